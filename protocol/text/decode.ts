@@ -1,0 +1,85 @@
+/** The encodings that people's files arrive in. */
+export type Encoding = "utf-8" | "utf-16le" | "utf-16be" | "windows-1252";
+
+export interface DecodedText {
+  /** The text, without its byte order mark. Line ends are as they were. */
+  readonly text: string;
+  readonly encoding: Encoding;
+}
+
+const STRICT_UTF8 = new TextDecoder("utf-8", { fatal: true });
+const UTF8 = new TextEncoder();
+const SNIFF_BYTES = 4096;
+
+// Bytes 0x80 to 0x9f. Spelled out because runtimes disagree on their own Windows-1252 decoders.
+const WINDOWS_1252 = "€\u0081‚ƒ„…†‡ˆ‰Š‹Œ\u008dŽ\u008f\u0090‘’“”•–—˜™š›œ\u009džŸ";
+
+/** The UTF-8 bytes of `text`. */
+export function utf8(text: string): Uint8Array<ArrayBuffer> {
+  return UTF8.encode(text);
+}
+
+/** The text of `bytes`, or `undefined` unless they are well-formed UTF-8. */
+export function fromUtf8(bytes: Uint8Array): string | undefined {
+  try {
+    return STRICT_UTF8.decode(bytes);
+  } catch {
+    return undefined;
+  }
+}
+
+/**
+ * Reads a file as text, alike on every runtime: UTF-16 by its byte order mark or its zero bytes,
+ * then UTF-8, then Windows-1252. Gives `undefined` for a binary file, which is one that holds NUL.
+ */
+export function decodeText(bytes: Uint8Array): DecodedText | undefined {
+  const wide = utf16Order(bytes);
+  const decoded = wide ? { text: decodeUtf16(bytes, wide), encoding: wide } : decodeNarrow(bytes);
+  return decoded.text.includes("\0") ? undefined : decoded;
+}
+
+function decodeNarrow(bytes: Uint8Array): DecodedText {
+  const text = fromUtf8(bytes);
+  if (text !== undefined) return { text, encoding: "utf-8" };
+  const units = new Uint16Array(bytes);
+  for (let index = 0; index < units.length; index++) {
+    const unit = units[index]!;
+    if (unit >= 0x80 && unit < 0xa0) units[index] = WINDOWS_1252.charCodeAt(unit - 0x80);
+  }
+  return { text: fromCodeUnits(units), encoding: "windows-1252" };
+}
+
+function utf16Order(bytes: Uint8Array): "utf-16le" | "utf-16be" | undefined {
+  if (bytes.length < 2 || bytes.length % 2 === 1) return undefined;
+  if (bytes[0] === 0xff && bytes[1] === 0xfe) return "utf-16le";
+  if (bytes[0] === 0xfe && bytes[1] === 0xff) return "utf-16be";
+  // With no mark, Latin text shows a zero in most high bytes and in hardly any low byte.
+  const sample = bytes.subarray(0, SNIFF_BYTES);
+  let even = 0;
+  let odd = 0;
+  for (let index = 0; index < sample.length; index += 2) {
+    if (sample[index] === 0) even++;
+    if (sample[index + 1] === 0) odd++;
+  }
+  const units = sample.length / 2;
+  if (odd > units / 2 && even <= units / 20) return "utf-16le";
+  if (even > units / 2 && odd <= units / 20) return "utf-16be";
+  return undefined;
+}
+
+function decodeUtf16(bytes: Uint8Array, order: "utf-16le" | "utf-16be"): string {
+  const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.byteLength);
+  const units = new Uint16Array(bytes.length / 2);
+  for (let index = 0; index < units.length; index++) {
+    units[index] = view.getUint16(index * 2, order === "utf-16le");
+  }
+  return fromCodeUnits(units[0] === 0xfeff ? units.subarray(1) : units).toWellFormed();
+}
+
+function fromCodeUnits(units: Uint16Array): string {
+  const parts: string[] = [];
+  for (let start = 0; start < units.length; start += 8192) {
+    parts.push(Reflect.apply(String.fromCharCode, null, units.subarray(start, start + 8192)));
+  }
+  return parts.join("");
+}
