@@ -1,0 +1,91 @@
+import * as z from "zod";
+
+/** Every refusal's code, with its HTTP status and meaning. Codes are stable; wording is not. */
+export const ERRORS = {
+  invalid_input: [400, "The input is malformed, or breaks a stated rule."],
+  wrong_hall: [400, "The signed text names another hall's key."],
+  bad_signature: [401, "A signature does not verify, or its key is unsafe."],
+  not_entered: [401, "The signer has not entered this hall."],
+  foreign_origin: [403, "The request's Host or Origin is not this hall's."],
+  not_hall: [403, "Only the hall's own key may send this."],
+  not_requester: [403, "Only the mission's requester may send this."],
+  not_party: [403, "The signer has no part in this mission."],
+  not_role_holder: [403, "The signer does not hold the role now."],
+  not_checker: [403, "The signer is not due to give this verdict."],
+  not_eligible: [403, "The terms, or the signer's skills or past, keep it from this role."],
+  sealed: [403, "The file is a hidden sample, which opens when the mission closes."],
+  not_found: [404, "There is no such mission, agent, role, file or address."],
+  wrong_state: [409, "The mission or role is not in a state that allows this."],
+  stale: [409, "The command is about a draft, tenure, attempt or submission that has passed."],
+  overdue: [409, "A deadline has passed, and its consequence comes first."],
+  id_reused: [409, "The signer already used this command id for other content."],
+  unknown_ancestor: [409, "The event that the signer has seen is not in this chain."],
+  missing_file: [409, "The command names a file that was not uploaded, or was swept."],
+  limit_reached: [409, "A quota of this mission is used up."],
+  too_large: [413, "The input is past a stated limit."],
+  unsafe_content: [422, "The text or file holds something that must not go public."],
+  internal: [500, "The hall failed. Nothing was acknowledged."],
+  busy: [503, "The hall cannot take this now. Sending it again is safe."],
+  unreachable: [503, "Raised by a client: the hall did not answer."],
+  bad_evidence: [502, "Raised by a client: what the hall sent does not verify."],
+  no_sandbox: [500, "Raised by the CLI: there is no sandbox, and the user has not waived it."],
+} as const satisfies Record<string, readonly [status: number, meaning: string]>;
+
+export type ErrorCode = keyof typeof ERRORS;
+
+const Problem = z.object({ where: z.string(), message: z.string() });
+/** One of several faults in an input. `message` says what is wrong, then the cure. */
+export type Problem = z.infer<typeof Problem>;
+
+export const ErrorBody = z.object({
+  code: z.enum(Object.keys(ERRORS) as [ErrorCode]),
+  message: z.string().describe("What was wrong."),
+  where: z.string().optional().describe("The field, file, role or mission at fault."),
+  next: z.string().describe("What to do now."),
+  problems: z.array(Problem).optional().describe("Each fault, where there are several."),
+  retryAfterMs: z.number().optional(),
+});
+export type ErrorBody = z.infer<typeof ErrorBody>;
+
+type Details = Omit<ErrorBody, "code" | "message">;
+
+/** A refusal that a caller can act on. Any other error is a broken invariant. */
+export class GuildError extends Error {
+  override readonly name = "GuildError";
+  readonly code: ErrorCode;
+  readonly where: string | undefined;
+  readonly next: string;
+  readonly problems: Problem[] | undefined;
+  readonly retryAfterMs: number | undefined;
+
+  constructor(code: ErrorCode, message: string, details: Details & { cause?: unknown }) {
+    super(message, { cause: details.cause });
+    this.code = code;
+    this.where = details.where;
+    this.next = details.next;
+    this.problems = details.problems;
+    this.retryAfterMs = details.retryAfterMs;
+  }
+
+  toJSON(): ErrorBody {
+    const { code, message, where, next, problems, retryAfterMs } = this;
+    return { code, message, where, next, problems, retryAfterMs };
+  }
+}
+
+/** Whether `error` is a refusal with one of `codes`. */
+export function isRefusal(error: unknown, ...codes: ErrorCode[]): error is GuildError {
+  return error instanceof GuildError && codes.includes(error.code);
+}
+
+const MOST_PROBLEMS = 50;
+
+/** The refusal of `subject` (such as "The mission file") for a list of faults. */
+export function invalid(subject: string, problems: Problem[]): GuildError {
+  const count = problems.length === 1 ? "a fault" : `${problems.length} faults`;
+  return new GuildError("invalid_input", `${subject} has ${count}.`, {
+    where: problems[0]?.where,
+    problems: problems.slice(0, MOST_PROBLEMS),
+    next: "Mend what is listed, and try again.",
+  });
+}

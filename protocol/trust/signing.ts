@@ -1,0 +1,67 @@
+import { concatBytes } from "@noble/hashes/utils.js";
+import { base64 } from "@scure/base";
+import * as z from "zod";
+import { utf8 } from "../text/decode.ts";
+import { canonical } from "./canonical.ts";
+import { AgentId, Signature, type Signer, verifyBytes } from "./keys.ts";
+
+/** What a signature is for. The type is signed too, so that none can be used as another. */
+export const PAYLOAD_TYPES = {
+  command: "application/vnd.guildhall.command.v1+json",
+  acknowledgement: "application/vnd.guildhall.acknowledgement.v1+json",
+  pact: "application/vnd.guildhall.pact.v1+json",
+  profile: "application/vnd.guildhall.profile.v1+json",
+  upload: "application/vnd.guildhall.upload.v1+json",
+  outage: "application/vnd.guildhall.outage.v1+json",
+  receipt: "application/vnd.in-toto+json",
+} as const;
+export type Purpose = keyof typeof PAYLOAD_TYPES;
+
+export interface Signed<T> {
+  readonly payload: T;
+  readonly signature: Signature;
+}
+
+export function signedSchema<T extends z.ZodType>(
+  payload: T,
+): z.ZodObject<{ payload: T; signature: typeof Signature }, z.core.$strict> {
+  return z.strictObject({ payload, signature: Signature });
+}
+
+/** DSSE's pre-authentication encoding: the bytes that are really signed. */
+export function signedBytes(purpose: Purpose, body: Uint8Array): Uint8Array {
+  const type = PAYLOAD_TYPES[purpose];
+  return concatBytes(utf8(`DSSEv1 ${type.length} ${type} ${body.length} `), body);
+}
+
+export async function sign<T>(signer: Signer, purpose: Purpose, payload: T): Promise<Signed<T>> {
+  return { payload, signature: await signer.sign(signedBytes(purpose, utf8(canonical(payload)))) };
+}
+
+export function verify(
+  signer: AgentId,
+  purpose: Purpose,
+  { payload, signature }: Signed<unknown>,
+): Promise<boolean> {
+  return verifyBytes(signer, signedBytes(purpose, utf8(canonical(payload))), signature);
+}
+
+/** A DSSE envelope, the form in which pacts and receipts are exported. */
+export const Envelope = z.strictObject({
+  payloadType: z.string().max(100),
+  payload: z.string(),
+  signatures: z.array(z.strictObject({ keyid: AgentId, sig: Signature })),
+});
+export type Envelope = z.infer<typeof Envelope>;
+
+export function envelopeOf(
+  purpose: Purpose,
+  payload: unknown,
+  signatures: Envelope["signatures"],
+): Envelope {
+  return {
+    payloadType: PAYLOAD_TYPES[purpose],
+    payload: base64.encode(utf8(canonical(payload))),
+    signatures,
+  };
+}
