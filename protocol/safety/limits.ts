@@ -1,0 +1,19 @@
+/** Every threshold of the scanner that a sender can meet. */
+export const SAFETY_LIMITS = {
+  /** Hits listed for one kind in one file. One further hit counts the rest. */
+  hitsPerKind: 20,
+  /** Levels of arrays and objects inside one another. */
+  nestingDepth: 128,
+  /** Zero-width characters in a row that count as hidden text. No script or emoji needs so many. */
+  zeroWidthRun: 4,
+  /** The same for any invisible characters, since right-to-left text stacks direction marks. */
+  invisibleRun: 8,
+  /** Invisible characters sown between ASCII letters that count as hidden text... */
+  scatteredCount: 12,
+  /** ...when no more than this many characters lie between one and the next. */
+  scatteredGapChars: 4,
+  /** How far a right-to-left embedding may lie from a right-to-left letter on its line. */
+  directionReachChars: 80,
+  /** A file is binary when more than this share of it is control codes or undecodable. */
+  binaryShare: 0.05,
+} as const;
