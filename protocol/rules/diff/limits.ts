@@ -1,0 +1,13 @@
+/** What bounds the `patch` rule. Each counts bytes or steps, so a verdict is the same everywhere. */
+export const PATCH_LIMITS = {
+  /** Globs in each of `allow` and `deny`. */
+  globs: 64,
+  /** File sections in a patch, over all its commits. */
+  files: 10_000,
+  /** Lines in a patch, of every kind. */
+  lines: 1_000_000,
+  /** A line that names files: room for two of the longest paths with every byte escaped. */
+  headerBytes: 32 * 1024,
+  /** Bytes read, searched and written in applying: a short patch can copy a large file often. */
+  workBytes: 128 * 1024 * 1024,
+} as const;

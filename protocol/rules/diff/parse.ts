@@ -1,0 +1,119 @@
+// No diff library is used. Those on npm read text, not bytes, and skip what they do not understand,
+// and a change that is skipped here but seen by `git apply` would slip past `deny`.
+import { atFileNames } from "./hunks.ts";
+import { PATCH_LIMITS } from "./limits.ts";
+import { PatchLines, toByteString } from "./lines.ts";
+import { type PatchCode, type PatchRefusal, refusalOf, Refused } from "./refusal.ts";
+import { GIT_HEADER, readGitSection, readPlainSection, type Section } from "./section.ts";
+
+export interface Patch {
+  readonly ok: true;
+  /** The sections of each commit, in order. A plain diff is one commit. */
+  readonly commits: readonly (readonly Section[])[];
+  /** Added plus removed lines, over all commits. */
+  readonly changedLines: number;
+}
+
+const COMMIT_START = /^From [0-9a-f]{40,64} /;
+
+/** Lines between sections that stand for a change which is missing, or which only other tools see. */
+const NOT_PROSE: readonly (readonly [RegExp, PatchCode, string])[] = [
+  [
+    /^(GIT binary patch$|(Binary files|Files) .* differ$)/,
+    "binary_patch",
+    "a binary file changes here; leave it out, and change text files only",
+  ],
+  [
+    /^(Submodule \S+ [0-9a-f]+\.\.|Symbolic links .* differ$)/,
+    "link_or_submodule",
+    "a link or submodule changes here; change ordinary files only",
+  ],
+  [
+    /^Only in [^:]*: /,
+    "malformed_patch",
+    "a new or deleted file is left out; write the patch with `diff -ruN`",
+  ],
+  [
+    /^File \S+ is a [a-z ]{1,40} while file /,
+    "malformed_patch",
+    "`diff` left out a file that changed its kind; write the patch with `git diff`",
+  ],
+  [/^diff --(cc|combined) /, "malformed_patch", "a merge's diff; compare with one parent"],
+  [
+    /^(\*{15}$|\d+(,\d+)?[acd](\d+(,\d+)?)?$)/,
+    "malformed_patch",
+    "this is not a unified diff; write it with `git diff` or `diff -u`",
+  ],
+  [
+    /^[ \tX]*(@@ -\d|diff --git )/,
+    "malformed_patch",
+    'this part of a diff is indented, or is cut off from its "---" and "+++" lines',
+  ],
+  [
+    /^content-transfer-encoding:(?![ \t]*[78]bit$)/i,
+    "malformed_patch",
+    "the mail is encoded; deliver it as `git format-patch` writes it",
+  ],
+  // deno-lint-ignore no-control-regex
+  [/^\x1b\[[0-9;]*m(diff|---) /, "malformed_patch", "it holds colour codes; use `--no-color`"],
+];
+
+/**
+ * Reads a unified diff, or a series of them. Commit messages and other prose are passed over.
+ * `onlyFile` is the target's name when the target is a single file.
+ */
+export function parsePatch(bytes: Uint8Array, onlyFile?: string): Patch | PatchRefusal {
+  try {
+    const commits = readCommits(openPatch(bytes), onlyFile);
+    const sections = commits.flat();
+    if (sections.every(changesNothing)) {
+      throw new Refused(
+        "empty_patch",
+        "The patch changes nothing. Deliver a unified diff, as `git diff` or `diff -u` writes it.",
+      );
+    }
+    const hunks = sections.flatMap((section) => section.hunks);
+    const changedLines = hunks.reduce((sum, hunk) => sum + hunk.changedLines, 0);
+    return { ok: true, commits, changedLines };
+  } catch (error) {
+    return refusalOf(error);
+  }
+}
+
+function openPatch(bytes: Uint8Array): PatchLines {
+  const text = toByteString(bytes);
+  if (/^(\xff\xfe|\xfe\xff)/.test(text)) {
+    throw new Refused(
+      "malformed_patch",
+      "The patch is saved as UTF-16, which no tool applies. Write it with `git diff --output=FILE`.",
+    );
+  }
+  return new PatchLines(text.startsWith("\xef\xbb\xbf") ? text.slice(3) : text);
+}
+
+function readCommits(lines: PatchLines, onlyFile?: string): Section[][] {
+  const commits: Section[][] = [[]];
+  let count = 0;
+  while (lines.raw() !== undefined) {
+    const text = lines.text();
+    const git = text.startsWith(GIT_HEADER);
+    if (git || atFileNames(lines)) {
+      if (++count > PATCH_LIMITS.files) {
+        lines.refuse("patch_too_large", `it changes over ${PATCH_LIMITS.files} files`);
+      }
+      commits.at(-1)!.push((git ? readGitSection : readPlainSection)(lines, onlyFile));
+      continue;
+    }
+    if (COMMIT_START.test(text) && commits.at(-1)!.length > 0) commits.push([]);
+    for (const [pattern, code, problem] of NOT_PROSE) {
+      if (pattern.test(text)) lines.refuse(code, problem);
+    }
+    lines.advance();
+  }
+  return commits;
+}
+
+function changesNothing(section: Section): boolean {
+  return section.action === "edit" && section.executable === undefined &&
+    section.hunks.every((hunk) => hunk.before === hunk.after);
+}
