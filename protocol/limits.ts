@@ -21,7 +21,7 @@ export const LIMITS = {
   jsonDepth: 64,
 
   // Commands. An event holds its command and must fit one 64 KiB value.
-  commandBytes: 32 * KIB,
+  commandBytes: 48 * KIB,
   noteBytes: 32 * KIB,
   messageChars: 8000,
   requestBytes: 256 * KIB,
@@ -35,7 +35,7 @@ export const LIMITS = {
   outputRules: 8,
   missionOutputs: 48,
   missionRules: 96,
-  inputs: 64,
+  inputs: 32,
   namedHelpers: 32,
   attempts: 10,
   replacements: 5,
@@ -44,13 +44,13 @@ export const LIMITS = {
 
   // A mission's life. Commands that move it towards closing count against none of these.
   applicants: 64,
-  parties: 8,
+  parties: 16,
   counters: 5,
   grants: 32,
   partyMessages: 1000,
   applicantCommands: 16,
-  outageMs: DAY,
-  missionOutageMs: 7 * DAY,
+  outageMs: 7 * DAY,
+  missionOutageMs: 30 * DAY,
 
   // Agents
   nameChars: 60,

@@ -1,0 +1,82 @@
+import { LIMITS } from "../limits.ts";
+import { digestOfJson } from "../trust/digest.ts";
+import type { AgentId } from "../trust/keys.ts";
+import { dueChecks } from "./checks.ts";
+import { nextPact } from "./evolve.ts";
+import { closed, ended, type Fact } from "./facts.ts";
+import { helpersOf, keepsTerms, postedSplit, type Split } from "./pact.ts";
+import { assignRoles } from "./selection.ts";
+import { type Draft, hasEnded, lastTenure, type Mission, type Role } from "./state.ts";
+
+/** The next thing that follows from a mission's state with nobody asking, if anything does. */
+export function consequence(mission: Mission): Fact | undefined {
+  const { stage, terms, roles } = mission;
+  switch (stage.phase) {
+    case "recruiting": {
+      if (mission.used.parties >= LIMITS.parties) return closed("no_party");
+      const helpers = terms.select === "first" && assignRoles(terms, mission.applicants);
+      return helpers ? drafted(mission, postedSplit(terms, helpers)) : undefined;
+    }
+    case "signing": {
+      const { draft } = stage;
+      if (unsigned(draft).length > 0) return undefined;
+      return { type: "bound", digest: draft.digest, presigned: isPresigned(draft) };
+    }
+    case "working": {
+      for (const role of roles.filter((role) => !hasEnded(role))) {
+        const fact = roleConsequence(mission, role, stage.cancelled);
+        if (fact) return fact;
+      }
+      if (!roles.every(hasEnded)) return undefined;
+      if (stage.cancelled) return closed("requester_cancelled");
+      const done = roles.every(({ state }) => state.status === "accepted");
+      return closed(done ? "all_accepted" : "role_not_accepted");
+    }
+    case "closed":
+      return undefined;
+  }
+}
+
+function roleConsequence(mission: Mission, role: Role, cancelled: boolean): Fact | undefined {
+  const { name, after } = role.terms;
+  const { status } = role.state;
+  // Delivered work is checked to the end even after a cancel, so that it keeps its credit.
+  if (status === "checking") {
+    return dueChecks(mission, role).length === 0 ? ended(name, "accepted") : undefined;
+  }
+  if (cancelled) return ended(name, "cancelled");
+  const before = mission.roles.filter(({ terms }) => after.includes(terms.name));
+  if (before.some((other) => hasEnded(other) && other.state.status !== "accepted")) {
+    return ended(name, "blocked");
+  }
+  if (status === "waiting" && before.every(hasEnded)) return { type: "started", role: name };
+  if (status === "vacant" && role.tenures.length > mission.terms.replacements) {
+    return ended(name, "unfilled");
+  }
+  const { agent, attempts, rejected } = lastTenure(role);
+  if (status === "working" && attempts >= mission.terms.attempts) {
+    return { type: "vacated", role: name, agent, cause: rejected ? "rejected" : "attempts" };
+  }
+  return undefined;
+}
+
+export function drafted(mission: Mission, split: Split, proposer?: AgentId): Fact {
+  return { type: "drafted", split, digest: digestOfJson(nextPact(mission, split)), proposer };
+}
+
+/** Whose signature a draft still lacks. */
+export function unsigned(draft: Draft): AgentId[] {
+  const { pact } = draft;
+  const needed = [...(isPresigned(draft) ? [] : [pact.requester]), ...helpersOf(pact.split)];
+  return needed.filter((agent) => !hasSigned(draft, agent));
+}
+
+/** Whether the requester's signed post stands in for its signature on this draft. */
+export function isPresigned(draft: Draft): boolean {
+  const { pact } = draft;
+  return pact.terms.presign && keepsTerms(pact) && !hasSigned(draft, pact.requester);
+}
+
+export function hasSigned({ signatures }: Draft, agent: AgentId): boolean {
+  return signatures.some(({ keyid }) => keyid === agent);
+}
