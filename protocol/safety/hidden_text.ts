@@ -10,7 +10,6 @@ const ZERO_WIDTH = "\\u00ad\\u034f\\u115f\\u1160\\u17b4\\u17b5\\u180b-\\u180f\\u
 const DIRECTION = "\\u061c\\u200e\\u200f\\u202a-\\u202e\\u2066-\\u2069";
 const SELECTOR = "\\ufe00-\\ufe0f\\u{e0100}-\\u{e01ef}";
 const TAG = "\\u{e0000}-\\u{e007f}";
-const RIGHT_TO_LEFT = "[\\u0590-\\u08ff\\ufb1d-\\ufdff\\ufe70-\\ufefc\\ud802\\ud803\\ud83a\\ud83b]";
 const INVISIBLE = `[${ZERO_WIDTH}${DIRECTION}${SELECTOR}${TAG}]`;
 
 const RUN = new RegExp(`${INVISIBLE}{1,64}`, "gu");
@@ -21,11 +20,7 @@ const HAS_TAG = new RegExp(`[${TAG}]`, "u");
 const SELECTOR_RUN = new RegExp(`[${SELECTOR}]{3}|(?!\\ufe0f{2})[${SELECTOR}]{2}`, "u");
 const IDEOGRAPH_SELECTOR = /[\u{e0100}-\u{e01ef}]/u;
 const AFTER_IDEOGRAPH = /(?<=[\u3005-\u9fff\uf900-\ufaff\u{20000}-\u{3ffff}])/uy;
-const NEAR = `[^\\n]{0,${SAFETY_LIMITS.directionReachChars}}?`;
-const NEAR_RIGHT_TO_LEFT = new RegExp(
-  `(?=${NEAR}${RIGHT_TO_LEFT})|(?<=${RIGHT_TO_LEFT}${NEAR})`,
-  "y",
-);
+const RIGHT_TO_LEFT = /[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\ud802\ud803\ud83a\ud83b]/g;
 
 // Only these three flags are drawn everywhere. Any other spelling would show as a black flag, and
 // a row of those could carry a sentence.
@@ -35,6 +30,7 @@ const FLAG_TAGS: readonly string[] = ["gbeng", "gbsct", "gbwls"].map((region) =>
 
 /** Reports characters that a model reads and a person does not see, or sees in another order. */
 export function findHiddenText(text: string, setting: Setting, report: Report): void {
+  const isNearRightToLeft = rightToLeftTest(text);
   let scattered = 0;
   let lastEnd = 0;
   eachMatch(RUN, text, ({ index, 0: run }) => {
@@ -42,6 +38,9 @@ export function findHiddenText(text: string, setting: Setting, report: Report): 
     if (setting === "raw" && !(LONG_RUN.test(run) && new Set(run).size > 1)) return;
     const what = judgeRun(text, index, run);
     if (what !== undefined) return report("hidden_text", index, what);
+    if (/[\u202b\u2067]/.test(run) && !isNearRightToLeft(index)) {
+      return report("hidden_text", index, "a right-to-left embedding with no right-to-left text");
+    }
     if (!isSown(text, index, run)) return;
     scattered = index - lastEnd <= SAFETY_LIMITS.scatteredGapChars ? scattered + 1 : 1;
     lastEnd = index + run.length;
@@ -61,18 +60,24 @@ function judgeRun(text: string, index: number, run: string): string | undefined 
   if (/[\u202d\u202e]/.test(run)) return "a direction override";
   if (SELECTOR_RUN.test(run)) return "a run of variation selectors";
   if (ZERO_WIDTH_RUN.test(run) || LONG_RUN.test(run)) return "a run of invisible characters";
-  if (IDEOGRAPH_SELECTOR.test(run) && !holdsAt(AFTER_IDEOGRAPH, text, index)) {
+  AFTER_IDEOGRAPH.lastIndex = index;
+  if (IDEOGRAPH_SELECTOR.test(run) && !AFTER_IDEOGRAPH.test(text)) {
     return "a variation selector with no ideograph";
-  }
-  if (/[\u202b\u2067]/.test(run) && !holdsAt(NEAR_RIGHT_TO_LEFT, text, index)) {
-    return "a right-to-left embedding with no right-to-left text";
   }
   return undefined;
 }
 
-function holdsAt(sticky: RegExp, text: string, index: number): boolean {
-  sticky.lastIndex = index;
-  return sticky.test(text);
+/** Tells whether a right-to-left letter is near. Offsets come in order, so one search serves many. */
+function rightToLeftTest(text: string): (offset: number) => boolean {
+  const reach = SAFETY_LIMITS.directionReachChars;
+  let letter = -Infinity;
+  return (offset) => {
+    if (letter < offset - reach) {
+      RIGHT_TO_LEFT.lastIndex = Math.max(0, offset - reach);
+      letter = RIGHT_TO_LEFT.exec(text)?.index ?? Infinity;
+    }
+    return letter <= offset + reach;
+  };
 }
 
 /** Whether a run sits in ASCII text, where it shapes nothing. Hyphenation and keycaps aside. */

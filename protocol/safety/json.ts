@@ -77,9 +77,7 @@ export function undoEscapes(text: string): string {
 function escapedAt(text: string, at: number): string | undefined {
   const letter = text[at + 1];
   if (letter === "\\" || letter === '"' || letter === "/") return letter;
-  if (letter === "n" || letter === "r" || letter === "t") return "\t";
-  if (letter === "b") return "\b";
-  if (letter === "f") return "\f";
+  if (letter !== undefined && "nrtbf".includes(letter)) return "\t";
   if (letter !== "u") return undefined;
   const digits = text.slice(at + 2, at + 6);
   return HEX.test(digits) ? String.fromCharCode(parseInt(digits, 16)) : undefined;

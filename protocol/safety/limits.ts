@@ -12,7 +12,7 @@ export const SAFETY_LIMITS = {
   scatteredCount: 12,
   /** ...when no more than this many characters lie between one and the next. */
   scatteredGapChars: 4,
-  /** How far a right-to-left embedding may lie from a right-to-left letter on its line. */
+  /** How far a right-to-left embedding may lie from a right-to-left letter. */
   directionReachChars: 80,
   /** A file is binary when more than this share of it is control codes or undecodable. */
   binaryShare: 0.05,

@@ -53,8 +53,11 @@ const IBAN_LENGTHS: ReadonlyMap<string, number> = new Map(
     "IE22 IL23 IS26 IT27 LI21 LT20 LU20 LV21 MT31 NL18 NO15 PK24 PL28 PT25 RO24 RS22 SA24 SE24 " +
     "SI19 SK24 TR26 UA29").split(" ").map((entry) => [entry.slice(0, 2), Number(entry.slice(2))]),
 );
-/** The account parts of the samples that documentation repeats. */
-const SAMPLE_IBAN = /12345678|370400440532013000|NWBK60161331926819|ABNA0417164300|0500013M02606/;
+/** The account parts of the samples that documentation repeats, most from the IBAN registry. */
+const SAMPLE_IBAN = new RegExp(
+  "12345678|370400440532013000|NWBK60161331926819|ABNA0417164300|0500013M02606|86011117947|" +
+    "539007547034|00762011623852957|21000418450200051332|1904300234573201",
+);
 
 function findIbans(text: string, report: Report): void {
   eachMatch(IBAN, text, ({ index, 0: written }) => {

@@ -51,21 +51,24 @@ function rule(what: string, prefix: string, creator: RuleCreator): Rule {
   return { what, prefix, find };
 }
 
+// Asked of short prefixes, so that text cannot be packed with them to call a rule every few bytes.
+const BODY = "(?=[A-Za-z0-9]{20})";
+
 const RULES: readonly Rule[] = [
   rule("a 1Password token", "ops_ey", onePassword),
   rule("an Anthropic key", "sk-ant-api", anthropic),
-  rule("a Databricks token", "dapi", databricks),
+  rule("a Databricks token", `dapi${BODY}`, databricks),
   rule("a Docker token", "dckr_pat_", docker),
   rule("a Figma token", "figd_", figma),
-  rule("a GitHub token", "gh[pousr]_|github_pat_", github),
+  rule("a GitHub token", `gh[pousr]_${BODY}|ghs_(?=\\d{1,20}_ey)|github_pat_`, github),
   rule("a GitLab token", "glpat-", gitlab),
-  rule("a Grafana token", "glc_|glsa_", grafana),
-  rule("a Vault token", "hv[sbr]\\.", vault),
-  rule("a Hugging Face token", "hf_", huggingFace),
+  rule("a Grafana token", `glc_(?=[A-Za-z0-9+/]{20})|glsa_${BODY}`, grafana),
+  rule("a Vault token", "hv[sbr]\\.(?=[\\w-]{90})", vault),
+  rule("a Hugging Face token", `hf_${BODY}`, huggingFace),
   rule("a Linear key", "lin_api_", linear),
-  rule("an npm token", "npm_", npm),
-  rule("an OpenAI key", "sk-", openAi),
-  rule("a Shopify token", "shp(?:pa|ca|at|ss)_", shopify),
+  rule("an npm token", `npm_${BODY}`, npm),
+  rule("an OpenAI key", `sk-${BODY}|sk-(?:proj|svcacct|admin)-`, openAi),
+  rule("a Shopify token", `shp(?:pa|ca|at|ss)_${BODY}`, shopify),
   rule("a Slack token", "xox[bpaor]-(?=\\d)|xapp-(?=\\d)", slack),
   rule("a Slack webhook", "https://hooks\\.slack\\.com/", slack),
 ];
@@ -77,22 +80,19 @@ const PREFIXES = new RegExp(
   "g",
 );
 const KEYWORDS = new RegExp(RULES.map(({ prefix }) => prefix).join("|"));
-const WORD_CHARS = 4096;
-const WORD = new RegExp(`[\\w.+/=:-]{1,${WORD_CHARS}}`, "y");
+const WORD = /^[\w.+/=:-]{20,4096}/;
 
-/** Reports the tokens that secretlint's rules know. Each rule reads a character at most twice. */
+/** Reports the tokens that secretlint's rules know. */
 export function findSecretlintTokens(text: string, report: Report): void {
   if (!KEYWORDS.test(text)) return;
-  const readUpTo = new Map<Rule, number>();
   eachMatch(PREFIXES, text, (match) => {
-    const rule = RULES[match.indexOf(match[0], 1) - 1]!;
-    if (match.index < (readUpTo.get(rule) ?? 0)) return;
-    WORD.lastIndex = match.index;
-    const word = WORD.exec(text)![0];
-    // A token may straddle the end of a word that was cut, so its second half is read again.
-    readUpTo.set(rule, match.index + (word.length < WORD_CHARS ? word.length : WORD_CHARS / 2));
-    if (rule.find(word).some((range) => !isPlaceholder(word.slice(...range)))) {
-      report("credential", match.index, rule.what);
-    }
+    const { index, 0: prefix } = match;
+    // Stopping where the prefix comes again keeps a rule from reading the same text over and over.
+    const next = text.indexOf(prefix, index + prefix.length);
+    const word = WORD.exec(text.slice(index, next === -1 ? undefined : next))?.[0];
+    if (word === undefined) return;
+    const rule = RULES[match.indexOf(prefix, 1) - 1]!;
+    const token = rule.find(word).find(([start]) => start === 0);
+    if (token && !isPlaceholder(word.slice(...token))) report("credential", index, rule.what);
   });
 }

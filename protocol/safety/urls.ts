@@ -70,7 +70,7 @@ function canonicalHost(host: string): string {
 }
 
 const SCRIPT_SCHEME =
-  /(?:java|vb)script:(?!\s?void ?\(?0\)?;?(?:["'`)>.,\s]|$)|;?["'`])|data:(?:text\/html|image\/svg)/gi;
+  /(?:java|vb)script:(?!\s?void ?(?:\(0\)|0);?(?:["'`)>.,\s]|$)|;?["'`])|data:(?:text\/html|image\/svg)/gi;
 const LINK_OPENING = /(?<=(?:\]\( ?|\]: ?|<|(?:href|src|action) ?= ?["']?))/iy;
 const CALL = /(?<=script:)[\w.]{1,40}[(=`]/iy;
 

@@ -5,7 +5,8 @@
 //   deno run -A tests/bench/scanner.ts --speed                 prose, and 16 MiB of hostile input
 //
 // Published code is taken to be safe, so every hit counts as a false alarm. Exits with 1 when the
-// kinds that cannot be waived stop 0.2% of the files or more.
+// kinds that cannot be waived stop 0.2% of the files or more. Secretlint's own packages are counted
+// apart, since they document each rule with a sample that it is meant to catch.
 
 import { createHash } from "node:crypto";
 import { join } from "node:path";
@@ -59,6 +60,8 @@ function measureAlarms(folders: readonly string[], list: boolean): boolean {
   const seen = new Set<string>();
   const stopped = new Map<HitKind, number>();
   let refused = 0;
+  let refusedSamples = 0;
+  let samples = 0;
   let totalBytes = 0;
   let totalMs = 0;
   for (const path of folders.flatMap((folder) => [...filesUnder(folder)])) {
@@ -73,7 +76,12 @@ function measureAlarms(folders: readonly string[], list: boolean): boolean {
     totalBytes += bytes.length;
     const kinds = new Set(hits.map((hit) => hit.kind));
     for (const kind of kinds) stopped.set(kind, (stopped.get(kind) ?? 0) + 1);
-    if ([...kinds].some((kind) => !waivable.includes(kind))) refused++;
+    const isRefused = [...kinds].some((kind) => !waivable.includes(kind));
+    if (isRefused) refused++;
+    if (path.includes("@secretlint")) {
+      samples++;
+      if (isRefused) refusedSamples++;
+    }
     if (list) hits.forEach((hit) => console.log(`${hit.kind}\t${path}:${hit.line}\t${hit.what}`));
   }
   const row = (name: string, files: number): void =>
@@ -83,14 +91,21 @@ function measureAlarms(folders: readonly string[], list: boolean): boolean {
   console.log(`${seen.size} distinct files, ${mebibytes.toFixed(0)} MiB, ${speed} MiB/s`);
   for (const kind of HIT_KINDS) row(kind, stopped.get(kind) ?? 0);
   row("cannot be waived", refused);
+  const share = (refused - refusedSamples) / (seen.size - samples);
+  if (samples > 0) {
+    const count = `${refused - refusedSamples} of ${seen.size - samples}`;
+    console.log(`  without secretlint's own files: ${count}, ${(100 * share).toFixed(3)}%`);
+  }
   if (seen.size < FEWEST_FILES) console.log(`Too few files: give at least ${FEWEST_FILES}.`);
-  return seen.size >= FEWEST_FILES && refused / seen.size < MOST_STOPPED;
+  return seen.size >= FEWEST_FILES && share < MOST_STOPPED;
 }
 
 /** Each is repeated to fill a file, and aims at the slowest path of one detector. */
 const HOSTILE: readonly string[] = [
   ...["a", "\n", "1", "1 ", "[", "[[a", "\\n", "\\u0041", "\0a", "a\u00e9\0\\n"],
   ...["ghp_", "sk-", "xoxb-1", "hvb.", "eyJ-", "ghs_1_", `sk-${"a".repeat(20)} `, "AIza"],
+  "ghp_gho_ghu_ghs_1_ghr_hf_npm_sk-dapi_glc_hvs.hvb.hvr.figd_",
+  "figd_glpat-ops_ey_lin_api_ghs_1_ey_xoxb-1_xapp-1_",
   ...["secret=", `secret=${"aB1".repeat(7)} `, `BEGIN ${"PRIVATE KEY"}-----`],
   ...[
     "a@",
