@@ -17,6 +17,7 @@ export interface CloneOptions {
 }
 
 const DEFAULT_TIMEOUT_MS = 600_000;
+const ALL_REFS = ["+refs/heads/*:refs/remotes/origin/*", "+refs/tags/*:refs/tags/*"];
 const HOST_VARIABLES = [
   ...["PATH", "SystemRoot", "TEMP", "TMPDIR", "GIT_EXEC_PATH", "SSH_AUTH_SOCK"],
   ...["https_proxy", "HTTPS_PROXY", "http_proxy", "no_proxy", "NO_PROXY"],
@@ -74,20 +75,18 @@ async function checkOut(
     runGit(args, { source, folder, deadline, signal: options.signal });
   const fetch = ["fetch", "--quiet", "--no-tags", "--no-recurse-submodules"];
 
-  await git("init", "--quiet", "--template=", ...commit.length === 64 ? [SHA256] : []);
+  const format = commit.length === 64 ? "sha256" : "sha1";
+  await git("init", "--quiet", "--template=", `--object-format=${format}`);
   await Deno.mkdir(join(folder, ".git", "info"));
   await Deno.writeTextFile(join(folder, ".git", "info", "attributes"), RAW_ATTRIBUTES);
   // Some servers give out only what a branch or a tag names, or no shallow history.
   await git(...fetch, "--depth=1", "--", source.location, commit).catch(() =>
-    git(...fetch, "--", source.location, "+refs/heads/*:refs/remotes/origin/*", TAGS)
+    git(...fetch, "--", source.location, ...ALL_REFS)
   );
   const type = await git("cat-file", "-t", commit).catch(() => "missing");
   if (Date.now() < deadline && type !== "commit") throw new Error("there is no such commit");
   await git("checkout", "--quiet", "--detach", commit, "--");
 }
-
-const SHA256 = "--object-format=sha256";
-const TAGS = "+refs/tags/*:refs/tags/*";
 
 async function runGit(
   args: readonly string[],

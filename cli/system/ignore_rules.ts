@@ -1,9 +1,12 @@
 import { dirname, join, relative, sep } from "node:path";
 import ignore from "ignore";
+import { GuildError } from "../../protocol/errors.ts";
 import { readPlainFile } from "./inside.ts";
 import { entryAt } from "./paths.ts";
 
 export const MAX_IGNORE_FILE_BYTES = 1024 * 1024;
+/** Each one multiplies the cost of a match by the depth of the path, and strangers write these. */
+const MOST_GLOBSTARS = 3;
 
 /** The .gitignore rules in force in one folder. Paths are from the root of the tree being read. */
 export class IgnoreRules {
@@ -67,6 +70,14 @@ function patternsIn(folder: string, name: string, base: string): string[] {
 function rebase(file: Uint8Array, base: string): string[] {
   const lines = new TextDecoder().decode(file).split(/\r?\n/)
     .filter((line) => !line.startsWith("#") && !/^!?\/? *$/.test(line));
+  const costly = lines.find((line) => line.split(/\*{2,}/).length - 1 > MOST_GLOBSTARS);
+  if (costly !== undefined) {
+    // Passing over the pattern instead would send out the files that it was meant to keep back.
+    throw new GuildError("invalid_input", `a pattern has more than ${MOST_GLOBSTARS} "**"`, {
+      where: `${base}.gitignore`,
+      next: `Simplify ${JSON.stringify(costly.slice(0, 100))}.`,
+    });
+  }
   if (base === "") return lines;
   return lines.map((line) => {
     const not = line.startsWith("!") ? "!" : "";

@@ -52,14 +52,21 @@ export function mountArguments(view: View): string[] {
   );
   const scratch = ["/tmp", "/var/tmp", view.home].map((path) => same("empty", path));
   const shown = [...system, ...scratch, ...named];
-  const masks = shown.flatMap((mount) => view.secrets.flatMap((secret) => hide(secret, mount)));
+  const masks = shown.flatMap((mount) => view.secrets.flatMap((secret) => mask(secret, mount)));
   // A mount covers those before it. So parents go first, and at one place a mask goes last.
-  const mounts = [...masks.filter(isBound), ...shown, ...masks.filter((mask) => !isBound(mask))]
-    .sort((a, b) => a.at.length - b.at.length);
+  const mounts = parentsFirst([...shown, ...masks]);
+  // Renaming a parent would carry a secret away from the next run's mask. A mount point cannot be
+  // renamed, so each parent that is writable becomes one.
+  for (const parent of masks.flatMap((mount) => ancestors(mount.at))) {
+    const over = topmost(mounts, parent);
+    if (over?.kind !== "write" || over.at === parent) continue;
+    mounts.push(same("write", parent));
+    parentsFirst(mounts);
+  }
 
   for (const { at, to } of view.shares.flatMap((share) => share.links)) {
     // Under anything but an empty folder, the host's own link is there already.
-    const over = mounts.findLast((mount) => isWithin(mount.at, at));
+    const over = topmost(mounts, at);
     const isTaken = mounts.some((mount) => isWithin(at, mount.at));
     if (!isTaken && (over?.kind ?? "empty") === "empty") {
       mounts.push({ kind: "link", at, from: to });
@@ -69,6 +76,19 @@ export function mountArguments(view: View): string[] {
     if (kind === "empty") return entryAt(from)?.isFile ? blank(at) : ["--tmpfs", at];
     return [{ read: "--ro-bind", write: "--bind", link: "--symlink" }[kind], from, at];
   });
+}
+
+function parentsFirst(mounts: Mount[]): Mount[] {
+  return mounts.sort((a, b) => a.at.length - b.at.length);
+}
+
+/** The mount that decides what is seen at `path`. */
+function topmost(mounts: readonly Mount[], path: string): Mount | undefined {
+  return mounts.findLast((mount) => isWithin(mount.at, path));
+}
+
+function ancestors(path: string): string[] {
+  return path === "/" ? [] : [...ancestors(dirname(path)), dirname(path)];
 }
 
 function blank(at: string): string[] {
@@ -106,19 +126,10 @@ function systemMounts(extras: readonly string[]): Mount[] {
   return mounts;
 }
 
-/** The mounts that keep `secret` out of `mount`. */
-function hide(secret: string, mount: Mount): Mount[] {
+/** The mount that keeps `secret` out of `mount`, if it would show there. */
+function mask(secret: string, mount: Mount): Mount[] {
   if (!isBound(mount) || !isWithin(mount.from, secret)) return [];
   // A mask needs a place, and a folder that was made while the command ran would have none.
   if (!entryAt(secret)) Deno.mkdirSync(secret, { recursive: true, mode: 0o700 });
-  const at = join(mount.at, relative(mount.from, secret));
-  const mounts: Mount[] = [{ kind: "empty", at, from: secret }];
-  if (mount.kind === "write") {
-    // Renaming a parent would carry the secret away from the next run's mask. A mount point
-    // cannot be renamed, so each parent becomes one.
-    for (let parent = dirname(at); parent.length > mount.at.length; parent = dirname(parent)) {
-      mounts.push(same("write", parent));
-    }
-  }
-  return mounts;
+  return [{ kind: "empty", at: join(mount.at, relative(mount.from, secret)), from: secret }];
 }

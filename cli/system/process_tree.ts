@@ -31,11 +31,16 @@ const LONGEST_TIMER_MS = 2 ** 31 - 1;
 // The watchdog waits for its input to close, which the kernel does for us even after `kill -9`.
 // It asks first, so that a container's client can stop its container. Then, on Linux, it finds
 // those that left the process group by the mark that they inherited in their environment.
+// `kill -s 0` counts zombies, which the first process of a container may be slow to reap.
 const WATCHDOG = `
 read -r group; read -r _
+lives() {
+  [ -r /proc/self/environ ] || { kill -s 0 -- "-$group"; return; }
+  grep -qsE "[)] [^Z] [0-9]+ $group " /proc/[0-9]*/stat
+}
 if [ -n "$group" ] && kill -s TERM -- "-$group"; then
   tries=0
-  while [ $((tries += 1)) -le 40 ] && kill -s 0 -- "-$group"; do sleep 0.05; done
+  while [ $((tries += 1)) -le 40 ] && lives; do sleep 0.05; done
   kill -s KILL -- "-$group"
 fi
 [ -r /proc/self/environ ] || exit 0

@@ -86,6 +86,7 @@ async function listFolder(
   const skipped: Skipped[] = [];
   const outer = gitignore === "repository" ? IgnoreRules.above(root) : new IgnoreRules();
   const queue = [{ folder: "", rules: outer }];
+  let visited = 0;
 
   for (let { folder, rules } of queue) {
     const entries = attempt(folder || root, () => [...Deno.readDirSync(join(root, folder))]);
@@ -107,7 +108,7 @@ async function listFolder(
         return { listed, skipped, complete: false };
       }
     }
-    await breathe(queue.length);
+    await breathe(visited++);
   }
   return { listed, skipped, complete: true };
 }
