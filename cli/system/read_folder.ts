@@ -45,6 +45,7 @@ const OFFENDERS = 5;
 /**
  * The plain files under `root`, sorted by path. Ignored files and `.git` are left out in silence;
  * links, special files and unusable names are `skipped`. Throws `too_large` before reading any.
+ * `root` itself may be a link, so get it from `folderInside` if a command could have replaced it.
  */
 export async function readFolder(
   root: string,
