@@ -105,7 +105,7 @@ const HOSTILE: readonly string[] = [
   ...["a", "\n", "1", "1 ", "[", "[[a", "\\n", "\\u0041", "\0a", "a\u00e9\0\\n"],
   ...["ghp_", "sk-", "xoxb-1", "hvb.", "eyJ-", "ghs_1_", `sk-${"a".repeat(20)} `, "AIza"],
   "ghp_gho_ghu_ghs_1_ghr_hf_npm_sk-dapi_glc_hvs.hvb.hvr.figd_",
-  "figd_glpat-ops_ey_lin_api_ghs_1_ey_xoxb-1_xapp-1_",
+  ["figd_", "glpat-", "ops_ey_", "lin_api_", "ghs_1_ey_", "xoxb-1_", "xapp-1_"].join(""),
   ...["secret=", `secret=${"aB1".repeat(7)} `, `BEGIN ${"PRIVATE KEY"}-----`],
   ...[
     "a@",
