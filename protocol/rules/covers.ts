@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { failUnreadable, type Unreadable } from "./file_text.ts";
-import { Findings, listed, quoted, reason } from "./reasons.ts";
+import { clip, Findings, listed, quoted, reason } from "./reasons.ts";
 import {
   emptyKeyReason,
   indexKeys,
@@ -116,5 +116,5 @@ function strangers(delivered: Iterable<string>, known: Source["keys"]): Map<stri
 
 /** A key without what a spreadsheet or a data frame tends to change. It serves only for hints. */
 function loosely(key: string): string {
-  return foldCase(key).replace(/^0+|\.0$/g, "");
+  return foldCase(clip(key)).replace(/^0+|\.0$/g, "");
 }

@@ -35,6 +35,8 @@ export const RULE_LIMITS = {
   phrases: 100,
   /** One such entry, or one value of an `enum`. */
   phraseChars: 1000,
+  /** Headings of an output that a `text` rule looks at. */
+  headings: 100_000,
   /** All the distinct passages of an output under `quotes`, together. */
   quotedChars: 4_000_000,
 

@@ -23,6 +23,9 @@ export function foldHeading(heading: string): string {
   return foldCase(plain.replace(/^#{1,6} /, "").replace(/ #+$/, "").replace(/ ?:$/, ""));
 }
 
+// No heading that a rule can name is this long, and the patterns below need a bound.
+const LONGEST_LINE = 2 * RULE_LIMITS.phraseChars;
+const MAY_BE_MARKUP = /^ {0,3}[#=`~-]|</;
 const FENCE = /^ {0,3}(`{3,}(?=[^`]*$)|~{3,})/;
 const HASHES = /^ {0,3}#{1,6}[ \t]/;
 const UNDERLINE = /^ {0,3}(?:=+|-+)[ \t]*$/;
@@ -45,8 +48,11 @@ export function* headingsOf(text: string): Iterable<string> {
     const above = previous;
     previous = "";
     if (line === "") continue;
-    // No heading that a rule can name is this long, and the patterns below need a bound.
-    const head = line.slice(0, 2 * RULE_LIMITS.phraseChars);
+    if (fence === undefined && !inComment && !MAY_BE_MARKUP.test(line)) {
+      previous = line;
+      continue;
+    }
+    const head = line.slice(0, LONGEST_LINE);
     const marker = FENCE.exec(head)?.[1];
     if (fence !== undefined) {
       if (marker?.startsWith(fence) && trimSpace(line) === marker) fence = undefined;
@@ -54,7 +60,7 @@ export function* headingsOf(text: string): Iterable<string> {
     else if (marker !== undefined) fence = marker;
     else if (HASHES.test(head)) yield trimSpace(head.replace(HASHES, ""));
     else if (UNDERLINE.test(head)) {
-      if (!NOT_A_PARAGRAPH.test(above)) yield trimSpace(above);
+      if (!NOT_A_PARAGRAPH.test(above)) yield trimSpace(above.slice(0, LONGEST_LINE));
     } else {
       previous = head;
       if (!head.includes("<")) continue;

@@ -8,7 +8,7 @@ import { readRecords } from "./records/read.ts";
 import { placeOf, type Records, textOf } from "./records/records.ts";
 import type { Material, RecomputedRule, RuleFault } from "./rule.ts";
 import { awaitSource, failSource, materialNameSchema, vetSource } from "./source.ts";
-import { collapseSpace, trimSpace } from "./spelling.ts";
+import { collapseSpace, replaceEach, trimSpace } from "./spelling.ts";
 
 export const quotesSchema = z.strictObject({
   rule: z.literal("quotes"),
@@ -145,7 +145,7 @@ function byFile(
   const cells = records.column(column);
   for (const [index, passage] of passages) {
     const found = trimSpace(textOf(cells[index]));
-    const written = found.replaceAll("\\", "/").replace(/^\.\//, "");
+    const written = replaceEach(found, "\\", "/").replace(/^\.\//, "");
     // A helper sees the folder as inputs/NAME, and may well write the path from there.
     const path = ["", `${source}/`, `inputs/${source}/`]
       .filter((prefix) => written.startsWith(prefix))

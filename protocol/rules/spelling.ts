@@ -66,12 +66,18 @@ export function trimSpace(text: string): string {
 
 /** `text` with each run of white space, line ends included, as one plain space. */
 export function collapseSpace(text: string): string {
-  return text.replace(UNEVEN_RUN, " ");
+  return replaceEach(text, UNEVEN_RUN, " ");
 }
 
 /** `text` with CRLF and CR as LF. */
 export function unifyLineEnds(text: string): string {
-  return text.includes("\r") ? text.replace(/\r\n?/g, "\n") : text;
+  return replaceEach(replaceEach(text, "\r\n", "\n"), "\r", "\n");
+}
+
+/** `replaceAll` for a whole file: on millions of matches, that one takes over a gigabyte. */
+export function replaceEach(text: string, search: string | RegExp, replacement: string): string {
+  if (typeof search === "string" && !text.includes(search)) return text;
+  return text.split(search).join(replacement);
 }
 
 function isSpace(text: string, index: number): boolean {

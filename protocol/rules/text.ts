@@ -162,7 +162,9 @@ function checkHeadings(
 ): void {
   const missing = new Map(wanted.map((heading) => [foldHeading(heading), heading]));
   const others: string[] = [];
+  let seen = 0;
   for (const heading of headingsOf(content)) {
+    if (++seen > RULE_LIMITS.headings) break;
     if (!missing.delete(foldHeading(heading)) && others.length < RULE_LIMITS.phrases) {
       others.push(heading);
     }

@@ -15,7 +15,7 @@ export function readDelimited(text: string, builder: RecordsBuilder): Records {
   const positions = positionsOf(header, builder);
   const named = header.cells.findLastIndex((name) => name !== "") + 1;
 
-  const scanner = new RowScanner(file, text, delimiter);
+  const scanner = new RowScanner(file, text, delimiter, header.line);
   let first: Row | undefined;
   for (let row = scanner.next(); row !== undefined; row = scanner.next()) {
     if (row.line <= header.line) continue;

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { RULE_LIMITS } from "../limits.ts";
 import { listed, reason } from "../reasons.ts";
 import type { Reason, RuleFault } from "../rule.ts";
-import { foldName, trimSpace } from "../spelling.ts";
+import { foldName, replaceEach, trimSpace } from "../spelling.ts";
 import { placeOf, type Records, textOf } from "./records.ts";
 
 /** A column's name, as a rule gives it. */
@@ -48,7 +48,7 @@ export function keysOf(records: Records, key: Key): (string | undefined)[] {
   return records.lines.map((_, index) => {
     let joined: string | undefined;
     for (const column of columns) {
-      const part = trimSpace(textOf(column[index])).replaceAll("\0", "\0.");
+      const part = replaceEach(trimSpace(textOf(column[index])), "\0", "\0.");
       if (part === "") return undefined;
       joined = joined === undefined ? part : joined + JOINER + part;
     }
@@ -58,7 +58,7 @@ export function keysOf(records: Records, key: Key): (string | undefined)[] {
 
 /** The values that make up a key from `keysOf`. */
 export function keyParts(joined: string): string[] {
-  return joined.split(JOINER).map((part) => part.replaceAll("\0.", "\0"));
+  return joined.split(JOINER).map((part) => replaceEach(part, "\0.", "\0"));
 }
 
 /** The key's name in a reason's `field`. */

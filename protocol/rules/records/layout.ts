@@ -20,6 +20,7 @@ interface Trial {
 
 // Excel's way to declare a delimiter. Saved again, the line may gain quotes and empty cells.
 const SEP_LINE = /^"?sep=([^\r\n"])"?[,;\t]*(?=[\r\n]|$)/i;
+const TIGHT_DELIMITER = /[,;\t|][^ ,;\t|]/;
 
 /**
  * Finds the delimiter and the header: the pair that names most of the wanted columns, and failing
@@ -49,7 +50,7 @@ export function findLayout(text: string, builder: RecordsBuilder): Layout | unde
 }
 
 function attempt(text: string, delimiter: string, builder: RecordsBuilder, sep: boolean): Trial {
-  const scanner = new RowScanner(builder.file, text, delimiter);
+  const scanner = new RowScanner(builder.file, text, delimiter, Infinity);
   const rows: Row[] = [];
   let stopped: ReadingStopped | undefined;
   try {
@@ -106,17 +107,15 @@ function headerByShape(rows: readonly Row[]): number {
 /** A row above the header that may be a record, which it would be wrong to skip in silence. */
 function recordAbove(header: Row, above: readonly Row[]): Row | undefined {
   const last = above.at(-1);
-  if (last === undefined) return undefined;
-  const setOff = header.line > last.line + 1;
-  const alike = above.filter((row) => {
+  if (last === undefined || header.line > last.line + 1) return undefined;
+  return above.find((row) => {
     if (row.raw.startsWith("#")) return false;
     if (filled(header) === 1) return !row.raw.includes(" ");
-    // "Stations, as of May" splits into cells, but its comma is followed by a space.
-    const prose = /[,;] /.test(row.raw) && !/[,;] /.test(header.raw);
+    // "Stations, as of May" splits into cells, but unlike the header it has a space after each comma.
+    const prose = !TIGHT_DELIMITER.test(row.raw) && TIGHT_DELIMITER.test(header.raw);
     return !prose && filled(row) > 1 && row.cells.length >= header.cells.length &&
       filled(row) * 2 > filled(header);
   });
-  return setOff ? undefined : alike[0];
 }
 
 function filled(row: Row): number {

@@ -36,6 +36,9 @@ function readByFormat(text: string, builder: RecordsBuilder): Records {
   const stop = (code: string, problem: string): never => {
     throw new ReadingStopped(code, { file }, problem);
   };
+  if (/^[ \t\r\n]*```/.test(text)) {
+    stop("wrong_format", "the file is wrapped in a Markdown code fence; remove the ``` lines");
+  }
   const namedLines = /\.(jsonl|ndjson)$/i.test(file);
   const namedArray = /\.json$/i.test(file);
   if (!namedLines && !namedArray) {

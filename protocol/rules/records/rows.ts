@@ -1,4 +1,5 @@
 import { RULE_LIMITS } from "../limits.ts";
+import { replaceEach } from "../spelling.ts";
 import { ReadingStopped } from "./records.ts";
 
 export interface Row {
@@ -23,10 +24,13 @@ export class RowScanner {
   readonly #file: string;
   readonly #text: string;
   readonly #delimiter: number;
+  readonly #headerLine: number;
   #at = 0;
   #line = 1;
 
-  constructor(file: string, text: string, delimiter: string) {
+  /** Lines before `headerLine` may be titles, in which a quote can be a mere character. */
+  constructor(file: string, text: string, delimiter: string, headerLine = 1) {
+    this.#headerLine = headerLine;
     this.#file = file;
     this.#text = text;
     this.#delimiter = delimiter.charCodeAt(0);
@@ -37,6 +41,13 @@ export class RowScanner {
     const text = this.#text;
     while (this.#at < text.length) {
       const start = this.#at;
+      const unit = text.charCodeAt(start);
+      if (unit === LF || unit === CR) {
+        // The search for a header passes empty lines once a delimiter, so they must be cheap.
+        this.#at += unit === CR && text.charCodeAt(start + 1) === LF ? 2 : 1;
+        this.#line++;
+        continue;
+      }
       const line = this.#line;
       const cells: string[] = [];
       let filled = false;
@@ -86,7 +97,8 @@ export class RowScanner {
     const end = this.#afterPadding(close + 1);
     if (!this.#endsCell(end)) {
       // Plain TSV has no quoting, so `"Hello," she said` is an ordinary value there.
-      if (this.#delimiter === TAB && lineEnds === 0) return undefined;
+      const unquoted = this.#delimiter === TAB || this.#line < this.#headerLine;
+      if (unquoted && lineEnds === 0) return undefined;
       this.#refuseQuote(
         `a quote opens a cell, and text follows the quote that closes it on line ${
           this.#line + lineEnds
@@ -95,7 +107,7 @@ export class RowScanner {
     }
     this.#at = end;
     this.#line += lineEnds;
-    return text.slice(open + 1, close).replaceAll('""', '"');
+    return replaceEach(text.slice(open + 1, close), '""', '"');
   }
 
   #refuseQuote(problem: string): never {

@@ -65,10 +65,13 @@ const ANY_MISTAKES: readonly Mistake[] = [
     /^(?:n\/?a|#n\/a|null|none|nan|nil|[-\u2013\u2014?])$/i,
     "it is a placeholder; give the value, or leave an optional cell empty",
   ],
+  [/^#[A-Z/0]+[!?]$|^#+$/, "it is a spreadsheet's error; mend the formula or widen the column"],
+  [/[\u0660-\u0669\u06f0-\u06f9\u0966-\u096f\uff10-\uff19]/, "write its digits as 0 to 9"],
   [/^(?:=|')/, "it has a spreadsheet's = or ' in front; write the plain value"],
 ];
 
 const NUMBER_MISTAKES: readonly Mistake[] = [
+  [/^[+-]?(?:inf|infinity|∞)$/i, "it is not finite"],
   [
     /^[+-]?[1-9]\d{0,2},\d{3}$/,
     "its comma is a decimal comma or a thousands separator; write a decimal point, and no separators",
