@@ -32,7 +32,9 @@ export function globFault(glob: string): string | undefined {
   }
   if (/[?*+@!]\(/.test(glob)) return 'extended globs are not supported; write "{a,b}"';
   if (glob.includes("[[:")) return 'named classes are not supported; write "[0-9]"';
-  if (/\{[^,{}]*\}/.test(glob)) return 'braces need a comma, as in "{a,b}"; write "[{]" for a "{"';
+  if (/\{[^,{}]*\}/.test(withoutClasses(glob))) {
+    return 'braces need a comma, as in "{a,b}"; write "[{]" for a "{"';
+  }
   const alternatives = expandBraces(glob);
   if (!alternatives) return `its braces give over ${GLOB_LIMITS.alternatives} alternatives`;
   for (const segment of alternatives.flatMap(segmentsOf)) {
@@ -46,7 +48,7 @@ export function globFault(glob: string): string | undefined {
 }
 
 /**
- * Decides which paths may change, for globs that passed `globFault`. A glob that matches a folder
+ * Decides which paths may change, for globs that passed `globFault`. A folder's name
  * covers all that is in it. Doubt goes against the path: `allow` is read to the letter, and `deny`
  * covers every spelling that some file system would take for a denied name.
  */
@@ -81,10 +83,18 @@ export class PathPolicy {
     return patterns.some((pattern) => this.#matches(pattern, path));
   }
 
-  #compile(glob: string, bareNameAnywhere: boolean): Pattern<Segment>[] {
+  #compile(glob: string, broadly: boolean): Pattern<Segment>[] {
     return expandBraces(glob)!.map((alternative) => {
-      const anywhere = bareNameAnywhere && !alternative.slice(0, -1).includes("/");
-      const segments = [...anywhere ? ["**"] : [], ...segmentsOf(alternative), "**"];
+      const segments = segmentsOf(alternative);
+      const last = segments.at(-1)!;
+      if (broadly) {
+        if (!alternative.slice(0, -1).includes("/")) segments.unshift("**");
+        segments.push("**");
+      } else if (alternative.endsWith("/") || last === "**") {
+        segments.push("*", "**");
+      } else if (!/[*?]/.test(last)) {
+        segments.push("**");
+      }
       return segments.map((segment) => {
         if (segment === "**") return ANY_RUN;
         const pattern = (segment.match(TOKEN) ?? []).map(characterTest);
@@ -123,11 +133,7 @@ function expandBraces(glob: string): string[] | undefined {
   const finished: string[] = [];
   // A set visits what is added to it meanwhile. Nested braces pass through a few forms each.
   for (const each of expanded) {
-    const masked = each.replace(
-      TOKEN,
-      (token) => token[0] === "[" ? "_".repeat(token.length) : token,
-    );
-    const braces = INNERMOST_BRACES.exec(masked);
+    const braces = INNERMOST_BRACES.exec(withoutClasses(each));
     if (!braces) {
       if (finished.push(each) > GLOB_LIMITS.alternatives) return undefined;
       continue;
@@ -141,6 +147,11 @@ function expandBraces(glob: string): string[] | undefined {
     if (expanded.size > GLOB_LIMITS.alternatives * 8) return undefined;
   }
   return finished;
+}
+
+/** `glob` with its classes blanked out, since a brace or a comma in one is only a character. */
+function withoutClasses(glob: string): string {
+  return glob.replace(TOKEN, (token) => token[0] === "[" ? "_".repeat(token.length) : token);
 }
 
 function segmentsOf(glob: string): string[] {

@@ -51,9 +51,10 @@ export const patch: RecomputedRule<PatchRule> = {
     if (name === undefined || target === undefined || target.kind === "sealed") {
       throw new Error("Cannot run a patch rule that was not vetted: it has no target");
     }
-    const parsed = parsePatch(output.bytes, isTree(target) ? undefined : name);
+    const onlyFile = isTree(target) ? undefined : name;
+    const parsed = parsePatch(output.bytes, onlyFile);
     if (!parsed.ok) return failure(parsed, output.name);
-    const policed = police(rule, parsed, output.name);
+    const policed = police(rule, parsed, output.name, onlyFile);
     if (policed.status !== "pass" || target.kind === "git") return policed;
     if (target.kind === "awaited") {
       return pending("target_awaited", { file: output.name }, `${name} is not delivered yet.`);
@@ -138,7 +139,7 @@ function vetGlobs(rule: PatchRule, materials: Materials): RuleFault[] {
 }
 
 /** Everything that can be told from the patch alone: its paths and its size. */
-function police(rule: PatchRule, parsed: Patch, file: string): RuleResult {
+function police(rule: PatchRule, parsed: Patch, file: string, onlyFile?: string): RuleResult {
   const findings = new Findings(["path_denied", "path_not_allowed", "too_many_lines"]);
   const policy = new PathPolicy(rule);
   const seen = new Set<string>();
@@ -160,11 +161,12 @@ function police(rule: PatchRule, parsed: Patch, file: string): RuleResult {
             `which ${quoted(ruling.glob)} denies. Add them.`
           : `${quoted(path)} must not change: ${quoted(ruling.glob)} denies it. Leave it out.`;
         findings.add("path_denied", () => reason(place, problem));
-      } else if (ruling.kind === "not_allowed" && !misread) {
+      } else if (!misread && (ruling.kind === "not_allowed" || path !== (onlyFile ?? path))) {
+        const allowed = ruling.kind === "not_allowed" ? rule.allow! : [onlyFile!];
         findings.add("path_not_allowed", () =>
           reason(
-            { ...place, expected: rule.allow!.join(", ") },
-            `${quoted(path)} must not change: only ${listed(rule.allow!)} may. Leave it out.`,
+            { ...place, expected: allowed.join(", ") },
+            `${quoted(path)} must not change: only ${listed(allowed)} may. Leave it out.`,
           ));
       }
     }

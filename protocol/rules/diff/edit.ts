@@ -39,6 +39,7 @@ export function editFile(file: Uint8Array, section: Section, work: Work): Uint8A
   const pieces: Uint8Array[] = [];
   let done: Position = { lines: 0, offset: 0 };
   let growth = 0;
+  let ended = false;
   for (const written of section.hunks) {
     const hunk = lineFeeds ? withLineFeeds(written) : written;
     const stated = seek(file, done, hunk.oldSkip, work);
@@ -47,6 +48,8 @@ export function editFile(file: Uint8Array, section: Section, work: Work): Uint8A
     const start = trusted && fits(file, stated.offset, hunk, work)
       ? stated
       : onlyFit(file, done, hunk, section, work) ?? misfit(file, stated, hunk, section, work);
+    if (ended) refuse(hunk, section, "an earlier hunk has ended the file without a newline");
+    ended = isUnterminated(hunk.after);
     pieces.push(file.subarray(done.offset, start.offset), fromByteString(hunk.after));
     done = { lines: start.lines + hunk.oldCount, offset: start.offset + hunk.before.length };
     growth += hunk.newCount - hunk.oldCount;

@@ -38,6 +38,11 @@ const NOT_PROSE: readonly (readonly [RegExp, PatchCode, string])[] = [
     "malformed_patch",
     "`diff` left out a file that changed its kind; write the patch with `git diff`",
   ],
+  [
+    /^(old|new|new file|deleted file) mode \d+$/,
+    "malformed_patch",
+    'this header is cut off from its "diff --git" line',
+  ],
   [/^diff --(cc|combined) /, "malformed_patch", "a merge's diff; compare with one parent"],
   [
     /^(\*{15}$|\d+(,\d+)?[acd](\d+(,\d+)?)?$)/,

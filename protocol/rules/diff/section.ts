@@ -32,7 +32,7 @@ export interface Section {
 export const GIT_HEADER = "diff --git ";
 
 const EXTENDED_HEADER =
-  /^((?:old|new|deleted file|new file) mode|(?:rename|copy) (?:from|to)|(?:dis)?similarity index|index) /;
+  /^((?:old|new|deleted file|new file) mode|(?:rename|copy) (?:from|to|old|new)|(?:dis)?similarity index|index) /;
 
 /** Reads a section that starts with `diff --git`. */
 export function readGitSection(lines: PatchLines, onlyFile?: string): Section {
@@ -51,7 +51,8 @@ export function readGitSection(lines: PatchLines, onlyFile?: string): Section {
   const contradict = (): never =>
     lines.refuse("malformed_patch", "the headers of this file contradict each other", line);
   if (actions.length > 1 || (from === undefined) !== (to === undefined)) contradict();
-  if (headers.has("rename to") !== headers.has("rename from")) contradict();
+  const moveHeaders = [...headers.keys()].filter((label) => /^(rename|copy) /.test(label));
+  if (moveHeaders.length !== (from === undefined ? 0 : 2)) contradict();
   let action: Section["action"] = actions[0]?.[0] ?? "edit";
 
   // Tools differ in which header they believe, so every one must name the same files.

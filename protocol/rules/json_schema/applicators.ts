@@ -219,7 +219,7 @@ function otherMembers(site: Site): (name: string, member: Json, visit: Visit) =>
   return (name, member, visit) =>
     visit.fail(
       () => {
-        visit.budget.spend(declared.length * Math.min(name.length, 64));
+        visit.budget.spend(declared.length * Math.min(name.length, 64) ** 2);
         const near = closest(name, declared);
         if (near !== undefined) return `no such member (did you mean ${quoted(near)}?)`;
         return `no such member${declared.length > 0 ? ` (it lists ${listed(declared)})` : ""}`;

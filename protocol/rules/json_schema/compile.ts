@@ -1,6 +1,7 @@
 // No validator library is used. Ajv needs `eval`; those that do not hand patterns to the engine's
 // backtracking matcher, round numbers to doubles, and cannot be stopped after a count of steps.
 import { closest } from "../../text/suggest.ts";
+import { RULE_LIMITS } from "../limits.ts";
 import { compilePattern, type Pattern } from "../pattern.ts";
 import { quoted } from "../reasons.ts";
 import type { RuleFault } from "../rule.ts";
@@ -36,6 +37,7 @@ class Fault extends Error {
 }
 
 const MOST_FAULTS = 20;
+const MOST_NAMES_SEARCHED = 1000;
 const ROOT_URI = "schema:/";
 
 /** Compiles a JSON Schema 2020-12, or says what in it cannot be honoured. Nothing is fetched. */
@@ -64,21 +66,25 @@ class Compiler {
     return root;
   }
 
+  get #gaveUp(): boolean {
+    return this.faults.length >= MOST_FAULTS || this.#nodes.length > SCHEMA_LIMITS.subschemas;
+  }
+
   #attempt<Result>(step: () => Result): Result | undefined {
-    if (this.faults.length >= MOST_FAULTS) return undefined;
+    if (this.#gaveUp) return undefined;
     try {
       return step();
     } catch (error) {
       if (!(error instanceof Fault)) throw error;
       const { path, message } = error;
-      if (this.faults.length < MOST_FAULTS) this.faults.push({ path, message });
+      this.faults.push({ path, message });
       return undefined;
     }
   }
 
   #read(json: Json, path: Path, outerBase: string): Node {
     const node: Node = { path, checks: [], inPlace: [], tracks: false, children: new Map() };
-    if (this.#nodes.push(node) > SCHEMA_LIMITS.subschemas) {
+    if (this.#nodes.push(node) === SCHEMA_LIMITS.subschemas + 1) {
       throw new Fault([], `it has over ${SCHEMA_LIMITS.subschemas} subschemas; share them by $ref`);
     }
     if (json === false) node.checks.push((value, visit) => visit.fail("no value here", value));
@@ -132,7 +138,10 @@ class Compiler {
     if (this.#patterns.size >= SCHEMA_LIMITS.patterns) {
       refuse(`the schema has over ${SCHEMA_LIMITS.patterns} different patterns; use fewer`);
     }
-    const compiled = compilePattern(toRe2(source));
+    // One that is too long is refused as it stands: respelling it could itself take long.
+    const compiled = compilePattern(
+      source.length > RULE_LIMITS.patternChars ? source : toRe2(source),
+    );
     if (!compiled.ok) return refuse(`${quoted(source)}: ${compiled.fault}`);
     this.#patterns.set(source, compiled.pattern);
     return compiled.pattern;
@@ -176,7 +185,9 @@ class Compiler {
           ? target
           : target?.children;
         target = children?.get(key);
-        const near = children && !target ? closest(key, children.keys()) : undefined;
+        const near = children && !target && children.size <= MOST_NAMES_SEARCHED
+          ? closest(key, children.keys())
+          : undefined;
         if (near !== undefined) cure = `did you mean ${quoted(near)}?`;
       }
     }

@@ -50,6 +50,7 @@ class Reader {
   #top: Json | undefined;
   #key = "";
   #values = 0;
+  #containers = 0;
   #text = "";
   #firstLine = 1;
   /** The lines on which the outermost value starts and, so far, ends. */
@@ -117,6 +118,10 @@ class Reader {
   }
 
   #begin(container: Json[] | Map<string, Json>, line: number): void {
+    if (++this.#containers > SCHEMA_LIMITS.containers) {
+      const problem = `there are over ${SCHEMA_LIMITS.containers} arrays and objects`;
+      this.#stop("too_large", line, `${problem}; split the file`);
+    }
     this.#add(container, line);
     if (this.#open.push(container) > RULE_LIMITS.jsonDepth) {
       this.#stop("too_deep", line, `values nest over ${RULE_LIMITS.jsonDepth} deep; flatten them`);

@@ -15,7 +15,9 @@ export const SCHEMA_LIMITS = {
   /** Subschemas being applied inside one another. Well within every runtime's stack. */
   nesting: 400,
   /** Values in one document. */
-  values: 4_000_000,
+  values: 3_000_000,
+  /** Arrays and objects among them, each of which costs some hundred bytes of memory. */
+  containers: 1_000_000,
   /** A number as it is written. */
   numberChars: 400,
   /** Steps in one check: about one for each keyword, member, item, or 16 characters looked at. */

@@ -28,9 +28,11 @@ export function typeOf(value: Json): string {
   return isArray(value) ? "array" : typeof value;
 }
 
-/** The JSON Pointer for `path`. */
+/** The JSON Pointer for `path`, as a reason shows it: a very long name is cut. */
 export function pointer(path: Path): string {
-  return path.map((key) => `/${`${key}`.replaceAll("~", "~0").replaceAll("/", "~1")}`).join("");
+  return path.map((key) => `/${clip(`${key}`).replaceAll("~", "~0").replaceAll("/", "~1")}`).join(
+    "",
+  );
 }
 
 /** A value as a reason shows it. */
