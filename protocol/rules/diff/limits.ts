@@ -4,6 +4,8 @@ export const PATCH_LIMITS = {
   globs: 64,
   /** File sections in a patch, over all its commits. */
   files: 10_000,
+  /** The paths of those sections, together. */
+  pathChars: 2_000_000,
   /** Lines in a patch, of every kind. */
   lines: 1_000_000,
   /** A line that names files: room for two of the longest paths with every byte escaped. */

@@ -16,8 +16,10 @@ export interface Patch {
 
 const COMMIT_START = /^From [0-9a-f]{40,64} /;
 
-/** Lines between sections that stand for a change which is missing, or which only other tools see. */
-const NOT_PROSE: readonly (readonly [RegExp, PatchCode, string])[] = [
+type Notice = readonly [line: RegExp, code: PatchCode, problem: string];
+
+/** What `git` and `diff` print in place of a change that they leave out. */
+const OMISSIONS: readonly Notice[] = [
   [
     /^(GIT binary patch$|(Binary files|Files) .* differ$)/,
     "binary_patch",
@@ -38,6 +40,10 @@ const NOT_PROSE: readonly (readonly [RegExp, PatchCode, string])[] = [
     "malformed_patch",
     "`diff` left out a file that changed its kind; write the patch with `git diff`",
   ],
+];
+
+/** Lines that other tools may take for a change, even in a commit message. */
+const STRAYS: readonly Notice[] = [
   [
     /^(old|new|new file|deleted file) mode \d+$/,
     "malformed_patch",
@@ -62,6 +68,8 @@ const NOT_PROSE: readonly (readonly [RegExp, PatchCode, string])[] = [
   // deno-lint-ignore no-control-regex
   [/^\x1b\[[0-9;]*m(diff|---) /, "malformed_patch", "it holds colour codes; use `--no-color`"],
 ];
+
+const NOTICES = [...OMISSIONS, ...STRAYS];
 
 /**
  * Reads a unified diff, or a series of them. Commit messages and other prose are passed over.
@@ -99,6 +107,7 @@ function openPatch(bytes: Uint8Array): PatchLines {
 function readCommits(lines: PatchLines, onlyFile?: string): Section[][] {
   const commits: Section[][] = [[]];
   let count = 0;
+  let pathChars = 0;
   while (lines.raw() !== undefined) {
     const text = lines.text();
     const git = text.startsWith(GIT_HEADER);
@@ -106,16 +115,22 @@ function readCommits(lines: PatchLines, onlyFile?: string): Section[][] {
       if (++count > PATCH_LIMITS.files) {
         lines.refuse("patch_too_large", `it changes over ${PATCH_LIMITS.files} files`);
       }
-      commits.at(-1)!.push((git ? readGitSection : readPlainSection)(lines, onlyFile));
+      const section = (git ? readGitSection : readPlainSection)(lines, onlyFile);
+      pathChars += Math.max(section.path.length, section.source.length);
+      if (pathChars > PATCH_LIMITS.pathChars) {
+        lines.refuse("patch_too_large", `its paths have over ${PATCH_LIMITS.pathChars} characters`);
+      }
+      commits.at(-1)!.push(section);
       continue;
     }
-    if (COMMIT_START.test(text) && commits.at(-1)!.length > 0) commits.push([]);
-    for (const [pattern, code, problem] of NOT_PROSE) {
+    if (COMMIT_START.test(text)) commits.push([]);
+    const inMessage = commits.length > 1 && commits.at(-1)!.length === 0;
+    for (const [pattern, code, problem] of inMessage ? STRAYS : NOTICES) {
       if (pattern.test(text)) lines.refuse(code, problem);
     }
     lines.advance();
   }
-  return commits;
+  return commits.filter((sections) => sections.length > 0);
 }
 
 function changesNothing(section: Section): boolean {

@@ -172,7 +172,7 @@ toolTest("what git diff and git format-patch write is applied exactly", 12, asyn
       "commit",
       "--allow-empty",
       "-m",
-      "Change it\n\n- a list\n--- a rule\n+ more",
+      "Change it\n\nOnly in Safari: a gap\n- a list\n--- a rule\n+ more",
     );
   }
   for (

@@ -175,31 +175,28 @@ export const APPLICATORS: Readonly<Record<string, Keyword>> = {
     );
   },
 
-  unevaluatedProperties(site) {
-    site.owner.tracks = true;
-    const rest = otherMembers(site);
-    return only(
-      isObject,
-      (object, visit) =>
-        visit.all(
-          object,
-          ([name, member]) => visit.evaluated!.has(name) || rest(name, member, visit),
-        ),
-    );
-  },
+  unevaluatedProperties: (site) => only(isObject, unevaluated(site, otherMembers(site))),
   unevaluatedItems(site) {
-    site.owner.tracks = true;
     const schema = schemaOf(site);
     return only(
       isArray,
-      (items, visit) =>
-        visit.all(
-          items.keys(),
-          (index) => visit.evaluated!.has(index) || visit.child(schema, items[index]!, index),
-        ),
+      unevaluated<number>(site, (index, item, visit) => visit.child(schema, item, index)),
     );
   },
 };
+
+/** Holds to `test` the members or items that no other keyword has looked at. */
+function unevaluated<Key extends string | number>(
+  site: Site,
+  test: (key: Key, value: Json, visit: Visit) => boolean,
+): (container: { entries(): Iterable<[Key, Json]> }, visit: Visit) => boolean {
+  site.owner.tracks = true;
+  return (container, visit) =>
+    visit.all(
+      container.entries(),
+      ([key, value]) => visit.evaluated!.has(key) || test(key, value, visit),
+    );
+}
 
 function inPlace(site: Site, schemas: Schema[]): Schema[] {
   for (const schema of schemas) site.owner.inPlace.push(schema);
