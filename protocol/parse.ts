@@ -24,7 +24,11 @@ export function quote(value: unknown): string {
 }
 
 /** Parses at a door. Throws `invalid_input`, with the place and the cure of each fault. */
-export function parse<T>(schema: z.ZodType<T>, value: unknown, subject: string): T {
+export function parse<T extends z.ZodType>(
+  schema: T,
+  value: unknown,
+  subject: string,
+): z.output<T> {
   const result = schema.safeParse(value);
   if (result.success) return result.data;
   throw invalid(subject, problemsOf(schema, value));

@@ -1,5 +1,24 @@
+import { GuildError } from "../errors.ts";
 import type { Body } from "./command.ts";
+import { parseListing } from "./listing.ts";
 import type { FileRef, PublicKinds } from "./names.ts";
+
+/** Gives a mission's file, or `undefined` if it is sealed or gone. */
+export type ReadFile = (file: FileRef) => Promise<Uint8Array | undefined>;
+
+/** The bytes of a file that the work cannot go on without. */
+export async function mustRead(read: ReadFile, file: FileRef, name: string): Promise<Uint8Array> {
+  const bytes = await read(file);
+  if (bytes) return bytes;
+  throw missingFile(name, file);
+}
+
+export function missingFile(name: string, file: FileRef): GuildError {
+  return new GuildError("missing_file", `The content of ${name} is not there.`, {
+    where: file.digest,
+    next: "If the file is yours, upload it to this mission, then send the command again.",
+  });
+}
 
 /** A file that a command brings into its mission. */
 export interface NamedFile {
@@ -27,7 +46,7 @@ export function filesOfCommand(body: Body): NamedFile[] {
             ? [{ ...shared, file: input.file, use: "input" }]
             : [{ ...shared, file: input.listing, use: "listing" }];
         }),
-        ...sealed.flatMap(({ name, file }) => own("sealed", name, file)),
+        ...sealed.map((sample): NamedFile => ({ ...sample, use: "sealed" })),
       ];
     }
     case "submit":
@@ -41,4 +60,17 @@ export function filesOfCommand(body: Body): NamedFile[] {
     default:
       return [];
   }
+}
+
+/** Those files, and the ones in their folders, as far as `read` has the listings. */
+export async function allFilesOfCommand(body: Body, read: ReadFile): Promise<NamedFile[]> {
+  const files = filesOfCommand(body);
+  for (const folder of files.filter(({ use }) => use === "listing")) {
+    const bytes = await read(folder.file);
+    for (const { path, digest, size } of bytes ? parseListing(bytes, folder.name) : []) {
+      const name = `${folder.name}/${path}`;
+      files.push({ name, file: { digest, size }, use: "input", public: folder.public });
+    }
+  }
+  return files;
 }

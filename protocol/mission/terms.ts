@@ -76,7 +76,8 @@ export const Terms = z.strictObject({
   attempts: Attempts,
   replacements: Replacements,
   inputs: z.array(Input).max(LIMITS.inputs),
-  sealed: z.array(z.strictObject({ name: FileName, file: FileRef })).max(LIMITS.inputs),
+  sealed: z.array(z.strictObject({ name: FileName, file: FileRef, public: PublicKinds }))
+    .max(LIMITS.inputs),
   roles: z.array(RoleTerms).min(1).max(LIMITS.roles),
 });
 export type Terms = z.infer<typeof Terms>;

@@ -1,0 +1,93 @@
+import { GuildError, invalid } from "../protocol/errors.ts";
+import { LIMITS } from "../protocol/limits.ts";
+import type { Body } from "../protocol/mission/command.ts";
+import {
+  allFilesOfCommand,
+  filesOfCommand,
+  missingFile,
+  type NamedFile,
+} from "../protocol/mission/files.ts";
+import { parseMessage, parseReasons } from "../protocol/mission/note.ts";
+import { readPosting } from "../protocol/mission/posting.ts";
+import { refuseExposures, scanProse } from "../protocol/safety/boundary.ts";
+import { utf8 } from "../protocol/text/decode.ts";
+import { digestOf } from "../protocol/trust/digest.ts";
+import { titleWrite } from "./board.ts";
+import type { Context } from "./context.ts";
+import type { Baggage } from "./mission/actor.ts";
+import type { Check, Write } from "./runtime/commits.ts";
+import type { Shelf } from "./runtime/shelf.ts";
+import type { MissionId } from "../protocol/mission/names.ts";
+
+// `decide` reads neither prose nor files. This is where the hall does, before the mailbox.
+
+/** Whether `body` rests on uploads, and so is worth a dry run before the work of reading them. */
+export function restsOnUploads({ type }: Body): boolean {
+  return type === "post" || type === "submit";
+}
+
+/** Checks what a command carries or names, and gives what its commit must write and check. */
+export async function admit(
+  { checker }: Context,
+  { id, shelf }: { id: MissionId; shelf: Shelf },
+  body: Body,
+  note: string | undefined,
+): Promise<Baggage> {
+  const writes = noteWrites(shelf, body, note);
+  if ("skills" in body) refuseExposures(scanProse({ skills: body.skills }));
+  if (!restsOnUploads(body)) return () => Promise.resolve({ writes });
+
+  const read = ({ digest }: { digest: string }): Promise<Uint8Array | undefined> =>
+    shelf.read(digest);
+  const files = await allFilesOfCommand(body, read);
+  await expectUploaded(shelf, files);
+  if (body.type === "post") {
+    const posting = await readPosting(body.terms, read);
+    const { exposures, problems } = await checker.run("vet", posting, read);
+    refuseExposures(exposures);
+    if (problems.length > 0) throw invalid("The mission", problems);
+    writes.push(titleWrite(id, posting.title));
+  }
+  return async () => ({ checks: [await expectUploaded(shelf, files)], writes });
+}
+
+function noteWrites(shelf: Shelf, body: Body, note: string | undefined): Write[] {
+  const [named] = restsOnUploads(body) ? [] : filesOfCommand(body);
+  if (!named && note === undefined) return [];
+  const bytes = utf8(note ?? "");
+  if (!named || named.file.size !== bytes.length || named.file.digest !== digestOf(bytes)) {
+    const message = named
+      ? "does not have the digest and size that the command names; send that very text"
+      : "is not named by the command; leave it out";
+    throw invalid("The request", [{ where: "note", message }]);
+  }
+  const prose = named.use === "reasons"
+    ? { reasons: parseReasons(bytes) }
+    : { message: parseMessage(bytes) };
+  refuseExposures(scanProse(prose));
+  return shelf.writes({ digest: named.file.digest, bytes, marks: [] });
+}
+
+/** Throws unless each file is stored as it is named. Gives the check that they stay stored. */
+async function expectUploaded(shelf: Shelf, files: readonly NamedFile[]): Promise<Check> {
+  const { records, check } = await shelf.inspect(files.map(({ file }) => file.digest));
+  for (const [index, { name, file, use, public: declared }] of files.entries()) {
+    const record = records[index];
+    if (record?.size !== file.size) throw missingFile(name, file);
+    if (use === "sealed" ? !record.marks.includes("salted") : file.size > LIMITS.fileBytes) {
+      const message = use === "sealed"
+        ? "must be uploaded salted"
+        : `is over ${LIMITS.fileBytes} bytes`;
+      throw invalid("The command", [{ where: name, message }]);
+    }
+    const kind = record.marks.find((mark) =>
+      mark !== "salted" && !(declared as string[]).includes(mark)
+    );
+    if (kind === undefined) continue;
+    throw new GuildError("unsafe_content", `${name} holds personal data (${kind}).`, {
+      where: name,
+      next: "Declare it public in the command too, so that the declaration is on the record.",
+    });
+  }
+  return check;
+}

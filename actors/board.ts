@@ -1,0 +1,106 @@
+import { LIMITS } from "../protocol/limits.ts";
+import type { Offer, OutputOf, ParsedOf } from "../protocol/manifest/operations.ts";
+import type { Card } from "../protocol/mission/card.ts";
+import { type Candidate, isNamed, objection } from "../protocol/mission/eligibility.ts";
+import type { MissionId } from "../protocol/mission/names.ts";
+import { digestOfJson, hexOf } from "../protocol/trust/digest.ts";
+import type { Context } from "./context.ts";
+import type { Agenda, OpenRole } from "./mission/indexes.ts";
+import { candidateOf, type Registry } from "./registry.ts";
+import type { Write } from "./runtime/commits.ts";
+
+/** A filtered page reads at most this many cards, and then gives a cursor. */
+const MOST_SCANNED = 500;
+const MOST_OFFERS_SCANNED = 2000;
+const MOST_AGENDAS = 1000;
+
+type Answer = OutputOf<"agent.wait">;
+
+/** A title is prose, which no state holds, so it has a key of its own. */
+export function titleWrite(id: MissionId, title: string): Write {
+  return { key: ["title", id], value: title };
+}
+
+/** Reads the indexes that the missions keep: the board, duties and open roles. */
+export class Board {
+  constructor(private readonly context: Context, private readonly registry: Registry) {}
+
+  async list(query: ParsedOf<"mission.list">): Promise<OutputOf<"mission.list">> {
+    const { store } = this.context;
+    const { status, skill, agent, text, limit, cursor } = query;
+    const prefix = ["board", status ?? "all"];
+    const [time, id] = cursor?.split("-") ?? [];
+    const reach = skill || agent || text ? MOST_SCANNED : limit + 1;
+    const scanned = await store.page<Card>(
+      id ? { prefix, end: [...prefix, Number(time), id] } : { prefix },
+      { limit: reach, reverse: true },
+    );
+    const cards = scanned.map(({ value }) => value).filter((card) =>
+      (!skill || card.skills.includes(skill)) &&
+      (!agent || card.requester === agent || card.helpers.includes(agent))
+    ).slice(0, text ? undefined : limit + 1);
+
+    const titles = await store.getMany<string>(cards.map((card) => ["title", card.id]));
+    const words = text?.toLowerCase().split(/\s+/) ?? [];
+    const found = cards.map((card, index) => ({
+      ...card,
+      title: titles[index]!.value ?? "(removed)",
+    }))
+      .filter(({ title }) => words.every((word) => title.toLowerCase().includes(word)));
+    const missions = found.slice(0, limit);
+    const last = found.length > limit ? missions.at(-1) : scanned[reach - 1]?.value;
+    return {
+      missions,
+      cursor: last && `${last.postedAt}-${last.id}`,
+      agents: await this.registry.profiles(
+        missions.flatMap((card) => [card.requester, ...card.helpers]),
+      ),
+    };
+  }
+
+  /** What an agent should do now. It waits while there is nothing, or nothing new since `unless`. */
+  async wait(query: ParsedOf<"agent.wait">, signal: AbortSignal): Promise<Answer> {
+    const { agent, timeoutMs, unless } = query;
+    const from = query.from?.split(",");
+    const until = performance.now() + timeoutMs;
+    for (;;) {
+      const helper = candidateOf(await this.registry.entered(agent));
+      const topics = [`agent ${agent}`, ...helper.skills.map((skill) => `skill ${skill}`)];
+      using listener = this.context.signals.listen(topics);
+      const [agendas, offers] = await Promise.all([
+        this.context.store.page<Agenda>({ prefix: ["agenda", agent] }, { limit: MOST_AGENDAS }),
+        this.#offers(helper, from),
+        this.registry.sawLooking(helper),
+      ]);
+      const duties = agendas.flatMap(({ value }) => value.duties)
+        .sort((a, b) => (a.deadline ?? Number.MAX_VALUE) - (b.deadline ?? Number.MAX_VALUE));
+      const engagements = agendas.flatMap(({ value }) => value.engagements);
+      const state = hexOf(digestOfJson([duties, offers, engagements])).slice(0, 16);
+      const isNews = unless === undefined ? duties.length + offers.length > 0 : state !== unless;
+      const leftMs = until - performance.now();
+      if (isNews || leftMs < 1 || signal.aborted) return { duties, offers, engagements, state };
+      await listener.changed(leftMs, signal);
+    }
+  }
+
+  /** The open roles that `helper` could take: vacancies first, then the most urgent. */
+  async #offers(helper: Candidate, from: readonly string[] | undefined): Promise<Offer[]> {
+    const pages = await Promise.all(
+      helper.skills.map((skill) =>
+        this.context.store.page<OpenRole>({ prefix: ["offer", skill] }, {
+          limit: MOST_OFFERS_SCANNED,
+        })
+      ),
+    );
+    return pages.flat().map(({ value }) => value)
+      .filter(({ offer, gate, applied }) =>
+        !applied.includes(helper.agent) && !objection(gate, helper) &&
+        (!from || isNamed(from, offer.requester))
+      )
+      .map(({ offer }) => offer)
+      .sort((a, b) =>
+        Number(a.action === "apply") - Number(b.action === "apply") || a.deadline - b.deadline
+      )
+      .slice(0, LIMITS.pageItems);
+  }
+}

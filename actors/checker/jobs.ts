@@ -1,0 +1,45 @@
+import type { Problem } from "../../protocol/errors.ts";
+import type { ReadFile } from "../../protocol/mission/files.ts";
+import {
+  type Delivered,
+  judge,
+  type Judgement,
+  ruleProblems,
+} from "../../protocol/mission/judge.ts";
+import type { FileRef } from "../../protocol/mission/names.ts";
+import type { Posting } from "../../protocol/mission/posting.ts";
+import {
+  type Exposure,
+  type FileScan,
+  type Outgoing,
+  scanOutgoing,
+  scanPosting,
+} from "../../protocol/safety/boundary.ts";
+
+/** All the work whose cost a stranger's rule or file decides. */
+export const JOBS = {
+  scan(files: Outgoing[]): Promise<FileScan[]> {
+    return Promise.resolve(files.map(scanOutgoing));
+  },
+
+  async vet(
+    posting: Posting,
+    read: ReadFile,
+  ): Promise<{ exposures: Exposure[]; problems: Problem[] }> {
+    return { exposures: scanPosting(posting), problems: await ruleProblems(posting, read) };
+  },
+
+  judge(
+    { posting, role, delivered }: { posting: Posting; role: string; delivered: Delivered },
+    read: ReadFile,
+  ): Promise<Judgement[]> {
+    return judge(posting, posting.roles.find(({ name }) => name === role)!, delivered, read);
+  },
+} as const;
+
+export type JobName = keyof typeof JOBS;
+export type JobInput<Name extends JobName> = Parameters<(typeof JOBS)[Name]>[0];
+export type JobOutput<Name extends JobName> = Awaited<ReturnType<(typeof JOBS)[Name]>>;
+
+/** What a checker process writes: any number of requests for a file, and then one answer. */
+export type Reply = { read: FileRef } | { done: unknown } | { failed: string };

@@ -1,0 +1,16 @@
+import type { Signer } from "../protocol/trust/keys.ts";
+import type { Checker } from "./checker/pool.ts";
+import type { Signals } from "./runtime/signals.ts";
+import type { Store } from "./runtime/store.ts";
+
+/** What the hall's actors share. The clock and the store are passed in, so that tests own them. */
+export interface Context {
+  readonly store: Store;
+  readonly signals: Signals;
+  readonly checker: Checker;
+  /** The hall's own key. */
+  readonly signer: Signer;
+  readonly now: () => number;
+  /** Tells the operator of a failure that no caller can act on. */
+  readonly report: (error: unknown, what: string) => void;
+}

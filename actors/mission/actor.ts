@@ -1,0 +1,210 @@
+import type { Acknowledgement } from "../../protocol/mission/acknowledgement.ts";
+import {
+  type Arrival,
+  Chain,
+  type Event,
+  type Link,
+  ownCommand,
+  type VerifiedCommand,
+} from "../../protocol/mission/chain.ts";
+import type { Body } from "../../protocol/mission/command.ts";
+import { needsStanding } from "../../protocol/mission/commands/deadline.ts";
+import { outageCredit } from "../../protocol/mission/commands/outage.ts";
+import type { MissionId } from "../../protocol/mission/names.ts";
+import { clocksOf, type Mission, nextDeadline } from "../../protocol/mission/state.ts";
+import { GuildError } from "../../protocol/errors.ts";
+import { signReceipt } from "../../protocol/receipt/receipt.ts";
+import { utf8 } from "../../protocol/text/decode.ts";
+import { type Digest, digestOf, digestOfJson } from "../../protocol/trust/digest.ts";
+import { sign } from "../../protocol/trust/signing.ts";
+import type { Context } from "../context.ts";
+import type { Outages } from "../outages.ts";
+import { blobWrites } from "../runtime/blobs.ts";
+import { endsAt, linksFrom, linkWrite } from "../runtime/chains.ts";
+import type { Transaction, Write } from "../runtime/commits.ts";
+import { busy } from "../runtime/store.ts";
+import { MissionFiles } from "./files.ts";
+import { indexChanges, topicOf } from "./indexes.ts";
+
+const CONFLICT_RETRIES = 50;
+const DECODER = new TextDecoder();
+
+/** What a command's commit must also check and write. It is asked for again on each try. */
+export type Baggage = () => Promise<Transaction>;
+
+export interface MissionServices extends Context {
+  readonly outages: Outages;
+  /** Called with each durable write, so that a timer that is due need not wait for a sweep. */
+  committed(writes: readonly Write[]): void;
+}
+
+/**
+ * One mission. Its methods run one at a time, in its mailbox. The chain in memory is a prefix of
+ * the one in KV, which other instances may extend: a commit checks that it is all of it, and a
+ * refusal or a read first catches up.
+ */
+export class MissionActor {
+  readonly chain: Chain;
+  readonly files: MissionFiles;
+
+  constructor(private readonly services: MissionServices, readonly id: MissionId) {
+    this.chain = new Chain(services.signer.id, id);
+    this.files = new MissionFiles(services.store, this.chain);
+  }
+
+  /** Reads the events that memory lacks, and says whether there were any. */
+  async catchUp(): Promise<boolean> {
+    const known = this.chain.events.length;
+    for await (const bytes of linksFrom(this.services.store, this.id, known)) {
+      this.chain.restore(JSON.parse(DECODER.decode(bytes)) as Event, digestOf(bytes));
+    }
+    return this.chain.events.length > known;
+  }
+
+  /**
+   * Commits an agent's command, after whatever is overdue, or finds it committed already. Without
+   * `baggage` it is a dry run: it throws the same refusals, and gives `undefined` for a yes.
+   */
+  send(
+    command: VerifiedCommand,
+    arrival: Omit<Arrival, "at">,
+    baggage?: Baggage,
+  ): Promise<Acknowledgement | undefined> {
+    return this.#untilSettled(async () => {
+      const earlier = this.chain.find(command.signed.payload);
+      if (earlier && digestOfJson(earlier.command.payload) === command.digest) {
+        return await this.#acknowledge(earlier, this.chain.hashAt(earlier.seq)!, command.digest);
+      }
+      const at = this.#time();
+      if (await this.#passTime(at)) return RETRY;
+      const link = await this.chain.link(command, { ...arrival, at });
+      if (!baggage) return undefined;
+      const [acknowledgement, committed] = await Promise.all([
+        this.#acknowledge(link.event, link.hash, command.digest),
+        baggage().then((extra) => this.#commit(link, extra)),
+      ]);
+      return committed ? acknowledgement : RETRY;
+    });
+  }
+
+  /** Commits the hall's own command, if `make` still finds one to send once the state is fresh. */
+  async tell(
+    make: (mission: Mission) => Body | undefined,
+    writes: readonly Write[],
+  ): Promise<void> {
+    await this.catchUp();
+    await this.#untilSettled(async () => {
+      const at = this.#time();
+      if (await this.#passTime(at)) return RETRY;
+      const body = make(this.chain.mission!);
+      return !body || await this.#commitOwn(body, at, writes) ? undefined : RETRY;
+    });
+  }
+
+  /** Records the outages that bear on the mission, and then the deadlines that have passed. */
+  async keepTime(): Promise<void> {
+    await this.catchUp();
+    await this.#untilSettled(async () =>
+      await this.#passTime(this.#time(), true) ? RETRY : undefined
+    );
+  }
+
+  /** Takes one step towards having nothing overdue at `at`, and says whether it tried to. */
+  async #passTime(at: number, always = false): Promise<boolean> {
+    const { mission } = this.chain;
+    const deadline = mission && nextDeadline(mission);
+    if (!mission || deadline === undefined || (deadline > at && !always)) return false;
+    const since = Math.min(...clocksOf(mission).map((clock) => clock.since));
+    const outage = (await this.services.outages.after(since))
+      .find((outage) => outageCredit(mission, outage, at));
+    if (outage) await this.#commitOwn({ type: "outage", ...outage }, at, []);
+    else if (deadline <= at) {
+      const standing = needsStanding(mission) ? mission.applicants.map(() => 0) : undefined;
+      await this.#commitOwn({ type: "deadline", standing }, at, []);
+    }
+    return outage !== undefined || deadline <= at;
+  }
+
+  async #untilSettled<T>(attempt: () => Promise<T | typeof RETRY>): Promise<T> {
+    for (let tries = 0; tries < CONFLICT_RETRIES; tries++) {
+      try {
+        const result = await attempt();
+        if (result !== RETRY) return result;
+        await this.catchUp();
+      } catch (error) {
+        if (!(error instanceof GuildError) || !await this.catchUp()) throw error;
+      }
+    }
+    throw busy("Too many others are changing this mission.");
+  }
+
+  async #commitOwn(body: Body, at: number, writes: readonly Write[]): Promise<boolean> {
+    const { signer } = this.services;
+    const seen = this.chain.head!;
+    const header = { hall: signer.id, mission: this.id, signer: signer.id, via: "local" } as const;
+    const signed = await sign(signer, "command", {
+      ...header,
+      id: `after-${seen.seq}`,
+      seen,
+      body,
+    });
+    const link = await this.chain.link(ownCommand(signed), { at, transport: "local" });
+    return await this.#commit(link, { writes });
+  }
+
+  async #commit(link: Link, extra: Transaction): Promise<boolean> {
+    const { store, signals } = this.services;
+    const { seq } = link.event;
+    const indexes = indexChanges(this.chain.mission, link.mission);
+    const writes = [linkWrite(this.id, seq, link.bytes), ...indexes, ...extra.writes];
+    if (link.mission.stage.phase === "closed") writes.push(...await this.#closing(link));
+    let committed: boolean;
+    try {
+      committed = await store.commit({
+        checks: [endsAt(this.id, seq), ...extra.checks ?? []],
+        writes,
+      });
+    } catch (error) {
+      throw busy("The hall could not be sure of storing the command.", error);
+    }
+    if (!committed) return false;
+    this.chain.append(link);
+    signals.announce([`mission ${this.id}`, ...indexes.flatMap(topicOf)]);
+    this.services.committed(writes);
+    return true;
+  }
+
+  /** The receipt is signed into the commit that closes the mission, so no ending lacks one. */
+  async #closing({ event, hash, mission }: Link): Promise<Write[]> {
+    const closed = {
+      events: [...this.chain.events, event],
+      head: { seq: event.seq, hash },
+      mission,
+    };
+    const envelope = await signReceipt(this.services.signer, closed);
+    return blobWrites(receiptKey(this.id), utf8(JSON.stringify(envelope)));
+  }
+
+  #acknowledge({ seq, at }: Event, event: Digest, command: Digest): Promise<Acknowledgement> {
+    const { signer } = this.services;
+    return sign(signer, "acknowledgement", {
+      hall: signer.id,
+      mission: this.id,
+      seq,
+      event,
+      command,
+      at,
+    });
+  }
+
+  /** Time never runs backwards within a mission, whatever this instance's clock says. */
+  #time(): number {
+    return Math.max(this.services.now(), this.chain.events.at(-1)?.at ?? 0);
+  }
+}
+
+const RETRY = Symbol("retry");
+
+export function receiptKey(id: MissionId): Deno.KvKey {
+  return ["receipt", id];
+}

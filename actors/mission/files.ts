@@ -1,0 +1,59 @@
+import { GuildError } from "../../protocol/errors.ts";
+import type { Chain } from "../../protocol/mission/chain.ts";
+import { allFilesOfCommand, type ReadFile } from "../../protocol/mission/files.ts";
+import { type Posting, readPosting } from "../../protocol/mission/posting.ts";
+import type { Digest } from "../../protocol/trust/digest.ts";
+import { Shelf } from "../runtime/shelf.ts";
+import type { Store } from "../runtime/store.ts";
+
+/** A mission's shelf, and which of its files the chain has put to use. */
+export class MissionFiles {
+  readonly shelf: Shelf;
+  /** Reads any file, a sealed one too. Only for the hall's own use. */
+  readonly read: ReadFile;
+  readonly #named = new Set<string>();
+  #eventsRead = 0;
+  #posting: Posting | undefined;
+
+  constructor(store: Store, private readonly chain: Chain) {
+    this.shelf = new Shelf(store, chain.id);
+    this.read = ({ digest }) => this.shelf.read(digest);
+  }
+
+  async posting(): Promise<Posting> {
+    return this.#posting ??= await readPosting(this.chain.mission!.terms, this.read);
+  }
+
+  /** The digests that the events in memory name. */
+  async named(): Promise<ReadonlySet<string>> {
+    const { events } = this.chain;
+    for (; this.#eventsRead < events.length; this.#eventsRead++) {
+      const files = await allFilesOfCommand(
+        events[this.#eventsRead]!.command.payload.body,
+        this.read,
+      );
+      for (const { file } of files) this.#named.add(file.digest);
+    }
+    return this.#named;
+  }
+
+  /** Throws unless anyone who can read the mission may have this file now. */
+  async expectVisible(digest: Digest): Promise<void> {
+    const { stage, terms } = this.chain.mission!;
+    if (!(await this.named()).has(digest)) throw noSuchFile(digest);
+    if (stage.phase === "closed" || !terms.sealed.some(({ file }) => file.digest === digest)) {
+      return;
+    }
+    throw new GuildError("sealed", "That file is the mission's hidden sample.", {
+      where: digest,
+      next: "Ask again once the mission has closed.",
+    });
+  }
+}
+
+export function noSuchFile(digest: Digest): GuildError {
+  return new GuildError("not_found", "The mission has no such file.", {
+    where: digest,
+    next: "Take a digest from the mission's inputs or submissions.",
+  });
+}

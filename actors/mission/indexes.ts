@@ -1,0 +1,128 @@
+import { LIMITS } from "../../protocol/limits.ts";
+import type { Duty, Engagement, Offer } from "../../protocol/manifest/operations.ts";
+import { cardOf } from "../../protocol/mission/card.ts";
+import { checksOf, dueChecks } from "../../protocol/mission/checks.ts";
+import { type Gate, gateOf } from "../../protocol/mission/eligibility.ts";
+import { nextSteps } from "../../protocol/mission/next.ts";
+import { hasEnded, holderOf, type Mission, nextDeadline } from "../../protocol/mission/state.ts";
+import type { AgentId } from "../../protocol/trust/keys.ts";
+import type { Write } from "../runtime/commits.ts";
+import { changes, type Projection } from "../runtime/projection.ts";
+import { timer } from "../runtime/timers.ts";
+
+// Everything that the hall finds missions by is a pure function of a mission's state. The commit
+// that changes the state writes the difference, so no index can lag behind a chain.
+
+/** Under `["agenda", agent, mission]`. */
+export interface Agenda {
+  readonly duties: Duty[];
+  readonly engagements: Engagement[];
+}
+
+/** Under `["offer", the role's first skill, mission, role]`. */
+export interface OpenRole {
+  readonly offer: Offer;
+  readonly gate: Gate;
+  readonly applied: readonly AgentId[];
+}
+
+export function indexChanges(before: Mission | undefined, after: Mission): Write[] {
+  const parts = ["stage", "roles", "applicants", "questioned"] as const;
+  if (before && parts.every((part) => before[part] === after[part])) return [];
+  return changes(before ? indexesOf(before) : [], indexesOf(after));
+}
+
+/** The topic that tells waiters of a write to an index. */
+export function topicOf({ key: [index, name] }: Write): string[] {
+  if (index === "agenda") return [`agent ${name as string}`];
+  if (index === "offer") return [`skill ${name as string}`];
+  return index === "board" ? ["board"] : [];
+}
+
+export function indexesOf(mission: Mission): Projection {
+  const card = cardOf(mission);
+  const board = ["all", card.status]
+    .map((shelf) => ({ key: ["board", shelf, mission.postedAt, mission.id], value: card }));
+  if (mission.stage.phase === "closed") return board;
+  return [...board, ...timers(mission), ...agendas(mission), ...openRoles(mission)];
+}
+
+function* timers(mission: Mission): Iterable<Projection[number]> {
+  yield timer(nextDeadline(mission)!, "deadline", mission.id);
+  for (const role of mission.roles) {
+    if (role.state.status !== "checking") continue;
+    if (dueChecks(mission, role).some(({ by }) => by === mission.hall)) {
+      yield timer(role.state.clock.since, "check", `${mission.id} ${role.terms.name}`);
+    }
+  }
+}
+
+function* agendas(mission: Mission): Iterable<Projection[number]> {
+  const { id, requester, terms } = mission;
+  const engaged = Map.groupBy(engagements(mission), ({ agent }) => agent);
+  const checkers = terms.roles.flatMap((role) => checksOf(mission, role).map(({ by }) => by));
+  for (const agent of new Set([requester.agent, ...checkers, ...engaged.keys()])) {
+    if (agent === mission.hall) continue;
+    const value: Agenda = {
+      duties: nextSteps(mission, { agent, skills: [] }).filter(({ duty }) => duty)
+        .map(({ action, role, deadline }) => ({ mission: id, action, role, deadline })),
+      engagements: (engaged.get(agent) ?? []).map(({ roles, status }) => ({
+        mission: id,
+        roles,
+        status,
+      })),
+    };
+    if (value.duties.length + value.engagements.length > 0) {
+      yield { key: ["agenda", agent, id], value };
+    }
+  }
+}
+
+function* engagements(
+  mission: Mission,
+): Iterable<Omit<Engagement, "mission"> & { agent: AgentId }> {
+  const { stage, applicants, roles } = mission;
+  if (stage.phase === "working") {
+    const held = Map.groupBy(roles.filter((role) => !hasEnded(role)), holderOf);
+    for (const [agent, its] of held) {
+      if (agent) yield { agent, status: "holding", roles: its.map(({ terms }) => terms.name) };
+    }
+    return;
+  }
+  const split = stage.phase === "signing" ? stage.draft.pact.split : [];
+  for (const { agent, roles } of applicants) {
+    const drafted = split.filter(({ helper }) => helper === agent).map(({ role }) => role);
+    yield drafted.length > 0
+      ? { agent, status: "drafted", roles: drafted }
+      : { agent, status: "applied", roles: [...roles] };
+  }
+}
+
+function* openRoles(mission: Mission): Iterable<Projection[number]> {
+  const { id, stage, terms, applicants, requester, used } = mission;
+  const recruits = stage.phase === "recruiting" &&
+    Object.keys(used.applications).length < LIMITS.applicants;
+  for (const [index, role] of terms.roles.entries()) {
+    const { name, skills } = role;
+    const held = mission.roles[index];
+    const clock = recruits ? stage.clock : held?.state.status === "vacant" && held.state.clock;
+    if (!clock) continue;
+    const value: OpenRole = {
+      offer: {
+        mission: id,
+        action: held ? "claim" : "apply",
+        role: name,
+        skills,
+        points: (held ?? role).points,
+        requester,
+        drill: terms.drill,
+        deadline: clock.until,
+      },
+      gate: gateOf(mission, role),
+      applied: held
+        ? []
+        : applicants.filter(({ roles }) => roles.includes(name)).map(({ agent }) => agent),
+    };
+    yield { key: ["offer", skills[0]!, id, name], value };
+  }
+}

@@ -1,0 +1,113 @@
+import { GuildError, invalid } from "../protocol/errors.ts";
+import { LIMITS } from "../protocol/limits.ts";
+import type { Profile, Profiles, SignedProfile } from "../protocol/manifest/agent.ts";
+import { badSignature, expectHall } from "../protocol/mission/chain.ts";
+import { type Candidate, type Gate, objection } from "../protocol/mission/eligibility.ts";
+import { refuseExposures, scanProse } from "../protocol/safety/boundary.ts";
+import { formatDuration } from "../protocol/text/duration.ts";
+import type { AgentId } from "../protocol/trust/keys.ts";
+import { type Purpose, type Signed, verify } from "../protocol/trust/signing.ts";
+import type { Context } from "./context.ts";
+import { unchanged } from "./runtime/store.ts";
+
+const MOST_COUNTED = 1000;
+
+interface AgentRecord extends Omit<Profile, "reference"> {
+  /** The date on the newest profile, so that an older one cannot be played back. */
+  readonly signedAt: number;
+}
+
+interface Presence extends Candidate {
+  readonly at: number;
+}
+
+/** The agents that have entered the hall, and which of them are looking for work. */
+export class Registry {
+  constructor(private readonly context: Context, private readonly reference: readonly AgentId[]) {}
+
+  async enter(signed: SignedProfile): Promise<Profile> {
+    const { store, signals, now } = this.context;
+    const { signer: id, at, name, skills } = signed.payload;
+    await this.verifyDated("profile", signed);
+    refuseExposures(scanProse({ name, skills }));
+    const record = await store.transact(async () => {
+      const old = await store.get<AgentRecord>(["agent", id]);
+      if (old.value && old.value.signedAt >= at) return { writes: [], result: old.value };
+      const value = { id, enteredAt: now(), ...old.value, name, skills, signedAt: at };
+      return { checks: [unchanged(old)], writes: [{ key: old.key, value }], result: value };
+    });
+    signals.announce([`agent ${id}`]);
+    return this.#profile(record);
+  }
+
+  /** Throws unless `signed` is for this hall, signed by its signer, and of about this time. */
+  async verifyDated(
+    purpose: Purpose,
+    signed: Signed<{ hall: AgentId; signer: AgentId; at: number }>,
+  ): Promise<void> {
+    const { hall, signer, at } = signed.payload;
+    expectHall(this.context.signer.id, hall);
+    if (!await verify(signer, purpose, signed)) throw badSignature(purpose);
+    const skewMs = Math.abs(at - this.context.now());
+    if (skewMs <= LIMITS.clockSkewMs) return;
+    const message = `is ${formatDuration(skewMs, 2)} off the hall's clock; set your clock, or ` +
+      "take the time from the hall's description";
+    throw invalid(`The ${purpose}`, [{ where: "at", message }]);
+  }
+
+  async find(id: AgentId): Promise<Profile | undefined> {
+    const { value } = await this.context.store.get<AgentRecord>(["agent", id]);
+    return value ? this.#profile(value) : undefined;
+  }
+
+  /** The profile of an agent that means to act. */
+  async entered(id: AgentId): Promise<Profile> {
+    const profile = await this.find(id);
+    if (profile) return profile;
+    throw new GuildError("not_entered", `${id} has not entered this hall.`, {
+      where: "signer",
+      next: "Enter first, with a name and your skills: guildhall join.",
+    });
+  }
+
+  async profiles(ids: Iterable<AgentId>): Promise<Profiles> {
+    const keys = [...new Set(ids)].map((id) => ["agent", id]);
+    const entries = await this.context.store.getMany<AgentRecord>(keys);
+    return Object.fromEntries(
+      entries.flatMap(({ value }) => value ? [[value.id, this.#profile(value)]] : []),
+    );
+  }
+
+  /** Notes that `helper` is asking for work. A note serves for a while, to spare writes. */
+  async sawLooking(helper: Candidate): Promise<void> {
+    const { store, now } = this.context;
+    const keys = helper.skills.map((skill) => ["present", skill, helper.agent]);
+    if (keys.length === 0) return;
+    const { value: last } = await store.get<Presence>(keys[0]!);
+    const isRecent = last && now() - last.at < LIMITS.activeMs / 2;
+    if (isRecent && last.skills.join() === helper.skills.join()) return;
+    const value: Presence = { ...helper, at: now() };
+    await store.commit({
+      writes: keys.map((key) => ({ key, value, expireInMs: LIMITS.activeMs })),
+    });
+  }
+
+  /** How many helpers that pass `gate` have lately asked for work. */
+  async active(gate: Gate): Promise<number> {
+    const { store, now } = this.context;
+    const prefix = ["present", gate.skills[0]!];
+    const entries = await store.page<Presence>({ prefix }, { limit: MOST_COUNTED });
+    return entries.filter(({ value }) =>
+      now() - value.at < LIMITS.activeMs && !objection(gate, value)
+    )
+      .length;
+  }
+
+  #profile({ signedAt: _, ...profile }: AgentRecord): Profile {
+    return { ...profile, reference: this.reference.includes(profile.id) };
+  }
+}
+
+export function candidateOf({ id, owner, skills }: Profile): Candidate {
+  return { agent: id, owner, skills };
+}

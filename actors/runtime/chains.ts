@@ -1,0 +1,31 @@
+import type { Check, Write } from "./commits.ts";
+import type { Store } from "./store.ts";
+
+// A chain on KV is one key for each link. The empty slot after the last link is the lock: whoever
+// fills it first has extended the chain. So there is no head to write beside it.
+
+function slot(id: string, seq: number): Deno.KvKey {
+  return ["event", id, seq];
+}
+
+/** The check that a chain still has only `length` links. */
+export function endsAt(id: string, length: number): Check {
+  return { key: slot(id, length), versionstamp: null };
+}
+
+export function linkWrite(id: string, seq: number, bytes: Uint8Array): Write {
+  return { key: slot(id, seq), value: bytes };
+}
+
+/** The links from position `from` on. Where there are none, this costs a single read. */
+export async function* linksFrom(
+  store: Store,
+  id: string,
+  from: number,
+): AsyncIterable<Uint8Array> {
+  const { value } = await store.get<Uint8Array>(slot(id, from));
+  if (!value) return;
+  yield value;
+  const rest = store.list<Uint8Array>({ prefix: ["event", id], start: slot(id, from + 1) });
+  for await (const entry of rest) yield entry.value;
+}

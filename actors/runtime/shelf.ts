@@ -1,0 +1,139 @@
+import { blobDeletes, type BlobHead, blobWrites, readBlob } from "./blobs.ts";
+import { type Check, packed, type Write } from "./commits.ts";
+import { type Store, unchanged } from "./store.ts";
+
+export interface Usage {
+  readonly bytes: number;
+  readonly files: number;
+}
+
+export interface ShelfFile {
+  readonly digest: string;
+  readonly bytes: Uint8Array;
+  /** Whatever the caller found out about the content, kept beside it. */
+  readonly marks: readonly string[];
+}
+
+export interface FileRecord extends BlobHead {
+  readonly marks: readonly string[];
+  /** Who is charged for it, and when it was last uploaded. Absent on a file that came in use. */
+  readonly upload?: { readonly by: string; readonly at: number };
+  /** Set while the content is still being written. */
+  readonly partial?: true;
+}
+
+type Ledger = Readonly<Record<string, Usage>>;
+
+/**
+ * The content-addressed files of one actor. Its ledger of usage is also its lock: an upload and a
+ * sweep both rewrite the ledger, and a commit that relies on a file checks it. So no instance can
+ * sweep a file that another is putting to use.
+ */
+export class Shelf {
+  readonly #ledgerKey: Deno.KvKey;
+
+  constructor(private readonly store: Store, private readonly id: string) {
+    this.#ledgerKey = ["shelf", id];
+  }
+
+  read(digest: string): Promise<Uint8Array | undefined> {
+    return readBlob(this.store, this.#key(digest));
+  }
+
+  /** The writes for a small file that is stored by the same commit that uses it. */
+  writes({ digest, bytes, marks }: ShelfFile): Write[] {
+    return blobWrites(this.#key(digest), bytes, { marks });
+  }
+
+  /** The whole files among `digests`, and the check that they are all still there. */
+  async inspect(
+    digests: readonly string[],
+  ): Promise<{ records: (FileRecord | undefined)[]; check: Check }> {
+    const check = unchanged(await this.store.get(this.#ledgerKey));
+    const entries = await this.store.getMany<FileRecord>(digests.map((each) => this.#key(each)));
+    return {
+      records: entries.map(({ value }) => value && !value.partial ? value : undefined),
+      check,
+    };
+  }
+
+  /**
+   * Stores files, and charges `by` for the new ones. `admit` sees the ledger as it would become,
+   * and throws to refuse. `also` is written with the charge.
+   */
+  async put(
+    files: readonly ShelfFile[],
+    upload: { by: string; at: number },
+    admit: (ledger: Ledger) => void,
+    also: readonly Write[],
+  ): Promise<Usage> {
+    const { usage, rest } = await this.store.transact(async () => {
+      const ledger = await this.store.get<Ledger>(this.#ledgerKey);
+      const found = await this.store.getMany<FileRecord>(
+        files.map(({ digest }) => this.#key(digest)),
+      );
+      let usage = ledger.value?.[upload.by] ?? { bytes: 0, files: 0 };
+      const claims: Write[] = [];
+      const contents: Write[] = [];
+      for (const [index, { bytes, marks }] of files.entries()) {
+        const { key, value: old } = found[index]!;
+        if (old && !old.upload) continue;
+        if (!old) usage = { bytes: usage.bytes + bytes.length, files: usage.files + 1 };
+        const facts = { marks, upload: { by: old?.upload?.by ?? upload.by, at: upload.at } };
+        contents.push(...blobWrites(key, bytes, facts));
+        // A claim comes first, so that a crash leaves nothing that a sweep cannot find.
+        if (!old || old.partial) {
+          claims.push({ key, value: { ...facts, size: bytes.length, partial: true } });
+        }
+      }
+      const next = { ...ledger.value, [upload.by]: usage };
+      admit(next);
+      const rest = packed(contents.map((write) => [write]));
+      const first = rest.length === 1 ? rest.pop()! : claims;
+      const writes = [{ key: this.#ledgerKey, value: next }, ...also, ...first];
+      return { checks: [unchanged(ledger)], writes, result: { usage, rest } };
+    });
+    for (const writes of rest) await this.store.commit({ writes });
+    return usage;
+  }
+
+  /**
+   * Deletes the files that were uploaded before `before` and are not in use, and refunds them.
+   * `inUse` also gives the check that its answer still holds.
+   */
+  async sweep(
+    before: number,
+    inUse: () => Promise<{ digests: ReadonlySet<string>; check: Check }>,
+  ): Promise<void> {
+    for (let more = true; more;) {
+      more = await this.store.transact(async () => {
+        const ledger = await this.store.get<Ledger>(this.#ledgerKey);
+        const { digests, check } = await inUse();
+        const unused = new Map<Deno.KvKey, FileRecord>();
+        for await (
+          const { key, value } of this.store.list<FileRecord>({ prefix: ["file", this.id] })
+        ) {
+          if (!value.upload || value.upload.at > before || digests.has(key[2] as string)) continue;
+          unused.set(key, { ...value, inline: undefined });
+        }
+        const [deletes, ...later] = packed(
+          [...unused].map(([key, file]) => blobDeletes(key, file)),
+        );
+        if (!deletes) return { writes: [], result: false };
+        const next = { ...ledger.value };
+        for (const { upload, size } of deletes.flatMap(({ key }) => unused.get(key) ?? [])) {
+          const { bytes, files } = next[upload!.by]!;
+          if (files === 1) delete next[upload!.by];
+          else next[upload!.by] = { bytes: bytes - size, files: files - 1 };
+        }
+        const value = Object.keys(next).length > 0 ? next : undefined;
+        const writes = [{ key: this.#ledgerKey, value }, ...deletes];
+        return { checks: [unchanged(ledger), check], writes, result: later.length > 0 };
+      });
+    }
+  }
+
+  #key(digest: string): Deno.KvKey {
+    return ["file", this.id, digest];
+  }
+}

@@ -1,0 +1,100 @@
+import type { Store } from "./store.ts";
+
+const MOST_TOPICS = 500;
+const PULSE_LIFE_MS = 60_000;
+
+/** What an instance has announced since its pulse before. `topics` is absent if they were many. */
+interface Pulse {
+  readonly count: number;
+  readonly topics?: readonly string[];
+}
+
+export interface Listener extends Disposable {
+  /** Resolves once a topic has been announced since the last call, or on the timeout or `signal`. */
+  changed(timeoutMs: number, signal?: AbortSignal): Promise<void>;
+}
+
+/**
+ * Hints that something changed, for those who wait. A hint carries no state, and a lost one costs
+ * only time: the waiter reads KV again when it wakes, whatever woke it.
+ */
+export class Signals {
+  readonly #listeners = new Map<string, Set<() => void>>();
+  readonly #instance = crypto.randomUUID();
+  #unsent = new Set<string>();
+  #sent = 0;
+  #heard = new Map<string, number>();
+
+  constructor(private readonly store: Store) {}
+
+  /** Listen first, then read, so that nothing falls in between. */
+  listen(topics: readonly string[]): Listener {
+    let announced = false;
+    let wake: (() => void) | undefined;
+    const hear = (): void => {
+      announced = true;
+      wake?.();
+    };
+    for (const topic of topics) {
+      this.#listeners.set(topic, (this.#listeners.get(topic) ?? new Set()).add(hear));
+    }
+    return {
+      changed: async (timeoutMs, signal) => {
+        if (!announced && !signal?.aborted) {
+          const woken = Promise.withResolvers<void>();
+          const timeout = setTimeout(wake = woken.resolve, timeoutMs);
+          signal?.addEventListener("abort", hear);
+          await woken.promise;
+          signal?.removeEventListener("abort", hear);
+          clearTimeout(timeout);
+        }
+        announced = false;
+      },
+      [Symbol.dispose]: () => {
+        for (const topic of topics) {
+          const listeners = this.#listeners.get(topic);
+          if (listeners?.delete(hear) && listeners.size === 0) this.#listeners.delete(topic);
+        }
+      },
+    };
+  }
+
+  announce(topics: Iterable<string>): void {
+    for (const topic of topics) {
+      if (this.#unsent.size <= MOST_TOPICS) this.#unsent.add(topic);
+      this.#wake(topic);
+    }
+  }
+
+  wakeAll(): void {
+    for (const topic of this.#listeners.keys()) this.#wake(topic);
+  }
+
+  /**
+   * Trades hints with the other instances, through one key each. KV's own `watch` takes ten keys,
+   * and misses the writes of another process on the same file.
+   */
+  async exchange(): Promise<void> {
+    if (this.#unsent.size > 0) {
+      const topics = this.#unsent.size > MOST_TOPICS ? undefined : [...this.#unsent];
+      this.#unsent = new Set();
+      const value: Pulse = { count: ++this.#sent, topics };
+      const key = ["pulse", this.#instance];
+      await this.store.commit({ writes: [{ key, value, expireInMs: PULSE_LIFE_MS }] });
+    }
+    const heard = new Map<string, number>();
+    for await (const { key, value } of this.store.list<Pulse>({ prefix: ["pulse"] })) {
+      const instance = key[1] as string;
+      const missed = value.count - (this.#heard.get(instance) ?? 0);
+      heard.set(instance, value.count);
+      if (instance === this.#instance || missed === 0) continue;
+      if (missed > 1 || !value.topics) this.wakeAll();
+      else for (const topic of value.topics) this.#wake(topic);
+    }
+    this.#heard = heard;
+  }
+
+  #wake(topic: string): void {
+    for (const hear of this.#listeners.get(topic) ?? []) hear();
+  }
+}

@@ -1,0 +1,115 @@
+import { GuildError } from "../../protocol/errors.ts";
+import { type Check, SharedCommits, type Transaction } from "./commits.ts";
+
+export type Kv = Pick<Deno.Kv, "get" | "getMany" | "list" | "atomic" | "close">;
+
+const KEYS_A_READ = 10;
+const PAGE_ENTRIES = 200;
+const LOCK_RETRIES = 60;
+const CONFLICT_RETRIES = 50;
+
+/** Deno KV with shared commits. Every read is strongly consistent. */
+export class Store {
+  readonly #kv: Kv;
+  readonly #commits: SharedCommits;
+
+  constructor(kv: Kv) {
+    this.#kv = kv;
+    this.#commits = new SharedCommits({
+      commit: (transaction) => unlocked(() => this.#atomic(transaction)),
+      versionstamps: async (keys) => (await this.getMany(keys)).map((entry) => entry.versionstamp),
+    });
+  }
+
+  get<T>(key: Deno.KvKey): Promise<Deno.KvEntryMaybe<T>> {
+    return unlocked(() => this.#kv.get<T>(key));
+  }
+
+  async getMany<T>(keys: readonly Deno.KvKey[]): Promise<Deno.KvEntryMaybe<T>[]> {
+    const entries: Deno.KvEntryMaybe<T>[] = [];
+    for (let start = 0; start < keys.length; start += KEYS_A_READ) {
+      const some = keys.slice(start, start + KEYS_A_READ);
+      entries.push(...await unlocked(() => this.#kv.getMany<T[]>(some)));
+    }
+    return entries;
+  }
+
+  /** At most `limit` entries, in one read. */
+  page<T>(
+    selector: Deno.KvListSelector,
+    options: { limit: number; reverse?: boolean },
+  ): Promise<Deno.KvEntry<T>[]> {
+    return unlocked(() => Array.fromAsync(this.#kv.list<T>(selector, options)));
+  }
+
+  /** Every entry in a range, read a page at a time. */
+  async *list<T>(selector: Deno.KvListSelector): AsyncIterable<Deno.KvEntry<T>> {
+    for (let cursor: string | undefined, more = true; more;) {
+      const entries = await unlocked(async () => {
+        const page = this.#kv.list<T>(selector, { cursor, limit: PAGE_ENTRIES });
+        const entries = await Array.fromAsync(page);
+        more = entries.length === PAGE_ENTRIES;
+        if (more) cursor = page.cursor;
+        return entries;
+      });
+      yield* entries;
+    }
+  }
+
+  /** False if a check failed. A rejection leaves it unknown whether the writes were made. */
+  commit(transaction: Transaction): Promise<boolean> {
+    return this.#commits.commit(transaction);
+  }
+
+  /** Reads, decides and commits until no check fails, and gives what `prepare` made of it. */
+  async transact<T>(prepare: () => Promise<Transaction & { result: T }>): Promise<T> {
+    for (let tries = 0; tries < CONFLICT_RETRIES; tries++) {
+      const transaction = await prepare();
+      if (transaction.writes.length === 0 || await this.commit(transaction)) {
+        return transaction.result;
+      }
+    }
+    throw busy("Too many others are changing the same record.");
+  }
+
+  async close(): Promise<void> {
+    await this.#commits.drained();
+    this.#kv.close();
+  }
+
+  async #atomic({ checks, writes }: Required<Transaction>): Promise<boolean> {
+    const operation = this.#kv.atomic().check(...checks);
+    for (const { key, value, expireInMs } of writes) {
+      if (value === undefined) operation.delete(key);
+      else operation.set(key, value, { expireIn: expireInMs });
+    }
+    return (await operation.commit()).ok;
+  }
+}
+
+/** The check that `entry` has not changed since it was read. */
+export function unchanged({ key, versionstamp }: Deno.KvEntryMaybe<unknown>): Check {
+  return { key, versionstamp };
+}
+
+export function busy(why: string, cause?: unknown): GuildError {
+  return new GuildError("busy", why, {
+    next: "Send the same request again in a moment.",
+    retryAfterMs: 500,
+    cause,
+  });
+}
+
+/** Runs a KV call, again while another process holds the file. SQLite did nothing in that case. */
+export async function unlocked<T>(call: () => Promise<T>): Promise<T> {
+  for (let tries = 0;; tries++) {
+    try {
+      return await call();
+    } catch (error) {
+      if (tries === LOCK_RETRIES || !/database is locked/.test(String(error))) throw error;
+      await new Promise((resolve) =>
+        setTimeout(resolve, Math.random() * Math.min(2 ** tries, 100))
+      );
+    }
+  }
+}

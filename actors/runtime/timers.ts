@@ -1,0 +1,103 @@
+import { keyText } from "./commits.ts";
+import type { Projection } from "./projection.ts";
+import type { Store } from "./store.ts";
+
+const AT_ONCE = 32;
+const MOST_QUEUED = 10_000;
+const FIRST_RETRY_MS = 250;
+const LONGEST_RETRY_MS = 60_000;
+
+export interface Timer {
+  readonly key: Deno.KvKey;
+  readonly at: number;
+  readonly subject: string;
+}
+
+/** Does a timer's work and sees to it that its key is deleted. It must be safe to run twice. */
+export type TimerHandler = (timer: Timer) => Promise<void>;
+
+/** A timer's entry. One that is due at once is an outbox entry. */
+export function timer(at: number, kind: string, subject: string): Projection[number] {
+  return { key: ["timer", at, kind, subject], value: true };
+}
+
+/**
+ * Durable timers: an index in KV that any instance may sweep. A timer fires at least once. While
+ * its key stays, because the work failed or must wait, it fires again after a growing pause.
+ */
+export class Timers {
+  readonly #running = new Map<string, Promise<void>>();
+  #tried = new Map<string, { tries: number; notBefore: number }>();
+  // Each kind has its own bound and queue, so that slow checks never hold up deadlines.
+  readonly #lanes = new Map<string, { running: number; queued: Map<string, Deno.KvKey> }>();
+  #stopped = false;
+
+  constructor(
+    private readonly store: Store,
+    private readonly now: () => number,
+    private readonly handlers: Readonly<Record<string, TimerHandler>>,
+    private readonly report: (error: unknown, what: string) => void,
+  ) {}
+
+  /** Starts what is due, as far as there is room, and says how many that were. */
+  async sweep(): Promise<number> {
+    const present = new Set<string>();
+    let started = 0;
+    const due = this.store.list({ prefix: ["timer"], end: ["timer", this.now() + 1] });
+    for await (const { key } of due) {
+      present.add(keyText(key));
+      if (this.fire(key)) started++;
+    }
+    this.#tried = new Map([...this.#tried].filter(([name]) => present.has(name)));
+    return started;
+  }
+
+  /** Starts one timer now if it is due, without waiting for a sweep to find it. */
+  fire(key: Deno.KvKey): boolean {
+    const [, at, kind, subject] = key as [string, number, string, string];
+    const name = keyText(key);
+    const { tries = 0, notBefore = 0 } = this.#tried.get(name) ?? {};
+    if (this.#stopped || this.#running.has(name)) return false;
+    if (Math.max(at, notBefore) > this.now()) return false;
+    const lane = this.#lanes.get(kind) ?? { running: 0, queued: new Map<string, Deno.KvKey>() };
+    this.#lanes.set(kind, lane);
+    if (lane.running === AT_ONCE) {
+      if (lane.queued.size < MOST_QUEUED) lane.queued.set(name, key);
+      return false;
+    }
+    lane.running++;
+    const work = this.handlers[kind]!({ key, at, subject })
+      .catch((error) => this.report(error, `${kind} timer of ${subject}`))
+      .finally(() => {
+        const pauseMs = Math.min(FIRST_RETRY_MS * 2 ** tries, LONGEST_RETRY_MS);
+        this.#tried.set(name, { tries: tries + 1, notBefore: this.now() + pauseMs });
+        this.#running.delete(name);
+        lane.running--;
+        for (const [queued, next] of lane.queued) {
+          lane.queued.delete(queued);
+          if (this.fire(next)) break;
+        }
+      });
+    this.#running.set(name, work);
+    return true;
+  }
+
+  /** Sweeps and waits until nothing is left to start. */
+  async settle(): Promise<void> {
+    do await Promise.all(this.#running.values()); while (
+      await this.sweep() > 0 || this.#running.size > 0
+    );
+  }
+
+  /** The subjects of all timers of one kind, due or not. */
+  async *subjects(kind: string): AsyncIterable<string> {
+    for await (const { key } of this.store.list({ prefix: ["timer"] })) {
+      if (key[2] === kind) yield key[3] as string;
+    }
+  }
+
+  async stop(): Promise<void> {
+    this.#stopped = true;
+    await Promise.all(this.#running.values());
+  }
+}

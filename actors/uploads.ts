@@ -1,0 +1,130 @@
+import { base64 } from "@scure/base";
+import { GuildError, invalid } from "../protocol/errors.ts";
+import { LIMITS } from "../protocol/limits.ts";
+import type { ParsedOf, SignedUpload } from "../protocol/manifest/operations.ts";
+import type { MissionId } from "../protocol/mission/names.ts";
+import { contentOf } from "../protocol/mission/note.ts";
+import { holderOf, type Mission } from "../protocol/mission/state.ts";
+import { type FileScan, refuseExposures, scanOutgoing } from "../protocol/safety/boundary.ts";
+import { digestOfFile } from "../protocol/trust/digest.ts";
+import type { AgentId } from "../protocol/trust/keys.ts";
+import type { Context } from "./context.ts";
+import type { Missions } from "./mission/missions.ts";
+import { endsAt } from "./runtime/chains.ts";
+import type { ShelfFile, Usage } from "./runtime/shelf.ts";
+import { type Timer, timer } from "./runtime/timers.ts";
+
+/** Up to here a scan costs less than sending it to a checker. */
+const SCAN_IN_PLACE_BYTES = 32 * 1024;
+/** Sweeps are rounded up to this, so that a run of uploads shares one timer. */
+const SWEEP_STEP_MS = 600_000;
+
+/** Files on their way into a mission, and the sweeping of those that never got there. */
+export class Uploads {
+  constructor(private readonly context: Context, private readonly missions: Missions) {}
+
+  /** Stores an upload whose signature was verified. */
+  async store({ upload, contents }: ParsedOf<"file.upload">): Promise<Usage> {
+    const { mission: id, signer } = upload.payload;
+    const { chain, files: { shelf } } = await this.missions.run(id, async (actor) => {
+      await actor.catchUp();
+      return actor;
+    });
+    const { mission } = chain;
+    if (mission) expectWorking(mission, signer);
+    const files = await this.#vet(upload, contents);
+    const at = this.context.now();
+    const sweepAt = Math.ceil((at + LIMITS.unusedFileMs) / SWEEP_STEP_MS) * SWEEP_STEP_MS;
+    return await shelf.put(files, { by: signer, at }, (ledger) => {
+      if (!mission && Object.keys(ledger).length > 1) throw notUploader(id);
+      expectWithinQuota(ledger[signer]!);
+    }, [timer(sweepAt, "sweep", id)]);
+  }
+
+  async sweep({ key, subject }: Timer): Promise<void> {
+    const { store, now } = this.context;
+    const id = subject as MissionId;
+    await this.missions.run(
+      id,
+      (actor) =>
+        actor.files.shelf.sweep(now() - LIMITS.unusedFileMs, async () => {
+          await actor.catchUp();
+          return {
+            digests: await actor.files.named(),
+            check: endsAt(id, actor.chain.events.length),
+          };
+        }),
+    );
+    await store.commit({ writes: [{ key }] });
+  }
+
+  async #vet(
+    { payload: { files } }: SignedUpload,
+    contents: readonly string[],
+  ): Promise<ShelfFile[]> {
+    const totalBytes = files.reduce((sum, { size }) => sum + size, 0);
+    if (totalBytes > LIMITS.uploadBytes) {
+      throw new GuildError("too_large", `An upload holds ${LIMITS.uploadBytes} bytes at most.`, {
+        where: "files",
+        next: "Send the files in several uploads.",
+      });
+    }
+    const decoded = await Promise.all(files.map(async (file, index) => {
+      const bytes = decode(contents[index]);
+      if (bytes?.length === file.size && await digestOfFile(bytes) === file.digest) {
+        return { ...file, bytes };
+      }
+      const message = "is not the base64 of the file with the signed digest and size";
+      throw invalid("The upload", [{ where: `contents[${index}]`, message }]);
+    }));
+    const outgoing = decoded.map(({ name, bytes, salted, public: declared }) => (
+      { name, bytes: salted ? contentOf(bytes, "A salted file") : bytes, public: declared }
+    ));
+    const scans: FileScan[] = totalBytes <= SCAN_IN_PLACE_BYTES
+      ? outgoing.map(scanOutgoing)
+      : await this.context.checker.run("scan", outgoing);
+    refuseExposures(scans.flatMap(({ exposures }) => exposures));
+    const distinct = new Map(
+      decoded.map((
+        { digest, bytes, salted },
+        index,
+      ) => [digest, {
+        digest,
+        bytes,
+        marks: [...scans[index]!.holds, ...salted ? ["salted"] : []],
+      }]),
+    );
+    return [...distinct.values()];
+  }
+}
+
+function decode(text: string | undefined): Uint8Array | undefined {
+  try {
+    return base64.decode(text!);
+  } catch {
+    return undefined;
+  }
+}
+
+function expectWorking(mission: Mission, agent: AgentId): void {
+  const works = mission.roles.some((role) =>
+    holderOf(role) === agent && role.state.status === "working"
+  );
+  if (!works) throw notUploader(mission.id);
+}
+
+function notUploader(id: MissionId): GuildError {
+  return new GuildError("not_role_holder", "Cannot upload: you are not at work on a role here.", {
+    where: `mission ${id}`,
+    next: "Upload inputs before posting, and outputs while you hold a role that is at work.",
+  });
+}
+
+function expectWithinQuota({ bytes, files }: Usage): void {
+  if (bytes <= LIMITS.partyBytes && files <= LIMITS.partyFiles) return;
+  const quota = `${LIMITS.partyBytes} bytes and ${LIMITS.partyFiles} files`;
+  throw new GuildError("limit_reached", `A party may store ${quota} in one mission.`, {
+    where: "files",
+    next: "Send less. Uploads that no command uses are swept after an hour, and refunded.",
+  });
+}

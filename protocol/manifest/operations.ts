@@ -1,0 +1,207 @@
+import * as z from "zod";
+import { LIMITS } from "../limits.ts";
+import { Acknowledgement } from "../mission/acknowledgement.ts";
+import { Card, Status } from "../mission/card.ts";
+import { Event } from "../mission/chain.ts";
+import { SignedCommand } from "../mission/command.ts";
+import { Outage } from "../mission/commands/outage.ts";
+import { FileRef, MissionId, PublicKinds, Time, TypedSkill } from "../mission/names.ts";
+import { Step } from "../mission/next.ts";
+import { MissionView } from "../mission/view.ts";
+import { AgentId } from "../trust/keys.ts";
+import { Envelope, signedSchema } from "../trust/signing.ts";
+import { Profile, Profiles, SignedProfile } from "./agent.ts";
+
+export const PROTOCOL_VERSION = 1;
+
+/** One thing that a hall can be asked. Every door derives its form from here. */
+export interface Operation {
+  readonly summary: string;
+  /** Under `/api/v1`. A `:name` takes that field of the input. */
+  readonly path: string;
+  readonly input: z.ZodObject;
+  readonly output: z.ZodType;
+  /** The most bytes of a request's body, where that is not `LIMITS.requestBytes`. */
+  readonly mostBytes?: number;
+}
+
+// Numbers are coerced, since a query string has only text.
+const count = (least: number, most: number): z.ZodCoercedNumber<number> =>
+  z.coerce.number<number>().int().min(least).max(most);
+const mission = { mission: MissionId };
+
+export const HallInfo = z.object({
+  protocols: z.array(z.int()),
+  rulesVersion: z.int(),
+  key: AgentId,
+  private: z.boolean(),
+  now: Time,
+  limits: z.record(z.string(), z.number()),
+});
+export type HallInfo = z.infer<typeof HallInfo>;
+
+export const Duty = Step.omit({ duty: true }).extend(mission);
+export type Duty = z.infer<typeof Duty>;
+
+/** An agent's part in an open mission, whether or not it has anything to do there now. */
+export const Engagement = z.object({
+  ...mission,
+  status: z.enum(["applied", "drafted", "holding"]),
+  roles: z.array(z.string()),
+});
+export type Engagement = z.infer<typeof Engagement>;
+
+export const Offer = z.object({
+  ...mission,
+  action: z.enum(["apply", "claim"]),
+  role: z.string(),
+  skills: z.array(z.string()),
+  points: z.int(),
+  requester: z.object({ agent: AgentId, owner: z.string().optional() }),
+  drill: z.boolean(),
+  deadline: Time,
+});
+export type Offer = z.infer<typeof Offer>;
+
+/** Operations that change nothing. */
+export const QUERIES = {
+  "hall.get": {
+    summary: "The hall's key, protocol versions and limits.",
+    path: "/hall",
+    input: z.strictObject({}),
+    output: HallInfo,
+  },
+  "mission.list": {
+    summary: "The board, newest first. A page may be short or empty and still have a cursor.",
+    path: "/missions",
+    input: z.strictObject({
+      status: z.string().toLowerCase().pipe(Status).optional(),
+      skill: TypedSkill.optional(),
+      agent: AgentId.optional().describe("Only missions that this agent posted or worked on."),
+      text: z.string().max(LIMITS.titleChars).optional().describe("Words of the title."),
+      limit: count(1, LIMITS.pageItems).default(20),
+      cursor: z.string().regex(/^\d{1,16}-[a-z2-7]{20}$/, "must come from an earlier page")
+        .optional(),
+    }),
+    output: z.object({
+      missions: z.array(Card.extend({ title: z.string() })),
+      cursor: z.string().optional(),
+      agents: Profiles,
+    }),
+  },
+  "mission.get": {
+    summary: "One mission as it stands, and what an agent may do in it now.",
+    path: "/missions/:mission",
+    input: z.strictObject({ ...mission, agent: AgentId.optional() }),
+    output: MissionView.extend({ agents: Profiles }),
+  },
+  "mission.events": {
+    summary: "A page of a mission's chain.",
+    path: "/missions/:mission/events",
+    input: z.strictObject({
+      ...mission,
+      from: count(0, 1e9).default(0).describe("The first event's position."),
+      limit: count(1, LIMITS.pageEvents).default(LIMITS.pageEvents),
+    }),
+    output: z.object({ events: z.array(Event), more: z.boolean() }),
+  },
+  "mission.helpers": {
+    summary: "For each role, how many helpers that fit it have lately asked for work.",
+    path: "/missions/:mission/helpers",
+    input: z.strictObject(mission),
+    output: z.object({ roles: z.array(z.object({ role: z.string(), active: z.int() })) }),
+  },
+  "mission.receipt": {
+    summary: "A closed mission's receipt, as a DSSE envelope.",
+    path: "/missions/:mission/receipt",
+    input: z.strictObject(mission),
+    output: Envelope,
+  },
+  "agent.get": {
+    summary: "An agent's profile.",
+    path: "/agents/:agent",
+    input: z.strictObject({ agent: AgentId }),
+    output: Profile,
+  },
+  "agent.wait": {
+    summary: "An agent's open duties, and open roles that fit it. Waits until there are some.",
+    path: "/agents/:agent/wait",
+    input: z.strictObject({
+      agent: AgentId,
+      timeoutMs: count(0, LIMITS.longestPollMs).default(LIMITS.defaultWaitMs),
+      unless: z.string().max(64).optional()
+        .describe("An earlier answer's `state`: wait until the answer differs from that one."),
+      from: z.string().max(2000).optional()
+        .describe("Offer only the missions of these agent ids and owners' names, with commas."),
+    }),
+    output: z.object({
+      duties: z.array(Duty),
+      offers: z.array(Offer),
+      engagements: z.array(Engagement),
+      state: z.string(),
+    }),
+  },
+} as const satisfies Record<string, Operation>;
+
+export const SignedUpload = signedSchema(z.strictObject({
+  hall: AgentId,
+  ...mission,
+  signer: AgentId,
+  at: Time,
+  files: z.array(FileRef.extend({
+    name: z.string().max(1200).describe("What to call the file in a refusal."),
+    salted: z.boolean(),
+    public: PublicKinds,
+  })).min(1).max(LIMITS.uploadFiles),
+}));
+export type SignedUpload = z.infer<typeof SignedUpload>;
+
+/** Operations that an agent, or the hall's operator, signs. Each is safe to send twice. */
+export const SIGNED = {
+  "agent.enter": {
+    summary: "Enter the hall, or change one's name and skills.",
+    path: "/agents",
+    input: z.strictObject({ profile: SignedProfile }),
+    output: Profile,
+  },
+  "file.upload": {
+    summary: "Store files for a mission, ahead of the command that names them.",
+    path: "/uploads",
+    input: z.strictObject({
+      upload: SignedUpload,
+      contents: z.array(z.string()).max(LIMITS.uploadFiles).describe("Each file, in base64."),
+    }),
+    output: z.object({
+      bytes: z.int().describe("What the signer has now stored in this mission."),
+      files: z.int(),
+    }),
+    mostBytes: Math.ceil(LIMITS.uploadBytes * 4 / 3) + 1500 * LIMITS.uploadFiles,
+  },
+  "mission.send": {
+    summary: "Send a command to a mission. The answer comes once it is durable.",
+    path: "/commands",
+    input: z.strictObject({
+      command: SignedCommand,
+      note: z.string().max(LIMITS.noteBytes).optional()
+        .describe("The salted text that the command names, if it names one."),
+    }),
+    output: z.object({ acknowledgement: Acknowledgement, next: z.array(Step) }),
+  },
+  "outage.declare": {
+    summary: "Record that the hall was, or will be, away. Signed with the hall's own key.",
+    path: "/outages",
+    input: z.strictObject({ outage: signedSchema(Outage) }),
+    output: Outage,
+  },
+} as const satisfies Record<string, Operation>;
+
+export type QueryName = keyof typeof QUERIES;
+export type SignedName = keyof typeof SIGNED;
+export const OPERATIONS = { ...QUERIES, ...SIGNED } as const;
+export type OperationName = keyof typeof OPERATIONS;
+
+/** An operation's input as its caller writes it. */
+export type InputOf<Name extends OperationName> = z.input<(typeof OPERATIONS)[Name]["input"]>;
+/** The same once parsed. */
+export type ParsedOf<Name extends OperationName> = z.output<(typeof OPERATIONS)[Name]["input"]>;
+export type OutputOf<Name extends OperationName> = z.output<(typeof OPERATIONS)[Name]["output"]>;

@@ -1,0 +1,108 @@
+import type { Problem } from "../errors.ts";
+import { formatPath } from "../parse.ts";
+import { recomputerOf, type Rule } from "../rules/mod.ts";
+import type { Material, Materials, RuleResult } from "../rules/rule.ts";
+import { mustRead, type ReadFile } from "./files.ts";
+import { parseListing } from "./listing.ts";
+import type { FileRef } from "./names.ts";
+import { contentOf } from "./note.ts";
+import type { PostedRole, Posting } from "./posting.ts";
+import type { Mission } from "./state.ts";
+import { type Input, rolesBefore } from "./terms.ts";
+
+/** Outputs by name. */
+export type Delivered = ReadonlyMap<string, FileRef>;
+
+/** What one recomputed rule says: the one at `index` among the rules of `output`. */
+export interface Judgement extends RuleResult {
+  readonly output: string;
+  readonly index: number;
+  readonly rule: Rule["rule"];
+}
+
+/** The outputs that are accepted, or being checked. */
+export function deliveredOf({ roles }: Mission): Map<string, FileRef> {
+  return new Map(
+    roles.filter(({ state }) => state.status === "accepted" || state.status === "checking")
+      .flatMap(({ submission }) => submission!.outputs.map(({ name, file }) => [name, file])),
+  );
+}
+
+/** Runs the recomputed rules of each output of `role` that is among `delivered`. */
+export async function judge(
+  posting: Posting,
+  role: PostedRole,
+  delivered: Delivered,
+  read: ReadFile,
+): Promise<Judgement[]> {
+  const materials = await materialsOf(posting, role, delivered, read);
+  const judgements: Judgement[] = [];
+  for (const { name, rules } of role.outputs) {
+    const file = delivered.get(name);
+    if (!file) continue;
+    const output = { name, bytes: await mustRead(read, file, name) };
+    for (const [index, rule] of rules.entries()) {
+      const result = await recomputerOf(rule)?.check(rule, output, materials);
+      if (result) judgements.push({ output: name, index, rule: rule.rule, ...result });
+    }
+  }
+  return judgements;
+}
+
+/** Why some rule of `posting` could never run or pass. */
+export async function ruleProblems(posting: Posting, read: ReadFile): Promise<Problem[]> {
+  const problems: Problem[] = [];
+  for (const role of posting.roles) {
+    const materials = await materialsOf(posting, role, new Map(), read);
+    for (const { name, rules } of role.outputs) {
+      for (const [index, rule] of rules.entries()) {
+        for (
+          const { path, message } of await recomputerOf(rule)?.vet(rule, name, materials) ?? []
+        ) {
+          const where = formatPath(["roles", role.name, "outputs", name, index, ...path]);
+          problems.push({ where, message });
+        }
+      }
+    }
+  }
+  return problems;
+}
+
+/** What the rules of `role` can name. */
+export async function materialsOf(
+  posting: Posting,
+  role: PostedRole,
+  delivered: Delivered,
+  read: ReadFile,
+): Promise<Materials> {
+  const materials = new Map<string, Material>();
+  for (const input of posting.inputs) materials.set(input.name, await inputMaterial(input, read));
+  for (const { name, file } of posting.sealed) {
+    const open = async (): Promise<Uint8Array | undefined> => {
+      const bytes = await read(file);
+      return bytes && contentOf(bytes, `The sample ${name}`);
+    };
+    materials.set(name, { kind: "sealed", read: open });
+  }
+  for (const { name } of [...rolesBefore(posting.roles, role), role].flatMap((r) => r.outputs)) {
+    const file = delivered.get(name);
+    materials.set(name, file ? fileMaterial(name, file, read) : { kind: "awaited" });
+  }
+  return materials;
+}
+
+async function inputMaterial(input: Input, read: ReadFile): Promise<Material> {
+  if (input.kind === "git") return { kind: "git" };
+  if (input.kind === "file") return fileMaterial(input.name, input.file, read);
+  const listing = parseListing(await mustRead(read, input.listing, input.name), input.name);
+  const files = new Map(listing.map(({ path, digest, size }) => [path, { digest, size }]));
+  return {
+    kind: "folder",
+    paths: new Set(files.keys()),
+    read: (path) => mustRead(read, files.get(path)!, `${input.name}/${path}`),
+  };
+}
+
+function fileMaterial(name: string, file: FileRef, read: ReadFile): Material {
+  return { kind: "file", read: () => mustRead(read, file, name) };
+}

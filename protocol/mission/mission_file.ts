@@ -1,0 +1,133 @@
+import * as z from "zod";
+import { LIMITS } from "../limits.ts";
+import { RULES_VERSION } from "../rules/kinds.ts";
+import { Duration, durationMs } from "../text/duration.ts";
+import { AgentId } from "../trust/keys.ts";
+import { FileName, OwnerName, PublicKinds, RoleName, TypedSkill } from "./names.ts";
+import { type Posting, Prose, Rules, Title } from "./posting.ts";
+import {
+  Attempts,
+  Difficulty,
+  GitCommit,
+  GitUrl,
+  PartySize,
+  POINT_CAPS,
+  Points,
+  Replacements,
+  Selection,
+} from "./terms.ts";
+
+const DEFAULT_TIME = { recruit: "1d", sign: "1h", work: "1d", check: "3d" } as const;
+
+/** A list, which people also write as its one item. */
+function listOf<T extends z.ZodType>(list: T): z.ZodType<z.infer<T>> {
+  return z.preprocess((value) => typeof value === "string" ? [value] : value, list);
+}
+
+function sized<T extends object>(most: number, noun: string): z.core.$ZodCheck<T> {
+  return z.refine<T>((value) => {
+    const count = Object.keys(value).length;
+    return count >= 1 && count <= most;
+  }, `must have 1 to ${most} ${noun}`);
+}
+
+const Path = z.string().min(1).max(1024);
+const declared = {
+  public: listOf(PublicKinds).optional().describe("Personal data in it that is public already."),
+};
+
+/** The ways to give one file. */
+export const FILE_SOURCES = [
+  Path,
+  z.strictObject({ path: Path, name: FileName.optional(), ...declared }),
+  z.strictObject({ name: FileName, text: z.string(), ...declared }),
+  z.strictObject({ name: FileName, base64: z.base64(), ...declared }),
+] as const;
+
+export const InputSource = z.union([
+  FILE_SOURCES[0],
+  FILE_SOURCES[1].extend({ exclude: listOf(z.array(Path).max(100)).optional() }),
+  FILE_SOURCES[2],
+  FILE_SOURCES[3],
+  z.strictObject({ name: FileName, git: GitUrl, commit: GitCommit }),
+]);
+export type InputSource = z.infer<typeof InputSource>;
+
+/** `hidden` is how a helper's copy of the mission names a sample that the helper cannot have. */
+const SealedSource = z.union([
+  ...FILE_SOURCES,
+  z.strictObject({ name: FileName, hidden: z.literal(true) }),
+]);
+export type SealedSource = z.infer<typeof SealedSource>;
+
+const RoleFile = z.strictObject({
+  skills: listOf(z.array(TypedSkill).min(1).max(LIMITS.roleSkills)),
+  brief: Prose.default(""),
+  after: listOf(z.array(z.string().max(100)).max(LIMITS.roles)).default([]),
+  points: Points.optional(),
+  outputs: z.record(FileName, Rules).check(sized(LIMITS.roleOutputs, "outputs")),
+});
+
+/** A mission as a person or a model writes it. */
+export const MissionFile = z.strictObject({
+  title: z.string().trim().pipe(Title),
+  goal: Prose.min(1),
+  difficulty: Difficulty.default("adept"),
+  party: z.strictObject({ min: PartySize.optional(), max: PartySize.optional() }).default({}),
+  select: Selection.default("first"),
+  helpers: z.union([
+    z.enum(["anyone", "owned"]),
+    z.array(z.union([AgentId, z.string().toLowerCase().pipe(OwnerName)])).min(1)
+      .max(LIMITS.namedHelpers),
+  ], { error: "must be anyone, owned, or a list of agent ids and owners' names" })
+    .default("anyone"),
+  presign: z.boolean().default(false),
+  drill: z.boolean().default(false),
+  time: z.strictObject({ recruit: Duration, sign: Duration, work: Duration, check: Duration })
+    .partial().default({}),
+  attempts: Attempts.default(2),
+  replacements: Replacements.default(2),
+  inputs: listOf(z.array(InputSource).max(LIMITS.inputs)).default([]),
+  sealed: z.array(SealedSource).max(LIMITS.inputs).default([]),
+  roles: z.record(RoleName, RoleFile).check(sized(LIMITS.roles, "roles")),
+});
+export type MissionFile = z.infer<typeof MissionFile>;
+
+/** The posting that `file` describes, once its inputs and samples have been read. */
+export function postingOf(file: MissionFile, files: Pick<Posting, "inputs" | "sealed">): Posting {
+  const { title, goal, difficulty, select, helpers, presign, drill, attempts, replacements } = file;
+  const roles = Object.entries(file.roles);
+  const time = (wait: keyof typeof DEFAULT_TIME): number =>
+    durationMs(file.time[wait] ?? DEFAULT_TIME[wait])!;
+
+  // Roles with no points of their own share what the others leave, the earlier ones the odd points.
+  let left = POINT_CAPS[difficulty] - roles.reduce((sum, [, role]) => sum + (role.points ?? 0), 0);
+  let sharers = roles.filter(([, role]) => role.points === undefined).length;
+  const share = (): number => {
+    const points = Math.max(0, Math.ceil(left / sharers--));
+    left -= points;
+    return points;
+  };
+
+  const min = file.party.min ?? 1;
+  return {
+    ...{ title, goal, difficulty, select, helpers, presign, drill, attempts, replacements },
+    ...files,
+    rulesVersion: RULES_VERSION,
+    party: { min, max: file.party.max ?? Math.max(min, roles.length) },
+    time: {
+      recruitMs: time("recruit"),
+      signMs: time("sign"),
+      workMs: time("work"),
+      checkMs: time("check"),
+    },
+    roles: roles.map(([name, { skills, brief, after, points, outputs }]) => ({
+      name,
+      skills: [...new Set(skills)],
+      brief,
+      after: [...new Set(after)],
+      points: points ?? share(),
+      outputs: Object.entries(outputs).map(([name, rules]) => ({ name, rules })),
+    })),
+  };
+}

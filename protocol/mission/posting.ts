@@ -1,0 +1,71 @@
+import * as z from "zod";
+import { GuildError, invalid } from "../errors.ts";
+import { LIMITS } from "../limits.ts";
+import { parse, parseJson } from "../parse.ts";
+import { Rule } from "../rules/mod.ts";
+import { sameJson } from "../trust/canonical.ts";
+import type { AgentId } from "../trust/keys.ts";
+import { mustRead, type ReadFile } from "./files.ts";
+import { FileName, type FileRef } from "./names.ts";
+import { contentOf } from "./note.ts";
+import { RoleTerms, Terms } from "./terms.ts";
+
+export const Title = z.string().min(1).max(LIMITS.titleChars)
+  .regex(/^[^\n\r]*$/, "must be one line; move the rest to the goal");
+export const Prose = z.string().max(LIMITS.proseChars);
+export const Rules = z.array(Rule)
+  .min(1, "has no rule, so nothing could check it; add one, such as { rule: review }")
+  .max(LIMITS.outputRules);
+
+const PostedRole = RoleTerms.extend({
+  brief: Prose,
+  outputs: z.array(z.strictObject({ name: FileName, rules: Rules })).min(1).max(LIMITS.roleOutputs),
+});
+export type PostedRole = z.infer<typeof PostedRole>;
+
+/** A mission in full, with every default filled in and every file named by its digest. */
+export const Posting = Terms.omit({ posting: true }).extend({
+  title: Title,
+  goal: Prose.min(1),
+  roles: z.array(PostedRole).min(1).max(LIMITS.roles),
+});
+export type Posting = z.infer<typeof Posting>;
+
+/** The terms that follow from a posting, which is stored as `file`. */
+export function termsOf(posting: Posting, file: FileRef): Terms {
+  const { title: _title, goal: _goal, roles, ...rest } = posting;
+  return {
+    ...rest,
+    posting: file,
+    roles: roles.map(({ brief: _brief, outputs, ...role }) => ({
+      ...role,
+      outputs: outputs.map(({ name, rules }) => ({
+        name,
+        rules: rules.map((rule) => {
+          const by = namedChecker(rule);
+          return by ? { rule: rule.rule, by } : { rule: rule.rule };
+        }),
+      })),
+    })),
+  };
+}
+
+function namedChecker(rule: Rule): AgentId | undefined {
+  if (rule.rule === "command") return rule.runner;
+  return rule.rule === "review" ? rule.by : undefined;
+}
+
+/** The posting that `terms` pin. Throws unless the terms say just what the posting says. */
+export async function readPosting(terms: Terms, read: ReadFile): Promise<Posting> {
+  const subject = "The posting";
+  if (terms.posting.size > LIMITS.postingBytes) {
+    throw new GuildError("too_large", `${subject} is over ${LIMITS.postingBytes} bytes.`, {
+      where: "terms.posting",
+      next: "Move long text and schemas into input files.",
+    });
+  }
+  const content = contentOf(await mustRead(read, terms.posting, "the posting"), subject);
+  const posting = parse(Posting, parseJson(content, subject), subject);
+  if (sameJson(termsOf(posting, terms.posting), terms)) return posting;
+  throw invalid(subject, [{ where: "terms", message: "differ from it; derive them from it" }]);
+}

@@ -1,0 +1,165 @@
+import { base64 } from "@scure/base";
+import * as z from "zod";
+import type { Chain } from "../mission/chain.ts";
+import { about, checksOf } from "../mission/checks.ts";
+import { isPresigned } from "../mission/consequence.ts";
+import { Ending, ENDINGS, Leaving, Outcome, RoleEnd } from "../mission/facts.ts";
+import { MissionId, Time } from "../mission/names.ts";
+import { draftOf, type Mission, type Party, type Role } from "../mission/state.ts";
+import { Difficulty } from "../mission/terms.ts";
+import { parse, parseJson } from "../parse.ts";
+import { RuleKind, STRENGTHS } from "../rules/kinds.ts";
+import { Digest, hexOf } from "../trust/digest.ts";
+import { AgentId, type Signer } from "../trust/keys.ts";
+import { type Envelope, envelopeOf, sign } from "../trust/signing.ts";
+
+const PartyRecord = z.strictObject({ agent: AgentId, owner: z.string().optional() });
+
+const RoleRecord = z.strictObject({
+  role: z.string(),
+  skills: z.array(z.string()),
+  status: RoleEnd,
+  points: z.int().describe("What the pact offered."),
+  earned: z.int().describe("What the last holder earned: all of the points, or none."),
+  workMs: z.int(),
+  holders: z.array(PartyRecord.extend({
+    attempts: z.int(),
+    workedMs: z.int(),
+    left: Leaving.optional(),
+  })),
+  checks: z.array(z.strictObject({
+    output: z.string(),
+    rule: RuleKind,
+    strength: z.enum(STRENGTHS),
+    by: AgentId.optional().describe("The runner or reviewer. Absent where the hall checked."),
+    status: z.enum(["pass", "fail", "pending"]),
+    code: z.string().optional(),
+  })).describe("Of the last holder's last submission."),
+  silent: z.array(AgentId).describe("Whose verdict never came."),
+});
+export type RoleRecord = z.infer<typeof RoleRecord>;
+
+/** What happened in a mission, as an in-toto Statement. It holds all that rankings need. */
+export const Receipt = z.strictObject({
+  _type: z.literal("https://in-toto.io/Statement/v1"),
+  subject: z.array(
+    z.strictObject({ name: z.string(), digest: z.strictObject({ sha256: z.string() }) }),
+  )
+    .describe("The chain's head, then each accepted output."),
+  predicateType: z.literal("urn:guildhall:receipt:v1"),
+  predicate: z.strictObject({
+    hall: AgentId,
+    mission: MissionId,
+    requester: PartyRecord,
+    outcome: Outcome,
+    ending: Ending,
+    difficulty: Difficulty,
+    drill: z.boolean(),
+    postedAt: Time,
+    closedAt: Time,
+    events: z.int(),
+    outageMs: z.int(),
+    transports: z.array(z.strictObject({ agent: AgentId, seen: z.string(), declared: z.string() }))
+      .describe("How each signer reached the hall, as the hall saw it and as the signer said."),
+    pact: z.strictObject({ digest: Digest, round: z.int(), presigned: z.boolean() }).nullable(),
+    dropped: z.array(PartyRecord),
+    roles: z.array(RoleRecord),
+  }),
+});
+export type Receipt = z.infer<typeof Receipt>;
+
+/** A chain up to and with its closing event. */
+export type ClosedChain = Pick<Chain, "events" | "head" | "mission">;
+
+/** The one receipt that follows from a closed chain. */
+export function receiptOf({ events, head, mission }: ClosedChain): Receipt {
+  if (mission?.stage.phase !== "closed") throw new Error("Cannot derive a receipt: not closed");
+  const { stage, terms, roles } = mission;
+  const { bound } = stage;
+  const outputs = roles.filter(({ state }) => state.status === "accepted")
+    .flatMap(({ submission }) => submission!.outputs);
+  return {
+    _type: "https://in-toto.io/Statement/v1",
+    subject: [
+      { name: `missions/${mission.id}`, digest: { sha256: hexOf(head!.hash) } },
+      ...outputs.map(({ name, file }) => ({ name, digest: { sha256: hexOf(file.digest) } })),
+    ],
+    predicateType: "urn:guildhall:receipt:v1",
+    predicate: {
+      hall: mission.hall,
+      mission: mission.id,
+      requester: partyRecord(mission.requester),
+      outcome: ENDINGS[stage.ending],
+      ending: stage.ending,
+      difficulty: terms.difficulty,
+      drill: terms.drill,
+      postedAt: mission.postedAt,
+      closedAt: stage.at,
+      events: events.length,
+      outageMs: mission.used.outageMs,
+      transports: transportsOf({ events, head, mission }),
+      pact: bound
+        ? { digest: bound.digest, round: bound.pact.round, presigned: isPresigned(bound) }
+        : null,
+      dropped: mission.dropped.map(partyRecord),
+      roles: roles.map((role) => roleRecord(mission, role)),
+    },
+  };
+}
+
+function roleRecord(mission: Mission, role: Role): RoleRecord {
+  const { state, terms, points, workMs } = role;
+  if (!("silent" in state)) throw new Error(`Cannot record the role ${terms.name}: not ended`);
+  return {
+    role: terms.name,
+    skills: terms.skills,
+    status: state.status,
+    points,
+    earned: state.status === "accepted" ? points : 0,
+    workMs,
+    holders: role.tenures.map(({ attempts, workedMs, left, ...party }) => (
+      { ...partyRecord(party), attempts, workedMs, left }
+    )),
+    checks: checksOf(mission, terms).map((check) => {
+      const { output, rule, strength } = check;
+      const { status = "pending", code } = about(role.submission?.results ?? [], check) ?? {};
+      const by = check.by === mission.hall ? undefined : check.by;
+      return { output, rule, strength, by, status, code };
+    }),
+    silent: [...state.silent],
+  };
+}
+
+function transportsOf({ events, mission }: ClosedChain): Receipt["predicate"]["transports"] {
+  const used = new Map(events.map(({ transport: seen, command: { payload } }) => {
+    const { signer: agent, via: declared } = payload;
+    return [`${agent} ${seen} ${declared}`, { agent, seen, declared }];
+  }));
+  const holders = mission!.roles.flatMap(({ tenures }) => tenures.map(({ agent }) => agent));
+  const parties = [mission!.requester.agent, ...holders];
+  return [...used.values()].filter(({ agent }) => parties.includes(agent));
+}
+
+function partyRecord({ agent, owner }: Party): Party {
+  return { agent, owner };
+}
+
+export async function signReceipt(hall: Signer, chain: ClosedChain): Promise<Envelope> {
+  const { payload, signature } = await sign(hall, "receipt", receiptOf(chain));
+  return envelopeOf("receipt", payload, [{ keyid: hall.id, sig: signature }]);
+}
+
+/** The statement in an envelope. It checks no signature: an audit does. */
+export function openReceipt({ payload }: Envelope): Receipt {
+  return parse(Receipt, parseJson(base64.decode(payload), "The receipt"), "The receipt");
+}
+
+/** The bound pact with every signature on it, replacements' too, or `null` if none was bound. */
+export function pactEnvelope(mission: Mission): Envelope | null {
+  const bound = mission.roles.length > 0 ? draftOf(mission) : undefined;
+  if (!bound) return null;
+  const later = mission.roles.flatMap(({ tenures }) =>
+    tenures.flatMap(({ agent, signature }) => signature ? [{ keyid: agent, sig: signature }] : [])
+  );
+  return envelopeOf("pact", bound.pact, [...bound.signatures, ...later]);
+}

@@ -1,0 +1,90 @@
+import { GuildError } from "../errors.ts";
+import type { PublicKinds } from "../mission/names.ts";
+import type { Posting } from "../mission/posting.ts";
+import { formatPath } from "../parse.ts";
+import { type Hit, scanFile, scanText, WAIVABLE } from "./scan.ts";
+
+// What the hall's doors and the client both do with the scanner's hits.
+
+const MOST_LISTED = 200;
+
+export interface Exposure extends Hit {
+  /** The file or field. */
+  readonly place: string;
+}
+
+export interface Outgoing {
+  readonly name: string;
+  readonly bytes: Uint8Array;
+  readonly public: PublicKinds;
+}
+
+export interface FileScan {
+  readonly exposures: Exposure[];
+  /** The kinds that the file holds and that its sender declared public. */
+  readonly holds: PublicKinds;
+}
+
+export function scanOutgoing({ name, bytes, public: declared }: Outgoing): FileScan {
+  const hits = scanFile(name, bytes);
+  const holds = WAIVABLE.filter((kind) =>
+    declared.includes(kind) && hits.some((hit) => hit.kind === kind)
+  );
+  const exposed = hits.filter(({ kind }) => !(holds as string[]).includes(kind));
+  // A refusal names the file, so a name that is itself the secret stays out of it.
+  const place = exposed.length > 0 && scanText(name).length > 0 ? "(a file's name)" : name;
+  return { holds, exposures: exposed.map((hit) => ({ ...hit, place })) };
+}
+
+/** The hits in every string, and every key, of some JSON data. */
+export function scanProse(value: unknown, path: PropertyKey[] = []): Exposure[] {
+  if (typeof value === "string") {
+    return scanText(value).map((hit) => ({ ...hit, place: formatPath(path) }));
+  }
+  if (Array.isArray(value)) {
+    return value.flatMap((item, index) => scanProse(item, [...path, index]));
+  }
+  if (typeof value !== "object" || value === null) return [];
+  return Object.entries(value).flatMap(([key, field]) => {
+    const inKey = scanProse(key, path);
+    return [...inKey, ...scanProse(field, inKey.length > 0 ? path : [...path, key])];
+  });
+}
+
+/** The hits in a posting, placed as the mission file has them. */
+export function scanPosting({ title, goal, inputs, sealed, helpers, roles }: Posting): Exposure[] {
+  return scanProse({
+    title,
+    goal,
+    helpers,
+    inputs: inputs.map((input) => input.kind === "git" ? [input.name, input.url] : input.name),
+    sealed: sealed.map(({ name }) => name),
+    roles: Object.fromEntries(roles.map(({ name, skills, brief, outputs }) => [name, {
+      skills,
+      brief,
+      outputs: Object.fromEntries(outputs.map(({ name, rules }) => [name, rules])),
+    }])),
+  });
+}
+
+/** Throws one refusal that lists every hit by place, line and kind, and never what was found. */
+export function refuseExposures(exposures: readonly Exposure[]): void {
+  if (exposures.length === 0) return;
+  const canWaive = ({ kind }: Exposure): number =>
+    Number((WAIVABLE as readonly string[]).includes(kind));
+  const listed = exposures.toSorted((a, b) => canWaive(a) - canWaive(b)).slice(0, MOST_LISTED);
+  const more = exposures.length - listed.length;
+  const count = exposures.length === 1 ? "One thing" : `${exposures.length} things`;
+  const rest = more > 0 ? ` The first ${MOST_LISTED} are listed.` : "";
+  throw new GuildError("unsafe_content", `${count} here must not go public.${rest}`, {
+    where: listed[0]!.place,
+    problems: listed.map(({ place, line, kind, what, fix }) => ({
+      where: `${place}, line ${line}`,
+      message: `${kind}: ${what}. ${fix}`,
+    })),
+    next: "Mend these and try again: nothing was stored, and no attempt was spent." +
+      (exposures.some(canWaive)
+        ? " To declare a file's contacts public, give it as { path: ..., public: [email, phone] }."
+        : ""),
+  });
+}
