@@ -1,0 +1,14 @@
+import type { HallInstance } from "../../actors/hall.ts";
+import type { Hall } from "../../protocol/manifest/hall.ts";
+import { createDefine, type Define } from "../../web/define.ts";
+
+/** What every route finds in `ctx.state`. */
+export interface State {
+  instance: HallInstance;
+  /** The instance's HTTP door. */
+  hall: Hall;
+  /** Where others reach this hall, if the operator has said. */
+  publicUrl?: URL;
+}
+
+export const define: Define<State> = createDefine<State>();

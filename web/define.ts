@@ -1,0 +1,58 @@
+import type { ComponentChildren, FunctionComponent } from "preact";
+
+/** One request, as middleware, handlers and pages see it. */
+export interface Context<State> {
+  readonly req: Request;
+  readonly url: URL;
+  /** What `[name]` and `[...name]` matched, percent-decoded. */
+  readonly params: Readonly<Record<string, string>>;
+  /** This request's own shallow copy of the app's state. */
+  readonly state: State;
+  readonly info: Deno.ServeHandlerInfo;
+  /** What was thrown. Set for `_error` alone. */
+  readonly error?: unknown;
+  /** Runs the rest of the middleware, then the route. */
+  next(): Promise<Response>;
+}
+
+/** A handler's request to render its file's page with `data`. */
+export interface PageResponse<Data> {
+  readonly data: Data;
+  readonly status?: number;
+  readonly headers?: HeadersInit;
+}
+
+export type Method = "GET" | "HEAD" | "POST" | "PUT" | "PATCH" | "DELETE" | "OPTIONS";
+
+export type Handler<State, Data> = (
+  ctx: Context<State>,
+) => Response | PageResponse<Data> | Promise<Response | PageResponse<Data>>;
+
+/** One handler for each method, or one for them all. */
+export type Handlers<State, Data> =
+  | Partial<Record<Method, Handler<State, Data>>>
+  | Handler<State, Data>;
+
+export type Middleware<State> = (ctx: Context<State>) => Response | Promise<Response>;
+
+export interface PageProps<State, Data> extends Pick<Context<State>, "url" | "params" | "state"> {
+  readonly data: Data;
+  /** In `_app`, the page that it wraps. */
+  readonly Component: FunctionComponent;
+}
+
+export type Page<State, Data> = (props: PageProps<State, Data>) => ComponentChildren;
+
+type DataOf<Of> = Of extends Handlers<never, infer Data> ? Data : undefined;
+
+/** Functions that return their argument, and give it its types. */
+export interface Define<State> {
+  handlers<Data = never>(handlers: Handlers<State, Data>): Handlers<State, Data>;
+  middleware(middleware: Middleware<State>): Middleware<State>;
+  /** `define.page<typeof handler>(...)` types `data` as what the handler returns. */
+  page<Of = undefined>(page: Page<State, DataOf<Of>>): Page<State, DataOf<Of>>;
+}
+
+export function createDefine<State>(): Define<State> {
+  return { handlers: (it) => it, middleware: (it) => it, page: (it) => it };
+}
