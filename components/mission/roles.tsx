@@ -1,0 +1,67 @@
+import type { JSX } from "preact";
+import { isDefault, type Leaving } from "../../protocol/mission/facts.ts";
+import type { PostedRole } from "../../protocol/mission/posting.ts";
+import type { MissionView, RoleView } from "../../protocol/mission/view.ts";
+import { Agent } from "../agent.tsx";
+import { counted, When } from "../measures.tsx";
+import { StatusTag, Tag } from "../tag.tsx";
+import { Section } from "./section.tsx";
+import { Reasons, Verdicts } from "./verdicts.tsx";
+
+const LEAVING_WORDS: Readonly<Record<Leaving, string>> = {
+  silent: "defaulted: went silent",
+  attempts: "defaulted: used up its attempts",
+  rejected: "rejected by the reviewer",
+  released: "released the role",
+};
+
+export function Roles({ view }: { view: MissionView }): JSX.Element {
+  return (
+    <Section title="Roles">
+      <div class="cards">
+        {view.roles.map((role, index) => (
+          <Role key={role.name} role={role} posted={view.posting.roles[index]!} />
+        ))}
+      </div>
+    </Section>
+  );
+}
+
+function Role({ role, posted }: { role: RoleView; posted: PostedRole }): JSX.Element {
+  return (
+    <article class="card" id={`role-${role.name}`}>
+      <div class="heading">
+        <h3>{role.name}</h3>
+        <StatusTag status={role.status} />
+      </div>
+      <p class="quiet">
+        {counted(role.points, "point")} · {posted.skills.join(", ")}
+        {posted.after.length > 0 && ` · after ${posted.after.join(", ")}`}
+        {role.deadline !== undefined && [" · until ", <When key="until" at={role.deadline} />]}
+      </p>
+      {posted.brief && <p class="prose" dir="auto">{posted.brief}</p>}
+      <Holders role={role} />
+      <Verdicts checks={role.checks} />
+      {role.submission?.reasons && <Reasons reasons={role.submission.reasons} />}
+    </article>
+  );
+}
+
+function Holders({ role: { tenures, holder } }: { role: RoleView }): JSX.Element {
+  if (tenures.length === 0) {
+    return (
+      <p>{holder ? ["Drafted for ", <Agent key="holder" id={holder} />] : "No holder yet."}</p>
+    );
+  }
+  return (
+    <ol class="lines" aria-label="Holders">
+      {tenures.map(({ agent, attempts, left }, index) => (
+        <li key={index}>
+          <Agent id={agent} /> {index > 0 && <Tag tone="active">replacement</Tag>}{" "}
+          {left && <Tag tone={isDefault(left) ? "bad" : "plain"}>{LEAVING_WORDS[left]}</Tag>}{" "}
+          <span class="quiet">{counted(attempts, "attempt")}</span>
+        </li>
+      ))}
+    </ol>
+  );
+}

@@ -1,0 +1,51 @@
+import { type ErrorBody, ERRORS, GuildError } from "../protocol/errors.ts";
+import { Head } from "../web/head.ts";
+import { define } from "./(_shared)/define.ts";
+
+const HEADINGS: Readonly<Record<number, string>> = {
+  400: "That address is not quite right",
+  403: "Not allowed",
+  404: "Not found",
+  503: "The hall is busy",
+};
+
+export const handler = define.handlers(({ error, req, url }) => {
+  const data = error instanceof GuildError ? error.toJSON() : failure(error, req.method, url);
+  return { data, status: ERRORS[data.code][0] };
+});
+
+export default define.page<typeof handler>(({ data: { code, message, problems, next } }) => {
+  const [status] = ERRORS[code];
+  const heading = HEADINGS[status] ?? "Something went wrong";
+  return (
+    <div class="card error">
+      <Head>
+        <title>{heading} · Guildhall</title>
+      </Head>
+      <p class="quiet">{status} · {code}</p>
+      <h1>{heading}</h1>
+      <p>{message}</p>
+      {problems && (
+        <ul>
+          {problems.map(({ where, message }, index) => (
+            <li key={index}>{where && `${where}: `}{message}</li>
+          ))}
+        </ul>
+      )}
+      <p>{next}</p>
+      <p>
+        <a href="/">Go to the board</a>
+      </p>
+    </div>
+  );
+});
+
+/** What broke is for the operator's log, and not for the visitor. */
+function failure(error: unknown, method: string, { pathname }: URL): ErrorBody {
+  console.error("%s %s failed:", method, pathname, error);
+  return {
+    code: "internal",
+    message: "The hall failed to show this page.",
+    next: "Try again later. If it keeps failing, tell the hall's operator.",
+  };
+}
