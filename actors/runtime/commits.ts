@@ -21,6 +21,7 @@ export interface Backend {
 
 /** KV's limits on one atomic operation. The sizes here are estimates that err high. */
 const MOST = { checks: 100, writes: 1000, bytes: 800_000, keyBytes: 80_000 } as const;
+const LARGEST = { valueBytes: 65_536, keyBytes: 2048 } as const;
 type Size = Record<keyof typeof MOST, number>;
 const MEASURES = Object.keys(MOST) as (keyof Size)[];
 
@@ -108,9 +109,9 @@ export class SharedCommits {
 }
 
 /** Splits groups of writes into transactions that KV takes, with room to spare in each. */
-export function packed(groups: Iterable<readonly Write[]>): Write[][] {
+export function packed<W extends Write>(groups: Iterable<readonly W[]>): W[][] {
   const share = 0.6;
-  const packs: Write[][] = [];
+  const packs: W[][] = [];
   let total: Size | undefined;
   for (const writes of groups) {
     const size = sizeOf({ checks: [], writes });
@@ -129,13 +130,28 @@ export function keyText(key: Deno.KvKey): string {
 }
 
 function sizeOf({ checks, writes }: Required<Transaction>): Size {
-  let keyBytes = 0;
-  let valueBytes = 0;
-  for (const { key } of [...checks, ...writes]) {
-    for (const part of key) keyBytes += typeof part === "string" ? part.length + 2 : 9;
-  }
-  for (const { value } of writes) valueBytes += bytesOf(value);
-  return { checks: checks.length, writes: writes.length, keyBytes, bytes: keyBytes + valueBytes };
+  const keys = [...checks, ...writes].map(({ key }) => sum(key.map(keyPartBytes)));
+  const values = writes.map(({ value }) => bytesOf(value));
+  // KV refuses a whole operation for one oversize entry, so whatever may hold one goes alone.
+  const suspect = keys.some((bytes) => bytes > LARGEST.keyBytes) ||
+    values.some((bytes) => bytes > LARGEST.valueBytes);
+  const keyBytes = sum(keys);
+  // Towards its total, KV counts the key of a write twice.
+  const bytes = suspect ? Infinity : 2 * keyBytes + sum(values);
+  return { checks: checks.length, writes: writes.length, keyBytes, bytes };
+}
+
+function sum(numbers: readonly number[]): number {
+  return numbers.reduce((total, each) => total + each, 0);
+}
+
+function keyPartBytes(part: Deno.KvKeyPart): number {
+  if (part instanceof Uint8Array) return 2 * part.length + 2;
+  return typeof part === "string" ? (isPlain(part) ? 1 : 3) * part.length + 2 : 10;
+}
+
+function isPlain(text: string): boolean {
+  return /^[ -~]*$/.test(text);
 }
 
 function bytesOf(value: unknown): number {
@@ -143,6 +159,6 @@ function bytesOf(value: unknown): number {
   if (value instanceof Uint8Array) return value.length + 32;
   if (typeof value !== "object" || value === null) return 10;
   let bytes = 10;
-  for (const [key, field] of Object.entries(value)) bytes += key.length + 3 + bytesOf(field);
+  for (const [key, field] of Object.entries(value)) bytes += bytesOf(key) + bytesOf(field);
   return bytes;
 }

@@ -1,6 +1,6 @@
 import { blobDeletes, type BlobHead, blobWrites, readBlob } from "./blobs.ts";
 import { type Check, packed, type Write } from "./commits.ts";
-import { type Store, unchanged } from "./store.ts";
+import { busy, type Store, unchanged } from "./store.ts";
 
 export interface Usage {
   readonly bytes: number;
@@ -18,8 +18,16 @@ export interface FileRecord extends BlobHead {
   readonly marks: readonly string[];
   /** Who is charged for it, and when it was last uploaded. Absent on a file that came in use. */
   readonly upload?: { readonly by: string; readonly at: number };
+  /** Names one stay on the shelf. A file that is swept and uploaded again gets another. */
+  readonly stay?: string;
   /** Set while the content is still being written. */
   readonly partial?: true;
+}
+
+/** A write of some file's content, which holds only during the stay that it was planned for. */
+interface Part extends Write {
+  readonly file: Deno.KvKey;
+  readonly stay: string | undefined;
 }
 
 type Ledger = Readonly<Record<string, Usage>>;
@@ -67,34 +75,57 @@ export class Shelf {
     admit: (ledger: Ledger) => void,
     also: readonly Write[],
   ): Promise<Usage> {
+    const distinct = [...new Map(files.map((file) => [file.digest, file])).values()];
     const { usage, rest } = await this.store.transact(async () => {
       const ledger = await this.store.get<Ledger>(this.#ledgerKey);
       const found = await this.store.getMany<FileRecord>(
-        files.map(({ digest }) => this.#key(digest)),
+        distinct.map(({ digest }) => this.#key(digest)),
       );
       let usage = ledger.value?.[upload.by] ?? { bytes: 0, files: 0 };
+      const fresh = crypto.randomUUID();
       const claims: Write[] = [];
-      const contents: Write[] = [];
-      for (const [index, { bytes, marks }] of files.entries()) {
+      const contents: Part[] = [];
+      for (const [index, { bytes, marks }] of distinct.entries()) {
         const { key, value: old } = found[index]!;
         if (old && !old.upload) continue;
         if (!old) usage = { bytes: usage.bytes + bytes.length, files: usage.files + 1 };
-        const facts = { marks, upload: { by: old?.upload?.by ?? upload.by, at: upload.at } };
-        contents.push(...blobWrites(key, bytes, facts));
+        const stay = old ? old.stay : fresh;
+        const facts = { marks, stay, upload: { by: old?.upload?.by ?? upload.by, at: upload.at } };
+        const isWhole = old && !old.partial;
+        const writes = isWhole
+          ? [{ key, value: { ...old, ...facts } }]
+          : blobWrites(key, bytes, facts);
+        contents.push(...writes.map((write) => ({ ...write, file: key, stay })));
         // A claim comes first, so that a crash leaves nothing that a sweep cannot find.
-        if (!old || old.partial) {
-          claims.push({ key, value: { ...facts, size: bytes.length, partial: true } });
-        }
+        if (!isWhole) claims.push({ key, value: { ...facts, size: bytes.length, partial: true } });
       }
       const next = { ...ledger.value, [upload.by]: usage };
       admit(next);
-      const rest = packed(contents.map((write) => [write]));
+      if (usage.files === 0) delete next[upload.by];
+      const rest = packed(contents.map((part) => [part]));
       const first = rest.length === 1 ? rest.pop()! : claims;
       const writes = [{ key: this.#ledgerKey, value: next }, ...also, ...first];
       return { checks: [unchanged(ledger)], writes, result: { usage, rest } };
     });
-    for (const writes of rest) await this.store.commit({ writes });
+    for (const parts of rest) await this.#fill(parts);
     return usage;
+  }
+
+  /** Writes content, unless a sweep has taken its file: that would leave a head with holes. */
+  #fill(parts: readonly Part[]): Promise<void> {
+    const stays = new Map(parts.map(({ file, stay }) => [file, stay]));
+    const planned = [...stays.values()];
+    return this.store.transact(async () => {
+      const ledger = await this.store.get<Ledger>(this.#ledgerKey);
+      const found = await this.store.getMany<FileRecord>([...stays.keys()]);
+      if (found.some(({ value }, index) => !value || value.stay !== planned[index])) {
+        throw busy("A file was swept while it was being uploaded.");
+      }
+      // A head renews its file, so a sweep that has read the old one must start again.
+      const renews = parts.some(({ key, file }) => key === file);
+      const lock = renews ? [{ key: this.#ledgerKey, value: ledger.value }] : [];
+      return { checks: [unchanged(ledger)], writes: [...lock, ...parts], result: undefined };
+    });
   }
 
   /**

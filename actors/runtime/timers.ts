@@ -66,7 +66,7 @@ export class Timers {
       return false;
     }
     lane.running++;
-    const work = this.handlers[kind]!({ key, at, subject })
+    const work = this.#handle(kind, { key, at, subject })
       .catch((error) => this.report(error, `${kind} timer of ${subject}`))
       .finally(() => {
         const pauseMs = Math.min(FIRST_RETRY_MS * 2 ** tries, LONGEST_RETRY_MS);
@@ -99,5 +99,12 @@ export class Timers {
   async stop(): Promise<void> {
     this.#stopped = true;
     await Promise.all(this.#running.values());
+  }
+
+  // A newer instance may set a kind that this one lacks. That must not end the sweep of the rest.
+  async #handle(kind: string, due: Timer): Promise<void> {
+    const handler = this.handlers[kind];
+    if (!handler) throw new Error(`Cannot fire a timer of the unknown kind "${kind}"`);
+    await handler(due);
   }
 }

@@ -1,0 +1,56 @@
+import assert from "node:assert/strict";
+import { Mailboxes } from "./mailbox.ts";
+
+function actors() {
+  const clock = { now: 0 };
+  return {
+    clock,
+    boxes: new Mailboxes(() => Promise.resolve([]), () => clock.now),
+    gate: Promise.withResolvers(),
+  };
+}
+
+Deno.test("an actor takes its tasks in order, and holds up no other", async () => {
+  const { boxes, gate } = actors();
+  boxes.run("a", async (seen) => seen.push(await gate.promise));
+  const second = boxes.run("a", (seen) => [...seen, "second"]);
+  assert.deepEqual(await boxes.run("b", (seen) => seen), []);
+  gate.resolve("first");
+  assert.deepEqual(await second, ["first", "second"]);
+});
+
+Deno.test("a failure to wake, or of a task, is its caller's alone", async () => {
+  let wakes = 0;
+  const boxes = new Mailboxes(
+    () => ++wakes === 1 ? Promise.reject("asleep") : Promise.resolve(wakes),
+    () => 0,
+  );
+  const tasks = [(state) => state, () => Promise.reject("broken"), (state) => state];
+  const results = await Promise.allSettled(tasks.map((task) => boxes.run("a", task)));
+  assert.deepEqual(results.map(({ value, reason }) => value ?? reason), ["asleep", "broken", 2]);
+});
+
+Deno.test("an idle actor sleeps and wakes afresh, and a busy one stays", async () => {
+  const { clock, boxes, gate } = actors();
+  boxes.run("busy", () => gate.promise);
+  await boxes.run("idle", (seen) => seen.push(1));
+  boxes.rest();
+  assert.equal(boxes.awake, 2);
+  clock.now = 3_600_000;
+  boxes.rest();
+  assert.equal(boxes.awake, 1);
+  assert.deepEqual(await boxes.run("idle", (seen) => seen), []);
+  gate.resolve();
+  await boxes.drained();
+});
+
+Deno.test("a full mailbox refuses until it drains, and only so many stay awake", async () => {
+  const { boxes, gate } = actors();
+  for (let n = 0; n < 256; n++) boxes.run("a", () => gate.promise);
+  await assert.rejects(boxes.run("a", () => 1), { code: "busy" });
+  for (let n = 0; n < 2100; n++) await boxes.run(n, () => 1);
+  assert.equal(boxes.awake, 2000);
+  gate.resolve();
+  await boxes.drained();
+  assert.equal(await boxes.run("a", () => 1), 1);
+});
