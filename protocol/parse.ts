@@ -2,9 +2,12 @@ import type * as z from "zod";
 import { GuildError, invalid, type Problem } from "./errors.ts";
 import { LIMITS } from "./limits.ts";
 import { fromUtf8 } from "./text/decode.ts";
-import { suggest } from "./text/suggest.ts";
+import { closest, suggest } from "./text/suggest.ts";
 
 type Path = readonly PropertyKey[];
+
+/** How many unknown fields of one mapping a message names. */
+const SHOWN_FIELDS = 5;
 
 /** A path as a reader would write it: `roles.cleaner.outputs["clean.csv"][0]`. */
 export function formatPath(path: Path): string {
@@ -74,7 +77,21 @@ function problemsOf(schema: z.ZodType, value: unknown): Problem[] {
   // The error map is the one place where zod shows the schema that raised an issue, and so the
   // field names to suggest. It is only paid for once a parse has failed.
   const { error } = schema.safeParse(value, { error: describe, reportInput: true });
-  return (error?.issues ?? []).flatMap((issue) => flatten(issue, []));
+  return flattenAll(error?.issues ?? [], []);
+}
+
+/** A misspelt field is one mistake, so the field that it stands for is not also called missing. */
+function flattenAll(issues: readonly z.core.$ZodIssue[], parent: Path): Problem[] {
+  const slips = new Map(
+    issues.flatMap((issue) =>
+      issue.code === "unrecognized_keys" ? [[formatPath(issue.path), issue.keys] as const] : []
+    ),
+  );
+  const isMisspelt = ({ input, path }: z.core.$ZodIssue): boolean =>
+    input === undefined && path.length > 0 &&
+    (slips.get(formatPath(path.slice(0, -1))) ?? []).slice(0, SHOWN_FIELDS)
+      .some((key) => closest(key, [String(path.at(-1))]));
+  return issues.filter((issue) => !isMisspelt(issue)).flatMap((issue) => flatten(issue, parent));
 }
 
 function flatten(issue: z.core.$ZodIssue, parent: Path): Problem[] {
@@ -91,7 +108,7 @@ function flatten(issue: z.core.$ZodIssue, parent: Path): Problem[] {
     ).sort((a, b) =>
       a.length - b.length
     )[0];
-    if (near) return near.flatMap((inner) => flatten(inner, path));
+    if (near) return flattenAll(near, path);
     if (issue.errors.length === 0 && "discriminator" in issue) path.pop();
   }
   return [{ where: formatPath(path), message: issue.message }];
@@ -111,19 +128,30 @@ const UNITS: Record<string, string> = { string: " characters", array: " items" }
 function describe(issue: z.core.$ZodRawIssue): string | undefined {
   switch (issue.code) {
     case "invalid_type": {
-      const wanted = TYPE_NAMES[issue.expected] ?? issue.expected;
+      const fields = fieldsOf(issue);
+      const wanted = fields.length > 0 && fields.length <= 8
+        ? `a mapping with the fields ${fields.join(", ")}`
+        : typeName(issue.expected);
       if (issue.input === undefined) return `is missing; add it, as ${wanted}`;
-      return `must be ${wanted}, not ${quote(issue.input)}`;
+      if (issue.input === null) return `has no value; fill it in, as ${wanted}`;
+      return `must be ${wanted}, not ${quote(issue.input)}${typeCure(issue.expected, issue.input)}`;
     }
     case "unrecognized_keys": {
-      const known = Object.keys((issue.inst as z.ZodObject | undefined)?.shape ?? {});
-      return issue.keys.slice(0, 5)
+      const known = fieldsOf(issue);
+      return issue.keys.slice(0, SHOWN_FIELDS)
         .map((key) => `unknown field ${quote(key)}; ${suggest(key, known)}`).join(" Also: ");
     }
     case "invalid_value":
       return unknownChoice("value", issue.input, issue.values);
     case "invalid_union": {
-      if (typeof issue.discriminator !== "string") return `cannot be ${quote(issue.input)}`;
+      if (typeof issue.discriminator !== "string") {
+        const types = issue.errors.flat().flatMap((inner) =>
+          inner.code === "invalid_type" ? typeName(inner.expected) : []
+        );
+        const wanted = [...new Set(types)].join(" or ");
+        if (issue.input === undefined) return `is missing; add it${wanted && `, as ${wanted}`}`;
+        return `cannot be ${quote(issue.input)}${wanted && `; write it as ${wanted}`}`;
+      }
       const choices = (issue.inst as z.ZodType)._zod.propValues?.[issue.discriminator] ?? [];
       const given = (issue.input as Record<string, unknown>)[issue.discriminator];
       return unknownChoice(issue.discriminator, given, [...choices]);
@@ -137,6 +165,19 @@ function describe(issue: z.core.$ZodRawIssue): string | undefined {
     default:
       return undefined;
   }
+}
+
+function fieldsOf({ inst }: z.core.$ZodRawIssue): string[] {
+  return Object.keys((inst as z.ZodObject | undefined)?.shape ?? {});
+}
+
+function typeName(expected: string): string {
+  return TYPE_NAMES[expected] ?? expected;
+}
+
+function typeCure(expected: string, given: unknown): string {
+  if (expected === "array") return "; put it between [ and ]";
+  return expected === "string" && typeof given !== "object" ? "; put it in quotes" : "";
 }
 
 function unknownChoice(what: string, given: unknown, choices: readonly unknown[]): string {

@@ -44,6 +44,8 @@ export const FILE_SOURCES = [
   z.strictObject({ name: FileName, base64: z.base64(), ...declared }),
 ] as const;
 
+export type FileSource = z.infer<(typeof FILE_SOURCES)[1 | 2 | 3]>;
+
 export const InputSource = z.union([
   FILE_SOURCES[0],
   FILE_SOURCES[1].extend({ exclude: listOf(z.array(Path).max(100)).optional() }),
@@ -59,6 +61,13 @@ const SealedSource = z.union([
   z.strictObject({ name: FileName, hidden: z.literal(true) }),
 ]);
 export type SealedSource = z.infer<typeof SealedSource>;
+
+// A union would report on a misspelt owner's name as if it were meant for a key.
+const Helper = z.string().overwrite((name) => name.startsWith("did:") ? name : name.toLowerCase())
+  .superRefine((name, context) => {
+    const { error } = (name.startsWith("did:") ? AgentId : OwnerName).safeParse(name);
+    if (error) context.addIssue(error.issues[0]!.message);
+  });
 
 const RoleFile = z.strictObject({
   skills: listOf(z.array(TypedSkill).min(1).max(LIMITS.roleSkills)),
@@ -77,8 +86,7 @@ export const MissionFile = z.strictObject({
   select: Selection.default("first"),
   helpers: z.union([
     z.enum(["anyone", "owned"]),
-    z.array(z.union([AgentId, z.string().toLowerCase().pipe(OwnerName)])).min(1)
-      .max(LIMITS.namedHelpers),
+    z.array(Helper).min(1).max(LIMITS.namedHelpers),
   ], { error: "must be anyone, owned, or a list of agent ids and owners' names" })
     .default("anyone"),
   presign: z.boolean().default(false),
@@ -88,7 +96,7 @@ export const MissionFile = z.strictObject({
   attempts: Attempts.default(2),
   replacements: Replacements.default(2),
   inputs: listOf(z.array(InputSource).max(LIMITS.inputs)).default([]),
-  sealed: z.array(SealedSource).max(LIMITS.inputs).default([]),
+  sealed: listOf(z.array(SealedSource).max(LIMITS.inputs)).default([]),
   roles: z.record(RoleName, RoleFile).check(sized(LIMITS.roles, "roles")),
 });
 export type MissionFile = z.infer<typeof MissionFile>;

@@ -1,15 +1,29 @@
-import { isScalar, LineCounter, parseDocument, visit } from "yaml";
+import {
+  CST,
+  isAlias,
+  isCollection,
+  isPair,
+  isScalar,
+  Lexer,
+  LineCounter,
+  parseDocument,
+  Parser,
+  visit,
+} from "yaml";
 import { GuildError, invalid } from "../errors.ts";
 import { LIMITS } from "../limits.ts";
-import { vetJson } from "../parse.ts";
+import { quote, vetJson } from "../parse.ts";
 import { decodeText } from "../text/decode.ts";
 
 const SUBJECT = "The mission file";
-/** The parser's own measure of how far aliases multiply a document. */
-const ALIAS_BUDGET = 200;
-const NESTING = /[[{]|[\]}]|\n/g;
+/** The parser takes about 5 µs a token, and searches every anchor for each alias. */
+const MOST = { tokens: 100_000, aliases: 500, weight: 2 * LIMITS.missionFileBytes } as const;
+/** What a value weighs besides its text, so that empty ones count too. */
+const NODE_WEIGHT = 10;
 // Fields that hold text even where it looks like a number, as a hash of digits does.
 const VERBATIM = new Set(["title", "goal", "brief", "commit", "sha256", "run", "setup"]);
+/** The ancestors of a role's entry: the document, its map, the `roles` entry and its map. */
+const ROLE_DEPTH = 4;
 
 /** The data in a YAML or JSON mission file, however an editor encoded it. */
 export function parseMissionYaml(bytes: Uint8Array): unknown {
@@ -20,7 +34,9 @@ export function parseMissionYaml(bytes: Uint8Array): unknown {
   }
   const text = decodeText(bytes)?.text.replace(/\r\n?/g, "\n");
   if (text === undefined) throw refusal("(top level)", "is not text; save it as YAML or JSON");
-  vetNesting(text);
+  vetTokens(text);
+
+  if (text.trim() === "") throw refusal("(top level)", "is empty; write a title, a goal and roles");
 
   const lines = new LineCounter();
   const document = parseDocument(text, {
@@ -41,15 +57,20 @@ export function parseMissionYaml(bytes: Uint8Array): unknown {
   if (fault) throw refusal(at(fault.pos[0]), `${fault.message}; ${cure(fault.code)}`);
 
   visit(document, {
-    Map(_, { items }) {
+    Map(_, { items }, path) {
+      // A JSON Schema has words of its own: there, `title: true` may be a property's schema.
+      const inSchema = path.some((step) =>
+        isPair(step) && isScalar(step.key) && step.key.value === "schema" &&
+        path.indexOf(step) > ROLE_DEPTH
+      );
       const seen = new Set<unknown>();
       for (const { key, value } of items) {
         if (!isScalar(key)) continue;
         if (seen.has(key.value)) {
-          throw refusal(at(key.range![0]), `repeats the key "${key.value}"; keep one of them`);
+          throw refusal(at(key.range![0]), `repeats the key ${quote(key.value)}; keep one of them`);
         }
         seen.add(key.value);
-        if (!isScalar(value) || value.value === null) continue;
+        if (inSchema || !isScalar(value) || value.value === null) continue;
         if (VERBATIM.has(key.value as string)) value.value = value.source ?? value.value;
       }
     },
@@ -64,29 +85,69 @@ export function parseMissionYaml(bytes: Uint8Array): unknown {
     },
   });
 
+  vetAliases(document.contents, at);
+
   let data: unknown;
   try {
-    data = document.toJS({ maxAliasCount: ALIAS_BUDGET });
+    data = document.toJS({ maxAliasCount: -1 });
   } catch (error) {
-    if (!(error instanceof ReferenceError)) throw error;
-    throw refusal("(aliases)", `${error.message}; write the repeated parts out`);
+    if (!(error instanceof Error) || !error.message.startsWith("Merge sources")) throw error;
+    throw refusal("<<", "can merge only mappings; give it one, or write the fields out");
   }
   vetJson(data, SUBJECT);
   return data;
 }
 
-// The parser recurses, so depth is bounded before it starts: by brackets, indents and dashes.
-function vetNesting(text: string): void {
-  const most = 8 * LIMITS.jsonDepth;
-  let depth = 0;
-  let line = 1;
-  for (const [mark] of text.matchAll(NESTING)) {
-    if (mark === "\n") line++;
-    else depth = Math.max(0, depth + ("[{".includes(mark) ? 1 : -1));
-    if (depth > most) throw refusal(`line ${line}`, "is nested too deeply; flatten it");
+// Building a document recurses, and is slow. Its first stages do neither, so they measure it first.
+function vetTokens(text: string): void {
+  const parser = new Parser();
+  const refuse = (message: string): GuildError =>
+    refusal(`line ${text.slice(0, parser.offset).split("\n").length}`, message);
+  let tokens = 0;
+  let aliases = 0;
+  let isText = false;
+  for (const token of new Lexer().lex(text)) {
+    Array.from(parser.next(token));
+    if (parser.stack.length > 2 * LIMITS.jsonDepth) {
+      throw refuse(`is nested over ${LIMITS.jsonDepth} deep; flatten it`);
+    }
+    if (++tokens > MOST.tokens) {
+      throw refuse("has too many values by here; move long lists and schemas into input files");
+    }
+    if (!isText && /^[&*]/.test(token) && ++aliases > MOST.aliases) {
+      throw refuse(`is past ${MOST.aliases} anchors and aliases; write the repeated parts out`);
+    }
+    isText = token === CST.SCALAR;
   }
-  const deep = text.split("\n").findIndex((row) => /^[-?: ]*/.exec(row)![0].length > most);
-  if (deep >= 0) throw refusal(`line ${deep + 1}`, "is nested too deeply; flatten it");
+}
+
+// The parser's own bound on aliases counts an empty list as nothing, however often it is doubled.
+function vetAliases(root: unknown, at: (offset: number) => string): void {
+  const weights = new Map<string, number>();
+  let total = 0;
+  const weigh = (node: unknown): void => {
+    if (isPair(node)) return [node.key, node.value].forEach(weigh);
+    if (isAlias(node)) {
+      const weight = weights.get(node.source);
+      if (weight !== undefined && (total += weight) <= MOST.weight) return;
+      const message = weight === undefined
+        ? "names no anchor; if it is text, put it in quotes"
+        : weight === Infinity
+        ? "lies inside its own anchor; write the repeated parts out"
+        : "repeats too much; write the repeated parts out, or move them into an input file";
+      throw refusal(at(node.range![0]), `the alias ${quote(`*${node.source}`)} ${message}`);
+    }
+    if (!isScalar(node) && !isCollection(node)) return;
+    const before = total;
+    if (node.anchor) weights.set(node.anchor, Infinity);
+    total += NODE_WEIGHT + (isScalar(node) ? node.source?.length ?? 0 : 0);
+    if (isCollection(node)) node.items.forEach(weigh);
+    // An anchor of the same name inside this one is the later, and so the one that counts.
+    if (node.anchor && weights.get(node.anchor) === Infinity) {
+      weights.set(node.anchor, total - before);
+    }
+  };
+  weigh(root);
 }
 
 function cure(code: string): string {

@@ -101,13 +101,23 @@ export function termsProblems(terms: Outline): Problem[] {
   return [...sizeProblems(terms), ...orderProblems(terms), ...nameProblems(terms)];
 }
 
-function* sizeProblems({ roles, party, difficulty }: Outline): Iterable<Problem> {
+function* sizeProblems({ roles, party, helpers, difficulty }: Outline): Iterable<Problem> {
   if (party.min > party.max) {
     yield { where: "party", message: `min (${party.min}) is above max (${party.max}); lower it` };
   } else if (party.min > roles.length) {
     yield {
       where: "party.min",
       message: `${party.min} helpers cannot share ${roles.length} role(s); lower it, or add roles`,
+    };
+  }
+  // An owner's name stands for any number of agents.
+  const named = Array.isArray(helpers) && helpers.every((name) => AgentId.safeParse(name).success)
+    ? new Set(helpers).size
+    : Infinity;
+  if (named < party.min) {
+    yield {
+      where: "helpers",
+      message: `names ${named} agent(s), and party.min is ${party.min}; name more, or lower it`,
     };
   }
   const points = roles.reduce((sum, role) => sum + role.points, 0);

@@ -32,7 +32,10 @@ const CURE = `write a time from ${RANGE}, such as 90s, 30m, 2h or 1d`;
 
 /** A length of time that a mission may wait, as people write it. */
 export const Duration = z
-  .string({ error: ({ input }) => `${quote(input)} has no unit; ${CURE}` })
+  .string({
+    error: ({ input }) =>
+      `${typeof input === "number" ? `${input} has no unit` : "must be a length of time"}; ${CURE}`,
+  })
   .max(40)
   .superRefine((text, context) => {
     const ms = durationMs(text);

@@ -1,5 +1,8 @@
+import { utf8 } from "./decode.ts";
+
 const LONGEST_PATH = 1024;
-const LONGEST_SEGMENT = 255;
+/** Linux counts a name in bytes, where other systems count characters. */
+const LONGEST_SEGMENT_BYTES = 255;
 
 /**
  * Why `path` cannot name a file inside a tree, or `undefined` if it can. A path that passes is
@@ -15,7 +18,11 @@ export function pathFault(path: string): string | undefined {
   for (const segment of path.split("/")) {
     if (segment === "..") return "it leaves the tree";
     if (segment === "" || segment === ".") return 'it has an empty or "." part';
-    if (segment.length > LONGEST_SEGMENT) return `a part is over ${LONGEST_SEGMENT} characters`;
+    if (
+      3 * segment.length > LONGEST_SEGMENT_BYTES && utf8(segment).length > LONGEST_SEGMENT_BYTES
+    ) {
+      return `a part is over ${LONGEST_SEGMENT_BYTES} bytes`;
+    }
     // Windows drops trailing dots and spaces, and macOS ignores these joiners and marks.
     const folded = segment.replace(/[\u200c-\u200f\u202a-\u202e\u206a-\u206f\ufeff]/g, "");
     if (/^(\.git|git~1)[. ]*(:.*)?$/i.test(folded)) return "it lies in git's own folder";
