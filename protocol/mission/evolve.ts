@@ -168,12 +168,14 @@ function evolveRole(mission: Mission, role: Role, fact: RoleFact, at: number): R
     case "checked": {
       if (state.status !== "checking") throw misplaced(fact, state.status);
       const results = [...role.submission!.results, ...fact.results];
-      // The checkers of each strength get the whole time, however long the ones before took.
+      // The checkers of each strength get the whole time, however long the ones before took,
+      // and keep any more that was granted.
       const handedOn = dueChecks(mission, role).every((check) => about(results, check));
+      const until = Math.max(state.clock.until, at + time.checkMs);
       return {
         ...role,
         submission: { ...role.submission!, results, reasons: fact.reasons },
-        state: handedOn ? { ...state, clock: clock(at, time.checkMs) } : state,
+        state: handedOn ? { ...state, clock: { since: at, until } } : state,
       };
     }
     case "returned": {

@@ -1,5 +1,6 @@
 import * as z from "zod";
-import { invalid } from "../../errors.ts";
+import { invalid, type Problem } from "../../errors.ts";
+import { formatPath } from "../../parse.ts";
 import type { AgentId } from "../../trust/keys.ts";
 import { type MissionId, missionIdOf } from "../names.ts";
 import { Terms, termsProblems } from "../terms.ts";
@@ -15,13 +16,26 @@ export const post = commandKind({
 
 /** Refuses a first command that could not open a mission. */
 export function vetPost(
-  { signer, id, mission }: { signer: AgentId; id: string; mission: MissionId },
+  { hall, signer, id, mission }: { hall: AgentId; signer: AgentId; id: string; mission: MissionId },
   terms: Terms,
 ): void {
-  const problems = termsProblems(terms);
+  const problems = [...termsProblems(terms), ...hallAsChecker(terms, hall)];
   if (mission !== missionIdOf(signer, id)) {
     const message = `does not follow from the signer and id; use ${missionIdOf(signer, id)}`;
     problems.push({ where: "mission", message });
   }
   if (problems.length > 0) throw invalid("The mission", problems);
+}
+
+function* hallAsChecker({ roles }: Terms, hall: AgentId): Iterable<Problem> {
+  for (const role of roles) {
+    for (const { name, rules } of role.outputs) {
+      const index = rules.findIndex(({ by }) => by === hall);
+      if (index < 0) continue;
+      yield {
+        where: formatPath(["roles", role.name, "outputs", name, index]),
+        message: "names the hall, which neither runs nor reviews work; name an agent",
+      };
+    }
+  }
 }
