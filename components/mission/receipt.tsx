@@ -2,7 +2,7 @@ import type { JSX } from "preact";
 import type { Receipt as Statement } from "../../protocol/receipt/receipt.ts";
 import { apiAddress } from "../addresses.ts";
 import { Agent } from "../agent.tsx";
-import { counted, When } from "../measures.tsx";
+import { When } from "../measures.tsx";
 import { DrillTag, StatusTag } from "../tag.tsx";
 import { Entry, Section } from "./section.tsx";
 
@@ -17,8 +17,9 @@ export function Receipt({ receipt }: { receipt: Statement }): JSX.Element {
             <StatusTag status={outcome} /> <DrillTag drill={drill} />
           </Entry>
           <Entry term="Closed">
-            <When at={closedAt} />, after {counted(events, "event")}
+            <When at={closedAt} />
           </Entry>
+          <Entry term="Events">{events}</Entry>
           {roles.length > 0 && (
             <Entry term="Points">
               {roles.map(({ role, holders, earned, points }) => (

@@ -1,6 +1,7 @@
 import type { JSX } from "preact";
 import type { Event } from "../../protocol/mission/chain.ts";
 import { storyOf } from "../../protocol/mission/story.ts";
+import type { AgentId } from "../../protocol/trust/keys.ts";
 import { apiAddress } from "../addresses.ts";
 import { Agent } from "../agent.tsx";
 import { counted, When } from "../measures.tsx";
@@ -31,7 +32,7 @@ export function Story(
             {storyOf(event, (agent) => FENCE + agent + FENCE).map((sentence, index) => (
               <p key={index}>
                 {sentence.split(FENCE).map((part, place) =>
-                  place % 2 === 0 ? part : <Agent key={place} id={part} />
+                  place % 2 === 0 ? part : <Agent key={place} id={part as AgentId} />
                 )}
               </p>
             ))}
