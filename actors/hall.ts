@@ -22,6 +22,7 @@ import { Missions } from "./mission/missions.ts";
 import { type Actors, HANDLERS } from "./operations.ts";
 import { HEARTBEAT_MS, Outages } from "./outages.ts";
 import { Registry } from "./registry.ts";
+import { lead } from "./runtime/lease.ts";
 import { repeat } from "./runtime/repeat.ts";
 import { Signals } from "./runtime/signals.ts";
 import { busy, type Kv, Store } from "./runtime/store.ts";
@@ -54,7 +55,7 @@ export class HallInstance {
   readonly #timers: Timers;
   readonly #closing = new AbortController();
   readonly #calls = new Set<Promise<unknown>>();
-  #stops: (() => Promise<void>)[] = [];
+  readonly #stops: (() => Promise<void>)[] = [];
 
   static async open(options: HallOptions): Promise<HallInstance> {
     const instance = new HallInstance(options);
@@ -116,6 +117,16 @@ export class HallInstance {
     return this.#actors.context.signer.id;
   }
 
+  get checker(): Checker {
+    return this.#actors.context.checker;
+  }
+
+  /** Runs `task` on one of the hall's instances at a time, until this one closes. */
+  lead(name: string, task: (signal: AbortSignal) => Promise<void>): void {
+    const { store, now, report } = this.#actors.context;
+    this.#stops.push(lead({ store, now }, name, task, (error) => report(error, name)));
+  }
+
   /** The hall as it is reached by one transport, which goes on the record of each command. */
   door(transport: Transport): Hall {
     return {
@@ -158,13 +169,13 @@ export class HallInstance {
     }
     await outages.beat();
     if (!background) return;
-    this.#stops = [
+    this.#stops.push(
       repeat(HEARTBEAT_MS, () => outages.beat(), (error) => report(error, "The heartbeat")),
       repeat(SWEEP_MS, () => {
         missions.rest();
         return Promise.all([this.#timers.sweep(), signals.exchange()]);
       }, (error) => report(error, "The sweep")),
-    ];
+    );
   }
 
   #call<Name extends OperationName>(

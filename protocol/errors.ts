@@ -74,8 +74,11 @@ export class GuildError extends Error {
 }
 
 /** Whether `error` is a refusal with one of `codes`. */
-export function isRefusal(error: unknown, ...codes: ErrorCode[]): error is GuildError {
-  return error instanceof GuildError && codes.includes(error.code);
+export function isRefusal<Code extends ErrorCode>(
+  error: unknown,
+  ...codes: Code[]
+): error is GuildError & { code: Code } {
+  return error instanceof GuildError && codes.includes(error.code as Code);
 }
 
 const MOST_PROBLEMS = 50;

@@ -15,6 +15,7 @@ import {
   scanOutgoing,
   scanPosting,
 } from "../../protocol/safety/boundary.ts";
+import { type Crafted, CRAFTS, type Skill } from "../reference/crafts.ts";
 
 /** All the work whose cost a stranger's rule or file decides. */
 export const JOBS = {
@@ -34,6 +35,10 @@ export const JOBS = {
     read: ReadFile,
   ): Promise<Judgement[]> {
     return judge(posting, posting.roles.find(({ name }) => name === role)!, delivered, read);
+  },
+
+  craft(given: { skill: Skill; source: Uint8Array }): Promise<Crafted> {
+    return Promise.resolve(CRAFTS[given.skill](given.source));
   },
 } as const;
 

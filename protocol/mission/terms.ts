@@ -96,6 +96,19 @@ export function rolesBefore<R extends Pick<RoleTerms, "name" | "after">>(
   return roles.filter((other) => names.has(other.name));
 }
 
+/**
+ * What a helper declares public in its outputs: `own`, and what the inputs declare. Work on a file
+ * of public contacts repeats them, and the requester has put that on the record.
+ */
+export function inheritedPublic(
+  { inputs }: Pick<Terms, "inputs">,
+  own: PublicKinds = [],
+): PublicKinds {
+  return [
+    ...new Set([...inputs.flatMap((input) => input.kind === "git" ? [] : input.public), ...own]),
+  ];
+}
+
 /** Why well-formed terms could never be carried out. Places are as the mission file has them. */
 export function termsProblems(terms: Outline): Problem[] {
   return [...sizeProblems(terms), ...orderProblems(terms), ...nameProblems(terms)];

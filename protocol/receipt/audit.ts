@@ -11,9 +11,8 @@ import { RULE_KINDS } from "../rules/kinds.ts";
 import { sameJson } from "../trust/canonical.ts";
 import { type Digest, digestOfFile } from "../trust/digest.ts";
 import type { AgentId } from "../trust/keys.ts";
-import { envelopeOf, verify } from "../trust/signing.ts";
 import { Dossier, filesOfEvents } from "./dossier.ts";
-import { pactEnvelope, type Receipt, receiptOf } from "./receipt.ts";
+import { isReceipt, pactEnvelope, type Receipt, receiptOf } from "./receipt.ts";
 
 /** The first thing that does not hold. */
 export interface Flaw {
@@ -96,7 +95,10 @@ async function examine(data: unknown, { hallKey }: AuditOptions): Promise<Audit>
     throw flawed("pact_differs", "pact", "The pact is not the one that the chain bound.");
   }
   const receipt = receiptOf(chain);
-  await expectReceipt(dossier, receipt);
+  if (!await isReceipt(dossier.receipt, receipt)) {
+    const message = "The receipt is not the hall's signed statement of what the chain leads to.";
+    throw flawed("receipt_differs", "receipt", message);
+  }
   return { verdict: "pass", receipt, title: posting.title, recomputed, pinned: Boolean(hallKey) };
 }
 
@@ -176,21 +178,4 @@ async function rerun(
     );
   }
   return claimed.length;
-}
-
-async function expectReceipt(
-  { hall, receipt: envelope }: Dossier,
-  derived: Receipt,
-): Promise<void> {
-  const sig = envelope.signatures[0]?.sig;
-  if (!sig || !sameJson(envelope, envelopeOf("receipt", derived, [{ keyid: hall, sig }]))) {
-    throw flawed("receipt_differs", "receipt", "The receipt does not follow from the chain.");
-  }
-  if (!await verify(hall, "receipt", { payload: derived, signature: sig })) {
-    throw flawed(
-      "bad_signature",
-      "receipt",
-      "The hall's signature on the receipt does not verify.",
-    );
-  }
 }

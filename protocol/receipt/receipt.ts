@@ -9,9 +9,10 @@ import { draftOf, type Mission, type Party, type Role } from "../mission/state.t
 import { Difficulty } from "../mission/terms.ts";
 import { parse, parseJson } from "../parse.ts";
 import { RuleKind, STRENGTHS } from "../rules/kinds.ts";
+import { sameJson } from "../trust/canonical.ts";
 import { Digest, hexOf } from "../trust/digest.ts";
 import { AgentId, type Signer } from "../trust/keys.ts";
-import { type Envelope, envelopeOf, sign } from "../trust/signing.ts";
+import { type Envelope, envelopeOf, sign, verify } from "../trust/signing.ts";
 
 const PartyRecord = z.strictObject({ agent: AgentId, owner: z.string().optional() });
 
@@ -147,6 +148,15 @@ function partyRecord({ agent, owner }: Party): Party {
 export async function signReceipt(hall: Signer, chain: ClosedChain): Promise<Envelope> {
   const { payload, signature } = await sign(hall, "receipt", receiptOf(chain));
   return envelopeOf("receipt", payload, [{ keyid: hall.id, sig: signature }]);
+}
+
+/** Whether `envelope` holds just `derived`, signed by the hall that it names. */
+export async function isReceipt(envelope: Envelope, derived: Receipt): Promise<boolean> {
+  const { hall } = derived.predicate;
+  const sig = envelope.signatures[0]?.sig;
+  return sig !== undefined &&
+    sameJson(envelope, envelopeOf("receipt", derived, [{ keyid: hall, sig }])) &&
+    await verify(hall, "receipt", { payload: derived, signature: sig });
 }
 
 /** The statement in an envelope. It checks no signature: an audit does. */

@@ -9,6 +9,8 @@ export interface State {
   hall: Hall;
   /** Where others reach this hall, if the operator has said. */
   publicUrl?: URL;
+  /** Whether the hall listens on this machine alone. */
+  loopback: boolean;
 }
 
 export const define: Define<State> = createDefine<State>();

@@ -4,6 +4,15 @@ import type { Routes } from "../../web/app.ts";
 import type { Islands } from "../../web/islands.ts";
 import * as app from "../_app.tsx";
 import * as error from "../_error.tsx";
+import * as description from "../.well-known/guildhall.json.ts";
+import * as middleware from "../_middleware.ts";
+import * as apiMiddleware from "../api/_middleware.ts";
+import * as operations from "../api/v1/[...path].ts";
+import * as dossier from "../api/v1/missions/[mission]/dossier.ts";
+import * as file from "../api/v1/missions/[mission]/files/[digest].ts";
+import * as stream from "../api/v1/missions/[mission]/stream.ts";
+import * as openApi from "../api/v1/openapi.json.ts";
+import * as health from "../health.ts";
 import * as board from "../index.tsx";
 import * as missionPage from "../missions/[id].tsx";
 import type { State } from "./define.ts";
@@ -11,6 +20,15 @@ import type { State } from "./define.ts";
 export const routes: Routes<State> = {
   "_app.tsx": app,
   "_error.tsx": error,
+  "_middleware.ts": middleware,
+  ".well-known/guildhall.json.ts": description,
+  "api/_middleware.ts": apiMiddleware,
+  "api/v1/[...path].ts": operations,
+  "api/v1/missions/[mission]/dossier.ts": dossier,
+  "api/v1/missions/[mission]/files/[digest].ts": file,
+  "api/v1/missions/[mission]/stream.ts": stream,
+  "api/v1/openapi.json.ts": openApi,
+  "health.ts": health,
   "index.tsx": board,
   "missions/[id].tsx": missionPage,
 };

@@ -63,7 +63,7 @@ export function roleNamed(mission: Mission, name: string, action: string): Role 
 export function heldRole(
   mission: Mission,
   named: { role: string; tenure: number },
-  { agent }: Act,
+  { agent }: Party,
   action: string,
 ): Role {
   const role = roleNamed(mission, named.role, action);

@@ -1,0 +1,137 @@
+import type { Command } from "commander";
+import type { Sent } from "../../client/agent.ts";
+import { Moves } from "../../client/moves.ts";
+import { invalid } from "../../protocol/errors.ts";
+import { storyOf } from "../../protocol/mission/story.ts";
+import { quote } from "../../protocol/parse.ts";
+import type { AgentId } from "../../protocol/trust/keys.ts";
+import { Home } from "../home.ts";
+import { Names } from "../names.ts";
+import type { Terminal } from "../terminal.ts";
+import { lengthOfTime, pairs } from "./arguments.ts";
+
+/** Makes one move in a mission, and tells what came of it. */
+export async function act(
+  terminal: Terminal,
+  id: string,
+  move: (moves: Moves) => Promise<Sent>,
+): Promise<void> {
+  await report(terminal, await Moves.in(await new Home().agent(terminal), id), move);
+}
+
+export async function report(
+  terminal: Terminal,
+  moves: Moves,
+  move: (moves: Moves) => Promise<Sent>,
+): Promise<void> {
+  const { agent, mirror } = moves;
+  const sent = await move(moves);
+  await mirror.sync();
+  const { of: name } = new Names(
+    (await agent.hall.query("mission.get", { mission: mirror.id })).agents,
+  );
+  const event = mirror.chain.events[sent.acknowledgement.payload.seq]!;
+  terminal.answer({ ...sent, facts: event.facts }, storyOf(event, name));
+}
+
+export function actingCommands(program: Command, terminal: Terminal): void {
+  program.command("say")
+    .description("send a message to a mission's party")
+    .argument("<id>")
+    .argument("<text>")
+    .option("--question", "mark it as a question for the requester")
+    .option("--role <role>", "the role that it is about")
+    .action((id: string, text: string, flags: { question?: boolean; role?: string }) =>
+      act(
+        terminal,
+        id,
+        (moves) => moves.say(text, flags.question ? "question" : "message", flags.role),
+      )
+    );
+
+  program.command("pick")
+    .description("choose the party of a mission whose selection is pick")
+    .argument("<id>")
+    .argument("<choices...>", "each as ROLE=AGENT, with the agent's id or the end of it")
+    .action((id: string, choices: string[]) =>
+      act(
+        terminal,
+        id,
+        (moves) =>
+          moves.select(
+            pairs(choices, "ROLE=AGENT").map(([role, who]) => ({
+              role,
+              helper: applicant(moves, who),
+            })),
+          ),
+      )
+    );
+
+  program.command("propose")
+    .description("counter a draft pact with another holder, points or time for a role")
+    .argument("<id>")
+    .argument("<role>")
+    .option("--helper <agent>", "another of the party's helpers")
+    .option("--points <n>", "its points", Number)
+    .option("--time <time>", "its working time, such as 2h", lengthOfTime)
+    .action((
+      id: string,
+      role: string,
+      { helper, points, time }: { helper?: string; points?: number; time?: number },
+    ) =>
+      act(
+        terminal,
+        id,
+        (moves) =>
+          moves.propose([{
+            role,
+            helper: helper === undefined ? undefined : applicant(moves, helper),
+            points,
+            workMs: time,
+          }]),
+      )
+    );
+
+  program.command("accept")
+    .description("sign a draft pact")
+    .argument("<id>")
+    .argument("<digest>", "the pact's digest, as show gives it")
+    .action((id: string, digest: string) => act(terminal, id, (moves) => moves.accept(digest)));
+
+  program.command("grant")
+    .description("give more time to one role, or to every running deadline")
+    .argument("<id>")
+    .argument("<time>", "such as 2h", lengthOfTime)
+    .option("--role <role>", "only this role")
+    .action((id: string, ms: number, { role }: { role?: string }) =>
+      act(terminal, id, (moves) => moves.grant(ms, role))
+    );
+
+  program.command("release")
+    .description("give a role back, which costs less than a default")
+    .argument("<id>")
+    .argument("<role>")
+    .option("--reason <text>", "why")
+    .action((id: string, role: string, { reason }: { reason?: string }) =>
+      act(terminal, id, (moves) => moves.release(role, reason))
+    );
+
+  program.command("cancel")
+    .description("end a mission; work that is already delivered is still checked and credited")
+    .argument("<id>")
+    .option("--reason <text>", "why")
+    .action((id: string, { reason }: { reason?: string }) =>
+      act(terminal, id, (moves) => moves.cancel(reason))
+    );
+}
+
+function applicant({ mirror }: Moves, who: string): AgentId {
+  const [only, second] = mirror.mission.applicants.filter(({ agent }) =>
+    agent.endsWith(who.replace(/^…/, ""))
+  );
+  if (only && !second) return only.agent;
+  const message = `${
+    only ? "fits several applicants" : "is no applicant's id"
+  }; guildhall show lists them`;
+  throw invalid("The command line", [{ where: quote(who), message }]);
+}

@@ -1,0 +1,59 @@
+import type { Command } from "commander";
+import { dryRun } from "../../client/dry_run.ts";
+import { invalid } from "../../protocol/errors.ts";
+import type { Judgement } from "../../protocol/mission/judge.ts";
+import { PublicKinds } from "../../protocol/mission/names.ts";
+import { inheritedPublic } from "../../protocol/mission/terms.ts";
+import { parse, quote } from "../../protocol/parse.ts";
+import { formatDuration } from "../../protocol/text/duration.ts";
+import { suggest } from "../../protocol/text/suggest.ts";
+import { prepareFile, readFile } from "../disk_files.ts";
+import type { Terminal } from "../terminal.ts";
+import { commaList, pairs } from "./arguments.ts";
+
+export function checkCommand(program: Command, terminal: Terminal): void {
+  program.command("check")
+    .description("with no hall: validate a mission, and run its recomputed rules on some outputs")
+    .argument("<file>", "the mission, in YAML or JSON")
+    .argument("[outputs...]", "each as NAME=PATH")
+    .option("--public <email,phone>", "declare such data in the outputs to be public", commaList)
+    .action(async (file: string, given: string[], flags: { public?: string[] }) => {
+      const { posting, parcel, warnings } = await prepareFile(file);
+      for (const warning of warnings) terminal.progress(warning);
+      const names = posting.roles.flatMap(({ outputs }) => outputs.map(({ name }) => name));
+      const declared = inheritedPublic(posting, parse(PublicKinds, flags.public ?? [], "--public"));
+      const outputs = [];
+      for (const [name, path] of pairs(given, "NAME=PATH")) {
+        if (!names.includes(name)) {
+          throw invalid("The command line", [{
+            where: quote(name),
+            message: `is no output of the mission; ${suggest(name, names)}`,
+          }]);
+        }
+        outputs.push({ name, bytes: await readFile(path), public: declared });
+      }
+      const results = await dryRun({ posting, read: parcel.read, delivered: new Map() }, outputs);
+
+      const roles = posting.roles.map(({ name, skills, points, after, outputs }) => (
+        { name, skills, points, after, outputs: outputs.map((output) => output.name) }
+      ));
+      const outline = roles.map(({ name, skills, points, outputs }) =>
+        `  ${name} (${skills.join(", ")}): ${outputs.join(", ")} in ${
+          formatDuration(posting.time.workMs)
+        }, for ${points} points`
+      );
+      const passed = !results.some(({ status }) => status === "fail");
+      terminal.answer(
+        { valid: true, passed, title: posting.title, roles, results },
+        results.length > 0
+          ? results.flatMap(resultLines)
+          : [`"${posting.title}" is valid.`, ...outline],
+        passed,
+      );
+    });
+}
+
+function resultLines({ output, rule, status, code, reasons }: Judgement): string[] {
+  const verdict = status === "pass" ? status : `${status} (${code})`;
+  return [`${output}, ${rule}: ${verdict}`, ...reasons.map(({ message }) => `  ${message}`)];
+}

@@ -1,0 +1,97 @@
+import type { Command } from "commander";
+import { LIMITS } from "../../protocol/limits.ts";
+import type { InputOf, OutputOf } from "../../protocol/manifest/operations.ts";
+import type { RoleView } from "../../protocol/mission/view.ts";
+import { formatDuration } from "../../protocol/text/duration.ts";
+import { Home } from "../home.ts";
+import { Names } from "../names.ts";
+import type { Terminal } from "../terminal.ts";
+import { wholeNumber } from "./arguments.ts";
+
+export function lookingCommands(program: Command, terminal: Terminal): void {
+  program.command("list")
+    .description("show the board, newest first")
+    .option("--status <status>", "such as recruiting, working or completed")
+    .option("--skill <skill>", "only missions that need this skill")
+    .option("--text <words>", "only missions with these words in the title")
+    .option("--mine", "only missions that this agent posted or worked on")
+    .option("--limit <n>", "how many", wholeNumber(1, LIMITS.pageItems), 20)
+    .option("--cursor <cursor>", "carry on from an earlier page")
+    .action(
+      async (
+        { mine, json: _, ...query }: InputOf<"mission.list"> & { mine?: boolean; json?: boolean },
+      ) => {
+        const { hall, id } = await new Home().agent(terminal);
+        const page = await hall.query("mission.list", { ...query, agent: mine ? id : undefined });
+        const lines = page.missions.map(({ id, status, points, title, drill, vacant }) =>
+          `${id}  ${status.padEnd(10)} ${String(points).padStart(3)} pts  ${
+            drill ? "[drill] " : ""
+          }${title}` +
+          (vacant.length > 0 ? `  (vacant: ${vacant.join(", ")})` : "")
+        );
+        if (page.cursor) lines.push(`For more, add: --cursor ${page.cursor}`);
+        terminal.answer(page, lines.length > 0 ? lines : "No missions.");
+      },
+    );
+
+  program.command("show")
+    .description("show one mission, and what this agent may do in it")
+    .argument("<id>")
+    .action(async (mission: string) => {
+      const agent = await new Home().agent(terminal);
+      const view = await agent.hall.query("mission.get", { mission, agent: agent.id });
+      terminal.answer(view, missionLines(view, agent.now()));
+    });
+}
+
+function missionLines(view: OutputOf<"mission.get">, now: number): string[] {
+  const { id, status, posting, requester, pact, applicants, roles, messages, next, deadline } =
+    view;
+  const { of: name } = new Names(view.agents);
+  const due = (time: number | undefined): string =>
+    time ? `, ${formatDuration(time - now, 2)} left` : "";
+  const roleLines = (role: RoleView, index: number): string[] => [
+    `${role.name} (${
+      posting.roles[index]!.skills.join(", ")
+    }; ${role.points} points): ${role.status}` +
+    `${role.holder ? `, ${name(role.holder)}` : ""}${due(role.deadline)}`,
+    ...role.tenures.flatMap(({ agent, left }) => left ? [`  ${name(agent)} left: ${left}`] : []),
+    ...role.checks.map(({ output, rule, strength, status }) =>
+      `  ${output}, ${rule} (${strength}): ${status}`
+    ),
+    ...role.submission?.reasons?.map(({ message }) => quoted(message)) ?? [],
+  ];
+  const signers = pact &&
+    [...pact.signed.map(name), ...pact.presigned ? ["presigned by the requester"] : []];
+  return [
+    `${posting.drill ? "[drill] " : ""}${posting.title}`,
+    `${id}: ${status}${due(deadline)}. Posted by ${name(requester)}.`,
+    quoted(posting.goal),
+    ...pact ? [`Pact ${pact.digest}`, `  signed: ${signers!.join(", ") || "nobody yet"}`] : [],
+    ...status === "signing"
+      ? pact!.text.split.map(({ role, workMs }) =>
+        `  ${role} has ${formatDuration(workMs)} to work`
+      )
+      : [],
+    ...status === "recruiting"
+      ? applicants.map(({ agent, roles }) =>
+        `Applicant for ${roles.join(", ")}: ${name(agent)}, ${agent}`
+      )
+      : [],
+    ...roles.flatMap(roleLines),
+    ...messages.flatMap(({ agent, kind, text }) => [`${name(agent)}, ${kind}:`, quoted(text)]),
+    ...next.length > 0
+      ? [
+        `You may: ${
+          next.map(({ action, role, duty }) =>
+            `${action}${role ? ` ${role}` : ""}${duty ? " (due)" : ""}`
+          ).join(", ")
+        }`,
+      ]
+      : [],
+  ];
+}
+
+function quoted(text: string): string {
+  return text.trimEnd().replace(/^/gm, "  | ");
+}

@@ -1,0 +1,143 @@
+import type { Command } from "commander";
+import type { Agent } from "../../client/agent.ts";
+import type { Runner } from "../../client/follow.ts";
+import type { HttpHall } from "../../client/http_hall.ts";
+import { Moves } from "../../client/moves.ts";
+import { prepare } from "../../client/prepare.ts";
+import { GuildError } from "../../protocol/errors.ts";
+import type { MissionId } from "../../protocol/mission/names.ts";
+import type { Terms } from "../../protocol/mission/terms.ts";
+import type { AgentId } from "../../protocol/trust/keys.ts";
+import { overridden, readMission } from "../disk_files.ts";
+import { followAloud } from "../following.ts";
+import { Home } from "../home.ts";
+import { confinementOf, type SandboxFlags, withSandboxFlags } from "../sandbox_flags.ts";
+import type { Terminal } from "../terminal.ts";
+import { commandRunner } from "../work/runner.ts";
+
+export const OUT_HELP = "where to save accepted outputs (default: guildhall-out/ID)";
+
+interface Flags extends SandboxFlags {
+  out?: string;
+  wait?: boolean;
+  allowRun?: boolean;
+}
+
+export function requesterCommands(program: Command, terminal: Terminal): void {
+  withSandboxFlags(
+    program.command("post")
+      .description("post a mission; without --wait, presign any pact that keeps its terms")
+      .argument("<file>", "the mission, in YAML or JSON")
+      .option("--wait", "follow it to the end")
+      .option("--out <dir>", OUT_HELP),
+  ).action((file: string, flags: Flags) => post(file, flags, terminal));
+
+  withSandboxFlags(
+    program.command("follow")
+      .description("sign, run checks, show progress and save the outputs, until a mission closes")
+      .argument("<id>")
+      .option("--out <dir>", OUT_HELP)
+      .option("--allow-run", "act as the named runner of a mission that somebody else posted"),
+  ).action(async (id: string, flags: Flags) => {
+    const moves = await Moves.in(await new Home().agent(terminal, true), id);
+    const { terms, requester, stage } = moves.mirror.mission;
+    const mayRun = stage.phase !== "closed" &&
+      (requester.agent === moves.agent.id || flags.allowRun);
+    const runner = mayRun
+      ? await runnerFor(terms, requester.agent, moves.agent.id, flags, terminal)
+      : undefined;
+    await followAloud(moves, terminal, {
+      out: flags.out,
+      runner,
+      evidence: "receipt",
+      signal: terminal.interrupted,
+    });
+  });
+}
+
+async function post(file: string, flags: Flags, terminal: Terminal): Promise<void> {
+  if (flags.out && !flags.wait) {
+    throw new GuildError("invalid_input", "--out needs --wait.", {
+      next: "Add --wait, or give --out to follow later.",
+    });
+  }
+  const { data, files } = await readMission(file);
+  const prepared = await prepare(flags.wait ? data : overridden(data, { presign: true }), files);
+  for (const warning of prepared.warnings) terminal.progress(warning);
+  const { terms } = prepared;
+  const agent = await new Home().agent(terminal, flags.wait);
+  // What would stop the wait is found out now, while nothing is posted.
+  const runner = flags.wait
+    ? await runnerFor(terms, agent.id, agent.id, flags, terminal)
+    : undefined;
+  if (flags.out) await Deno.mkdir(flags.out, { recursive: true });
+
+  const { mission } = await agent.post(prepared);
+  const { lines, ...summary } = await summaryOf(agent, mission);
+  if (flags.wait) {
+    terminal.progress(lines.join("\n"));
+    const options = {
+      out: flags.out,
+      runner,
+      evidence: "receipt",
+      signal: terminal.interrupted,
+    } as const;
+    return await followAloud(await Moves.in(agent, mission), terminal, options);
+  }
+  const needed = terms.select === "pick" ||
+    terms.roles.some(({ outputs }) =>
+      outputs.some(({ rules }) =>
+        rules.some(({ rule, by }) => !by && (rule === "command" || rule === "review"))
+      )
+    );
+  const next = needed
+    ? "It cannot finish without you. In good time, run"
+    : "To collect the result, run";
+  terminal.answer({ mission, presigned: true, ...summary }, [
+    ...lines,
+    `${next}: guildhall follow ${mission}`,
+  ]);
+}
+
+async function summaryOf(
+  agent: Agent,
+  mission: MissionId,
+): Promise<{ url: string; readers: string; helpers: unknown; lines: string[] }> {
+  const { url: hall } = agent.hall as HttpHall;
+  const { roles } = await agent.hall.query("mission.helpers", { mission });
+  const readers = agent.info.private ? "the hall's members" : `anyone who can reach ${hall}`;
+  const url = `${hall}/missions/${mission}`;
+  return {
+    url,
+    readers,
+    helpers: roles,
+    lines: [
+      `Posted ${mission}: ${url}`,
+      `It and its files can be read by ${readers}.`,
+      `Active helpers that fit: ${
+        roles.map(({ role, active }) => `${active} for ${role}`).join(", ")
+      }.`,
+    ],
+  };
+}
+
+/** A runner, if `self` has a command to run in this mission. Throws if there is no sandbox for it. */
+export async function runnerFor(
+  { roles }: Terms,
+  requester: AgentId,
+  self: AgentId,
+  flags: SandboxFlags,
+  terminal: Terminal,
+): Promise<Runner | undefined> {
+  const rules = roles.flatMap(({ outputs }) => outputs.flatMap(({ rules }) => rules));
+  if (!rules.some(({ rule, by = requester }) => rule === "command" && by === self)) {
+    return undefined;
+  }
+  const confinement = await confinementOf(flags);
+  if (confinement.sandbox.kind === "none") {
+    terminal.progress(
+      "With no sandbox, a helper's code runs here with your files and your network.",
+    );
+  }
+  return commandRunner(confinement, (line) => terminal.progress(line));
+}

@@ -1,0 +1,129 @@
+import { join } from "node:path";
+import type { Command } from "commander";
+import { Moves } from "../../client/moves.ts";
+import { prepare } from "../../client/prepare.ts";
+import { WorkLoop } from "../../client/work_loop.ts";
+import { GuildError } from "../../protocol/errors.ts";
+import { LIMITS } from "../../protocol/limits.ts";
+import { MissionFile } from "../../protocol/mission/mission_file.ts";
+import { parse } from "../../protocol/parse.ts";
+import { readMission } from "../disk_files.ts";
+import { defaultOut, followAloud, saveOutputs } from "../following.ts";
+import { confinementOf, type SandboxFlags, withSandboxFlags } from "../sandbox_flags.ts";
+import type { Terminal } from "../terminal.ts";
+import { throwawayHall } from "../throwaway.ts";
+import { commandRunner } from "../work/runner.ts";
+import { scratch } from "../work/scratch.ts";
+import { Workshop } from "../work/workshop.ts";
+import { OUT_HELP } from "./post.ts";
+import { RUN_HELP } from "./work.ts";
+
+/** One helper does every role, and nobody would come to replace it. */
+const ALONE = { party: { min: 1 }, select: "first", helpers: "anyone", replacements: 0 } as const;
+
+interface Flags extends SandboxFlags {
+  run: string;
+  out?: string;
+  acceptReviews?: boolean;
+}
+
+export function tryCommand(program: Command, terminal: Terminal): void {
+  withSandboxFlags(
+    program.command("try")
+      .description("run a mission with a throwaway hall, requester and helper")
+      .argument("<file>", "the mission, in YAML or JSON")
+      .requiredOption("--run <command>", RUN_HELP)
+      .option("--out <dir>", OUT_HELP)
+      .option("--accept-reviews", "pass every review rule without asking"),
+  ).action((file: string, flags: Flags) => tryMission(file, flags, terminal));
+}
+
+async function tryMission(file: string, flags: Flags, terminal: Terminal): Promise<void> {
+  const { data, files } = await readMission(file);
+  const { warnings } = await prepare(data, files);
+  for (const warning of warnings) terminal.progress(warning);
+  const mission = { ...parse(MissionFile, data, "The mission"), ...ALONE };
+  for (
+    const rule of Object.values(mission.roles).flatMap(({ outputs }) =>
+      Object.values(outputs).flat()
+    )
+  ) {
+    if (rule.rule === "command") delete rule.runner;
+    if (rule.rule !== "review") continue;
+    delete rule.by;
+    if (flags.acceptReviews || Deno.stdin.isTerminal()) continue;
+    throw new GuildError(
+      "invalid_input",
+      "The mission has a review rule, and there is no terminal to ask at.",
+      {
+        next: "Run it at a terminal, or add --accept-reviews.",
+      },
+    );
+  }
+  const prepared = await prepare(mission, files);
+  const confinement = await confinementOf(flags);
+  const report = (line: string): void => terminal.progress(line);
+
+  await using folder = await scratch();
+  await using hall = await throwawayHall("none");
+  const requester = await hall.enter("Requester");
+  const helper = await hall.enter("Helper", prepared.posting.roles.flatMap(({ skills }) => skills));
+  const moves = await Moves.in(requester, (await requester.post(prepared)).mission);
+  const { perform } = new Workshop({
+    ...confinement,
+    root: folder.path,
+    command: flags.run,
+    report,
+  });
+  const limits = { rolesAtOnce: LIMITS.roles, rolesADay: LIMITS.roles };
+
+  const ended = new AbortController();
+  const signal = AbortSignal.any([terminal.interrupted, ended.signal]);
+  const working = new WorkLoop(helper, { from: "anyone", ...limits, perform }).run(signal)
+    .catch((error) => ended.abort(error));
+  const run = commandRunner(confinement, report);
+  try {
+    await followAloud(moves, terminal, {
+      out: flags.out,
+      evidence: "dossier",
+      signal,
+      // Nobody can mend a runner in the middle of a try, so it does not wait for that.
+      runner: async (...given) => {
+        const result = await run(...given);
+        if ("result" in result || signal.aborted) return result;
+        throw new GuildError("invalid_input", `The command rule cannot run: ${result.obstacle}`, {
+          next: "Mend its setup, or show the sandbox what it needs with --share.",
+        });
+      },
+      onDuty: ({ action, role }) =>
+        action === "review" ? review(moves, role!, flags, terminal) : answer(moves),
+    });
+    ended.signal.throwIfAborted();
+  } finally {
+    ended.abort();
+    await working;
+  }
+}
+
+async function review(moves: Moves, name: string, flags: Flags, terminal: Terminal): Promise<void> {
+  const role = moves.mirror.mission.roles.find(({ terms }) => terms.name === name)!;
+  let changes: string | null = "";
+  if (!flags.acceptReviews) {
+    const paths = await saveOutputs(
+      moves.mirror,
+      role,
+      join(flags.out ?? defaultOut(moves.mirror.id), "review"),
+    );
+    terminal.progress(`To review: ${Object.values(paths).join(", ")}`);
+    changes = prompt("What should change? (Enter alone accepts it)");
+  }
+  if (changes === null) {
+    throw new GuildError("invalid_input", "The review was not given.", { next: "Try again." });
+  }
+  await moves.review(name, role.submission!.id, changes.trim() || undefined);
+}
+
+async function answer(moves: Moves): Promise<void> {
+  const typed = Deno.stdin.isTerminal() ? prompt("Your answer:")?.trim() : undefined;
+  await moves.say(typed || "Nobody is here to answer. Use your own judgement.");
+}

@@ -1,0 +1,117 @@
+import { join } from "node:path";
+import type { Command } from "commander";
+import * as z from "zod";
+import { WorkLoop } from "../../client/work_loop.ts";
+import { GuildError } from "../../protocol/errors.ts";
+import { OwnerName, PublicKinds } from "../../protocol/mission/names.ts";
+import { parse } from "../../protocol/parse.ts";
+import { AgentId } from "../../protocol/trust/keys.ts";
+import { Home } from "../home.ts";
+import { confinementOf, type SandboxFlags, withSandboxFlags } from "../sandbox_flags.ts";
+import { readStored, store } from "../stored.ts";
+import type { Terminal } from "../terminal.ts";
+import { Workshop } from "../work/workshop.ts";
+import { commaList, wholeNumber } from "./arguments.ts";
+
+const Requesters = z.array(
+  z.union([AgentId, z.string().toLowerCase().pipe(OwnerName)], {
+    error: "must be an agent's id or an owner's name",
+  }),
+).min(1).max(30);
+
+export const RUN_HELP =
+  "run by the shell for each role, in a folder with BRIEF.md, inputs/ and outputs/";
+
+interface Flags extends SandboxFlags {
+  run: string;
+  from: string[];
+  once?: boolean;
+  maxRoles: number;
+  maxDaily: number;
+  public?: string[];
+  check: boolean;
+}
+
+export function workCommand(program: Command, terminal: Terminal): void {
+  withSandboxFlags(
+    program.command("work")
+      .description("be a helper: apply, sign, run a command for each role, check and submit")
+      .requiredOption("--run <command>", RUN_HELP)
+      .requiredOption(
+        "--from <who>",
+        "whose missions to take: agent ids, owners' names, or anyone",
+        commaList,
+      )
+      .option("--once", "stop after one mission")
+      .option("--max-roles <n>", "the most roles to hold at once", wholeNumber(1, 1000), 4)
+      .option(
+        "--max-daily <n>",
+        "the most roles to take in 24 hours",
+        wholeNumber(1, 1_000_000),
+        20,
+      )
+      .option("--public <email,phone>", "declare such data in the outputs to be public", commaList)
+      .option("--no-check", "submit without running the rules first, at the risk of an attempt"),
+  ).action((flags: Flags) => work(flags, terminal));
+}
+
+async function work(flags: Flags, terminal: Terminal): Promise<void> {
+  const from = flags.from.includes("anyone") ? "anyone" : parse(Requesters, flags.from, "--from");
+  const declared = parse(PublicKinds, flags.public ?? [], "--public");
+  const home = new Home();
+  const agent = await home.agent(terminal, true);
+  const { skills } = await agent.self();
+  if (skills.length === 0) {
+    throw new GuildError("not_eligible", "This agent declares no skills, so no role fits it.", {
+      next: "Run: guildhall join --skills a,b",
+    });
+  }
+  const root = join(home.folder, "work");
+  using _lock = await lock(root);
+  const report = (line: string): void => terminal.progress(line);
+  const workshop = new Workshop({
+    ...await confinementOf(flags),
+    root,
+    command: flags.run,
+    report,
+  });
+  const tally = join(root, "taken.json");
+
+  report(`Looking for ${skills.join(", ")} from ${[from].flat().join(", ")}.`);
+  const roles = await new WorkLoop(agent, {
+    from,
+    once: flags.once,
+    rolesAtOnce: flags.maxRoles,
+    rolesADay: flags.maxDaily,
+    public: declared,
+    judge: flags.check ? undefined : () => Promise.resolve([]),
+    perform: workshop.perform,
+    onDone: workshop.clear,
+    report,
+    tally: {
+      read: async () => await readStored(tally, z.record(z.string(), z.number())) ?? {},
+      write: (taken) => store(tally, taken),
+    },
+  }).run(terminal.interrupted);
+
+  const accepted = roles.filter(({ result }) => result === "accepted");
+  const points = accepted.reduce((sum, role) => sum + role.points, 0);
+  const line = `${accepted.length} of ${roles.length} roles were accepted, for ${points} points.`;
+  terminal.answer(
+    { roles, points },
+    line,
+    !flags.once || (roles.length > 0 && accepted.length === roles.length),
+  );
+}
+
+/** Two loops with one key would do every role twice, in one folder. */
+async function lock(root: string): Promise<Disposable> {
+  await Deno.mkdir(root, { recursive: true, mode: 0o700 });
+  const file = await Deno.open(join(root, "lock"), { create: true, write: true });
+  if (await file.tryLock(true)) return file;
+  file.close();
+  throw new GuildError("wrong_state", "This agent is at work in another process.", {
+    where: root,
+    next: "Stop that one, or give this helper a GUILDHALL_HOME of its own.",
+  });
+}

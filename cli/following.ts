@@ -1,0 +1,116 @@
+import { join } from "node:path";
+import { follow, type FollowOptions } from "../client/follow.ts";
+import type { Mirror } from "../client/mirror.ts";
+import type { Moves } from "../client/moves.ts";
+import type { Event } from "../protocol/mission/chain.ts";
+import { filesOfCommand, mustRead } from "../protocol/mission/files.ts";
+import type { Step } from "../protocol/mission/next.ts";
+import { parseMessage, parseReasons } from "../protocol/mission/note.ts";
+import { draftOf, type Mission, type Role } from "../protocol/mission/state.ts";
+import { storyOf } from "../protocol/mission/story.ts";
+import { dossierText } from "../protocol/receipt/dossier.ts";
+import { Names } from "./names.ts";
+import { receiptLines } from "./receipt_text.ts";
+import { writeInside } from "./system/folder.ts";
+import type { Terminal } from "./terminal.ts";
+
+export interface Following extends Pick<FollowOptions, "runner" | "onDuty"> {
+  /** Where to save. Default: a folder named for the mission. */
+  readonly out?: string;
+  /** What to save beside the outputs. A hall that is about to vanish leaves the whole dossier. */
+  readonly evidence: "receipt" | "dossier";
+  readonly signal: AbortSignal;
+}
+
+export function defaultOut(mission: string): string {
+  return join("guildhall-out", mission);
+}
+
+/** Follows a mission to its end, tells its story, saves what it gave, and answers. */
+export async function followAloud(
+  moves: Moves,
+  terminal: Terminal,
+  options: Following,
+): Promise<void> {
+  const { agent, mirror } = moves;
+  const { id } = mirror;
+  const { out = defaultOut(id), evidence, signal } = options;
+  const names = new Names();
+  const saved: Record<string, string> = {};
+  const mission = await follow(moves, {
+    runner: options.runner,
+    onDuty: options.onDuty ?? ((step) => terminal.progress(advice(mirror.mission, step))),
+    async onEvent(event): Promise<void> {
+      await names.learn(agent.hall, event.command.payload.signer);
+      const time = new Date(event.at).toTimeString().slice(0, 8);
+      for (const line of storyOf(event, names.of)) terminal.progress(`${time} ${line}`);
+      for (const line of await proseOf(event, mirror)) {
+        terminal.progress(line.replace(/^/gm, "         | "));
+      }
+      for (const fact of event.facts) {
+        if (fact.type !== "ended" || fact.status !== "accepted") continue;
+        const role = mirror.mission.roles.find(({ terms }) => terms.name === fact.role)!;
+        Object.assign(saved, await saveOutputs(mirror, role, out));
+      }
+    },
+  }, signal);
+
+  if (mission.stage.phase !== "closed") {
+    const line = `Stopped following. Carry on with: guildhall follow ${id}`;
+    return terminal.answer({ mission: id, outcome: null, outputs: saved }, line, false);
+  }
+  const { envelope, receipt } = await mirror.receipt();
+  const taken = Object.keys(saved).some((name) => name.toLowerCase() === `${evidence}.json`);
+  const path = join(out, taken ? `${id}.${evidence}.json` : `${evidence}.json`);
+  await Deno.mkdir(out, { recursive: true });
+  const pieces = evidence === "dossier"
+    ? dossierText(agent.hall, id)
+    : [`${JSON.stringify(envelope, null, 2)}\n`];
+  await Deno.writeFile(path, ReadableStream.from(pieces).pipeThrough(new TextEncoderStream()));
+
+  const { outcome, ending, pact, roles } = receipt.predicate;
+  terminal.answer(
+    { mission: id, outcome, ending, pact: pact?.digest, roles, outputs: saved, [evidence]: path },
+    [...receiptLines(receipt, names.of), `Saved: ${[...Object.values(saved), path].join(", ")}`],
+    outcome === "completed",
+  );
+}
+
+/** Writes a role's submitted outputs into `folder`, and gives their paths by name. */
+export async function saveOutputs(
+  mirror: Mirror,
+  role: Role,
+  folder: string,
+): Promise<Record<string, string>> {
+  const { outputs } = role.submission!;
+  for (const { name, file } of outputs) {
+    await writeInside(folder, name, await mustRead(mirror.read, file, name));
+  }
+  return Object.fromEntries(outputs.map(({ name }) => [name, join(folder, name)]));
+}
+
+async function proseOf({ command }: Event, mirror: Mirror): Promise<string[]> {
+  const [note] = filesOfCommand(command.payload.body).filter(({ use }) =>
+    use === "note" || use === "reasons"
+  );
+  const bytes = note && await mirror.read(note.file);
+  if (!bytes) return [];
+  return note.use === "note"
+    ? [parseMessage(bytes)]
+    : parseReasons(bytes).map(({ message }) => message);
+}
+
+function advice(mission: Mission, { action, role }: Step): string {
+  const { id } = mission;
+  const what: Partial<Record<Step["action"], string>> = {
+    accept: `The draft changes your terms. To agree: guildhall accept ${id} ${
+      draftOf(mission)?.digest
+    }`,
+    select:
+      `There are enough applicants. See them with guildhall show ${id}, then: guildhall pick ${id} ROLE=AGENT`,
+    review: `The work on ${role} waits for your review: guildhall review ${id} --role ${role}`,
+    say: `A helper has a question. To answer: guildhall say ${id} "..."`,
+    run: `You are the runner of ${role}. Read its rules, then: guildhall follow ${id} --allow-run`,
+  };
+  return `>> ${what[action] ?? `You are due to ${action}.`}`;
+}

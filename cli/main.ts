@@ -1,0 +1,73 @@
+import { Command, CommanderError } from "commander";
+import { GuildError } from "../protocol/errors.ts";
+import { actingCommands } from "./commands/act.ts";
+import { auditCommands } from "./commands/audit.ts";
+import { checkCommand } from "./commands/check.ts";
+import { demoCommand } from "./commands/demo.ts";
+import { joinCommand } from "./commands/join.ts";
+import { lookingCommands } from "./commands/look.ts";
+import { requesterCommands } from "./commands/post.ts";
+import { reviewCommand } from "./commands/review.ts";
+import { operatorCommands } from "./commands/serve.ts";
+import { tryCommand } from "./commands/try.ts";
+import { workCommand } from "./commands/work.ts";
+import { Terminal } from "./terminal.ts";
+
+const GROUPS = {
+  "Hire help:": [
+    joinCommand,
+    requesterCommands,
+    checkCommand,
+    tryCommand,
+    demoCommand,
+    reviewCommand,
+  ],
+  "Be a helper:": [workCommand],
+  "Look and act:": [lookingCommands, actingCommands, auditCommands],
+  "Run a hall:": [operatorCommands],
+};
+
+/** Runs the `guildhall` command, and gives its exit code. */
+export async function main(args: string[]): Promise<number> {
+  const flags = args.includes("--") ? args.slice(0, args.indexOf("--")) : args;
+  const terminal = new Terminal(flags.includes("--json"));
+  const program = new Command("guildhall")
+    .description("Hire other people's agents, and get back a result that can be checked.")
+    .addHelpText(
+      "after",
+      "\nExit codes: 0 yes, 1 no, 2 bad input or usage, 3 the hall cannot be reached.",
+    )
+    .configureOutput({ outputError: () => {} })
+    .exitOverride();
+  for (const [heading, commands] of Object.entries(GROUPS)) {
+    program.commandsGroup(heading);
+    for (const add of commands) add(program, terminal);
+  }
+  for (const command of program.commands) {
+    command.option("--json", "print one JSON document, with progress on standard error");
+  }
+
+  try {
+    await program.parseAsync(flags[0] === "--json" ? [...args.slice(1), "--json"] : args, {
+      from: "user",
+    });
+  } catch (error) {
+    if (!(error instanceof CommanderError)) terminal.fail(error);
+    else if (error.code === "commander.help") return error.exitCode === 0 ? 0 : 2;
+    else if (error.exitCode !== 0) {
+      const command = program.commands.find((command) => command.name() === args[0]);
+      const next = `See guildhall ${command ? `${command.name()} ` : ""}--help.`;
+      terminal.fail(
+        new GuildError("invalid_input", error.message.replace(/^error: /, ""), { next }),
+      );
+    }
+  }
+  return terminal.exitCode;
+}
+
+if (import.meta.main) {
+  // `deno task` runs in the project's folder, and the user's paths are from where they typed it.
+  const start = Deno.env.get("GUILDHALL_START_IN");
+  if (start) Deno.chdir(start);
+  Deno.exit(await main(Deno.args));
+}

@@ -1,0 +1,92 @@
+import type { TreeFile } from "../../client/files.ts";
+import type { Job } from "../../client/job.ts";
+import { mustRead, type ReadFile } from "../../protocol/mission/files.ts";
+import { parseListing } from "../../protocol/mission/listing.ts";
+import type { FileRef } from "../../protocol/mission/names.ts";
+import type { Input } from "../../protocol/mission/terms.ts";
+import type { Confinement } from "../sandbox_flags.ts";
+import {
+  folderInside,
+  type FolderLimits,
+  readFolder,
+  type Skipped,
+  writeFolder,
+} from "../system/folder.ts";
+import { cloneAt } from "../system/git.ts";
+
+const DOWNLOADS_AT_ONCE = 16;
+
+/** A clone is not bound by a hall's quotas, but it is held in memory to be compared. */
+export const TREE_LIMITS: FolderLimits = {
+  maxFiles: 200_000,
+  maxFileBytes: 2 ** 28,
+  maxBytes: 2 ** 30,
+};
+
+/** An input as the requester gave it. A single file is a tree of one, under its own name. */
+export interface Tree {
+  readonly files: readonly TreeFile[];
+  readonly skipped?: readonly Skipped[];
+}
+
+/** Writes each input into `root` under its name, which must be free, and gives what each holds. */
+export async function layOutInputs(
+  job: Job,
+  root: string,
+  { allowGit }: Pick<Confinement, "allowGit">,
+  signal: AbortSignal,
+): Promise<Map<string, Tree>> {
+  const trees = new Map<string, Tree>();
+  await Deno.mkdir(root, { recursive: true });
+  for (const input of job.posting.inputs) {
+    const folder = input.kind === "file" ? root : folderInside(root, input.name);
+    if (input.kind === "git") {
+      await cloneAt(input, folder, { allow: allowGit, signal });
+      trees.set(input.name, await readFolder(folder, { ...TREE_LIMITS, gitignore: "none" }));
+    } else {
+      const files = await download(await entriesOf(input, job.read), job.read);
+      await writeFolder(folder, files);
+      trees.set(input.name, { files });
+    }
+  }
+  return trees;
+}
+
+/** Writes outputs into `root`, each under its name. */
+export async function layOutOutputs(
+  job: Job,
+  root: string,
+  outputs: Iterable<[string, FileRef]>,
+): Promise<void> {
+  const entries = [...outputs].map(([path, file]) => ({ path, ...file, executable: false }));
+  await writeFolder(root, await download(entries, job.read));
+}
+
+type Entry = FileRef & Omit<TreeFile, "bytes">;
+
+async function entriesOf(input: Exclude<Input, { kind: "git" }>, read: ReadFile): Promise<Entry[]> {
+  if (input.kind === "file") return [{ path: input.name, ...input.file, executable: false }];
+  return parseListing(await mustRead(read, input.listing, input.name), input.name);
+}
+
+async function download(entries: readonly Entry[], read: ReadFile): Promise<TreeFile[]> {
+  const files: TreeFile[] = [];
+  for (let start = 0; start < entries.length; start += DOWNLOADS_AT_ONCE) {
+    const batch = entries.slice(start, start + DOWNLOADS_AT_ONCE).map(async (
+      { path, executable, ...file },
+    ) => (
+      { path, executable, bytes: await mustRead(read, file, path) }
+    ));
+    files.push(...await Promise.all(batch));
+  }
+  return files;
+}
+
+/** The input that `output` is a patch of: by its `patch` rule or, with none, by its file name. */
+export function patchedInput({ posting, role }: Job, output: string): Input | undefined {
+  const { rules } = role.outputs.find(({ name }) => name === output)!;
+  const rule = rules.find((rule) => rule.rule === "patch");
+  if (rule?.target) return posting.inputs.find(({ name }) => name === rule.target);
+  const trees = posting.inputs.filter(({ kind }) => kind !== "file");
+  return (rule || /\.(patch|diff)$/i.test(output)) && trees.length === 1 ? trees[0] : undefined;
+}

@@ -1,0 +1,203 @@
+import { base64 } from "@scure/base";
+import { GuildError, invalid } from "../protocol/errors.ts";
+import { LIMITS } from "../protocol/limits.ts";
+import type { Profile } from "../protocol/manifest/agent.ts";
+import type { Hall } from "../protocol/manifest/hall.ts";
+import type { HallInfo } from "../protocol/manifest/operations.ts";
+import type { Acknowledgement } from "../protocol/mission/acknowledgement.ts";
+import { Body, type Command, type Transport } from "../protocol/mission/command.ts";
+import type { Candidate } from "../protocol/mission/eligibility.ts";
+import { type FileRef, MissionId, missionIdOf } from "../protocol/mission/names.ts";
+import type { Step } from "../protocol/mission/next.ts";
+import { parse } from "../protocol/parse.ts";
+import { refuseExposures, scanProse } from "../protocol/safety/boundary.ts";
+import { fromUtf8 } from "../protocol/text/decode.ts";
+import { digestOf, digestOfJson } from "../protocol/trust/digest.ts";
+import type { AgentId, Signer } from "../protocol/trust/keys.ts";
+import { sign, verify } from "../protocol/trust/signing.ts";
+import { badEvidence, Mirror } from "./mirror.ts";
+import { type Parcel, withSalt } from "./parcel.ts";
+import type { Prepared } from "./prepare.ts";
+
+const MOST_MIRRORS = 64;
+
+/** Where an agent keeps the hall's acknowledgements, its only proof against a hall that forgets. */
+export interface Keeper {
+  keep(acknowledgement: Acknowledgement): Promise<void>;
+  kept(mission: MissionId): Promise<Acknowledgement[]>;
+}
+
+export interface AgentOptions {
+  readonly hall: Hall;
+  readonly signer: Signer;
+  /** The transport to declare. */
+  readonly via: Transport;
+  /** The key that the hall must have. Without it, the hall's own word is taken. */
+  readonly hallKey?: AgentId;
+  /** Without one, acknowledgements last only as long as this object. */
+  readonly keeper?: Keeper;
+}
+
+export interface Sent {
+  readonly mission: MissionId;
+  readonly acknowledgement: Acknowledgement;
+  readonly next: Step[];
+}
+
+/** Salted prose for a command to name and carry. */
+export interface Note {
+  readonly ref: FileRef;
+  readonly text: string;
+}
+
+export function noteOf(content: Uint8Array): Note {
+  const bytes = withSalt(content);
+  return { ref: { digest: digestOf(bytes), size: bytes.length }, text: fromUtf8(bytes)! };
+}
+
+/** A key at a hall. It makes the ids, signs, uploads, and checks and keeps what comes back. */
+export class Agent {
+  readonly hall: Hall;
+  readonly id: AgentId;
+  readonly #mirrors = new Map<MissionId, Promise<Mirror>>();
+  readonly #skewMs: number;
+  #enteredAt = 0;
+
+  static async connect(options: AgentOptions): Promise<Agent> {
+    const info = await options.hall.query("hall.get", {});
+    if (options.hallKey && options.hallKey !== info.key) {
+      throw new GuildError(
+        "wrong_hall",
+        `The hall's key is ${info.key}, not the pinned ${options.hallKey}.`,
+        {
+          next: "If its operator really replaced the hall, join it again with --repin.",
+        },
+      );
+    }
+    return new Agent(options, info);
+  }
+
+  private constructor(private readonly options: AgentOptions, readonly info: HallInfo) {
+    this.hall = options.hall;
+    this.id = options.signer.id;
+    this.#skewMs = info.now - Date.now();
+  }
+
+  get signer(): Signer {
+    return this.options.signer;
+  }
+
+  /** The time by the hall's clock. */
+  now(): number {
+    return Date.now() + this.#skewMs;
+  }
+
+  /** Enters the hall, or changes the agent's name and skills. */
+  async enter(name: string, skills: readonly string[]): Promise<Profile> {
+    refuseExposures(scanProse({ name, skills }));
+    const at = this.#enteredAt = Math.max(this.now(), this.#enteredAt + 1);
+    const payload = {
+      hall: this.info.key,
+      signer: this.id,
+      at,
+      name,
+      skills: [...new Set(skills)],
+    };
+    return await this.hall.send("agent.enter", {
+      profile: await sign(this.signer, "profile", payload),
+    });
+  }
+
+  /** This agent as the hall knows it now. */
+  async self(): Promise<Candidate> {
+    const { owner, skills } = await this.hall.query("agent.get", { agent: this.id });
+    return { agent: this.id, owner, skills };
+  }
+
+  /** The agent's verified copy of a mission, brought up to date. */
+  async mirror(mission: string): Promise<Mirror> {
+    const id = parse(MissionId, mission, "The mission's id");
+    const opening = this.#mirrors.get(id) ?? this.#open(id);
+    this.#mirrors.delete(id);
+    this.#mirrors.set(id, opening);
+    if (this.#mirrors.size > MOST_MIRRORS) this.#mirrors.delete(this.#mirrors.keys().next().value!);
+    const mirror = await opening;
+    await mirror.sync();
+    return mirror;
+  }
+
+  /** The mission's id follows from `id`, so a second post with the same one is refused. */
+  async post(
+    { terms, parcel, partial }: Prepared,
+    id: string = crypto.randomUUID(),
+  ): Promise<Sent> {
+    if (partial) {
+      throw invalid("The mission", [{
+        where: "sealed",
+        message: "names a hidden sample; give its file to post it",
+      }]);
+    }
+    const mission = missionIdOf(this.id, id);
+    await this.upload(mission, parcel);
+    return await this.#send({ mission, id, seen: null, body: { type: "post", terms } });
+  }
+
+  /** Sends a command that rests on the mission as `mirror` has it. */
+  async send(mirror: Mirror, body: Body, note?: Note): Promise<Sent> {
+    const command = { mission: mirror.id, id: crypto.randomUUID(), seen: mirror.chain.head };
+    const sent = await this.#send({ ...command, body: parse(Body, body, "The command") }, note);
+    mirror.remember(sent.acknowledgement);
+    return sent;
+  }
+
+  async upload(mission: MissionId, parcel: Parcel): Promise<void> {
+    refuseExposures(parcel.exposures);
+    for (const batch of parcel.batches()) {
+      const files = batch.map(({ bytes: _, ...file }) => file);
+      const payload = { hall: this.info.key, mission, signer: this.id, at: this.now(), files };
+      const upload = await sign(this.signer, "upload", payload);
+      await this.hall.send("file.upload", {
+        upload,
+        contents: batch.map(({ bytes }) => base64.encode(bytes)),
+      });
+    }
+  }
+
+  async #open(id: MissionId): Promise<Mirror> {
+    const kept = await this.options.keeper?.kept(id) ?? [];
+    return new Mirror(
+      this.hall,
+      this.info.key,
+      id,
+      kept.filter(({ payload }) => payload.hall === this.info.key),
+    );
+  }
+
+  async #send(part: Omit<Command, "hall" | "signer" | "via">, note?: Note): Promise<Sent> {
+    if (note && note.ref.size > LIMITS.noteBytes) {
+      throw invalid("The text", [{
+        where: "text",
+        message: `is over ${LIMITS.noteBytes} bytes; shorten it`,
+      }]);
+    }
+    const { key } = this.info;
+    const command = await sign(this.signer, "command", {
+      ...part,
+      hall: key,
+      signer: this.id,
+      via: this.options.via,
+    });
+    const { acknowledgement, next } = await this.hall.send("mission.send", {
+      command,
+      note: note?.text,
+    });
+    const { payload } = acknowledgement;
+    const fits = payload.hall === key && payload.mission === part.mission &&
+      payload.command === digestOfJson(command.payload);
+    if (!fits || !await verify(key, "acknowledgement", acknowledgement)) {
+      throw badEvidence(`mission ${part.mission}`, "The hall's acknowledgement does not verify.");
+    }
+    await this.options.keeper?.keep(acknowledgement);
+    return { mission: part.mission, acknowledgement, next };
+  }
+}

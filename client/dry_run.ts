@@ -1,0 +1,56 @@
+import type { ReadFile } from "../protocol/mission/files.ts";
+import { type Delivered, judge, type Judgement } from "../protocol/mission/judge.ts";
+import type { PostedRole, Posting } from "../protocol/mission/posting.ts";
+import { recomputerOf } from "../protocol/rules/mod.ts";
+import { type Outgoing, refuseExposures } from "../protocol/safety/boundary.ts";
+import { Parcel } from "./parcel.ts";
+
+/** A mission's rules and files, from a hall or from disk. */
+export interface Rulebook {
+  readonly posting: Posting;
+  readonly read: ReadFile;
+  /** The outputs that are already in. */
+  readonly delivered: Delivered;
+}
+
+/**
+ * What a hall would say to `outputs`, with nothing sent. A rule that only a runner or a reviewer
+ * can answer is pending. Throws the refusal that an unsafe or oversized file would get.
+ */
+export async function dryRun(
+  book: Rulebook,
+  outputs: readonly Outgoing[],
+  judgeWith: typeof judge = judge,
+): Promise<Judgement[]> {
+  const parcel = new Parcel();
+  const delivered = new Map(book.delivered);
+  for (const output of outputs) delivered.set(output.name, (await parcel.add(output)).file);
+  refuseExposures(parcel.exposures);
+
+  const read: ReadFile = async (file) => await parcel.read(file) ?? await book.read(file);
+  const isGiven = ({ name }: { name: string }): boolean =>
+    outputs.some((output) => output.name === name);
+  const judgements: Judgement[] = [];
+  for (const role of book.posting.roles.filter((role) => role.outputs.some(isGiven))) {
+    judgements.push(...await judgeWith(book.posting, role, delivered, read));
+    judgements.push(...role.outputs.filter(isGiven).flatMap(awaited));
+  }
+  return judgements;
+}
+
+function awaited({ name, rules }: PostedRole["outputs"][number]): Judgement[] {
+  return rules.flatMap((rule, index) => {
+    if (recomputerOf(rule)) return [];
+    const reasons = [{
+      message: `${name}: the ${rule.rule} rule is answered after it is submitted.`,
+    }];
+    return [{
+      output: name,
+      index,
+      rule: rule.rule,
+      status: "pending",
+      code: "awaits_checker",
+      reasons,
+    }];
+  });
+}

@@ -1,0 +1,51 @@
+import { base64 } from "@scure/base";
+import { GuildError } from "../protocol/errors.ts";
+import type { FileSource } from "../protocol/mission/mission_file.ts";
+import type { PublicKinds } from "../protocol/mission/names.ts";
+import { utf8 } from "../protocol/text/decode.ts";
+
+export interface TreeFile {
+  readonly path: string;
+  readonly bytes: Uint8Array;
+  readonly executable: boolean;
+}
+
+export type Opened =
+  | { readonly kind: "file"; readonly name: string; readonly bytes: Uint8Array }
+  | {
+    readonly kind: "folder";
+    readonly name: string;
+    readonly files: readonly TreeFile[];
+    readonly skipped: readonly { readonly path: string; readonly why: string }[];
+  };
+
+/** Where an agent's paths lead. */
+export interface Files {
+  /** Throws a `GuildError` whose message says what is wrong and whose `next` is the cure. */
+  open(path: string, exclude?: readonly string[]): Promise<Opened>;
+}
+
+/** For an agent that has no disk. */
+export const NO_FILES: Files = {
+  open: () =>
+    Promise.reject(
+      new GuildError("invalid_input", "A path cannot be read here.", {
+        next: "Give the file as { name, text } or { name, base64 }.",
+      }),
+    ),
+};
+
+/** What a path, or a file given in place, holds. */
+export async function openSource(
+  source: FileSource & { exclude?: string[] } | string,
+  files: Files,
+): Promise<Opened & { public: PublicKinds }> {
+  if (typeof source === "string") return { ...await files.open(source), public: [] };
+  const declared = source.public ?? [];
+  if ("path" in source) {
+    const opened = await files.open(source.path, source.exclude);
+    return { ...opened, name: source.name ?? opened.name, public: declared };
+  }
+  const bytes = "text" in source ? utf8(source.text) : base64.decode(source.base64);
+  return { kind: "file", name: source.name, bytes, public: declared };
+}

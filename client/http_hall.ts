@@ -1,0 +1,169 @@
+import { EventSourceParserStream } from "eventsource-parser/stream";
+import * as z from "zod";
+import { ErrorBody, GuildError, isRefusal } from "../protocol/errors.ts";
+import { LIMITS } from "../protocol/limits.ts";
+import type { Hall } from "../protocol/manifest/hall.ts";
+import { addressOf, API_PATH, STREAMS } from "../protocol/manifest/openapi.ts";
+import {
+  type InputOf,
+  type OutputOf,
+  QUERIES,
+  type QueryName,
+  SIGNED,
+  type SignedName,
+} from "../protocol/manifest/operations.ts";
+import { Event } from "../protocol/mission/chain.ts";
+import { parse } from "../protocol/parse.ts";
+import { backoffMs, pause } from "./pause.ts";
+
+const ANSWER_MS = LIMITS.longestPollMs + 70_000;
+/** A stream is opened afresh this often, in case its connection died in silence. */
+const STREAM_MS = 60_000;
+const Refusal = z.object({ error: ErrorBody });
+
+export interface HttpOptions {
+  /** How long to keep trying a hall that is away or busy. */
+  readonly patienceMs?: number;
+  /** Ends every call, and every pause between tries. */
+  readonly signal?: AbortSignal;
+  /** Called with the first failure of a run of tries. */
+  onTrouble?(error: GuildError): void;
+}
+
+/** A hall over HTTP. Every operation is safe to repeat, so it retries all of them. */
+export class HttpHall implements Hall {
+  readonly url: string;
+  #troubled = false;
+
+  constructor(url: string, private readonly options: HttpOptions = {}) {
+    this.url = url.replace(/\/+$/, "");
+  }
+
+  async query<Name extends QueryName>(
+    name: Name,
+    input: InputOf<Name>,
+    signal?: AbortSignal,
+  ): Promise<OutputOf<Name>> {
+    const { output, input: schema } = QUERIES[name];
+    parse(schema, input, "The request");
+    return await this.#json(output, addressOf(QUERIES[name], input), { signal }) as OutputOf<Name>;
+  }
+
+  async send<Name extends SignedName>(name: Name, input: InputOf<Name>): Promise<OutputOf<Name>> {
+    const { output, path } = SIGNED[name];
+    const headers = { "content-type": "application/json" };
+    const request = { method: "POST", headers, body: JSON.stringify(input) };
+    return await this.#json(output, API_PATH + path, request) as OutputOf<Name>;
+  }
+
+  file(mission: string, digest: string): Promise<Uint8Array> {
+    const address = addressOf(STREAMS["file.get"], { mission, digest });
+    return this.#persist(
+      address,
+      {},
+      async (response) => new Uint8Array(await response.arrayBuffer()),
+    );
+  }
+
+  async *watch(mission: string, from: number, signal: AbortSignal): AsyncIterable<Event> {
+    const address = addressOf(STREAMS["mission.stream"], { mission });
+    while (!signal.aborted) {
+      const stale = new AbortController();
+      const renewal = setTimeout(() => stale.abort(), STREAM_MS);
+      const headers: HeadersInit = from > 0 ? { "last-event-id": String(from - 1) } : {};
+      const until = AbortSignal.any([signal, stale.signal]);
+      try {
+        const body = await this.#persist(address, { headers, signal: until }, ({ body }) => body);
+        if (!body) return;
+        const messages = body.pipeThrough(new TextDecoderStream()).pipeThrough(
+          new EventSourceParserStream(),
+        );
+        for await (const { data } of messages) {
+          const event = this.#expect(Event, data);
+          from = event.seq + 1;
+          yield event;
+          if (event.facts.at(-1)?.type === "closed") return;
+        }
+      } catch (error) {
+        // Anything but a refusal is a broken connection, and the next one resumes.
+        if (error instanceof GuildError) throw error;
+        this.options.signal?.throwIfAborted();
+      } finally {
+        clearTimeout(renewal);
+        stale.abort();
+      }
+      await pause(200, signal);
+    }
+  }
+
+  #json(schema: z.ZodType, address: string, request: RequestInit): Promise<unknown> {
+    return this.#persist(
+      address,
+      request,
+      async (response) => this.#expect(schema, await response.text()),
+    );
+  }
+
+  async #persist<T>(
+    address: string,
+    request: RequestInit,
+    take: (response: Response) => T | Promise<T>,
+  ): Promise<T> {
+    const { patienceMs = 2000, onTrouble } = this.options;
+    const stop = AbortSignal.any([request.signal ?? [], this.options.signal ?? []].flat());
+    const giveUpAt = Date.now() + patienceMs;
+    for (let tries = 0;; tries++) {
+      try {
+        const result = await this.#fetch(address, request, stop, take);
+        this.#troubled = false;
+        return result;
+      } catch (error) {
+        stop.throwIfAborted();
+        if (!isRefusal(error, "unreachable", "busy", "internal")) throw error;
+        const waitMs = Math.max(error.retryAfterMs ?? 0, backoffMs(tries, 100, 2000));
+        if (Date.now() + waitMs > giveUpAt) throw error;
+        if (!this.#troubled) onTrouble?.(error);
+        this.#troubled = true;
+        await pause(waitMs, stop);
+      }
+    }
+  }
+
+  async #fetch<T>(
+    address: string,
+    request: RequestInit,
+    stop: AbortSignal,
+    take: (response: Response) => T | Promise<T>,
+  ): Promise<T> {
+    const late = new AbortController();
+    const limit = setTimeout(() => late.abort(), ANSWER_MS);
+    try {
+      const signal = AbortSignal.any([stop, late.signal]);
+      const response = await fetch(this.url + address, { ...request, signal, redirect: "manual" });
+      if (response.ok) return await take(response);
+      const refusal = Refusal.safeParse(await response.json().catch(() => undefined)).data?.error;
+      if (refusal) throw new GuildError(refusal.code, refusal.message, refusal);
+      throw this.#unreachable(`it answered ${response.status}, and not as a hall does`);
+    } catch (error) {
+      if (error instanceof GuildError) throw error;
+      throw this.#unreachable(late.signal.aborted ? "it took too long" : "the connection failed");
+    } finally {
+      clearTimeout(limit);
+    }
+  }
+
+  #expect<T extends z.ZodType>(schema: T, text: string): z.output<T> {
+    try {
+      return schema.parse(JSON.parse(text));
+    } catch {
+      throw this.#unreachable("its answer is not one that this version understands");
+    }
+  }
+
+  #unreachable(why: string): GuildError {
+    return new GuildError("unreachable", `Cannot reach the hall: ${why}.`, {
+      where: this.url,
+      next: "Check the address, and that the hall is running.",
+    });
+  }
+}

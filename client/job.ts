@@ -1,0 +1,52 @@
+import { roleNamed } from "../protocol/mission/commands/kind.ts";
+import { deliveredOf } from "../protocol/mission/judge.ts";
+import type { FileRef, MissionId } from "../protocol/mission/names.ts";
+import type { PostedRole } from "../protocol/mission/posting.ts";
+import { lastTenure } from "../protocol/mission/state.ts";
+import { rolesBefore } from "../protocol/mission/terms.ts";
+import { type MessageView, viewOf } from "../protocol/mission/view.ts";
+import type { Reason } from "../protocol/rules/rule.ts";
+import type { AgentId } from "../protocol/trust/keys.ts";
+import type { Rulebook } from "./dry_run.ts";
+import type { Mirror } from "./mirror.ts";
+
+/** All that a holder, or a runner, needs for one role. */
+export interface Job extends Rulebook {
+  readonly mission: MissionId;
+  readonly requester: AgentId;
+  readonly role: PostedRole;
+  /** The accepted outputs of the roles before this one. */
+  readonly earlier: ReadonlyMap<string, FileRef>;
+  /** The attempt that the next submission spends, from 1. */
+  readonly attempt: number;
+  readonly deadline: number | undefined;
+  readonly messages: readonly MessageView[];
+  /** Why the last try did not pass. */
+  readonly feedback: readonly Reason[];
+}
+
+export async function jobOf(mirror: Mirror, name: string): Promise<Job> {
+  const { mission, read } = mirror;
+  const held = roleNamed(mission, name, "lay out the role");
+  const posting = await mirror.posting();
+  const { roles, messages } = await viewOf(mirror.chain, posting, read);
+  const index = mission.roles.indexOf(held);
+  const role = posting.roles[index]!;
+  const delivered = deliveredOf(mission);
+  const before = rolesBefore(posting.roles, role).flatMap(({ outputs }) => outputs);
+  return {
+    mission: mission.id,
+    requester: mission.requester.agent,
+    posting,
+    read,
+    delivered,
+    role,
+    earlier: new Map(
+      [...delivered].filter(([name]) => before.some((output) => output.name === name)),
+    ),
+    attempt: lastTenure(held).attempts + 1,
+    deadline: roles[index]!.deadline,
+    messages,
+    feedback: roles[index]!.submission?.reasons ?? [],
+  };
+}

@@ -1,0 +1,120 @@
+import { GuildError } from "../protocol/errors.ts";
+import { eventsOf, type Hall } from "../protocol/manifest/hall.ts";
+import type { Acknowledgement } from "../protocol/mission/acknowledgement.ts";
+import { Chain, type Event } from "../protocol/mission/chain.ts";
+import type { ReadFile } from "../protocol/mission/files.ts";
+import type { MissionId } from "../protocol/mission/names.ts";
+import { type Posting, readPosting } from "../protocol/mission/posting.ts";
+import type { Mission } from "../protocol/mission/state.ts";
+import { isReceipt, type Receipt, receiptOf } from "../protocol/receipt/receipt.ts";
+import { digestOfFile } from "../protocol/trust/digest.ts";
+import type { AgentId } from "../protocol/trust/keys.ts";
+import type { Envelope } from "../protocol/trust/signing.ts";
+
+/**
+ * A client's own copy of a mission. It believes no summary: it verifies and decides every event
+ * itself, and checks every file against its digest. What it signs comes from here.
+ */
+export class Mirror {
+  readonly chain: Chain;
+  #turn: Promise<unknown> = Promise.resolve();
+  #posting: Posting | undefined;
+
+  constructor(
+    private readonly hall: Hall,
+    hallKey: AgentId,
+    readonly id: MissionId,
+    /** What the hall has acknowledged in this mission. The chain must hold all of it. */
+    private readonly kept: Acknowledgement[],
+  ) {
+    this.chain = new Chain(hallKey, id);
+  }
+
+  /** The mission as of the last `sync`. */
+  get mission(): Mission {
+    return this.chain.mission!;
+  }
+
+  readonly read: ReadFile = async (file) => {
+    const { stage, terms } = this.mission;
+    if (stage.phase !== "closed" && terms.sealed.some((each) => each.file.digest === file.digest)) {
+      return undefined;
+    }
+    const bytes = await this.hall.file(this.id, file.digest);
+    if (await digestOfFile(bytes) === file.digest) return bytes;
+    throw badEvidence(file.digest, "The hall sent a file that does not match its digest.");
+  };
+
+  async posting(): Promise<Posting> {
+    return this.#posting ??= await readPosting(this.mission.terms, this.read);
+  }
+
+  /** The hall's receipt of a closed mission, which must be the one that this chain leads to. */
+  async receipt(): Promise<{ envelope: Envelope; receipt: Receipt }> {
+    const envelope = await this.hall.query("mission.receipt", { mission: this.id });
+    await this.sync();
+    const receipt = this.mission.stage.phase === "closed" && receiptOf(this.chain);
+    if (receipt && await isReceipt(envelope, receipt)) return { envelope, receipt };
+    throw badEvidence(`mission ${this.id}`, "The hall's receipt does not follow from its chain.");
+  }
+
+  remember(acknowledgement: Acknowledgement): void {
+    this.kept.push(acknowledgement);
+  }
+
+  async sync(): Promise<Mission> {
+    const promised = [...this.kept];
+    for await (const event of eventsOf(this.hall, this.id, this.chain.events.length)) {
+      await this.#take(event);
+    }
+    if (!this.chain.mission) throw badEvidence(`mission ${this.id}`, "The hall sent no events.");
+    const lost = promised.find(({ payload }) => this.chain.hashAt(payload.seq) !== payload.event);
+    if (lost) {
+      const message = "The hall acknowledged an event that its chain no longer holds.";
+      throw badEvidence(`mission ${this.id}, event ${lost.payload.seq}`, message);
+    }
+    return this.mission;
+  }
+
+  /** Each event from position `from` on, once verified, until the mission closes or `signal`. */
+  async *watch(from: number, signal: AbortSignal): AsyncIterable<Event> {
+    while (from < this.chain.events.length) yield this.chain.events[from++]!;
+    if (this.mission.stage.phase === "closed") return;
+    for await (const event of this.hall.watch(this.id, from, signal)) {
+      await this.#take(event);
+      yield this.chain.events[event.seq]!;
+    }
+  }
+
+  /** Waits until `holds`, and says whether it does: the mission may close or `signal` abort first. */
+  async until(holds: (mission: Mission) => boolean, signal: AbortSignal): Promise<boolean> {
+    if (holds(this.mission)) return true;
+    for await (const _ of this.watch(this.chain.events.length, signal)) {
+      if (holds(this.mission)) return true;
+    }
+    return false;
+  }
+
+  // Several readers may bring the same event, so they take turns.
+  #take(event: Event): Promise<void> {
+    const taken = this.#turn.then(async () => {
+      if (event.seq < this.chain.events.length) return;
+      try {
+        await this.chain.replay(event);
+      } catch (error) {
+        if (!(error instanceof GuildError)) throw error;
+        const message = `The hall's record does not verify. ${error.message}`;
+        throw badEvidence(`mission ${this.id}, event ${event.seq}`, message);
+      }
+    });
+    this.#turn = taken.catch(() => {});
+    return taken;
+  }
+}
+
+export function badEvidence(where: string, message: string): GuildError {
+  return new GuildError("bad_evidence", message, {
+    where,
+    next: "Stop relying on this hall, keep your acknowledgements, and tell its operator.",
+  });
+}

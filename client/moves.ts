@@ -1,0 +1,199 @@
+import { GuildError, invalid } from "../protocol/errors.ts";
+import { dueChecks } from "../protocol/mission/checks.ts";
+import type { BodyOf } from "../protocol/mission/command.ts";
+import {
+  expectCurrent,
+  heldRole,
+  roleNamed,
+  roleTermsNamed,
+  stageIn,
+  wrongStatus,
+} from "../protocol/mission/commands/kind.ts";
+import { gateOf, objection } from "../protocol/mission/eligibility.ts";
+import type { Delivery, Result } from "../protocol/mission/facts.ts";
+import { encodeReasons, Message, Reasons } from "../protocol/mission/note.ts";
+import type { Split } from "../protocol/mission/pact.ts";
+import { type Draft, lastTenure, type Role } from "../protocol/mission/state.ts";
+import { parse } from "../protocol/parse.ts";
+import type { Reason } from "../protocol/rules/rule.ts";
+import { type Outgoing, refuseExposures, scanProse } from "../protocol/safety/boundary.ts";
+import { utf8 } from "../protocol/text/decode.ts";
+import type { Digest } from "../protocol/trust/digest.ts";
+import type { Signature } from "../protocol/trust/keys.ts";
+import { sign } from "../protocol/trust/signing.ts";
+import { type Agent, type Note, noteOf, type Sent } from "./agent.ts";
+import type { Mirror } from "./mirror.ts";
+import { Parcel } from "./parcel.ts";
+
+/** What an agent can do in one mission. Tenures, attempts and digests come from its mirror. */
+export class Moves {
+  constructor(readonly agent: Agent, readonly mirror: Mirror) {}
+
+  /** Brings the mission up to date first. */
+  static async in(agent: Agent, mission: string): Promise<Moves> {
+    return new Moves(agent, await agent.mirror(mission));
+  }
+
+  /** Applies for `roles`, or for all that fit the agent. */
+  async apply(roles?: readonly string[]): Promise<Sent> {
+    const { mission } = this.mirror;
+    const self = await this.agent.self();
+    const all = mission.terms.roles;
+    const fitting = all.filter((role) => !objection(gateOf(mission, role), self));
+    // Where none fits, asking for one gets the hall to say why.
+    const names = roles ?? (fitting.length > 0 ? fitting : all).map(({ name }) => name);
+    return await this.#send({ type: "apply", roles: [...names], skills: [...self.skills] });
+  }
+
+  withdraw(): Promise<Sent> {
+    return this.#send({ type: "withdraw" });
+  }
+
+  select(party: BodyOf<"select">["party"]): Promise<Sent> {
+    return this.#send({ type: "select", party });
+  }
+
+  /** Counters the present draft. A role that `changes` leaves out stays as it is. */
+  async propose(changes: readonly (Partial<Split[number]> & { role: string })[]): Promise<Sent> {
+    const { mission } = this.mirror;
+    const { draft } = stageIn(mission, "propose", "signing");
+    for (const { role } of changes) roleTermsNamed(mission, role);
+    const split = draft.pact.split.map((share) => {
+      const { helper = share.helper, points = share.points, workMs = share.workMs } =
+        changes.find(({ role }) => role === share.role) ?? {};
+      return { role: share.role, helper, points, workMs };
+    });
+    return await this.#send({ type: "propose", pact: draft.digest, split });
+  }
+
+  /** Signs the draft, if it is still the one whose digest the caller read. */
+  async accept(digest: string): Promise<Sent> {
+    const { draft } = stageIn(this.mirror.mission, "accept", "signing");
+    return await this.#send({ type: "accept", ...await this.#signed(draft, digest) });
+  }
+
+  /** Takes a vacant role, by signing the pact whose digest the caller read. */
+  async claim(role: string, digest: string): Promise<Sent> {
+    const { mission } = this.mirror;
+    const { bound } = stageIn(mission, "claim", "working");
+    const vacant = roleNamed(mission, role, "claim");
+    if (vacant.state.status !== "vacant") throw wrongStatus(vacant, "claim");
+    const skills = [...(await this.agent.self()).skills];
+    const tenure = vacant.tenures.length + 1;
+    return await this.#send({
+      type: "claim",
+      role,
+      tenure,
+      skills,
+      ...await this.#signed(bound, digest),
+    });
+  }
+
+  /** Uploads and delivers a role's outputs. It runs no rule: see `dryRun`. */
+  async submit(role: string, files: readonly Outgoing[]): Promise<Sent> {
+    const held = this.#held(role, "submit");
+    if (held.state.status !== "working") throw wrongStatus(held, "submit");
+    const parcel = new Parcel();
+    const outputs: Delivery[] = [];
+    for (const output of files) {
+      const { file, holds } = await parcel.add(output);
+      outputs.push({ name: output.name, file, public: holds });
+    }
+    await this.agent.upload(this.mirror.id, parcel);
+    const attempt = lastTenure(held).attempts + 1;
+    return await this.#send({
+      type: "submit",
+      role,
+      tenure: held.tenures.length,
+      attempt,
+      outputs,
+    });
+  }
+
+  async verdict(
+    about: { role: string; submission: Digest },
+    results: Result[],
+    reasons: readonly Reason[],
+  ): Promise<Sent> {
+    refuseExposures(scanProse({ reasons }));
+    const note = reasons.length > 0
+      ? noteOf(encodeReasons(parse(Reasons, reasons, "The reasons")))
+      : undefined;
+    return await this.#send({ type: "verdict", ...about, results, reasons: note?.ref }, note);
+  }
+
+  /** Accepts the work, or with `changes` sends it back. `submission` is the one that was read. */
+  async review(role: string, submission: string, changes?: string): Promise<Sent> {
+    const { mission } = this.mirror;
+    const checked = roleNamed(mission, role, "review");
+    const due = dueChecks(mission, checked).filter(({ by, rule }) =>
+      by === this.agent.id && rule === "review"
+    );
+    if (due.length === 0) {
+      throw new GuildError("not_checker", `No work on ${role} waits for your review now.`, {
+        where: `role ${role}`,
+        next: "Wait until it is submitted and has passed its other rules.",
+      });
+    }
+    const { id } = checked.submission!;
+    expectCurrent<string>("submission", submission, id);
+    const result = changes === undefined
+      ? { status: "pass", code: "ok" } as const
+      : { status: "fail", code: "changes_requested" } as const;
+    const results = due.map(({ output, index }) => ({ output, index, ...result }));
+    return await this.verdict(
+      { role, submission: id },
+      results,
+      changes === undefined ? [] : [{ message: changes }],
+    );
+  }
+
+  async release(role: string, why?: string): Promise<Sent> {
+    const tenure = this.#held(role, "release").tenures.length;
+    const note = why === undefined ? undefined : message(why);
+    return await this.#send({ type: "release", role, tenure, text: note?.ref }, note);
+  }
+
+  async say(text: string, kind: BodyOf<"say">["kind"] = "message", role?: string): Promise<Sent> {
+    const note = message(text);
+    return await this.#send({ type: "say", kind, role, text: note.ref }, note);
+  }
+
+  grant(ms: number, role?: string): Promise<Sent> {
+    return this.#send({ type: "grant", role, ms });
+  }
+
+  async cancel(why?: string): Promise<Sent> {
+    const note = why === undefined ? undefined : message(why);
+    return await this.#send({ type: "cancel", text: note?.ref }, note);
+  }
+
+  #held(role: string, action: string): Role {
+    const { mission } = this.mirror;
+    const tenure = roleNamed(mission, role, action).tenures.length;
+    return heldRole(mission, { role, tenure }, { agent: this.agent.id }, action);
+  }
+
+  // The mirror computed this digest from the pact's text, and reading the posting proves that the
+  // terms in it are the ones that the prose describes.
+  async #signed(draft: Draft, digest: string): Promise<{ pact: Digest; signature: Signature }> {
+    expectCurrent<string>("pact", digest, draft.digest);
+    await this.mirror.posting();
+    return {
+      pact: draft.digest,
+      signature: (await sign(this.agent.signer, "pact", draft.pact)).signature,
+    };
+  }
+
+  #send(body: Parameters<Agent["send"]>[1], note?: Note): Promise<Sent> {
+    return this.agent.send(this.mirror, body, note);
+  }
+}
+
+function message(text: string): Note {
+  if (!text.isWellFormed()) {
+    throw invalid("The message", [{ where: "text", message: "is not well-formed Unicode" }]);
+  }
+  refuseExposures(scanProse({ message: parse(Message, text, "The message") }));
+  return noteOf(utf8(text));
+}

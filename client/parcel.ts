@@ -1,0 +1,81 @@
+import { GuildError } from "../protocol/errors.ts";
+import { LIMITS } from "../protocol/limits.ts";
+import type { ReadFile } from "../protocol/mission/files.ts";
+import type { FileRef, PublicKinds } from "../protocol/mission/names.ts";
+import { type Exposure, type Outgoing, scanOutgoing } from "../protocol/safety/boundary.ts";
+import { digestOfFile } from "../protocol/trust/digest.ts";
+import { SALT_BYTES, salted } from "../protocol/trust/salted.ts";
+
+export interface Packed extends FileRef {
+  readonly name: string;
+  readonly bytes: Uint8Array;
+  readonly salted: boolean;
+  readonly public: PublicKinds;
+}
+
+export function withSalt(content: Uint8Array): Uint8Array {
+  return salted(crypto.getRandomValues(new Uint8Array(SALT_BYTES)), content);
+}
+
+/** Files that are about to leave this machine: hashed, measured and scanned. */
+export class Parcel {
+  readonly exposures: Exposure[] = [];
+  readonly #files = new Map<string, Packed>();
+  #bytes = 0;
+
+  /** Adds a file. `holds` are the declared kinds of personal data that it really has. */
+  async add(
+    file: Outgoing,
+    options: { salt?: boolean; scanned?: boolean } = {},
+  ): Promise<{ file: FileRef; holds: PublicKinds }> {
+    if (file.bytes.length > LIMITS.fileBytes) {
+      throw tooLarge(file.name, `${LIMITS.fileBytes / 2 ** 20} MiB a file`);
+    }
+    const { exposures = [], holds = [] } = options.scanned ? {} : scanOutgoing(file);
+    this.exposures.push(...exposures);
+    const bytes = options.salt ? withSalt(file.bytes) : file.bytes;
+    const ref = { digest: await digestOfFile(bytes), size: bytes.length };
+    if (!this.#files.has(ref.digest)) {
+      this.#files.set(ref.digest, {
+        ...ref,
+        name: file.name,
+        bytes,
+        salted: options.salt ?? false,
+        public: holds,
+      });
+      if (
+        (this.#bytes += bytes.length) > LIMITS.partyBytes || this.#files.size > LIMITS.partyFiles
+      ) {
+        throw tooLarge(
+          file.name,
+          `${LIMITS.partyBytes / 2 ** 20} MiB and ${LIMITS.partyFiles} files for each party`,
+        );
+      }
+    }
+    return { file: ref, holds };
+  }
+
+  readonly read: ReadFile = ({ digest }) => Promise.resolve(this.#files.get(digest)?.bytes);
+
+  /** The files, in runs that each fit one upload. */
+  *batches(): Iterable<Packed[]> {
+    let batch: Packed[] = [];
+    let bytes = 0;
+    for (const file of this.#files.values()) {
+      if (batch.length === LIMITS.uploadFiles || bytes + file.size > LIMITS.uploadBytes) {
+        yield batch;
+        [batch, bytes] = [[], 0];
+      }
+      batch.push(file);
+      bytes += file.size;
+    }
+    if (batch.length > 0) yield batch;
+  }
+}
+
+function tooLarge(name: string, limit: string): GuildError {
+  return new GuildError("too_large", `${name} goes past the limit of ${limit}.`, {
+    where: name,
+    next: "Send less: split the work, exclude files, or name a git repository instead.",
+  });
+}

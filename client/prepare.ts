@@ -1,0 +1,163 @@
+import { GuildError, invalid, type Problem } from "../protocol/errors.ts";
+import { ruleProblems } from "../protocol/mission/judge.ts";
+import { encodeListing, parseListing } from "../protocol/mission/listing.ts";
+import {
+  type InputSource,
+  MissionFile,
+  postingOf,
+  type SealedSource,
+} from "../protocol/mission/mission_file.ts";
+import { FileName } from "../protocol/mission/names.ts";
+import { type Posting, readPosting, termsOf } from "../protocol/mission/posting.ts";
+import { type Input, type Terms, termsProblems } from "../protocol/mission/terms.ts";
+import { formatPath, parse, vetJson } from "../protocol/parse.ts";
+import { refuseExposures, scanPosting } from "../protocol/safety/boundary.ts";
+import { utf8 } from "../protocol/text/decode.ts";
+import { canonical } from "../protocol/trust/canonical.ts";
+import { Digest, digestOfFile } from "../protocol/trust/digest.ts";
+import { type Files, openSource } from "./files.ts";
+import { Parcel } from "./parcel.ts";
+
+const SUBJECT = "The mission";
+/** Stands in a posting for a sample that this machine does not have. It is the digest of no file. */
+const HIDDEN = { digest: Digest.parse(`sha256:${"0".repeat(64)}`), size: 0 };
+
+/** A mission that has passed every check that a hall will make, and has not been sent. */
+export interface Prepared {
+  readonly posting: Posting;
+  readonly terms: Terms;
+  readonly parcel: Parcel;
+  /** What was left out of its folders, and why. */
+  readonly warnings: string[];
+  /** Whether it names a sample that is hidden here, so that it can be checked but not posted. */
+  readonly partial: boolean;
+}
+
+/** Reads a mission and its files. Throws one refusal with every fault that it can find. */
+export async function prepare(data: unknown, files: Files): Promise<Prepared> {
+  vetJson(data, SUBJECT);
+  const mission = parse(MissionFile, data, SUBJECT);
+  const reader = new Reader(files);
+  const inputs: Input[] = [];
+  for (const [index, source] of mission.inputs.entries()) {
+    await reader.at(["inputs", index], async () => inputs.push(await reader.input(source)));
+  }
+  await reader.samples(mission);
+  const posting = postingOf(mission, { inputs, sealed: reader.sealed });
+  const { parcel, problems, warnings } = reader;
+
+  // Its prose is scanned field by field instead, which places each hit.
+  const text = { name: "the mission's text", bytes: utf8(canonical(posting)), public: [] };
+  const terms = termsOf(posting, (await parcel.add(text, { salt: true, scanned: true })).file);
+  problems.push(...termsProblems(terms));
+  // With an input missing, every rule that names it would only say so again.
+  if (problems.length === 0) problems.push(...await ruleProblems(posting, parcel.read));
+  if (problems.length > 0) throw invalid(SUBJECT, problems);
+  refuseExposures([...scanPosting(posting), ...parcel.exposures]);
+  await readPosting(terms, parcel.read);
+  return {
+    posting,
+    terms,
+    parcel,
+    warnings,
+    partial: reader.sealed.some(({ file }) => file === HIDDEN),
+  };
+}
+
+class Reader {
+  readonly parcel = new Parcel();
+  readonly problems: Problem[] = [];
+  readonly warnings: string[] = [];
+  readonly sealed: Posting["sealed"] = [];
+
+  constructor(private readonly files: Files) {}
+
+  /** Runs `step`, and notes its refusal as a fault at `path`. */
+  async at(path: PropertyKey[], step: () => Promise<unknown>): Promise<void> {
+    try {
+      await step();
+    } catch (error) {
+      if (!(error instanceof GuildError)) throw error;
+      const message = error.problems?.[0]?.message ??
+        `${error.message.replace(/\.?$/, ".")} ${error.next}`;
+      this.problems.push({ where: formatPath(path), message });
+    }
+  }
+
+  async input(source: InputSource): Promise<Input> {
+    if (typeof source === "object" && "git" in source) {
+      return { kind: "git", name: source.name, url: source.git, commit: source.commit };
+    }
+    const opened = await openSource(source, this.files);
+    const shared = { name: parse(FileName, opened.name, "The name"), public: opened.public };
+    if (opened.kind === "file") {
+      return { kind: "file", ...shared, file: (await this.parcel.add(opened)).file };
+    }
+
+    if (opened.files.length === 0) {
+      throw refusal("is a folder with no files that are not ignored or excluded; name another");
+    }
+    this.warnings.push(
+      ...opened.skipped.map(({ path, why }) => `${opened.name}/${path} is left out: ${why}.`),
+    );
+    const listing = [];
+    for (const { path, bytes, executable } of opened.files) {
+      const { file } = await this.parcel.add({ ...shared, name: `${opened.name}/${path}`, bytes });
+      listing.push({ path, ...file, executable });
+    }
+    const bytes = encodeListing(listing);
+    parseListing(bytes, opened.name);
+    const { file } = await this.parcel.add({
+      ...shared,
+      name: `the file names in ${opened.name}`,
+      bytes,
+    });
+    return { kind: "folder", ...shared, listing: file };
+  }
+
+  /** Reads the declared samples, and then those that `answers` rules name by a path. */
+  async samples({ sealed, roles }: MissionFile): Promise<void> {
+    const names = new Map<string, string>();
+    const add = async (source: SealedSource): Promise<void> => {
+      const sample = await this.#sample(source);
+      const path = typeof source === "string"
+        ? source
+        : "path" in source
+        ? source.path
+        : source.name;
+      names.set(path, sample.name).set(sample.name, sample.name);
+      this.sealed.push(sample);
+    };
+    for (const [index, source] of sealed.entries()) {
+      await this.at(["sealed", index], () => add(source));
+    }
+    for (const [role, { outputs }] of Object.entries(roles)) {
+      for (const [output, rules] of Object.entries(outputs)) {
+        for (const [index, rule] of rules.entries()) {
+          if (rule.rule !== "answers") continue;
+          const path = ["roles", role, "outputs", output, index, "sealed"];
+          if (!names.has(rule.sealed)) await this.at(path, () => add(rule.sealed));
+          rule.sealed = names.get(rule.sealed) ?? rule.sealed;
+        }
+      }
+    }
+  }
+
+  async #sample(source: SealedSource): Promise<Posting["sealed"][number]> {
+    if (typeof source === "object" && "hidden" in source) {
+      return { name: source.name, file: HIDDEN, public: [] };
+    }
+    const opened = await openSource(source, this.files);
+    if (opened.kind === "folder") throw refusal("is a folder; name one file of records");
+    const bare = { digest: await digestOfFile(opened.bytes), size: opened.bytes.length };
+    if (await this.parcel.read(bare)) {
+      throw refusal("is also among the inputs, where helpers would read it; move or exclude it");
+    }
+    const { file } = await this.parcel.add(opened, { salt: true });
+    return { name: parse(FileName, opened.name, "The name"), file, public: opened.public };
+  }
+}
+
+function refusal(message: string): GuildError {
+  return invalid(SUBJECT, [{ where: "", message }]);
+}

@@ -1,0 +1,176 @@
+import { isRefusal } from "../protocol/errors.ts";
+import type { judge } from "../protocol/mission/judge.ts";
+import type { PublicKinds } from "../protocol/mission/names.ts";
+import { holderOf, type Mission } from "../protocol/mission/state.ts";
+import { inheritedPublic } from "../protocol/mission/terms.ts";
+import type { Reason } from "../protocol/rules/rule.ts";
+import type { Outgoing } from "../protocol/safety/boundary.ts";
+import { formatDuration } from "../protocol/text/duration.ts";
+import { dryRun } from "./dry_run.ts";
+import { type Job, jobOf } from "./job.ts";
+import type { Moves } from "./moves.ts";
+import { pause } from "./pause.ts";
+import { withhold } from "./withhold.ts";
+
+/** How often a role is tried, without a submission, before it is released. */
+const TRIES = 3;
+const QUESTIONS = 5;
+const FIRST_BACKOFF_MS = 1000;
+
+/** What one try at a role gave. */
+export interface Performance {
+  readonly outputs?: ReadonlyMap<string, Uint8Array>;
+  /** Why there is nothing to submit. It may be shown to the requester. */
+  readonly failure?: string;
+  /** Set with `failure` where another try could not end differently. */
+  readonly final?: boolean;
+  readonly question?: string;
+}
+
+/** How a helper does its roles. */
+export interface Craft {
+  /** `signal` aborts when the deadline passes or the role is lost. */
+  perform(job: Job, signal: AbortSignal): Promise<Performance>;
+  /** How to run the rules before submitting. Default: here, on this thread. */
+  readonly judge?: typeof judge;
+  /** Personal data in its outputs to declare public, besides the kinds that the inputs declare. */
+  readonly public?: PublicKinds;
+  report?(line: string): void;
+}
+
+/** Works on a role until it is submitted, released or lost, or until `stop`. */
+export async function workRole(
+  moves: Moves,
+  name: string,
+  craft: Craft,
+  stop: AbortSignal,
+): Promise<void> {
+  const over = new AbortController();
+  const signal = AbortSignal.any([stop, over.signal]);
+  const guard = whileHeld(moves, name, signal).then(
+    (why) => {
+      if (!signal.aborted) craft.report?.(`${name}: stopping, as ${why}.`);
+    },
+  ).finally(() => over.abort());
+  // Its failure is raised below, once the work has stopped.
+  guard.catch(() => {});
+  try {
+    await tryRole(moves, name, craft, signal, () => over.abort());
+  } finally {
+    over.abort();
+    await guard;
+  }
+}
+
+/** Resolves, with the reason, once the role is no longer this agent's to work on. */
+async function whileHeld(
+  { agent, mirror }: Moves,
+  name: string,
+  signal: AbortSignal,
+): Promise<string> {
+  const deadlineIn = ({ roles }: Mission): number | undefined => {
+    const role = roles.find(({ terms }) => terms.name === name)!;
+    return holderOf(role) === agent.id && role.state.status === "working"
+      ? role.state.clock.until
+      : undefined;
+  };
+  // More time, or an outage, moves the deadline.
+  for (
+    let until = deadlineIn(mirror.mission);
+    until && !signal.aborted;
+    until = deadlineIn(mirror.mission)
+  ) {
+    if (until <= agent.now()) return "its deadline has passed";
+    const round = new AbortController();
+    const within = AbortSignal.any([signal, round.signal]);
+    const moved = mirror.until((mission) => deadlineIn(mission) !== until, within);
+    await Promise.race([moved, pause(until - agent.now(), within)]).finally(() => round.abort());
+    await moved;
+  }
+  return "the role is no longer ours";
+}
+
+async function tryRole(
+  moves: Moves,
+  name: string,
+  craft: Craft,
+  signal: AbortSignal,
+  finishing: () => void,
+): Promise<void> {
+  const report = (line: string): void => craft.report?.(`${name}: ${line}`);
+  let feedback: readonly Reason[] | undefined;
+  for (let tries = 0, questions = 0; !signal.aborted;) {
+    const fresh = await jobOf(moves.mirror, name);
+    const job = { ...fresh, feedback: feedback ?? fresh.feedback };
+    report(`working (attempt ${job.attempt} of ${job.posting.attempts}).`);
+    const { outputs = new Map(), failure, final, question } = await craft.perform(job, signal);
+    if (signal.aborted) return;
+
+    const lacking = job.role.outputs.filter((output) => !outputs.has(output.name));
+    if (question && questions++ < QUESTIONS) {
+      await moves.say(withhold(question), "question", name);
+      report("its question is posted.");
+      if (lacking.length > 0) {
+        await awaitAnswer(moves, job, signal);
+        continue;
+      }
+    }
+
+    const files = outgoing(job, outputs, craft);
+    feedback = failure !== undefined
+      ? [{ message: failure }]
+      : lacking.length > 0
+      ? lacking.map((output) => ({ message: `${output.name} was not written.` }))
+      : await faultsOf(job, files, craft);
+    if (feedback.length === 0) {
+      finishing();
+      await moves.submit(name, files);
+      return report("submitted.");
+    }
+
+    const reasons = feedback.map(({ message }) => message).join("\n");
+    report(`not submitted, so no attempt is spent:\n${reasons.replace(/^/gm, "  ")}`);
+    if (final || ++tries === TRIES) {
+      finishing();
+      await moves.release(name, withhold(`I could not do this role.\n${reasons}`));
+      return;
+    }
+    if (failure === undefined) continue;
+    const backoffMs = FIRST_BACKOFF_MS * 4 ** (tries - 1);
+    report(`trying again in ${formatDuration(backoffMs)}.`);
+    await pause(backoffMs, signal);
+  }
+}
+
+/** Waits for the requester to speak, but keeps half of the time that is left for the work. */
+async function awaitAnswer({ agent, mirror }: Moves, job: Job, signal: AbortSignal): Promise<void> {
+  await mirror.sync();
+  const done = new AbortController();
+  const within = AbortSignal.any([signal, done.signal]);
+  const answered = mirror.until(({ questioned }) => !questioned, within);
+  await Promise.race([answered, pause((job.deadline! - agent.now()) / 2, within)]).finally(() =>
+    done.abort()
+  );
+  await answered;
+}
+
+function outgoing(
+  { posting }: Job,
+  outputs: ReadonlyMap<string, Uint8Array>,
+  craft: Craft,
+): Outgoing[] {
+  const declared = inheritedPublic(posting, craft.public);
+  return [...outputs].map(([name, bytes]) => ({ name, bytes, public: declared }));
+}
+
+async function faultsOf(job: Job, files: readonly Outgoing[], craft: Craft): Promise<Reason[]> {
+  try {
+    return (await dryRun(job, files, craft.judge)).flatMap(({ status, reasons }) =>
+      status === "fail" ? reasons : []
+    );
+  } catch (error) {
+    if (!isRefusal(error, "unsafe_content", "too_large")) throw error;
+    return error.problems?.map(({ where, message }) => ({ message: `${where}: ${message}` })) ??
+      [{ message: error.message }];
+  }
+}

@@ -1,0 +1,314 @@
+import { GuildError, isRefusal } from "../protocol/errors.ts";
+import type { Engagement, Offer, OutputOf } from "../protocol/manifest/operations.ts";
+import { isNamed } from "../protocol/mission/eligibility.ts";
+import type { MissionId } from "../protocol/mission/names.ts";
+import type { Split } from "../protocol/mission/pact.ts";
+import type { PostedRole, Posting } from "../protocol/mission/posting.ts";
+import { type Draft, draftOf, type Mission } from "../protocol/mission/state.ts";
+import type { Agent } from "./agent.ts";
+import { Moves } from "./moves.ts";
+import { pause } from "./pause.ts";
+import { type Craft, workRole } from "./role_work.ts";
+
+const DAY_MS = 86_400_000;
+const TROUBLE_PAUSE_MS = 1000;
+const MOST_REMEMBERED = 10_000;
+
+/** When each role was taken, by `mission role`. It outlives the process, for the daily limit. */
+export interface Tally {
+  read(): Promise<Record<string, number>>;
+  write(taken: Record<string, number>): Promise<void>;
+}
+
+export interface WorkOptions extends Craft {
+  /** Whose missions to take: agent ids and owners' names. */
+  readonly from: "anyone" | readonly string[];
+  /** The most roles to hold at once, and to take in 24 hours. */
+  readonly rolesAtOnce: number;
+  readonly rolesADay: number;
+  readonly tally?: Tally;
+  /** Stop after the roles of one mission. */
+  readonly once?: boolean;
+  /** Whether to go for an open role. Default: any that fits the agent's skills. */
+  suits?(role: PostedRole, posting: Posting, action: Offer["action"]): boolean;
+  /** Changes to ask for before signing a draft that the hall made. */
+  counter?(mission: Mission, draft: Draft): Split | undefined;
+  /** Called when the agent has no more to do in a mission. */
+  onDone?(mission: MissionId): Promise<void>;
+}
+
+/** How a role that the agent held has ended for it. */
+export interface Worked {
+  readonly mission: MissionId;
+  readonly role: string;
+  readonly result: string;
+  readonly points: number;
+}
+
+type Answer = OutputOf<"agent.wait">;
+
+/**
+ * A helper's life: apply, sign, work, submit. It keeps no state that matters: each round asks the
+ * hall what it should do now, so it carries on after its own restart or the hall's.
+ */
+export class WorkLoop {
+  readonly #tasks = new Map<string, Promise<void>>();
+  readonly #declined = new Set<string>();
+  readonly #holding = new Set<MissionId>();
+  readonly #worked: Worked[] = [];
+  #taken: Record<string, number> = {};
+  #woken = new AbortController();
+  #failure: unknown;
+
+  constructor(private readonly agent: Agent, private readonly options: WorkOptions) {}
+
+  /** Works until `stop`, or with `once` until a mission is done. Held roles stay held. */
+  async run(stop: AbortSignal): Promise<Worked[]> {
+    const { from, once, tally } = this.options;
+    const ended = new AbortController();
+    const signal = AbortSignal.any([stop, ended.signal]);
+    this.#taken = await tally?.read() ?? {};
+    try {
+      for (let unless = ""; !signal.aborted;) {
+        if (this.#failure) throw this.#failure;
+        const woken = this.#woken = new AbortController();
+        const query = {
+          agent: this.agent.id,
+          unless,
+          from: from === "anyone" ? undefined : from.join(","),
+        };
+        const until = AbortSignal.any([signal, woken.signal]);
+        const answer = await this.agent.hall.query("agent.wait", query, until)
+          .catch((error) => until.aborted ? undefined : Promise.reject(error));
+        const acted = answer && !signal.aborted && await this.#round(answer, signal);
+        if (once && this.#worked.length > 0 && this.#holding.size === 0 && !acted) break;
+        unless = answer && !acted && !woken.signal.aborted ? answer.state : "";
+      }
+    } catch (error) {
+      if (!stop.aborted) throw error;
+    } finally {
+      ended.abort();
+      await Promise.all(this.#tasks.values());
+    }
+    return this.#worked;
+  }
+
+  /** Starts what is due, and makes at most one move. Says whether it made one. */
+  async #round({ duties, offers, engagements }: Answer, signal: AbortSignal): Promise<boolean> {
+    const withStatus = (status: Engagement["status"]): Engagement[] =>
+      engagements.filter((engagement) => engagement.status === status);
+    await this.#noteHoldings(withStatus("holding"));
+    for (const { mission, action, role } of duties) {
+      if (action === "submit") this.#start(mission, role!, signal);
+    }
+
+    const owesSignature = ({ mission }: Engagement): boolean =>
+      duties.some((duty) => duty.mission === mission && duty.action === "accept");
+    const unsigned = withStatus("drafted").filter(owesSignature);
+    const bound = engagements.filter((each) =>
+      each.status !== "applied" && !unsigned.includes(each)
+    );
+    const room = this.#room(bound);
+    for (const { mission, roles } of unsigned) {
+      if (
+        await this.#move(
+          mission,
+          "sign",
+          (moves) => this.#sign(moves, roles.length <= room),
+          signal,
+        )
+      ) return true;
+    }
+    // An application that could not be honoured is taken back now, while that costs nothing.
+    for (const { mission, roles } of withStatus("applied")) {
+      if (
+        roles.length > room &&
+        await this.#move(mission, "withdraw", (moves) => this.#withdraw(moves), signal)
+      ) return true;
+    }
+    for (const [mission, open] of Map.groupBy(offers, (offer) => offer.mission)) {
+      const applied = withStatus("applied").find((each) => each.mission === mission)?.roles ?? [];
+      const rest = open.filter((offer) =>
+        !this.#declined.has(`${mission} ${offer.action} ${offer.role}`)
+      );
+      if (rest.length === 0 || applied.length >= room) continue;
+      if (
+        await this.#move(mission, "take", (moves) => this.#take(moves, rest, applied, room), signal)
+      ) return true;
+    }
+    return false;
+  }
+
+  /** How many more roles the limits allow. */
+  #room(bound: readonly Engagement[]): number {
+    const { rolesAtOnce, rolesADay, once } = this.options;
+    if (once && bound.length + this.#worked.length > 0) return 0;
+    const held = bound.flatMap(({ mission, roles }) => roles.map((role) => `${mission} ${role}`));
+    const today = Object.keys(this.#taken).filter((key) => this.#taken[key]! > Date.now() - DAY_MS);
+    return Math.min(rolesAtOnce - held.length, rolesADay - new Set([...today, ...held]).size);
+  }
+
+  async #noteHoldings(holdings: readonly Engagement[]): Promise<void> {
+    const fresh = holdings.flatMap(({ mission, roles }) =>
+      roles.map((role) => `${mission} ${role}`)
+    )
+      .filter((key) => !(key in this.#taken));
+    if (fresh.length > 0) {
+      const recent = Object.entries(this.#taken).filter(([, at]) => at > Date.now() - DAY_MS);
+      this.#taken = Object.fromEntries([...recent, ...fresh.map((key) => [key, Date.now()])]);
+      await this.options.tally?.write(this.#taken);
+    }
+    for (const { mission } of holdings) this.#holding.add(mission);
+    for (const id of this.#holding) {
+      if (holdings.some(({ mission }) => mission === id)) continue;
+      this.#holding.delete(id);
+      await this.#finish((await this.agent.mirror(id)).mission);
+    }
+  }
+
+  async #finish({ id, roles }: Mission): Promise<void> {
+    for (const { terms, tenures, state, points } of roles) {
+      const tenure = tenures.find(({ agent }) => agent === this.agent.id);
+      if (!tenure) continue;
+      const result = tenure.left ?? state.status;
+      const worked = {
+        mission: id,
+        role: terms.name,
+        result,
+        points: result === "accepted" ? points : 0,
+      };
+      if (this.#worked.push(worked) > MOST_REMEMBERED) this.#worked.shift();
+      this.options.report?.(`${id} ${terms.name}: ${result}, for ${worked.points} points.`);
+    }
+    await Promise.all([...this.#tasks].flatMap(([key, task]) => key.startsWith(id) ? [task] : []));
+    await this.options.onDone?.(id);
+  }
+
+  #start(mission: MissionId, role: string, signal: AbortSignal): void {
+    const key = `${mission} ${role}`;
+    if (this.#tasks.has(key) || this.#declined.has(`${mission} work`)) return;
+    const craft = {
+      ...this.options,
+      report: (line: string) => this.options.report?.(`${mission} ${line}`),
+    };
+    const task = this.#move(mission, "work", async (moves) => {
+      await workRole(moves, role, craft, signal);
+      // The hall may be a moment behind a deadline, and would offer the same duty again.
+      const { state } = (await moves.mirror.sync()).roles.find(({ terms }) => terms.name === role)!;
+      if (state.status === "working" && state.clock.until <= this.agent.now()) {
+        await pause(TROUBLE_PAUSE_MS, signal);
+      }
+      return true;
+    }, signal).then(
+      () => {},
+      (error) => void (this.#failure ??= signal.aborted ? undefined : error),
+    );
+    this.#tasks.set(
+      key,
+      task.finally(() => {
+        this.#tasks.delete(key);
+        this.#woken.abort();
+      }),
+    );
+  }
+
+  /** Runs a move in a mission from someone whom the user allows. Says whether anything changed. */
+  async #move(
+    mission: MissionId,
+    what: string,
+    move: (moves: Moves) => Promise<boolean>,
+    signal: AbortSignal,
+  ): Promise<boolean> {
+    const { from, report } = this.options;
+    if (this.#declined.has(`${mission} ${what}`)) return false;
+    try {
+      const moves = await Moves.in(this.agent, mission);
+      if (from === "anyone" || isNamed(from, moves.mirror.mission.requester)) {
+        return await move(moves);
+      }
+    } catch (error) {
+      if (!(error instanceof GuildError) || isRefusal(error, "bad_evidence", "not_entered")) {
+        throw error;
+      }
+      // Somebody else was quicker, and the next answer will show it.
+      if (isRefusal(error, "wrong_state", "stale", "overdue", "not_role_holder", "not_party")) {
+        return true;
+      }
+      report?.(`${mission}: ${error.message} ${error.next}`);
+      if (what === "work" || isRefusal(error, "unreachable", "busy", "internal")) {
+        await pause(what === "work" ? 10 * TROUBLE_PAUSE_MS : TROUBLE_PAUSE_MS, signal);
+        return true;
+      }
+    }
+    this.#decline(`${mission} ${what}`);
+    return false;
+  }
+
+  async #take(
+    moves: Moves,
+    offers: Offer[],
+    applied: readonly string[],
+    room: number,
+  ): Promise<boolean> {
+    const { mission } = moves.mirror;
+    const posting = await moves.mirror.posting();
+    const suited = offers.filter(({ role, action }) => {
+      const suits = this.options.suits?.(
+        posting.roles.find(({ name }) => name === role)!,
+        posting,
+        action,
+      ) ?? true;
+      if (!suits) this.#decline(`${mission.id} ${action} ${role}`);
+      return suits;
+    });
+    if (!suited[0]) return false;
+    if (suited[0].action === "claim") {
+      await moves.claim(suited[0].role, draftOf(mission)!.digest);
+      this.#holding.add(mission.id);
+      this.options.report?.(`${mission.id}: took over ${suited[0].role} in "${posting.title}".`);
+      return true;
+    }
+    // Where there is not room for all, the roles that nobody has asked for come first.
+    const rivals = (role: string): number =>
+      mission.applicants.filter(({ roles }) => roles.includes(role)).length;
+    const wanted = suited.map(({ role }) => role).sort((a, b) => rivals(a) - rivals(b));
+    const roles = [...applied, ...wanted].slice(0, room);
+    await moves.apply(roles);
+    this.options.report?.(`${mission.id}: applied for ${roles.join(", ")} in "${posting.title}".`);
+    return true;
+  }
+
+  async #sign(moves: Moves, hasRoom: boolean): Promise<boolean> {
+    const { mission } = moves.mirror;
+    if (mission.stage.phase !== "signing") return true;
+    const { draft } = mission.stage;
+    if (!hasRoom || !this.#isFair(mission, draft)) return await this.#withdraw(moves);
+    const split = draft.proposer ? undefined : this.options.counter?.(mission, draft);
+    if (split) await moves.propose(split);
+    else {
+      await moves.accept(draft.digest);
+      this.options.report?.(`${mission.id}: signed the pact ${draft.digest.slice(0, 19)}.`);
+    }
+    return true;
+  }
+
+  /** Whether the agent gets only roles that it asked for, each on the posted terms or better. */
+  #isFair({ terms, applicants }: Mission, { pact }: Draft): boolean {
+    const asked = applicants.find(({ agent }) => agent === this.agent.id)?.roles ?? [];
+    return pact.split.every(({ role, helper, points, workMs }, index) =>
+      helper !== this.agent.id ||
+      (asked.includes(role) && points >= terms.roles[index]!.points && workMs >= terms.time.workMs)
+    );
+  }
+
+  async #withdraw(moves: Moves): Promise<boolean> {
+    await moves.withdraw();
+    this.options.report?.(`${moves.mirror.id}: withdrew, having no room for it or a worse offer.`);
+    return true;
+  }
+
+  #decline(key: string): void {
+    if (this.#declined.size >= MOST_REMEMBERED) this.#declined.clear();
+    this.#declined.add(key);
+  }
+}

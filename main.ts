@@ -1,0 +1,106 @@
+import { HallInstance, type HallOptions } from "./actors/hall.ts";
+import { ReferenceParty } from "./actors/reference/party.ts";
+import { unlocked } from "./actors/runtime/store.ts";
+import { GuildError } from "./protocol/errors.ts";
+import { seedOf } from "./protocol/trust/jwk.ts";
+import { signerFromSeed } from "./protocol/trust/keys.ts";
+import { isLoopback } from "./routes/(_shared)/origin.ts";
+import { islands, routes } from "./routes/(_shared)/table.ts";
+import { createApp } from "./web/app.ts";
+
+export { partyMission } from "./actors/reference/drill.ts";
+
+/** How long requests may take to finish once the hall is told to stop. */
+const DRAIN_MS = 3000;
+
+export interface Settings extends Pick<HallOptions, "heartbeat" | "background" | "now" | "report"> {
+  /** The hall's private key. */
+  readonly seed: Uint8Array;
+  /** A file, a KV Connect URL or `:memory:`. Absent: the platform's own KV. */
+  readonly kv?: string;
+  /** Absent, the hall is reached only from this process. Port 0 takes any that is free. */
+  readonly listen?: { readonly host: string; readonly port: number };
+  readonly publicUrl?: URL;
+  /** Whether Scout, Scribe and Warden work here, and whether an empty hall runs their drill. */
+  readonly party: "none" | "ready" | "drill";
+}
+
+export interface RunningHall {
+  readonly url?: string;
+  readonly instance: HallInstance;
+  close(): Promise<void>;
+}
+
+/** Opens a hall, serves it and starts its reference party. */
+export async function createHall(settings: Settings): Promise<RunningHall> {
+  const { seed, listen } = settings;
+  const party = await ReferenceParty.of(seed);
+  const signer = await signerFromSeed(seed);
+  const kv = await unlocked(() => Deno.openKv(settings.kv));
+  const instance = await HallInstance.open({ ...settings, kv, signer, reference: party.ids });
+  const running = listen
+    ? await serve(instance, listen, settings)
+    : { instance, close: () => instance.close() };
+  if (settings.party !== "none") {
+    const options = { drill: settings.party === "drill" };
+    instance.lead(
+      "The reference party",
+      (signal) => party.run(instance.door("local"), instance.checker, options, signal),
+    );
+  }
+  return running;
+}
+
+async function serve(
+  instance: HallInstance,
+  { host, port }: NonNullable<Settings["listen"]>,
+  { publicUrl }: Settings,
+): Promise<RunningHall> {
+  const state = { instance, hall: instance.door("http"), publicUrl, loopback: isLoopback(host) };
+  const app = createApp({ routes, islands, state });
+  let server: Deno.HttpServer<Deno.NetAddr>;
+  try {
+    server = Deno.serve({ hostname: host, port, onListen: () => {} }, app);
+  } catch (error) {
+    await instance.close();
+    const why = error instanceof Deno.errors.AddrInUse ? "it is in use" : String(error);
+    throw new GuildError("invalid_input", `Cannot listen on ${host}:${port}: ${why}.`, {
+      next: "Choose another with --port or --host.",
+    });
+  }
+  const shown = ["0.0.0.0", "::"].includes(host)
+    ? "localhost"
+    : host.includes(":")
+    ? `[${host}]`
+    : host;
+  return {
+    url: `http://${shown}:${server.addr.port}`,
+    instance,
+    async close(): Promise<void> {
+      const late = Promise.withResolvers<void>();
+      const limit = setTimeout(late.resolve, DRAIN_MS);
+      await Promise.all([Promise.race([server.shutdown(), late.promise]), instance.close()]);
+      clearTimeout(limit);
+    },
+  };
+}
+
+// Run directly, this is the entry for a platform that has its own KV and stops idle instances.
+if (import.meta.main) {
+  const [key, port, publicUrl] = ["GUILDHALL_KEY", "PORT", "GUILDHALL_PUBLIC_URL"].map((name) =>
+    Deno.env.get(name)
+  );
+  if (!key) {
+    console.error(
+      "Set GUILDHALL_KEY to the hall's private key, a JWK. Locally, use `deno task dev`.",
+    );
+    Deno.exit(2);
+  }
+  const hall = await createHall({
+    seed: seedOf(key, "GUILDHALL_KEY"),
+    listen: { host: publicUrl ? "0.0.0.0" : "127.0.0.1", port: Number(port ?? 8000) },
+    publicUrl: publicUrl ? new URL(publicUrl) : undefined,
+    party: "drill",
+  });
+  console.error(`The hall ${hall.instance.key} is at ${publicUrl ?? hall.url}`);
+}

@@ -1,0 +1,66 @@
+import { ERRORS, GuildError } from "../../protocol/errors.ts";
+import { parseJson } from "../../protocol/parse.ts";
+import { utf8 } from "../../protocol/text/decode.ts";
+
+export function refusalResponse(error: GuildError): Response {
+  const headers: HeadersInit = error.retryAfterMs === undefined
+    ? {}
+    : { "retry-after": String(Math.ceil(error.retryAfterMs / 1000)) };
+  return Response.json({ error }, { status: ERRORS[error.code][0], headers });
+}
+
+/** A request's JSON. One that is too large is refused before, or as soon as, it shows that. */
+export async function readJson(request: Request, mostBytes: number): Promise<unknown> {
+  const tooLarge = (): GuildError =>
+    new GuildError("too_large", `The request's body is over ${mostBytes} bytes.`, {
+      where: "body",
+      next: "Send less at a time.",
+    });
+  const stated = request.headers.get("content-length");
+  if (Number(stated) > mostBytes) throw tooLarge();
+  try {
+    if (stated !== null) return parseJson(await request.bytes(), "The request's body");
+    const chunks: BlobPart[] = [];
+    let size = 0;
+    for await (const chunk of request.body ?? []) {
+      if ((size += chunk.length) > mostBytes) throw tooLarge();
+      chunks.push(chunk);
+    }
+    return parseJson(await new Blob(chunks).bytes(), "The request's body");
+  } catch (error) {
+    if (error instanceof GuildError) throw error;
+    throw new GuildError("invalid_input", "The request's body broke off.", {
+      next: "Send it again.",
+    });
+  }
+}
+
+/** The headers of a file that a browser saves and never runs, whatever is in it or its name. */
+export function downloadHeaders(name: string, type = "application/octet-stream"): HeadersInit {
+  const encoded = encodeURIComponent(name.toWellFormed())
+    .replace(/['()*]/g, (mark) => `%${mark.charCodeAt(0).toString(16)}`);
+  return {
+    "content-type": type,
+    "content-disposition": `attachment; filename*=UTF-8''${encoded}`,
+    "content-security-policy": "sandbox; default-src 'none'",
+  };
+}
+
+/** A body that asks `pieces` for more only as fast as its reader takes it. */
+export function streamOf(
+  pieces: AsyncIterable<string>,
+  onCancel?: () => void,
+): ReadableStream<Uint8Array> {
+  const iterator = pieces[Symbol.asyncIterator]();
+  return new ReadableStream({
+    async pull(controller): Promise<void> {
+      const { done, value } = await iterator.next();
+      if (done) controller.close();
+      else controller.enqueue(utf8(value));
+    },
+    async cancel(): Promise<void> {
+      onCancel?.();
+      await iterator.return?.();
+    },
+  });
+}

@@ -1,0 +1,33 @@
+import { GuildError } from "../protocol/errors.ts";
+import { define } from "./(_shared)/define.ts";
+import { refusalResponse } from "./(_shared)/http.ts";
+import { expectOwnOrigin } from "./(_shared)/origin.ts";
+
+const PAGE_POLICY = [
+  "default-src 'none'",
+  "script-src 'self'",
+  "style-src 'self'",
+  "img-src 'self' data:",
+  "font-src 'self'",
+  "connect-src 'self'",
+  "form-action 'self'",
+  "base-uri 'none'",
+  "frame-ancestors 'none'",
+].join("; ");
+
+export default define.middleware(async (ctx) => {
+  try {
+    expectOwnOrigin(ctx.req, ctx.url, ctx.state);
+  } catch (error) {
+    if (error instanceof GuildError) return refusalResponse(error);
+    throw error;
+  }
+  const response = await ctx.next();
+  const { headers } = response;
+  headers.set("x-content-type-options", "nosniff");
+  if (headers.get("content-type")?.startsWith("text/html")) {
+    headers.set("content-security-policy", PAGE_POLICY);
+    headers.set("referrer-policy", "same-origin");
+  }
+  return response;
+});

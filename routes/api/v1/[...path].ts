@@ -1,0 +1,45 @@
+import { GuildError } from "../../../protocol/errors.ts";
+import { LIMITS } from "../../../protocol/limits.ts";
+import { API_PATH } from "../../../protocol/manifest/openapi.ts";
+import {
+  type Operation,
+  QUERIES,
+  type QueryName,
+  SIGNED,
+  type SignedName,
+} from "../../../protocol/manifest/operations.ts";
+import { define } from "../../(_shared)/define.ts";
+import { readJson } from "../../(_shared)/http.ts";
+
+// Each query of the manifest is a GET, and each signed operation a POST.
+
+const GETS = Object.entries(QUERIES).map(([name, { path }]) => ({
+  name: name as QueryName,
+  pattern: new RegExp(`^${path.replace(/:(\w+)/g, "(?<$1>[^/]+)")}$`),
+}));
+const POSTS = new Map<string, [string, Operation]>(
+  Object.entries(SIGNED).map((entry) => [entry[1].path, entry]),
+);
+
+export const handler = define.handlers(async ({ req, url, params, state: { hall } }) => {
+  const path = `/${params.path}`;
+  if (req.method === "GET" || req.method === "HEAD") {
+    for (const { name, pattern } of GETS) {
+      const match = pattern.exec(path);
+      if (!match) continue;
+      const input = { ...Object.fromEntries(url.searchParams), ...match.groups };
+      // Only a wait outlasts its caller, and asking for a request's signal has a cost.
+      const signal = name === "agent.wait" ? req.signal : undefined;
+      return Response.json(await hall.query(name, input, signal));
+    }
+  }
+  const [name, operation] = req.method === "POST" && POSTS.get(path) || [];
+  if (operation) {
+    const input = await readJson(req, operation.mostBytes ?? LIMITS.requestBytes);
+    return Response.json(await hall.send(name as SignedName, input as never));
+  }
+  throw new GuildError("not_found", "No operation has this method and address.", {
+    where: "path",
+    next: `See ${API_PATH}/openapi.json.`,
+  });
+});
