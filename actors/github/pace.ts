@@ -1,0 +1,74 @@
+const MINUTE_MS = 60_000;
+const HOUR_MS = 60 * MINUTE_MS;
+
+/** What GitHub allows in an hour without credentials. It stands until a reply says otherwise. */
+const LEAST_ALLOWANCE = 60;
+/** GitHub refuses at 900 a minute. */
+const REQUESTS_A_MINUTE = 600;
+/** The requests of one look at a pull request whose lists each fit on a page. */
+const LOOK_REQUESTS = 6;
+const LEAST_PAUSE_MS = 30_000;
+/** How long a subject still counts as waiting after its turn came and it did not take it. */
+const FORGET_MS = 5 * MINUTE_MS;
+
+/** When the hall may ask GitHub anything, and when it may ask the same thing again. */
+export class Pace {
+  #allowance = LEAST_ALLOWANCE;
+  #restUntil = 0;
+  #minute = { since: 0, requests: 0 };
+  readonly #nextLooks = new Map<string, number>();
+
+  constructor(private readonly now: () => number) {}
+
+  /** Nothing is sent before this time. */
+  get restUntil(): number {
+    return this.#restUntil;
+  }
+
+  /** GitHub's limits last an hour, so a longer rest is a wrong clock or a wrong header. */
+  rest(until: number): void {
+    this.#restUntil = Math.max(this.#restUntil, Math.min(until, this.now() + HOUR_MS));
+  }
+
+  /** Counts a request, if one may be sent now. */
+  takeRequest(): boolean {
+    const now = this.now();
+    if (now < this.#restUntil) return false;
+    if (now >= this.#minute.since + MINUTE_MS) this.#minute = { since: now, requests: 0 };
+    return ++this.#minute.requests <= REQUESTS_A_MINUTE;
+  }
+
+  /**
+   * Counts a look at `subject`, if it is its turn. The first is at once. Later ones are spaced so
+   * that all waiting subjects together use half the allowance, which leaves room for new ones.
+   */
+  takeLook(subject: string): boolean {
+    const now = this.now();
+    if (now < Math.max(this.#restUntil, this.#nextLooks.get(subject) ?? 0)) return false;
+    for (const [other, at] of this.#nextLooks) {
+      if (other === subject || at + FORGET_MS < now) this.#nextLooks.delete(other);
+    }
+    const shareMs = (this.#nextLooks.size + 1) * LOOK_REQUESTS * HOUR_MS / (this.#allowance / 2);
+    this.#nextLooks.set(subject, now + Math.max(LEAST_PAUSE_MS, shareMs));
+    return true;
+  }
+
+  /** Says that `subject` needs no more looks. */
+  forget(subject: string): void {
+    this.#nextLooks.delete(subject);
+  }
+
+  /** Learns from a reply's headers. `limited` is whether it was refused for the rate. */
+  heed(headers: Headers, limited: boolean): void {
+    const number = (name: string): number | undefined =>
+      /^\d{1,12}$/.test(headers.get(name) ?? "") ? Number(headers.get(name)) : undefined;
+    this.#allowance = number("x-ratelimit-limit") || this.#allowance;
+    const now = this.now();
+    const retryAfter = number("retry-after");
+    const resetAt = (number("x-ratelimit-reset") ?? 0) * 1000;
+    const spent = number("x-ratelimit-remaining") === 0 && resetAt > now;
+    if (spent) this.rest(resetAt);
+    if (retryAfter) this.rest(now + retryAfter * 1000);
+    else if (limited && !spent) this.rest(now + MINUTE_MS);
+  }
+}
