@@ -1,0 +1,107 @@
+import type { MissionId } from "../../protocol/mission/names.ts";
+import { leafHashOf } from "../../protocol/receipt/log.ts";
+import {
+  appendLeaf,
+  EMPTY_TREE,
+  type Frontier,
+  type Hash,
+  type ReadHashes,
+  type Subtree,
+} from "../../protocol/trust/merkle.ts";
+import type { Envelope } from "../../protocol/trust/signing.ts";
+import { receiptKey } from "../mission/actor.ts";
+import { readBlob } from "../runtime/blobs.ts";
+import type { Check, Write } from "../runtime/commits.ts";
+import { type Store, unchanged } from "../runtime/store.ts";
+
+const HEAD_KEY = ["log", "head"];
+const PAGE_CHARS = 1024 * 1024;
+const RECEIPTS_A_READ = 10;
+const DECODER = new TextDecoder();
+
+/** The one record that every change of the log, or of what follows from it, checks and writes. */
+export interface Head {
+  readonly tree: Frontier;
+  /** Absent while the log is empty. */
+  readonly checkpoint?: string;
+  /** Which edition of the reputation index is in step with `tree`. */
+  readonly edition: number;
+}
+
+/** The log in KV. A leaf names its mission, under which the receipt is stored already. */
+export class StoredLog {
+  constructor(private readonly store: Store) {}
+
+  async head(): Promise<{ head: Head; check: Check }> {
+    const entry = await this.store.get<Head>(HEAD_KEY);
+    return { head: entry.value ?? { tree: EMPTY_TREE, edition: 0 }, check: unchanged(entry) };
+  }
+
+  async indexOf(mission: MissionId): Promise<number | undefined> {
+    return (await this.store.get<number>(indexKey(mission))).value ?? undefined;
+  }
+
+  /** The receipt of a mission that has closed, logged or not. */
+  async receipt(mission: MissionId): Promise<Envelope | undefined> {
+    const bytes = await readBlob(this.store, receiptKey(mission));
+    return bytes && JSON.parse(DECODER.decode(bytes)) as Envelope;
+  }
+
+  /** The receipts from position `from` up to `to`, or the first of them if they are large. */
+  async entries(from: number, to: number): Promise<Envelope[]> {
+    if (from >= to) return [];
+    const range = { start: leafKey(from), end: leafKey(to) };
+    const leaves = await this.store.page<MissionId>(range, { limit: to - from });
+    if (leaves.length < to - from) {
+      throw new Error(`Cannot read the log: a leaf before ${to} is lost`);
+    }
+    const entries: Envelope[] = [];
+    for (let chars = 0; leaves.length > 0 && chars < PAGE_CHARS;) {
+      const some = leaves.splice(0, RECEIPTS_A_READ);
+      for (const envelope of await Promise.all(some.map(({ value }) => this.receipt(value)))) {
+        if (!envelope) throw new Error(`Cannot read the log: a receipt before ${to} is lost`);
+        if (chars < PAGE_CHARS) entries.push(envelope);
+        chars += envelope.payload.length;
+      }
+    }
+    return entries;
+  }
+
+  readonly hashes: ReadHashes = async (subtrees) => {
+    return (await this.store.getMany<Hash>(subtrees.map(hashKey))).map(({ key, value }) => {
+      if (!value) throw new Error(`Cannot make a proof: ${key.join("/")} is lost`);
+      return value;
+    });
+  };
+}
+
+export function headWrite(head: Head): Write {
+  return { key: HEAD_KEY, value: head };
+}
+
+/** The tree with a mission's receipt at its end, and the writes that store the leaf. */
+export function withLeaf(
+  before: Frontier,
+  mission: MissionId,
+  envelope: Envelope,
+): { tree: Frontier; writes: Write[] } {
+  const { tree, completed } = appendLeaf(before, leafHashOf(envelope));
+  const writes = [
+    { key: leafKey(before.size), value: mission },
+    { key: indexKey(mission), value: before.size },
+    ...completed.map((subtree) => ({ key: hashKey(subtree), value: subtree.hash })),
+  ];
+  return { tree, writes };
+}
+
+function leafKey(index: number): Deno.KvKey {
+  return ["log", "leaf", index];
+}
+
+function indexKey(mission: MissionId): Deno.KvKey {
+  return ["log", "index", mission];
+}
+
+function hashKey({ level, index }: Subtree): Deno.KvKey {
+  return ["log", "hash", level, index];
+}

@@ -1,0 +1,201 @@
+import { base64 } from "@scure/base";
+import { GuildError, isRefusal } from "../protocol/errors.ts";
+import { LIMITS } from "../protocol/limits.ts";
+import type { Hall } from "../protocol/manifest/hall.ts";
+import type { Flaw } from "../protocol/receipt/audit.ts";
+import { leafHashOf, ProofHashes } from "../protocol/receipt/log.ts";
+import { isReceipt, openReceipt, type Receipt } from "../protocol/receipt/receipt.ts";
+import { type Ranked, Reputations } from "../protocol/receipt/reputation.ts";
+import { Claims } from "../protocol/receipt/reputation_claims.ts";
+import { openCheckpoint } from "../protocol/trust/checkpoint.ts";
+import type { AgentId } from "../protocol/trust/keys.ts";
+import {
+  appendLeaf,
+  checkConsistency,
+  EMPTY_TREE,
+  headOf,
+  sameHash,
+  type TreeHead,
+} from "../protocol/trust/merkle.ts";
+import type { Envelope } from "../protocol/trust/signing.ts";
+
+/** Where a client keeps the newest checkpoint that it has verified of each hall. */
+export interface CheckpointMemory {
+  lastCheckpoint(hallKey: AgentId): Promise<string | undefined>;
+  keepCheckpoint(hallKey: AgentId, note: string): Promise<void>;
+}
+
+export interface Witnessed extends TreeHead {
+  readonly checkpoint: string;
+}
+
+export interface LogAudit {
+  readonly verdict: "pass" | "fail";
+  readonly flaw?: Flaw;
+  /** How many receipts were verified. */
+  readonly size: number;
+  /** The overall ranking that follows from them. */
+  readonly rankings: Ranked[];
+}
+
+/** A refusal to believe the hall, which an audit reports as its flaw. */
+class BadLog extends GuildError {
+  constructor(readonly flaw: Flaw) {
+    super("bad_evidence", flaw.message, {
+      where: flaw.where,
+      next: "Keep your checkpoint and receipts as evidence, and tell the hall's operator.",
+    });
+  }
+}
+
+function badLog(code: string, where: string, message: string): BadLog {
+  return new BadLog({ code, where, message });
+}
+
+/**
+ * Verifies the hall's newest checkpoint, proves that it extends the remembered one, and remembers
+ * it. Throws `bad_evidence`, and keeps the old one, if the log has forked or shrunk.
+ */
+export async function witness(
+  hall: Hall,
+  hallKey: AgentId,
+  memory: CheckpointMemory,
+): Promise<Witnessed> {
+  // Memory first: another process may put a newer checkpoint there at any moment.
+  const kept = await memory.lastCheckpoint(hallKey);
+  const old = kept === undefined ? undefined : await openCheckpoint(hallKey, kept);
+  if (kept !== undefined && !old) {
+    throw new GuildError("invalid_input", `The kept checkpoint is not one of ${hallKey}.`, {
+      where: "the kept checkpoint",
+      next: "Restore it, or delete it to start afresh from the hall's word.",
+    });
+  }
+  const { checkpoint } = await hall.query("log.checkpoint", {});
+  const tree = await openCheckpoint(hallKey, checkpoint);
+  if (!tree) throw badLog("bad_checkpoint", "the log", `The checkpoint is not one of ${hallKey}.`);
+  if (old && tree.size < old.size) {
+    const message = `The log shrank: it had ${old.size} receipts, and now has ${tree.size}.`;
+    throw badLog("log_shrank", "the log", message);
+  }
+  if (old && !await beginsWith(hall, tree, old)) {
+    const message =
+      `The log forked: it no longer begins with the ${old.size} receipts that it had.`;
+    throw badLog("log_forked", "the log", message);
+  }
+  if (checkpoint !== kept) await memory.keepCheckpoint(hallKey, checkpoint);
+  return { ...tree, checkpoint };
+}
+
+async function beginsWith(hall: Hall, tree: TreeHead, old: TreeHead): Promise<boolean> {
+  if (old.size === 0) return true;
+  if (old.size === tree.size) return sameHash(old.root, tree.root);
+  try {
+    const { hashes } = await hall.query("log.consistency", { from: old.size, to: tree.size });
+    return ProofHashes.safeParse(hashes).success &&
+      checkConsistency(hashes.map((hash) => base64.decode(hash)), tree, old);
+  } catch (error) {
+    // The hall denies a size that it has just signed.
+    if (isRefusal(error, "invalid_input")) return false;
+    throw error;
+  }
+}
+
+/**
+ * Reads the whole log, verifies it, folds it, and compares the result with every ranking and
+ * reputation that the hall serves. Throws only if the hall refuses or cannot be reached.
+ */
+export async function auditLog(
+  hall: Hall,
+  hallKey: AgentId,
+  memory: CheckpointMemory,
+): Promise<LogAudit> {
+  const reader = new LogReader(hall, hallKey);
+  const fold = new Reputations();
+  let flaw: Flaw | undefined;
+  try {
+    const first = await witness(hall, hallKey, memory);
+    for await (const receipt of reader.upTo(first)) fold.add(receipt);
+    const claims = await claimsOf(hall, fold);
+    // The hall answered from some state between the two checkpoints.
+    const last = await witness(hall, hallKey, memory);
+    for await (const receipt of reader.upTo(last)) claims.advance(receipt);
+    flaw = claims.flaw();
+  } catch (error) {
+    if (!(error instanceof BadLog)) throw error;
+    flaw = error.flaw;
+  }
+  const found = { size: reader.tree.size, rankings: fold.ranking() };
+  return flaw ? { verdict: "fail", flaw, ...found } : { verdict: "pass", ...found };
+}
+
+class LogReader {
+  tree = EMPTY_TREE;
+  readonly #missions = new Set<string>();
+
+  constructor(private readonly hall: Hall, private readonly hallKey: AgentId) {}
+
+  /** The receipts not read yet, as far as `signed`, whose root they must make. */
+  async *upTo(signed: TreeHead): AsyncIterable<Receipt> {
+    while (this.tree.size < signed.size) {
+      const from = this.tree.size;
+      const limit = Math.min(signed.size - from, LIMITS.pageItems);
+      const { entries } = await this.hall.query("log.entries", { from, limit });
+      if (entries.length === 0) {
+        throw badLog("missing_entry", `entry ${from}`, "The hall withholds a receipt of its log.");
+      }
+      for (const envelope of entries.slice(0, limit)) yield await this.#take(envelope);
+    }
+    if (!sameHash(headOf(this.tree).root, signed.root)) {
+      throw badLog("wrong_root", "the log", "The receipts do not make the checkpoint's root.");
+    }
+  }
+
+  async #take(envelope: Envelope): Promise<Receipt> {
+    const where = `entry ${this.tree.size}`;
+    let receipt: Receipt;
+    try {
+      receipt = openReceipt(envelope);
+    } catch {
+      throw badLog("bad_receipt", where, "The entry holds no receipt.");
+    }
+    const { hall, mission } = receipt.predicate;
+    if (hall !== this.hallKey || !await isReceipt(envelope, receipt)) {
+      throw badLog("bad_receipt", where, `The receipt of ${mission} is not signed by this hall.`);
+    }
+    if (this.#missions.has(mission)) {
+      throw badLog("logged_twice", where, `The mission ${mission} is in the log twice.`);
+    }
+    this.#missions.add(mission);
+    this.tree = appendLeaf(this.tree, leafHashOf(envelope)).tree;
+    return receipt;
+  }
+}
+
+async function claimsOf(hall: Hall, fold: Reputations): Promise<Claims> {
+  const claims = new Claims(fold);
+  for (const skill of [undefined, ...fold.scores.keys()]) {
+    claims.ranking(skill, await rankingOf(hall, skill, fold));
+  }
+  for (const agent of fold.careers.keys()) {
+    claims.reputation(agent, await hall.query("agent.reputation", { agent }));
+  }
+  return claims;
+}
+
+async function rankingOf(
+  hall: Hall,
+  skill: string | undefined,
+  fold: Reputations,
+): Promise<Ranked[]> {
+  // A hall could hand out cursors for ever. Newcomers get this much room while the audit runs.
+  const mostPages = Math.ceil(fold.careers.size / LIMITS.pageItems) + 1000;
+  const rows: Ranked[] = [];
+  let cursor: string | undefined;
+  for (let pages = 0; pages < mostPages; pages++) {
+    const page = await hall.query("ranking.list", { skill, cursor, limit: LIMITS.pageItems });
+    rows.push(...page.rows);
+    cursor = page.cursor;
+    if (cursor === undefined) return rows;
+  }
+  throw badLog("wrong_ranking", "the rankings", "A ranking is longer than the log allows.");
+}
