@@ -2,12 +2,11 @@ import { stringify } from "yaml";
 import type { Job } from "../../client/job.ts";
 import { formatDuration } from "../../protocol/text/duration.ts";
 import { shortId } from "../../protocol/trust/keys.ts";
-import { patchedInput } from "./inputs.ts";
+import { editedInPlace } from "./inputs.ts";
 
 /** BRIEF.md: all that a person, a script or a model needs to do the role. */
 export function briefOf(job: Job): string {
   const { posting, role, earlier, attempt, deadline, messages, feedback } = job;
-  const outputs = role.outputs.map(({ name }) => name);
   const inputs = [
     ...posting.inputs.map(({ name, kind }) => `- \`inputs/${name}${kind === "file" ? "" : "/"}\``),
     ...[...earlier.keys()].map((name) =>
@@ -26,18 +25,13 @@ export function briefOf(job: Job): string {
     ...inputs.length > 0 ? ["## Inputs", inputs.join("\n")] : [],
     "## Outputs, and the rules that they must pass",
     ...role.outputs.flatMap(({ name, rules }) => {
-      const target = patchedInput(job, name);
+      const target = editedInPlace(job, name);
       const how = target
         ? `Change \`inputs/${target.name}\` in place, and your changes become this patch. Or write it yourself.`
         : "Write this file.";
       return [`### outputs/${name}`, how, quoted(stringify(rules))];
     }),
-    "Where `guildhall` is at hand, this runs the rules: " +
-    `\`guildhall check mission.yaml ${
-      outputs.map((name) =>
-        `'${name.replaceAll("'", "'\\''")}=outputs/${name.replaceAll("'", "'\\''")}'`
-      ).join(" ")
-    }\``,
+    checkAdvice(job),
     "If you cannot go on without an answer, write `QUESTION.md` and no outputs. It is posted, " +
     "and you are run again with the reply.",
     ...messages.length > 0 ? ["## Messages"] : [],
@@ -50,6 +44,17 @@ export function briefOf(job: Job): string {
     ...feedback.map(({ message }) => quoted(message)),
   ];
   return `${sections.join("\n\n")}\n`;
+}
+
+function checkAdvice(job: Job): string {
+  const names = job.role.outputs.map(({ name }) => name);
+  // A patch that is made from the changes has no file yet, so `check` cannot be given it.
+  const written = names.filter((name) => !editedInPlace(job, name));
+  const pairs = written.map((name) => ` '${`${name}=outputs/${name}`.replaceAll("'", "'\\''")}'`);
+  return "When you exit, the rules that a hall can run are run here first. If one fails, you are " +
+    "run again with its reasons. Where `guildhall` is at hand, you can run them sooner: " +
+    `\`guildhall check mission.yaml${pairs.join("")}\`` +
+    (written.length < names.length ? " (add NAME=PATH for a patch that you wrote yourself)" : "");
 }
 
 /** mission.yaml: the role alone, as a mission that `guildhall check` reads from the folder. */

@@ -52,14 +52,16 @@ export async function layOutInputs(
   return trees;
 }
 
-/** Writes outputs into `root`, each under its name. */
+/** Writes outputs into `root`, each under its name, and gives each as a tree of one. */
 export async function layOutOutputs(
   job: Job,
   root: string,
   outputs: Iterable<[string, FileRef]>,
-): Promise<void> {
+): Promise<Map<string, Tree>> {
   const entries = [...outputs].map(([path, file]) => ({ path, ...file, executable: false }));
-  await writeFolder(root, await download(entries, job.read));
+  const files = await download(entries, job.read);
+  await writeFolder(root, files);
+  return new Map(files.map((file) => [file.path, { files: [file] }]));
 }
 
 type Entry = FileRef & Omit<TreeFile, "bytes">;
@@ -82,11 +84,27 @@ async function download(entries: readonly Entry[], read: ReadFile): Promise<Tree
   return files;
 }
 
-/** The input that `output` is a patch of: by its `patch` rule or, with none, by its file name. */
-export function patchedInput({ posting, role }: Job, output: string): Input | undefined {
+/** What a patch changes: an input, or another output. */
+export type Target = Pick<Input, "name" | "kind">;
+
+/** What `output` is a patch of: by its `patch` rule or, with none, by its file name. */
+export function patchTarget({ posting, role }: Job, output: string): Target | undefined {
   const { rules } = role.outputs.find(({ name }) => name === output)!;
   const rule = rules.find((rule) => rule.rule === "patch");
-  if (rule?.target) return posting.inputs.find(({ name }) => name === rule.target);
+  if (rule?.target) {
+    return posting.inputs.find(({ name }) => name === rule.target) ??
+      { name: rule.target, kind: "file" };
+  }
   const trees = posting.inputs.filter(({ kind }) => kind !== "file");
   return (rule || /\.(patch|diff)$/i.test(output)) && trees.length === 1 ? trees[0] : undefined;
+}
+
+/** The target under `inputs/` whose changes become `output`, if the helper writes no patch. */
+export function editedInPlace(job: Job, output: string): Target | undefined {
+  const target = patchTarget(job, output);
+  const outputs = job.role.outputs.map(({ name }) => name);
+  if (!target || outputs.includes(target.name)) return undefined;
+  // Nothing says how to split one set of changes between two patches.
+  const patches = outputs.filter((name) => patchTarget(job, name)?.name === target.name);
+  return patches.length === 1 ? target : undefined;
 }

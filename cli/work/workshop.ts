@@ -9,7 +9,7 @@ import { diffFolder, diffInside } from "../system/diff.ts";
 import { folderInside, readInside, writeFolder, writeInside } from "../system/folder.ts";
 import { runCommand } from "../system/run.ts";
 import { briefOf, missionYamlOf, PRISTINE } from "./brief.ts";
-import { layOutInputs, layOutOutputs, patchedInput, type Tree, TREE_LIMITS } from "./inputs.ts";
+import { editedInPlace, layOutInputs, layOutOutputs, type Tree, TREE_LIMITS } from "./inputs.ts";
 import { removeTree } from "./scratch.ts";
 
 const QUESTION = "QUESTION.md";
@@ -72,14 +72,13 @@ export class Workshop {
       await removeTree(fresh);
       const inputs = join(fresh, "inputs");
       trees = await layOutInputs(job, inputs, this.options, signal);
-      for (const { name, kind } of job.posting.inputs.filter(({ kind }) => kind !== "git")) {
-        await writeFolder(
-          join(fresh, PRISTINE, kind === "file" ? "" : name),
-          trees.get(name)!.files,
-        );
+      for (const [name, tree] of await layOutOutputs(job, inputs, job.earlier)) {
+        trees.set(name, tree);
       }
-      for (const place of [inputs, join(fresh, PRISTINE)]) {
-        await layOutOutputs(job, place, job.earlier);
+      for (const [name, { files }] of trees) {
+        const kind = job.posting.inputs.find((input) => input.name === name)?.kind ?? "file";
+        if (kind === "git") continue;
+        await writeFolder(join(fresh, PRISTINE, kind === "file" ? "" : name), files);
       }
       if (await Deno.lstat(folder).catch(() => undefined)) await removeTree(fresh);
       else await Deno.rename(fresh, folder);
@@ -111,7 +110,7 @@ export class Workshop {
     folder: string,
     trees: Map<string, Tree>,
   ): Promise<Uint8Array | undefined> {
-    const input = patchedInput(job, output);
+    const input = editedInPlace(job, output);
     if (!input) return undefined;
     const [before, path] = [trees.get(input.name)!, `inputs/${input.name}`];
     const edited = input.kind === "file" && await readInside(folder, path, LIMITS.fileBytes);

@@ -1,0 +1,48 @@
+import { Buffer } from "node:buffer";
+import type { Variables } from "../system/environment.ts";
+import type { RunResult } from "../system/run.ts";
+import type { Tree } from "./inputs.ts";
+
+const SENT_CHARACTERS = 3000;
+/** A shorter value, such as `1` or `true`, is a setting, and would blank half of a log. */
+const SHORTEST_SECRET = 8;
+const NOT_FOUND = 127;
+const COMPLAINT =
+  /(?:^|[\s'‘])(\w[\w.+-]{0,63})['’]?: (?:not found|command not found|No such file)/g;
+
+/**
+ * The end of a log, without what the scanner could not know for a secret: the values of the
+ * variables that the runner passed in, and the rest of a token or key whose start was cut off.
+ */
+export function tailToSend(tail: string, variables: Variables = {}): string {
+  let text = tail.trimEnd();
+  if (text.length > SENT_CHARACTERS) text = text.slice(-SENT_CHARACTERS).replace(/^\S*\s*/, "…");
+  for (const [name, value] of Object.entries(variables)) {
+    for (const line of value.split(/\r?\n/).filter(({ length }) => length >= SHORTEST_SECRET)) {
+      text = text.replaceAll(line, () => `($${name} is withheld)`);
+    }
+  }
+  return text.replace(/^[^]*-----END [A-Z ]*PRIVATE KEY[A-Z ]*-----/, "(a private key is withheld)")
+    .toWellFormed();
+}
+
+/**
+ * The program for want of which a command failed, if that is the runner's trouble. A helper's code
+ * can print any complaint, so the requester's own command or files must name the program, and the
+ * sandbox must really lack it.
+ */
+export async function lackingProgram(
+  { ended, code, tail }: RunResult,
+  command: string,
+  inputs: ReadonlyMap<string, Tree>,
+  run: (command: string) => Promise<RunResult>,
+): Promise<string | undefined> {
+  const name = ended === "exit" && code === NOT_FOUND && [...tail.matchAll(COMPLAINT)].at(-1)?.[1];
+  if (!name) return undefined;
+  const word = new RegExp(`(?<![\\w./-])${name.replace(/[.+]/g, "\\$&")}(?![\\w./-])`);
+  const isNamed = word.test(command) ||
+    [...inputs.values()].some(({ files }) =>
+      files.some(({ bytes }) => word.test(Buffer.from(bytes).toString("latin1")))
+    );
+  return isNamed && (await run(`command -v ${name}`)).code !== 0 ? name : undefined;
+}
