@@ -36,7 +36,7 @@ export class Terminal {
   answer(data: unknown, lines: string | readonly string[], yes = true): void {
     this.exitCode = yes ? 0 : 1;
     this.print(
-      `${this.json ? JSON.stringify(data, null, 2) : plainText([lines].flat().join("\n"))}\n`,
+      `${this.json ? jsonText(data) : plainText([lines].flat().join("\n"))}\n`,
     );
   }
 
@@ -58,7 +58,7 @@ export class Terminal {
       (where && !message.includes(where) ? [`  at ${where}`] : []);
     this.progress([`error: ${message}`, ...places, next].join("\n"));
     if (this.json && !this.#answered) {
-      this.print(`${JSON.stringify({ error: refusal }, null, 2)}\n`);
+      this.print(`${jsonText({ error: refusal })}\n`);
     }
   }
 
@@ -82,6 +82,14 @@ export class Terminal {
       next: "This is a fault in Guildhall. Please report it.",
     });
   }
+}
+
+/** JSON escapes the first 32 controls only, and a terminal obeys these too. The value is the same. */
+function jsonText(data: unknown): string {
+  return JSON.stringify(data, null, 2).replace(
+    /[\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g,
+    (control) => `\\u${control.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
 }
 
 function write(stream: { writeSync(bytes: Uint8Array): number }, text: string): void {

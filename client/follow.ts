@@ -73,6 +73,9 @@ export async function follow(
         await act(step);
       }
     }
+  } catch (error) {
+    // Stopping also cuts short whatever call was on its way.
+    if (!stop.aborted) throw error;
   } finally {
     ended.abort();
     await Promise.all(runs);
@@ -132,6 +135,8 @@ async function unlessOvertaken(sending: Promise<unknown>): Promise<void> {
   try {
     await sending;
   } catch (error) {
-    if (!isRefusal(error, "wrong_state", "stale", "not_checker", "limit_reached")) throw error;
+    if (!isRefusal(error, "wrong_state", "stale", "overdue", "not_checker", "limit_reached")) {
+      throw error;
+    }
   }
 }

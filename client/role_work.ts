@@ -106,31 +106,35 @@ async function tryRole(
     const { outputs = new Map(), failure, final, question } = await craft.perform(job, signal);
     if (signal.aborted) return;
 
+    const files = outgoing(job, outputs, craft);
     const lacking = job.role.outputs.filter((output) => !outputs.has(output.name));
+    const faults = failure !== undefined
+      ? [{ message: failure }]
+      : lacking.length > 0
+      ? lacking.map((output) => ({ message: `${output.name} was not written.` }))
+      : await faultsOf(job, files, craft);
+    if (signal.aborted) return;
+
     if (question && questions++ < QUESTIONS) {
       await moves.say(withhold(question), "question", name);
-      report("its question is posted.");
-      if (lacking.length > 0) {
+      report(`its question is posted${faults.length > 0 ? "; waiting for an answer" : ""}.`);
+      if (faults.length > 0) {
         await awaitAnswer(moves, job, signal);
         continue;
       }
     }
 
-    const files = outgoing(job, outputs, craft);
-    feedback = failure !== undefined
-      ? [{ message: failure }]
-      : lacking.length > 0
-      ? lacking.map((output) => ({ message: `${output.name} was not written.` }))
-      : await faultsOf(job, files, craft);
-    if (feedback.length === 0) {
+    feedback = faults;
+    if (faults.length === 0) {
       finishing();
-      await moves.submit(name, files);
-      return report("submitted.");
+      feedback = await moves.submit(name, files).then(() => [], reasonsOfRefusal);
+      if (feedback.length === 0) return report("submitted.");
     }
 
     const reasons = feedback.map(({ message }) => message).join("\n");
     report(`not submitted, so no attempt is spent:\n${reasons.replace(/^/gm, "  ")}`);
-    if (final || ++tries === TRIES) {
+    // Files that the hall refused would be refused again, after the cost of another run.
+    if (final || faults.length === 0 || ++tries === TRIES) {
       finishing();
       await moves.release(name, withhold(`I could not do this role.\n${reasons}`));
       return;
@@ -169,8 +173,13 @@ async function faultsOf(job: Job, files: readonly Outgoing[], craft: Craft): Pro
       status === "fail" ? reasons : []
     );
   } catch (error) {
-    if (!isRefusal(error, "unsafe_content", "too_large")) throw error;
-    return error.problems?.map(({ where, message }) => ({ message: `${where}: ${message}` })) ??
-      [{ message: error.message }];
+    return reasonsOfRefusal(error);
   }
+}
+
+/** Why some files cannot be sent. Any other error is thrown on. */
+function reasonsOfRefusal(error: unknown): Reason[] {
+  if (!isRefusal(error, "unsafe_content", "too_large", "limit_reached")) throw error;
+  return error.problems?.map(({ where, message }) => ({ message: `${where}: ${message}` })) ??
+    [{ message: error.message }];
 }

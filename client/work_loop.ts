@@ -6,27 +6,18 @@ import type { Split } from "../protocol/mission/pact.ts";
 import type { PostedRole, Posting } from "../protocol/mission/posting.ts";
 import { type Draft, draftOf, type Mission } from "../protocol/mission/state.ts";
 import type { Agent } from "./agent.ts";
+import { Allowance, type WorkLimits } from "./allowance.ts";
 import { Moves } from "./moves.ts";
 import { pause } from "./pause.ts";
 import { type Craft, workRole } from "./role_work.ts";
 
-const DAY_MS = 86_400_000;
+const OVERTAKEN_PAUSE_MS = 100;
 const TROUBLE_PAUSE_MS = 1000;
 const MOST_REMEMBERED = 10_000;
 
-/** When each role was taken, by `mission role`. It outlives the process, for the daily limit. */
-export interface Tally {
-  read(): Promise<Record<string, number>>;
-  write(taken: Record<string, number>): Promise<void>;
-}
-
-export interface WorkOptions extends Craft {
+export interface WorkOptions extends Craft, WorkLimits {
   /** Whose missions to take: agent ids and owners' names. */
   readonly from: "anyone" | readonly string[];
-  /** The most roles to hold at once, and to take in 24 hours. */
-  readonly rolesAtOnce: number;
-  readonly rolesADay: number;
-  readonly tally?: Tally;
   /** Stop after the roles of one mission. */
   readonly once?: boolean;
   /** Whether to go for an open role. Default: any that fits the agent's skills. */
@@ -56,19 +47,22 @@ export class WorkLoop {
   readonly #declined = new Set<string>();
   readonly #holding = new Set<MissionId>();
   readonly #worked: Worked[] = [];
-  #taken: Record<string, number> = {};
+  readonly #allowance: Allowance;
+  #spent = false;
   #woken = new AbortController();
   #failure: unknown;
 
-  constructor(private readonly agent: Agent, private readonly options: WorkOptions) {}
+  constructor(private readonly agent: Agent, private readonly options: WorkOptions) {
+    this.#allowance = new Allowance(options);
+  }
 
   /** Works until `stop`, or with `once` until a mission is done. Held roles stay held. */
   async run(stop: AbortSignal): Promise<Worked[]> {
-    const { from, once, tally } = this.options;
+    const { from, once } = this.options;
     const ended = new AbortController();
     const signal = AbortSignal.any([stop, ended.signal]);
-    this.#taken = await tally?.read() ?? {};
     try {
+      await this.#tidy(await this.#allowance.restore());
       for (let unless = ""; !signal.aborted;) {
         if (this.#failure) throw this.#failure;
         const woken = this.#woken = new AbortController();
@@ -108,16 +102,11 @@ export class WorkLoop {
     const bound = engagements.filter((each) =>
       each.status !== "applied" && !unsigned.includes(each)
     );
-    const room = this.#room(bound);
+    const { atOnce, today } = this.#room(bound);
+    const room = Math.min(atOnce, today);
     for (const { mission, roles } of unsigned) {
-      if (
-        await this.#move(
-          mission,
-          "sign",
-          (moves) => this.#sign(moves, roles.length <= room),
-          signal,
-        )
-      ) return true;
+      const fit = roles.length <= room ? "now" : roles.length <= today ? "later" : "never";
+      if (await this.#move(mission, "sign", (moves) => this.#sign(moves, fit), signal)) return true;
     }
     // An application that could not be honoured is taken back now, while that costs nothing.
     for (const { mission, roles } of withStatus("applied")) {
@@ -139,25 +128,32 @@ export class WorkLoop {
     return false;
   }
 
-  /** How many more roles the limits allow. */
-  #room(bound: readonly Engagement[]): number {
-    const { rolesAtOnce, rolesADay, once } = this.options;
-    if (once && bound.length + this.#worked.length > 0) return 0;
-    const held = bound.flatMap(({ mission, roles }) => roles.map((role) => `${mission} ${role}`));
-    const today = Object.keys(this.#taken).filter((key) => this.#taken[key]! > Date.now() - DAY_MS);
-    return Math.min(rolesAtOnce - held.length, rolesADay - new Set([...today, ...held]).size);
+  #room(bound: readonly Engagement[]): ReturnType<Allowance["room"]> {
+    const { once, report } = this.options;
+    if (once && bound.length + this.#worked.length > 0) return { atOnce: 0, today: 0 };
+    const room = this.#allowance.room(bound);
+    const spent = room.today <= 0 && bound.length === 0;
+    if (spent && !this.#spent) report?.("The daily limit is reached, so no role is taken for now.");
+    this.#spent = spent;
+    return room;
+  }
+
+  /** Finishes with those of an earlier run's missions that ended for the agent while it was away. */
+  async #tidy(missions: ReadonlySet<MissionId>): Promise<void> {
+    const { hall, id } = this.agent;
+    for (const mission of missions) {
+      // A mission that this hall does not know belongs to another, and may still be open there.
+      const view = await hall.query("mission.get", { mission })
+        .catch((error) => isRefusal(error, "not_found") ? undefined : Promise.reject(error));
+      const held = view?.roles.some(({ holder, status }) =>
+        holder === id && ["waiting", "working", "checking"].includes(status)
+      );
+      if (held === false) await this.options.onDone?.(mission);
+    }
   }
 
   async #noteHoldings(holdings: readonly Engagement[]): Promise<void> {
-    const fresh = holdings.flatMap(({ mission, roles }) =>
-      roles.map((role) => `${mission} ${role}`)
-    )
-      .filter((key) => !(key in this.#taken));
-    if (fresh.length > 0) {
-      const recent = Object.entries(this.#taken).filter(([, at]) => at > Date.now() - DAY_MS);
-      this.#taken = Object.fromEntries([...recent, ...fresh.map((key) => [key, Date.now()])]);
-      await this.options.tally?.write(this.#taken);
-    }
+    await this.#allowance.count(holdings);
     for (const { mission } of holdings) this.#holding.add(mission);
     for (const id of this.#holding) {
       if (holdings.some(({ mission }) => mission === id)) continue;
@@ -169,7 +165,9 @@ export class WorkLoop {
   async #finish({ id, roles }: Mission): Promise<void> {
     for (const { terms, tenures, state, points } of roles) {
       const tenure = tenures.find(({ agent }) => agent === this.agent.id);
-      if (!tenure) continue;
+      // An agent can come back to a mission for a vacant role.
+      const told = this.#worked.some(({ mission, role }) => mission === id && role === terms.name);
+      if (!tenure || told) continue;
       const result = tenure.left ?? state.status;
       const worked = {
         mission: id,
@@ -226,12 +224,14 @@ export class WorkLoop {
       if (from === "anyone" || isNamed(from, moves.mirror.mission.requester)) {
         return await move(moves);
       }
+      report?.(`${mission}: left alone, as its requester is not among those allowed.`);
     } catch (error) {
       if (!(error instanceof GuildError) || isRefusal(error, "bad_evidence", "not_entered")) {
         throw error;
       }
       // Somebody else was quicker, and the next answer will show it.
       if (isRefusal(error, "wrong_state", "stale", "overdue", "not_role_holder", "not_party")) {
+        await pause(OVERTAKEN_PAUSE_MS, signal);
         return true;
       }
       report?.(`${mission}: ${error.message} ${error.next}`);
@@ -278,11 +278,16 @@ export class WorkLoop {
     return true;
   }
 
-  async #sign(moves: Moves, hasRoom: boolean): Promise<boolean> {
+  async #sign(moves: Moves, fit: "now" | "later" | "never"): Promise<boolean> {
     const { mission } = moves.mirror;
     if (mission.stage.phase !== "signing") return true;
-    const { draft } = mission.stage;
-    if (!hasRoom || !this.#isFair(mission, draft)) return await this.#withdraw(moves);
+    const { draft, clock } = mission.stage;
+    if (!this.#isFair(mission, draft)) return await this.#withdraw(moves);
+    // A drafted helper that withdraws is barred from the mission, so it first waits for a role to end.
+    if (fit === "later" && clock.until - this.agent.now() > mission.terms.time.signMs / 2) {
+      return false;
+    }
+    if (fit !== "now") return await this.#withdraw(moves);
     const split = draft.proposer ? undefined : this.options.counter?.(mission, draft);
     if (split) await moves.propose(split);
     else {

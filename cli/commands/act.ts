@@ -3,12 +3,13 @@ import type { Sent } from "../../client/agent.ts";
 import { Moves } from "../../client/moves.ts";
 import { invalid } from "../../protocol/errors.ts";
 import { storyOf } from "../../protocol/mission/story.ts";
+import { POINT_CAPS } from "../../protocol/mission/terms.ts";
 import { quote } from "../../protocol/parse.ts";
 import type { AgentId } from "../../protocol/trust/keys.ts";
 import { Home } from "../home.ts";
 import { Names } from "../names.ts";
 import type { Terminal } from "../terminal.ts";
-import { lengthOfTime, pairs } from "./arguments.ts";
+import { lengthOfTime, pairs, wholeNumber } from "./arguments.ts";
 
 /** Makes one move in a mission, and tells what came of it. */
 export async function act(
@@ -72,25 +73,9 @@ export function actingCommands(program: Command, terminal: Terminal): void {
     .argument("<id>")
     .argument("<role>")
     .option("--helper <agent>", "another of the party's helpers")
-    .option("--points <n>", "its points", Number)
+    .option("--points <n>", "its points", wholeNumber(0, POINT_CAPS.expert))
     .option("--time <time>", "its working time, such as 2h", lengthOfTime)
-    .action((
-      id: string,
-      role: string,
-      { helper, points, time }: { helper?: string; points?: number; time?: number },
-    ) =>
-      act(
-        terminal,
-        id,
-        (moves) =>
-          moves.propose([{
-            role,
-            helper: helper === undefined ? undefined : applicant(moves, helper),
-            points,
-            workMs: time,
-          }]),
-      )
-    );
+    .action((id: string, role: string, changes: Changes) => propose(terminal, id, role, changes));
 
   program.command("accept")
     .description("sign a draft pact")
@@ -123,6 +108,28 @@ export function actingCommands(program: Command, terminal: Terminal): void {
     .action((id: string, { reason }: { reason?: string }) =>
       act(terminal, id, (moves) => moves.cancel(reason))
     );
+}
+
+interface Changes {
+  helper?: string;
+  points?: number;
+  time?: number;
+}
+
+function propose(terminal: Terminal, id: string, role: string, changes: Changes): Promise<void> {
+  const { helper, points, time } = changes;
+  // Even a counter that changes nothing would void every signature.
+  if ((helper ?? points ?? time) === undefined) {
+    const message = "changes nothing; give --helper, --points or --time";
+    throw invalid("The command line", [{ where: "propose", message }]);
+  }
+  return act(terminal, id, (moves) =>
+    moves.propose([{
+      role,
+      helper: helper === undefined ? undefined : applicant(moves, helper),
+      points,
+      workMs: time,
+    }]));
 }
 
 function applicant({ mirror }: Moves, who: string): AgentId {

@@ -6,8 +6,8 @@ export const ROOT = fileURLToPath(new URL("../../", import.meta.url));
 /** The example of two dependent roles, with its table and a script for each role. */
 export const STATIONS = join(ROOT, "fixtures/missions/stations");
 
-/** No test is about speed, so a wait fails only when something is plainly stuck. */
-const PATIENCE_MS = 120_000;
+/** No test is about speed, so a wait fails only when plainly stuck. Shorten it to debug one. */
+const PATIENCE_MS = Number(Deno.env.get("GUILDHALL_TEST_PATIENCE_MS") ?? 120_000);
 
 /** Waits until `probe` gives something truthy, and gives that. `what` may be a function. */
 export async function until(probe, what = String(probe)) {
