@@ -1,47 +1,116 @@
-import { about, dueChecks } from "../protocol/mission/checks.ts";
+import { about, type Check, dueChecks } from "../protocol/mission/checks.ts";
 import type { Result } from "../protocol/mission/facts.ts";
+import { mustRead } from "../protocol/mission/files.ts";
 import { deliveredOf } from "../protocol/mission/judge.ts";
 import type { MissionId } from "../protocol/mission/names.ts";
 import { encodeReasons } from "../protocol/mission/note.ts";
-import type { Mission, Role } from "../protocol/mission/state.ts";
+import { draftOf, lastTenure, type Mission, type Role } from "../protocol/mission/state.ts";
+import { failUnreadable } from "../protocol/rules/file_text.ts";
+import { readPointer } from "../protocol/rules/pull_request_pointer.ts";
+import { fail } from "../protocol/rules/reasons.ts";
 import { digestOf } from "../protocol/trust/digest.ts";
 import { SALT_BYTES, salted } from "../protocol/trust/salted.ts";
 import type { Context } from "./context.ts";
+import { attest, type Attestation } from "./github/attest.ts";
+import type { MissionActor } from "./mission/actor.ts";
 import type { Missions } from "./mission/missions.ts";
 import type { Timer } from "./runtime/timers.ts";
+
+interface Accounts {
+  githubIdOf(owner: string): Promise<number | undefined>;
+}
+
+/** A submission that waits for the hall, in the state in which it was found. */
+interface Case {
+  readonly actor: MissionActor;
+  readonly mission: Mission;
+  readonly role: Role;
+  readonly due: readonly Check[];
+}
+
+type Finding = Attestation & Pick<Result, "output" | "index">;
 
 /**
  * Gives the hall's verdict on a submission. The rules run outside the mission's mailbox. A rule
  * that is pending, or a check that broke, records nothing: its timer stays, and fires again.
  */
 export async function verify(
-  { checker }: Context,
+  context: Context,
   missions: Missions,
+  owners: Accounts,
   { subject }: Timer,
 ): Promise<void> {
   const [id, name] = subject.split(" ") as [MissionId, string];
-  const roleIn = (mission: Mission): Role =>
-    mission.roles.find(({ terms }) => terms.name === name)!;
-  const { chain, files } = await missions.read(id);
-  const mission = chain.mission!;
-  if (!dueChecks(mission, roleIn(mission)).some(({ by }) => by === mission.hall)) return;
-  const submission = roleIn(mission).submission!.id;
+  for (const strength of ["recomputed", "attested"]) {
+    const actor = await missions.read(id);
+    const mission = actor.chain.mission!;
+    const role = roleIn(mission, name);
+    const due = dueChecks(mission, role).filter(({ by }) => by === mission.hall);
+    if (due[0]?.strength !== strength) continue;
+    const waiting = { actor, mission, role, due };
+    const findings = strength === "recomputed"
+      ? await recompute(context, waiting)
+      : await askGitHub(context, owners, waiting);
+    await record(missions, waiting, findings);
+  }
+}
 
-  const job = { posting: await files.posting(), role: name, delivered: deliveredOf(mission) };
-  const judgements = await checker.run("judge", job, files.read);
-  const decided = judgements.flatMap(({ output, index, status, code }): Result[] =>
-    status === "pending" ? [] : [{ output, index, status, code }]
+async function recompute({ checker }: Context, { actor, mission, role }: Case): Promise<Finding[]> {
+  const posting = await actor.files.posting();
+  const job = { posting, role: role.terms.name, delivered: deliveredOf(mission) };
+  return await checker.run("judge", job, actor.files.read);
+}
+
+async function askGitHub(context: Context, owners: Accounts, waiting: Case): Promise<Finding[]> {
+  const { actor: { chain, files }, mission, role, due } = waiting;
+  const { outputs } = (await files.posting()).roles.find(({ name }) => name === role.terms.name)!;
+  const { owner } = lastTenure(role);
+  const author = owner === undefined ? undefined : await owners.githubIdOf(owner);
+  const binding = chain.events.find(({ facts }) => facts.some(({ type }) => type === "bound"))!;
+  const pact = { digest: draftOf(mission)!.digest, boundAt: binding.at };
+
+  const judge = async ({ output: file, index }: Check): Promise<Attestation> => {
+    const rule = outputs.find(({ name }) => name === file)!.rules[index]!;
+    if (rule.rule !== "pull-request") throw new Error(`Cannot attest a ${rule.rule} rule`);
+    const bytes = await mustRead(files.read, deliveredOf(mission).get(file)!, file);
+    const read = readPointer(rule, { name: file, bytes });
+    if (!read.ok) return failUnreadable(read);
+    if (author === undefined) {
+      const problem = "this agent has no owner who signed in with GitHub, so no pull request " +
+        "can be its own. Release the role.";
+      return fail("no_github_account", { file }, problem);
+    }
+    return await attest(context, { rule, file, pointer: read.pointer, pact, author }, {
+      subject: `${role.submission!.id} ${file} ${index}`,
+      user: `${mission.id} ${role.terms.name}`,
+    });
+  };
+  const findings: Finding[] = [];
+  for (const check of due) findings.push({ ...check, ...await judge(check) });
+  return findings;
+}
+
+async function record(missions: Missions, waiting: Case, findings: Finding[]): Promise<void> {
+  const { name } = waiting.role.terms;
+  const submission = waiting.role.submission!.id;
+  const decided = findings.flatMap(({ output, index, status, code, saw }): Result[] =>
+    status === "pending" ? [] : [{ output, index, status, code, ...saw && { saw } }]
   );
-  const reasons = judgements.flatMap(({ status, reasons }) => status === "fail" ? reasons : []);
+  if (decided.length === 0) return;
+  const reasons = findings.flatMap(({ status, reasons }) => status === "fail" ? reasons : []);
   const salt = crypto.getRandomValues(new Uint8Array(SALT_BYTES));
   const bytes = reasons.length > 0 ? salted(salt, encodeReasons(reasons)) : undefined;
   const note = bytes && { digest: digestOf(bytes), size: bytes.length };
 
-  await missions.run(id, (actor) =>
+  await missions.run(waiting.mission.id, (actor) =>
     actor.tell((now) => {
-      const role = roleIn(now);
+      const role = roleIn(now, name);
       const results = decided.filter((result) => about(dueChecks(now, role), result));
       if (role.submission?.id !== submission || results.length === 0) return undefined;
       return { type: "verdict", role: name, submission, results, reasons: note };
-    }, note ? files.shelf.writes({ digest: note.digest, bytes, marks: [] }) : []));
+    }, note ? actor.files.shelf.writes({ digest: note.digest, bytes, marks: [] }) : []));
+}
+
+function roleIn(mission: Mission, name: string): Role {
+  return mission.roles.find(({ terms }) => terms.name === name)!;
 }

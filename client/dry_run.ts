@@ -1,7 +1,9 @@
-import type { ReadFile } from "../protocol/mission/files.ts";
+import { mustRead, type ReadFile } from "../protocol/mission/files.ts";
 import { type Delivered, judge, type Judgement } from "../protocol/mission/judge.ts";
 import type { PostedRole, Posting } from "../protocol/mission/posting.ts";
+import { failUnreadable } from "../protocol/rules/file_text.ts";
 import { recomputerOf } from "../protocol/rules/mod.ts";
+import { readPointer } from "../protocol/rules/pull_request_pointer.ts";
 import { type Outgoing, refuseExposures } from "../protocol/safety/boundary.ts";
 import { Parcel } from "./parcel.ts";
 
@@ -14,8 +16,8 @@ export interface Rulebook {
 }
 
 /**
- * What a hall would say to `outputs`, with nothing sent. A rule that only a runner or a reviewer
- * can answer is pending. Throws the refusal that an unsafe or oversized file would get.
+ * What a hall would say to `outputs`, with nothing sent. A rule that only a runner, a reviewer or
+ * GitHub can answer is pending. Throws the refusal that an unsafe or oversized file would get.
  */
 export async function dryRun(
   book: Rulebook,
@@ -33,14 +35,21 @@ export async function dryRun(
   const judgements: Judgement[] = [];
   for (const role of book.posting.roles.filter((role) => role.outputs.some(isGiven))) {
     judgements.push(...await judgeWith(book.posting, role, delivered, read));
-    judgements.push(...role.outputs.filter(isGiven).flatMap(awaited));
+    for (const output of role.outputs.filter(isGiven)) {
+      const bytes = await mustRead(read, delivered.get(output.name)!, output.name);
+      judgements.push(...awaited(output, bytes));
+    }
   }
   return judgements;
 }
 
-function awaited({ name, rules }: PostedRole["outputs"][number]): Judgement[] {
-  return rules.flatMap((rule, index) => {
+function awaited({ name, rules }: PostedRole["outputs"][number], bytes: Uint8Array): Judgement[] {
+  return rules.flatMap((rule, index): Judgement[] => {
     if (recomputerOf(rule)) return [];
+    const form = rule.rule === "pull-request" ? readPointer(rule, { name, bytes }) : undefined;
+    if (form?.ok === false) {
+      return [{ output: name, index, rule: rule.rule, ...failUnreadable(form) }];
+    }
     const reasons = [{
       message: `${name}: the ${rule.rule} rule is answered after it is submitted.`,
     }];

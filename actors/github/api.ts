@@ -56,12 +56,12 @@ export class GitHub {
     return reply.status === 404 ? undefined : bodyOf(reply, path, schema);
   }
 
-  /** The pages of a list, of 100 items each. Those past `mostPages` are left unread. */
-  async pages<T>(path: string, schema: z.ZodType<T>, mostPages: number): Promise<T[]> {
+  /** The pages of a list, as many as would hold `mostItems`. The rest are left unread. */
+  async pages<T>(path: string, schema: z.ZodType<T>, mostItems: number): Promise<T[]> {
     const pages: T[] = [];
     let url = new URL(this.#base + path);
     url.searchParams.set("per_page", `${PAGE_ITEMS}`);
-    while (pages.length < mostPages) {
+    while (pages.length * PAGE_ITEMS < mostItems) {
       const reply = await this.#read(url);
       pages.push(bodyOf(reply, path, schema));
       const next = /<([^<>]*)>;\s*rel="next"/.exec(reply.headers.get("link") ?? "")?.[1];

@@ -8,7 +8,7 @@ const REQUESTS_A_MINUTE = 600;
 /** The requests of one look at a pull request whose lists each fit on a page. */
 const LOOK_REQUESTS = 6;
 const LEAST_PAUSE_MS = 30_000;
-/** How long a subject still counts as waiting after its turn came and it did not take it. */
+/** A subject that waits asks every minute, so one that is quiet for this long has gone. */
 const FORGET_MS = 5 * MINUTE_MS;
 
 /** When the hall may ask GitHub anything, and when it may ask the same thing again. */
@@ -16,7 +16,7 @@ export class Pace {
   #allowance = LEAST_ALLOWANCE;
   #restUntil = 0;
   #minute = { since: 0, requests: 0 };
-  readonly #nextLooks = new Map<string, number>();
+  readonly #waiting = new Map<string, { askedAt: number; lookedAt: number }>();
 
   constructor(private readonly now: () => number) {}
 
@@ -44,18 +44,22 @@ export class Pace {
    */
   takeLook(subject: string): boolean {
     const now = this.now();
-    if (now < Math.max(this.#restUntil, this.#nextLooks.get(subject) ?? 0)) return false;
-    for (const [other, at] of this.#nextLooks) {
-      if (other === subject || at + FORGET_MS < now) this.#nextLooks.delete(other);
+    const lookedAt = this.#waiting.get(subject)?.lookedAt ?? -Infinity;
+    // Taken out and put back, so that the map stays in the order of asking.
+    this.#waiting.delete(subject);
+    for (const [other, { askedAt }] of this.#waiting) {
+      if (askedAt + FORGET_MS > now) break;
+      this.#waiting.delete(other);
     }
-    const shareMs = (this.#nextLooks.size + 1) * LOOK_REQUESTS * HOUR_MS / (this.#allowance / 2);
-    this.#nextLooks.set(subject, now + Math.max(LEAST_PAUSE_MS, shareMs));
-    return true;
+    const shareMs = (this.#waiting.size + 1) * LOOK_REQUESTS * HOUR_MS / (this.#allowance / 2);
+    const isTurn = now >= Math.max(this.#restUntil, lookedAt + Math.max(LEAST_PAUSE_MS, shareMs));
+    this.#waiting.set(subject, { askedAt: now, lookedAt: isTurn ? now : lookedAt });
+    return isTurn;
   }
 
   /** Says that `subject` needs no more looks. */
   forget(subject: string): void {
-    this.#nextLooks.delete(subject);
+    this.#waiting.delete(subject);
   }
 
   /** Learns from a reply's headers. `limited` is whether it was refused for the rate. */

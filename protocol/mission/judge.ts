@@ -1,6 +1,7 @@
 import type { Problem } from "../errors.ts";
 import { formatPath } from "../parse.ts";
 import { recomputerOf, type Rule } from "../rules/mod.ts";
+import { pullRequestFaults } from "../rules/pull_request.ts";
 import type { Material, Materials, RuleResult } from "../rules/rule.ts";
 import { mustRead, type ReadFile } from "./files.ts";
 import { parseListing } from "./listing.ts";
@@ -56,9 +57,10 @@ export async function ruleProblems(posting: Posting, read: ReadFile): Promise<Pr
     const materials = await materialsOf(posting, role, new Map(), read);
     for (const { name, rules } of role.outputs) {
       for (const [index, rule] of rules.entries()) {
-        for (
-          const { path, message } of await recomputerOf(rule)?.vet(rule, name, materials) ?? []
-        ) {
+        const faults = rule.rule === "pull-request"
+          ? pullRequestFaults(rule, posting.helpers)
+          : await recomputerOf(rule)?.vet(rule, name, materials) ?? [];
+        for (const { path, message } of faults) {
           const where = formatPath(["roles", role.name, "outputs", name, index, ...path]);
           problems.push({ where, message });
         }

@@ -17,6 +17,7 @@ export const RULE_KINDS = {
   answers: { strength: "recomputed", by: "hall" },
   digest: { strength: "recomputed", by: "hall" },
   command: { strength: "attested", by: "party" },
+  "pull-request": { strength: "attested", by: "hall" },
   review: { strength: "judged", by: "party" },
 } as const satisfies Record<string, { strength: Strength; by: "hall" | "party" }>;
 

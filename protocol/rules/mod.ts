@@ -4,6 +4,7 @@ import { commandSchema } from "./command.ts";
 import { covers, coversSchema } from "./covers.ts";
 import { digest, digestSchema } from "./digest.ts";
 import { patch, patchSchema } from "./patch.ts";
+import { pullRequestSchema } from "./pull_request.ts";
 import { quotes, quotesSchema } from "./quotes.ts";
 import { reviewSchema } from "./review.ts";
 import type { RecomputedRule } from "./rule.ts";
@@ -21,6 +22,7 @@ export const Rule = z.discriminatedUnion("rule", [
   answersSchema,
   digestSchema,
   commandSchema,
+  pullRequestSchema,
   reviewSchema,
 ]);
 export type Rule = z.infer<typeof Rule>;

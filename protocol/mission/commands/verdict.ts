@@ -6,6 +6,7 @@ import { Digest } from "../../trust/digest.ts";
 import { about, type Check, dueChecks } from "../checks.ts";
 import { type Fact, Result } from "../facts.ts";
 import { NoteRef, RoleName } from "../names.ts";
+import type { Mission, Role } from "../state.ts";
 import { commandKind, expectCurrent, LOOK_AGAIN, roleNamed, wrongStatus } from "./kind.ts";
 
 export const verdict = commandKind({
@@ -29,7 +30,7 @@ export const verdict = commandKind({
         throw new GuildError("not_checker", message, { where, next: LOOK_AGAIN });
       }
       const message = about(results, result) === result
-        ? contradiction(check, result)
+        ? contradiction(check, result) ?? reuse(mission, role, result)
         : "is given twice; give it once";
       if (message) throw invalid("The verdict", [{ where, message }]);
     }
@@ -45,7 +46,7 @@ export const verdict = commandKind({
   },
 });
 
-function contradiction({ rule }: Check, { status, code, ran }: Result): string | undefined {
+function contradiction({ rule }: Check, { status, code, ran, saw }: Result): string | undefined {
   if ((status === "pass") !== (code === "ok")) return 'the code is "ok" for a pass, and only then';
   if ((rule === "command") !== (ran !== undefined)) {
     return 'a command rule has "ran", and no other rule does';
@@ -53,5 +54,16 @@ function contradiction({ rule }: Check, { status, code, ran }: Result): string |
   if (ran && (status === "pass") !== (ran.exit === 0)) {
     return "a command passes when it exits 0, and only then";
   }
+  if ((rule === "pull-request" && status === "pass") !== (saw !== undefined)) {
+    return 'a pull-request rule that passes has "saw", and no other result does';
+  }
   return undefined;
+}
+
+function reuse({ roles }: Mission, role: Role, { saw }: Result): string | undefined {
+  const isSame = (other: Result): boolean =>
+    other.saw?.repoId === saw!.repoId && other.saw.number === saw!.number;
+  const user = saw &&
+    roles.find((other) => other !== role && other.submission?.results.some(isSame));
+  return user && `that pull request has already passed for the role ${user.terms.name}`;
 }
