@@ -16,7 +16,9 @@ const COMPLAINT =
  */
 export function tailToSend(tail: string, variables: Variables = {}): string {
   let text = tail.trimEnd();
-  if (text.length > SENT_CHARACTERS) text = text.slice(-SENT_CHARACTERS).replace(/^\S*\s*/, "…");
+  if (text.length > SENT_CHARACTERS) {
+    text = text.slice(-SENT_CHARACTERS).replace(/^\S{0,500}\s*/, "…");
+  }
   for (const [name, value] of Object.entries(variables)) {
     for (const line of value.split(/\r?\n/).filter(({ length }) => length >= SHORTEST_SECRET)) {
       text = text.replaceAll(line, () => `($${name} is withheld)`);
