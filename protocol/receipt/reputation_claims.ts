@@ -2,13 +2,7 @@ import { sameJson } from "../trust/canonical.ts";
 import type { AgentId } from "../trust/keys.ts";
 import type { Flaw } from "./audit.ts";
 import type { Receipt } from "./receipt.ts";
-import {
-  byRank,
-  type Ranked,
-  type Reputation,
-  reputationOf,
-  type Reputations,
-} from "./reputation.ts";
+import { byRank, type Ranked, Reputation, reputationOf, type Reputations } from "./reputation.ts";
 import type { Score } from "./reputation_credit.ts";
 
 interface Doubt {
@@ -54,7 +48,7 @@ export class Claims {
     const message = "The reputation that the hall serves does not follow from its log.";
     this.#claim(agent, {
       flaw: { code: "wrong_reputation", where: `agent ${agent}`, message },
-      holds: () => sameJson(reputationOf(this.fold.career(agent)), served),
+      holds: () => textOf(reputationOf(this.fold.career(agent))) === textOf(served),
     });
   }
 
@@ -77,4 +71,9 @@ export class Claims {
     doubts.push(doubt);
     this.#doubts.set(agent, doubts);
   }
+}
+
+// Parsing puts the fields in one order. `canonical` would throw on a hall's ill-formed text.
+function textOf(reputation: Reputation): string | undefined {
+  return JSON.stringify(Reputation.safeParse(reputation).data);
 }

@@ -59,11 +59,11 @@ export function creditsOf(
     credits.set(agent, credit);
   };
 
-  const { hall, requester: { agent: requester }, roles, ending } = predicate;
+  const { hall, requester: { agent: requester }, roles, ending, removedBy } = predicate;
   const missedOwn = roles.some(({ silent }) => silent.includes(requester));
   add(requester, "posted", 1);
   add(requester, "completed", predicate.outcome === "completed");
-  add(requester, "cancelled", ending === "requester_cancelled" || removedByRequester(predicate));
+  add(requester, "cancelled", ending === "requester_cancelled" || removedBy === requester);
   add(requester, "silent", ending === "requester_silent" || missedOwn);
 
   for (const role of roles) {
@@ -93,10 +93,6 @@ export function creditsOf(
 
 export function plus(a: Score, b: Score): Score {
   return { standing: a.standing + b.standing, points: a.points + b.points };
-}
-
-function removedByRequester(statement: Statement): boolean {
-  return "removedBy" in statement && statement.removedBy === statement.requester.agent;
 }
 
 function pairOf({ drill, requester }: Statement, role: RoleRecord): string | undefined {

@@ -1,0 +1,48 @@
+import { LOG_HANDLERS } from "../../actors/ledger/handlers.ts";
+import { Ledger } from "../../actors/ledger/ledger.ts";
+import { receiptKey } from "../../actors/mission/actor.ts";
+import { blobWrites } from "../../actors/runtime/blobs.ts";
+import { Signals } from "../../actors/runtime/signals.ts";
+import { testKv } from "../../actors/runtime/test_kv.ts";
+import { timer } from "../../actors/runtime/timers.ts";
+import { LOG_QUERIES } from "../../protocol/manifest/log_operations.ts";
+import { issued } from "../../protocol/receipt/test_receipts.ts";
+import { utf8 } from "../../protocol/text/decode.ts";
+import { signerFromSeed } from "../../protocol/trust/keys.ts";
+
+/** A real ledger on a real KV, fed with made-up receipts. Every such ledger has the same key. */
+export async function testLedger() {
+  const kv = await testKv();
+  const signer = await signerFromSeed(new Uint8Array(32).fill(9));
+  const store = kv.instance();
+  const signals = new Signals(store);
+  const ledger = new Ledger({ store, signals, signer });
+  const actors = { ledger, registry: { profiles: () => ({}) } };
+
+  /** Writes what the commit that closes a mission writes, and gives the timer. */
+  async function close(receipt, envelope) {
+    const { mission: subject, closedAt: at } = receipt.predicate;
+    const bytes = utf8(JSON.stringify(envelope ?? await issued(signer, receipt)));
+    const due = timer(at, "log", subject);
+    await store.commit({ writes: [...blobWrites(receiptKey(subject), bytes), due] });
+    return { key: due.key, at, subject };
+  }
+
+  return {
+    ...kv,
+    signer,
+    signals,
+    ledger,
+    close,
+    /** Another instance's ledger. `before` runs ahead of each of its commits. */
+    another: (before) => new Ledger({ store: kv.instance(before), signals, signer }),
+    async log(receipts) {
+      const timers = await Promise.all(receipts.map((receipt) => close(receipt)));
+      await Promise.all(timers.map((due) => ledger.append(due)));
+    },
+    async query(name, input = {}) {
+      const operation = LOG_QUERIES[name];
+      return operation.output.parse(await LOG_HANDLERS[name](actors, operation.input.parse(input)));
+    },
+  };
+}
