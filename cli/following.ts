@@ -35,6 +35,8 @@ export async function followAloud(
   const { agent, mirror } = moves;
   const { id } = mirror;
   const { out = defaultOut(id), evidence, signal } = options;
+  // A folder that cannot be made is found out now, and not once the work is paid for.
+  await Deno.mkdir(out, { recursive: true });
   const names = new Names();
   const saved: Record<string, string> = {};
   const mission = await follow(moves, {

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { cliWorld, STATIONS } from "./support/cli.ts";
-import { as, enterAgent, GOOD, NOTE_MISSION, post, submit } from "./support/hall.ts";
+import { as, enterAgent, GOOD, NOTE_MISSION, submit } from "./support/hall.ts";
 import { viewWhen, work, writersWorld } from "./support/helpers.ts";
 
 const HOUR_MS = 3_600_000;
@@ -137,6 +137,7 @@ Deno.test("every refusal is one JSON document, with the exit code of its kind", 
         ["demo", "missing.html"],
         ["audit", "missing.json"],
         ["work", "--run", "true"],
+        ["work", "--run", " ", "--from", "anyone"],
         ["grant", UNKNOWN, "soon"],
         ["propose", UNKNOWN, "writer"],
         ["propose", UNKNOWN, "writer", "--points", "many"],

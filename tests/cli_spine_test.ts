@@ -90,6 +90,10 @@ Deno.test("try runs the station mission alone, and says no to a command that doe
   await expectCleaned(world.path("out"));
   assert.equal((await user.ok("audit", result.dossier)).verdict, "pass");
 
+  const flags = ["--no-sandbox", "--run", `touch '${world.path("ran")}'`, "--out", result.dossier];
+  await user.spawn("try", MISSION, ...flags).exit(2);
+  assert.equal(await exists(world.path("ran")), false);
+
   const idle = await user.spawn("try", MISSION, "--no-sandbox", "--run", "true", "--json").exit(1);
   assert.deepEqual(idle.json.roles.map(({ status }) => status), ["unfilled", "blocked"]);
   assert.match(idle.stderr, /clean\.csv was not written/);
@@ -165,6 +169,7 @@ Deno.test("a requester posts and exits, and later follow collects the result", a
   const { mission, presigned } = await requester.ok("post", MISSION);
   assert.equal(presigned, true);
 
+  await requester.spawn("follow", mission, "--out", MISSION).exit(2);
   const early = requester.spawn("follow", mission, "--json");
   await early.line(/posted the mission/);
   await early.stop("SIGINT");

@@ -14,6 +14,11 @@ export function commaList(text: string): string[] {
   return text.split(",").map((item) => item.trim()).filter((item) => item !== "");
 }
 
+export function shellCommand(text: string): string {
+  if (text.trim() !== "") return text;
+  throw new InvalidArgumentError("Give a command for the shell, such as a script's whole path.");
+}
+
 export function lengthOfTime(text: string): number {
   return durationMs(parse(Duration, text, "The length of time"))!;
 }

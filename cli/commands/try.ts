@@ -15,6 +15,7 @@ import { throwawayHall } from "../throwaway.ts";
 import { commandRunner } from "../work/runner.ts";
 import { scratch } from "../work/scratch.ts";
 import { Workshop } from "../work/workshop.ts";
+import { shellCommand } from "./arguments.ts";
 import { OUT_HELP } from "./post.ts";
 import { RUN_HELP } from "./work.ts";
 
@@ -32,7 +33,7 @@ export function tryCommand(program: Command, terminal: Terminal): void {
     program.command("try")
       .description("run a mission with a throwaway hall, requester and helper")
       .argument("<file>", "the mission, in YAML or JSON")
-      .requiredOption("--run <command>", RUN_HELP)
+      .requiredOption("--run <command>", RUN_HELP, shellCommand)
       .option("--out <dir>", OUT_HELP)
       .option("--accept-reviews", "pass every review rule without asking"),
   ).action((file: string, flags: Flags) => tryMission(file, flags, terminal));
@@ -63,6 +64,7 @@ async function tryMission(file: string, flags: Flags, terminal: Terminal): Promi
   const prepared = await prepare(mission, files);
   const confinement = await confinementOf(flags);
   const report = (line: string): void => terminal.progress(line);
+  if (flags.out) await Deno.mkdir(flags.out, { recursive: true });
 
   await using folder = await scratch();
   await using hall = await throwawayHall("none");

@@ -11,7 +11,7 @@ import { confinementOf, type SandboxFlags, withSandboxFlags } from "../sandbox_f
 import { readStored, store } from "../stored.ts";
 import type { Terminal } from "../terminal.ts";
 import { Workshop } from "../work/workshop.ts";
-import { commaList, wholeNumber } from "./arguments.ts";
+import { commaList, shellCommand, wholeNumber } from "./arguments.ts";
 
 const Requesters = z.array(
   z.union([AgentId, z.string().toLowerCase().pipe(OwnerName)], {
@@ -36,7 +36,7 @@ export function workCommand(program: Command, terminal: Terminal): void {
   withSandboxFlags(
     program.command("work")
       .description("be a helper: apply, sign, run a command for each role, check and submit")
-      .requiredOption("--run <command>", RUN_HELP)
+      .requiredOption("--run <command>", RUN_HELP, shellCommand)
       .requiredOption(
         "--from <who>",
         "whose missions to take: agent ids, owners' names, or anyone",
