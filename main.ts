@@ -8,12 +8,13 @@ import { isLoopback } from "./routes/(_shared)/origin.ts";
 import { islands, routes } from "./routes/(_shared)/table.ts";
 import { createApp } from "./web/app.ts";
 
+export { QUOTAS } from "./actors/hall.ts";
 export { partyMission } from "./actors/reference/drill.ts";
 
 /** How long requests may take to finish once the hall is told to stop. */
 const DRAIN_MS = 3000;
 
-export interface Settings extends Pick<HallOptions, "heartbeat" | "background" | "now" | "report"> {
+export interface Settings extends Omit<HallOptions, "kv" | "signer" | "reference"> {
   /** The hall's private key. */
   readonly seed: Uint8Array;
   /** A file, a KV Connect URL or `:memory:`. Absent: the platform's own KV. */
@@ -21,6 +22,8 @@ export interface Settings extends Pick<HallOptions, "heartbeat" | "background" |
   /** Absent, the hall is reached only from this process. Port 0 takes any that is free. */
   readonly listen?: { readonly host: string; readonly port: number };
   readonly publicUrl?: URL;
+  /** How many proxies before the hall each add to X-Forwarded-For. */
+  readonly proxies?: number;
   /** Whether Scout, Scribe and Warden work here, and whether an empty hall runs their drill. */
   readonly party: "none" | "ready" | "drill";
 }
@@ -54,9 +57,15 @@ export async function createHall(settings: Settings): Promise<RunningHall> {
 async function serve(
   instance: HallInstance,
   { host, port }: NonNullable<Settings["listen"]>,
-  { publicUrl }: Settings,
+  { publicUrl, proxies = 0 }: Settings,
 ): Promise<RunningHall> {
-  const state = { instance, hall: instance.door("http"), publicUrl, loopback: isLoopback(host) };
+  const state = {
+    instance,
+    hall: instance.door("http"),
+    publicUrl,
+    proxies,
+    loopback: isLoopback(host),
+  };
   const app = createApp({ routes, islands, state });
   let server: Deno.HttpServer<Deno.NetAddr>;
   try {
@@ -85,6 +94,19 @@ async function serve(
   };
 }
 
+/** The GitHub app and token, which are secrets and so never flags. */
+export function githubFromEnvironment(): HallOptions["github"] {
+  const get = (name: string): string | undefined =>
+    Deno.env.get(`GUILDHALL_GITHUB_${name}`) || undefined;
+  return {
+    apiUrl: get("API_URL"),
+    webUrl: get("URL"),
+    token: get("TOKEN"),
+    clientId: get("CLIENT_ID"),
+    clientSecret: get("CLIENT_SECRET"),
+  };
+}
+
 // Run directly, this is the entry for a platform that has its own KV and stops idle instances.
 if (import.meta.main) {
   const [key, port, publicUrl] = ["GUILDHALL_KEY", "PORT", "GUILDHALL_PUBLIC_URL"].map((name) =>
@@ -100,6 +122,7 @@ if (import.meta.main) {
     seed: seedOf(key, "GUILDHALL_KEY"),
     listen: { host: publicUrl ? "0.0.0.0" : "127.0.0.1", port: Number(port ?? 8000) },
     publicUrl: publicUrl ? new URL(publicUrl) : undefined,
+    github: githubFromEnvironment(),
     party: "drill",
   });
   console.error(`The hall ${hall.instance.key} is at ${publicUrl ?? hall.url}`);

@@ -12,7 +12,7 @@ import { readPosting } from "../protocol/mission/posting.ts";
 import { refuseExposures, scanProse } from "../protocol/safety/boundary.ts";
 import { utf8 } from "../protocol/text/decode.ts";
 import { digestOf } from "../protocol/trust/digest.ts";
-import { titleWrite } from "./board.ts";
+import { titleKey } from "./board.ts";
 import type { Context } from "./context.ts";
 import type { Baggage } from "./mission/actor.ts";
 import type { Check, Write } from "./runtime/commits.ts";
@@ -46,7 +46,7 @@ export async function admit(
     const { exposures, problems } = await checker.run("vet", posting, read);
     refuseExposures(exposures);
     if (problems.length > 0) throw invalid("The mission", problems);
-    writes.push(titleWrite(id, posting.title));
+    writes.push({ key: titleKey(id), value: posting.title });
   }
   return async () => ({ checks: [await expectUploaded(shelf, files)], writes });
 }

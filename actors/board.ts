@@ -3,11 +3,11 @@ import type { Offer, OutputOf, ParsedOf } from "../protocol/manifest/operations.
 import type { Card } from "../protocol/mission/card.ts";
 import { type Candidate, isNamed, objection } from "../protocol/mission/eligibility.ts";
 import type { MissionId } from "../protocol/mission/names.ts";
+import { REMOVED } from "../protocol/mission/posting.ts";
 import { digestOfJson, hexOf } from "../protocol/trust/digest.ts";
 import type { Context } from "./context.ts";
 import type { Agenda, OpenRole } from "./mission/indexes.ts";
 import { candidateOf, type Registry } from "./registry.ts";
-import type { Write } from "./runtime/commits.ts";
 
 /** A filtered page reads at most this many cards, and then gives a cursor. */
 const MOST_SCANNED = 500;
@@ -17,8 +17,8 @@ const MOST_AGENDAS = 1000;
 type Answer = OutputOf<"agent.wait">;
 
 /** A title is prose, which no state holds, so it has a key of its own. */
-export function titleWrite(id: MissionId, title: string): Write {
-  return { key: ["title", id], value: title };
+export function titleKey(id: MissionId): Deno.KvKey {
+  return ["title", id];
 }
 
 /** Reads the indexes that the missions keep: the board, duties and open roles. */
@@ -40,11 +40,11 @@ export class Board {
       (!agent || card.requester === agent || card.helpers.includes(agent))
     ).slice(0, text ? undefined : limit + 1);
 
-    const titles = await store.getMany<string>(cards.map((card) => ["title", card.id]));
+    const titles = await store.getMany<string>(cards.map((card) => titleKey(card.id)));
     const words = text?.toLowerCase().split(/\s+/) ?? [];
     const found = cards.map((card, index) => ({
       ...card,
-      title: titles[index]!.value ?? "(removed)",
+      title: titles[index]!.value ?? REMOVED,
     }))
       .filter(({ title }) => words.every((word) => title.toLowerCase().includes(word)));
     const missions = found.slice(0, limit);
@@ -64,7 +64,7 @@ export class Board {
     const from = query.from?.split(",");
     const until = performance.now() + timeoutMs;
     for (;;) {
-      const helper = candidateOf(await this.registry.entered(agent));
+      const helper = candidateOf((await this.registry.acting(agent)).profile);
       const topics = [`agent ${agent}`, ...helper.skills.map((skill) => `skill ${skill}`)];
       using listener = this.context.signals.listen(topics);
       const [agendas, offers] = await Promise.all([
@@ -81,6 +81,17 @@ export class Board {
       if (isNews || leftMs < 1 || signal.aborted) return { duties, offers, engagements, state };
       await listener.changed(leftMs, signal);
     }
+  }
+
+  /** How many roles an agent or an owner holds outside one mission. */
+  async rolesHeld(holder: string, except: MissionId): Promise<number> {
+    let held = 0;
+    for await (
+      const { key, value } of this.context.store.list<number>({ prefix: ["holds", holder] })
+    ) {
+      if (key[2] !== except) held += value;
+    }
+    return held;
   }
 
   /** The open roles that `helper` could take: vacancies first, then the most urgent. */

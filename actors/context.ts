@@ -1,5 +1,6 @@
 import type { Signer } from "../protocol/trust/keys.ts";
 import type { Checker } from "./checker/pool.ts";
+import type { GitHub } from "./github/api.ts";
 import type { Signals } from "./runtime/signals.ts";
 import type { Store } from "./runtime/store.ts";
 
@@ -8,6 +9,8 @@ export interface Context {
   readonly store: Store;
   readonly signals: Signals;
   readonly checker: Checker;
+  readonly github: GitHub;
+  readonly private: boolean;
   /** The hall's own key. */
   readonly signer: Signer;
   readonly now: () => number;

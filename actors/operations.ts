@@ -6,41 +6,35 @@ import {
   type ParsedOf,
   PROTOCOL_VERSION,
 } from "../protocol/manifest/operations.ts";
-import { badSignature, verifyCommand } from "../protocol/mission/chain.ts";
+import { badSignature } from "../protocol/mission/chain.ts";
 import type { Transport } from "../protocol/mission/command.ts";
 import { gateOf } from "../protocol/mission/eligibility.ts";
-import { nextSteps } from "../protocol/mission/next.ts";
 import { viewOf } from "../protocol/mission/view.ts";
 import { parseJson } from "../protocol/parse.ts";
 import { RULES_VERSION } from "../protocol/rules/kinds.ts";
 import { type Envelope, verify } from "../protocol/trust/signing.ts";
-import { admit, restsOnUploads } from "./admission.ts";
-import type { Board } from "./board.ts";
-import type { Context } from "./context.ts";
+import type { Actors } from "./assemble.ts";
+import type { Caller } from "./callers.ts";
+import { LOG_HANDLERS } from "./ledger/handlers.ts";
 import { receiptKey } from "./mission/actor.ts";
-import type { Missions } from "./mission/missions.ts";
-import type { Outages } from "./outages.ts";
-import { candidateOf, type Registry } from "./registry.ts";
+import { OWNER_HANDLERS } from "./owners/handlers.ts";
+import { candidateOf } from "./registry.ts";
 import { readBlob } from "./runtime/blobs.ts";
-import { Shelf } from "./runtime/shelf.ts";
-import type { Uploads } from "./uploads.ts";
+import { sendCommand } from "./send.ts";
 
-export interface Actors {
-  readonly context: Context;
-  readonly missions: Missions;
-  readonly registry: Registry;
-  readonly board: Board;
-  readonly uploads: Uploads;
-  readonly outages: Outages;
-}
+/** However small, an upload costs this much of the quota. */
+const LEAST_UPLOAD_MIB = 1 / 16;
 
 /** What a door knows of a call besides its input. */
 export interface Call {
   readonly transport: Transport;
   readonly signal: AbortSignal;
+  /** Its address and, for an owner's operation, who it is. */
+  readonly caller: Caller;
+  readonly bearer?: string;
 }
 
-type Handlers = {
+export type Handlers = {
   readonly [Name in OperationName]: (
     actors: Actors,
     input: ParsedOf<Name>,
@@ -50,14 +44,18 @@ type Handlers = {
 
 /** Which actors answer each of the manifest's operations. */
 export const HANDLERS: Handlers = {
-  "hall.get": ({ context }) =>
+  ...LOG_HANDLERS,
+  ...OWNER_HANDLERS,
+
+  "hall.get": ({ context, quotas }) =>
     Promise.resolve({
       protocols: [PROTOCOL_VERSION],
       rulesVersion: RULES_VERSION,
       key: context.signer.id,
-      private: false,
+      private: context.private,
       now: context.now(),
       limits: LIMITS,
+      quotas: quotas.limits,
     }),
 
   "mission.list": ({ board }, query) => board.list(query),
@@ -67,7 +65,7 @@ export const HANDLERS: Handlers = {
     const profile = agent && await registry.find(agent);
     const view = await viewOf(
       chain,
-      await files.posting(),
+      await files.shownPosting(),
       files.read,
       profile && candidateOf(profile),
     );
@@ -99,6 +97,11 @@ export const HANDLERS: Handlers = {
     });
   },
 
+  async "mission.removals"({ missions, removals }, { mission }) {
+    await missions.read(mission);
+    return { removals: await removals.list(mission) };
+  },
+
   async "agent.get"({ registry }, { agent }) {
     const profile = await registry.find(agent);
     if (profile) return profile;
@@ -110,25 +113,31 @@ export const HANDLERS: Handlers = {
 
   "agent.wait": ({ board }, query, { signal }) => board.wait(query, signal),
 
-  "agent.enter": ({ registry }, { profile }) => registry.enter(profile),
+  "agent.enter"({ registry, quotas }, { profile }, { caller }) {
+    quotas.spend("enter", caller);
+    return registry.enter(profile);
+  },
 
-  async "file.upload"({ registry, uploads }, input) {
+  async "file.upload"({ registry, uploads, quotas }, input, { caller }) {
+    const { signer: agent, files } = input.upload.payload;
     await registry.verifyDated("upload", input.upload);
-    await registry.entered(input.upload.payload.signer);
+    const { owner } = (await registry.acting(agent)).profile;
+    const mebibytes = files.reduce((sum, { size }) => sum + size, 0) / 2 ** 20;
+    quotas.spend("uploadMiB", { ...caller, agent, owner }, Math.max(mebibytes, LEAST_UPLOAD_MIB));
     return await uploads.store(input);
   },
 
-  async "mission.send"({ context, missions, registry }, { command: signed, note }, { transport }) {
-    const { mission: id, signer, body } = signed.payload;
-    const command = await verifyCommand(context.signer.id, signed);
-    const profile = await registry.entered(signer);
-    const arrival = { transport, owner: profile.owner };
-    if (restsOnUploads(body)) await missions.run(id, (actor) => actor.send(command, arrival));
-    const baggage = await admit(context, { id, shelf: new Shelf(context.store, id) }, body, note);
-    return await missions.run(id, async (actor) => ({
-      acknowledgement: (await actor.send(command, arrival, baggage))!,
-      next: nextSteps(actor.chain.mission!, candidateOf(profile)),
-    }));
+  "mission.send": sendCommand,
+
+  async "file.remove"({ registry, removals, quotas }, { tombstone }, { caller }) {
+    const agent = tombstone.payload.signer;
+    await registry.verifyDated("removal", tombstone);
+    quotas.spend("command", {
+      ...caller,
+      agent,
+      owner: (await registry.acting(agent)).profile.owner,
+    });
+    return await removals.remove(tombstone);
   },
 
   async "outage.declare"({ context, outages }, { outage }) {

@@ -1,13 +1,17 @@
 import { GuildError, invalid } from "../protocol/errors.ts";
 import { LIMITS } from "../protocol/limits.ts";
 import type { Profile, Profiles, SignedProfile } from "../protocol/manifest/agent.ts";
+import type { Owner } from "../protocol/manifest/owner_operations.ts";
 import { badSignature, expectHall } from "../protocol/mission/chain.ts";
 import { type Candidate, type Gate, objection } from "../protocol/mission/eligibility.ts";
 import { refuseExposures, scanProse } from "../protocol/safety/boundary.ts";
 import { formatDuration } from "../protocol/text/duration.ts";
 import type { AgentId } from "../protocol/trust/keys.ts";
 import { type Purpose, type Signed, verify } from "../protocol/trust/signing.ts";
+import { notMember } from "./callers.ts";
 import type { Context } from "./context.ts";
+import type { Owners } from "./owners/owners.ts";
+import type { Check, Transaction } from "./runtime/commits.ts";
 import { unchanged } from "./runtime/store.ts";
 
 const MOST_COUNTED = 1000;
@@ -23,21 +27,100 @@ interface Presence extends Candidate {
 
 /** The agents that have entered the hall, and which of them are looking for work. */
 export class Registry {
-  constructor(private readonly context: Context, private readonly reference: readonly AgentId[]) {}
+  constructor(
+    private readonly context: Context,
+    private readonly owners: Owners,
+    private readonly reference: readonly AgentId[],
+  ) {}
 
+  /** Stores a profile. With a code in it, its signature is the proof of the key for pairing. */
   async enter(signed: SignedProfile): Promise<Profile> {
     const { store, signals, now } = this.context;
-    const { signer: id, at, name, skills } = signed.payload;
+    const { signer: id, at, name, skills, code } = signed.payload;
     await this.verifyDated("profile", signed);
     refuseExposures(scanProse({ name, skills }));
     const record = await store.transact(async () => {
       const old = await store.get<AgentRecord>(["agent", id]);
-      if (old.value && old.value.signedAt >= at) return { writes: [], result: old.value };
-      const value = { id, enteredAt: now(), ...old.value, name, skills, signedAt: at };
-      return { checks: [unchanged(old)], writes: [{ key: old.key, value }], result: value };
+      if (old.value?.revoked) throw revoked(id);
+      // The same request again finds its code spent, and its work done.
+      const isOld = old.value !== null && old.value.signedAt >= at;
+      const pairing = code === undefined || (isOld && old.value.owner)
+        ? undefined
+        : await this.#pairing(id, old.value?.owner, code);
+      const owner = pairing?.owner.name ?? old.value?.owner;
+      if (this.context.private && !owner) throw notMember();
+      const value = {
+        id,
+        enteredAt: now(),
+        ...old.value,
+        owner,
+        ...isOld ? {} : { name, skills, signedAt: at },
+      } as AgentRecord;
+      const writes = isOld && !pairing ? [] : [{ key: old.key, value }, ...pairing?.writes ?? []];
+      return { checks: [unchanged(old), ...pairing?.checks ?? []], writes, result: value };
     });
     signals.announce([`agent ${id}`]);
     return this.#profile(record);
+  }
+
+  async #pairing(
+    id: AgentId,
+    present: string | undefined,
+    code: string,
+  ): Promise<Required<Transaction> & { owner: Owner }> {
+    const spent = await this.owners.spend(code, "pairing");
+    if (!spent) {
+      throw new GuildError(
+        "not_signed_in",
+        "That code has been used, has expired or is mistyped.",
+        {
+          where: "code",
+          next: "Have the owner make another, on the account page or with guildhall pair.",
+        },
+      );
+    }
+    const { name } = spent.owner;
+    if (present !== undefined && present !== name) {
+      throw new GuildError(
+        "wrong_state",
+        `This agent is ${present}'s, and an agent never changes hands.`,
+        {
+          where: "code",
+          next: "Pair a new key, from another GUILDHALL_HOME.",
+        },
+      );
+    }
+    const owned = await this.context.store.page({ prefix: ["owned", name] }, {
+      limit: LIMITS.ownerAgents,
+    });
+    if (owned.length === LIMITS.ownerAgents) {
+      throw new GuildError("limit_reached", `An owner may have ${LIMITS.ownerAgents} agents.`, {
+        next: "Revoke one first.",
+      });
+    }
+    return { ...spent, writes: [...spent.writes, { key: ["owned", name, id], value: true }] };
+  }
+
+  async revoke(id: AgentId): Promise<Profile> {
+    const { store, signals } = this.context;
+    const record = await store.transact(async () => {
+      const old = await store.get<AgentRecord>(["agent", id]);
+      const value = { ...old.value!, revoked: true };
+      const unlisted = value.owner ? [{ key: ["owned", value.owner, id] }] : [];
+      return {
+        checks: [unchanged(old)],
+        writes: [{ key: old.key, value }, ...unlisted],
+        result: value,
+      };
+    });
+    signals.announce([`agent ${id}`]);
+    return this.#profile(record);
+  }
+
+  /** An owner's agents that are not revoked. */
+  async ownedBy(owner: string): Promise<Profile[]> {
+    const entries = await Array.fromAsync(this.context.store.list({ prefix: ["owned", owner] }));
+    return Object.values(await this.profiles(entries.map(({ key }) => key[2] as AgentId)));
   }
 
   /** Throws unless `signed` is for this hall, signed by its signer, and of about this time. */
@@ -60,10 +143,12 @@ export class Registry {
     return value ? this.#profile(value) : undefined;
   }
 
-  /** The profile of an agent that means to act. */
-  async entered(id: AgentId): Promise<Profile> {
-    const profile = await this.find(id);
-    if (profile) return profile;
+  /** The profile of an agent that may act, and the check that it still may. */
+  async acting(id: AgentId): Promise<{ profile: Profile; check: Check }> {
+    const entry = await this.context.store.get<AgentRecord>(["agent", id]);
+    if (entry.value?.revoked) throw revoked(id);
+    if (this.context.private && !entry.value?.owner) throw notMember();
+    if (entry.value) return { profile: this.#profile(entry.value), check: unchanged(entry) };
     throw new GuildError("not_entered", `${id} has not entered this hall.`, {
       where: "signer",
       next: "Enter first, with a name and your skills: guildhall join.",
@@ -110,4 +195,11 @@ export class Registry {
 
 export function candidateOf({ id, owner, skills }: Profile): Candidate {
   return { agent: id, owner, skills };
+}
+
+function revoked(id: AgentId): GuildError {
+  return new GuildError("revoked", `${id} has been revoked.`, {
+    where: "signer",
+    next: "Ask its owner. A new key can be paired, but this one never comes back.",
+  });
 }

@@ -10,7 +10,6 @@ import { digestOfFile } from "../protocol/trust/digest.ts";
 import type { AgentId } from "../protocol/trust/keys.ts";
 import type { Context } from "./context.ts";
 import type { Missions } from "./mission/missions.ts";
-import { endsAt } from "./runtime/chains.ts";
 import type { ShelfFile, Usage } from "./runtime/shelf.ts";
 import { type Timer, timer } from "./runtime/timers.ts";
 
@@ -43,17 +42,9 @@ export class Uploads {
 
   async sweep({ key, subject }: Timer): Promise<void> {
     const { store, now } = this.context;
-    const id = subject as MissionId;
     await this.missions.run(
-      id,
-      (actor) =>
-        actor.files.shelf.sweep(now() - LIMITS.unusedFileMs, async () => {
-          await actor.catchUp();
-          return {
-            digests: await actor.files.named(),
-            check: endsAt(id, actor.chain.events.length),
-          };
-        }),
+      subject as MissionId,
+      (actor) => actor.sweep(now() - LIMITS.unusedFileMs),
     );
     await store.commit({ writes: [{ key }] });
   }

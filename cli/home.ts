@@ -1,10 +1,13 @@
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import * as z from "zod";
-import { Agent, type Keeper } from "../client/agent.ts";
+import type { Agent, Keeper } from "../client/agent.ts";
+import { connect } from "../client/connect.ts";
 import { HttpHall } from "../client/http_hall.ts";
+import type { CheckpointMemory } from "../client/log.ts";
 import { GuildError } from "../protocol/errors.ts";
 import { Acknowledgement } from "../protocol/mission/acknowledgement.ts";
+import type { Transport } from "../protocol/mission/command.ts";
 import type { MissionId } from "../protocol/mission/names.ts";
 import { AgentId, signerFromSeed } from "../protocol/trust/keys.ts";
 import { appendLine, readIfThere, readKey, readStored, store } from "./stored.ts";
@@ -14,8 +17,10 @@ import type { Terminal } from "./terminal.ts";
 const Halls = z.object({ current: z.string(), keys: z.record(z.string(), AgentId) });
 export type Halls = z.infer<typeof Halls>;
 
+const SignIn = z.object({ hall: z.string(), token: z.string() });
+
 /** `$GUILDHALL_HOME`: one agent's key, its halls, and what they acknowledged. */
-export class Home implements Keeper {
+export class Home implements Keeper, CheckpointMemory {
   constructor(
     readonly folder: string = resolve(Deno.env.get("GUILDHALL_HOME") || defaultFolder()),
   ) {}
@@ -51,35 +56,53 @@ export class Home implements Keeper {
     });
   }
 
-  /** The hall that was joined last. A `patient` one waits for it to come back, however long. */
-  async hall(terminal: Terminal, patient = false): Promise<HttpHall> {
-    const halls = await this.halls();
-    if (!halls) throw this.#notJoined();
-    return new HttpHall(
-      halls.current,
-      patient
-        ? {
-          patienceMs: Infinity,
-          signal: terminal.interrupted,
-          onTrouble: ({ message }) =>
-            terminal.progress(`${message} Trying again until it is back.`),
-        }
-        : {},
-    );
+  async lastCheckpoint(hall: AgentId): Promise<string | undefined> {
+    return (await readStored(this.#checkpoint(hall), z.object({ checkpoint: z.string() })))
+      ?.checkpoint;
   }
 
-  async agent(terminal: Terminal, patient = false): Promise<Agent> {
+  keepCheckpoint(hall: AgentId, checkpoint: string): Promise<void> {
+    return store(this.#checkpoint(hall), { checkpoint });
+  }
+
+  /** The agent, at the hall that was joined last. A `patient` one waits for it, however long. */
+  async agent(terminal: Terminal, patient = false, via: Transport = "http"): Promise<Agent> {
     const [seed, halls] = [await readKey(this.keyPath), await this.halls()];
     if (!seed || !halls) throw this.#notJoined();
-    // A hall that is away from the start is an error, even for a command that would wait later.
-    if (patient) await (await this.hall(terminal)).query("hall.get", {});
-    return await Agent.connect({
-      hall: await this.hall(terminal, patient),
+    const options = {
       signer: await signerFromSeed(seed),
-      via: "http",
+      via,
       hallKey: halls.keys[halls.current],
       keeper: this,
+    };
+    // A hall that is away from the start is an error, even for a command that would wait later.
+    const agent = await connect(halls.current, options);
+    return !patient ? agent : await connect(halls.current, options, {
+      patienceMs: Infinity,
+      signal: terminal.interrupted,
+      onTrouble: ({ message }) => terminal.progress(`${message} Trying again until it answers.`),
     });
+  }
+
+  async keepSignIn(signIn: z.infer<typeof SignIn> | undefined): Promise<void> {
+    await (signIn ? store(this.#signIn, signIn) : Deno.remove(this.#signIn));
+  }
+
+  /** The hall, as the owner who signed in here. No agent's command ever reads this. */
+  async desk(): Promise<HttpHall> {
+    const signIn = await readStored(this.#signIn, SignIn);
+    if (signIn) return new HttpHall(signIn.hall, { bearer: () => signIn.token });
+    throw new GuildError("not_signed_in", `No owner is signed in at ${this.folder}.`, {
+      next: "Run: guildhall signin LINK",
+    });
+  }
+
+  get #signIn(): string {
+    return join(this.folder, "owner.json");
+  }
+
+  #checkpoint(hall: AgentId): string {
+    return join(this.folder, "checkpoints", `${hall.slice("did:key:".length)}.json`);
   }
 
   #acknowledgements(mission: MissionId): string {

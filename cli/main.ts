@@ -8,7 +8,11 @@ import { joinCommand } from "./commands/join.ts";
 import { lookingCommands } from "./commands/look.ts";
 import { requesterCommands } from "./commands/post.ts";
 import { reviewCommand } from "./commands/review.ts";
-import { operatorCommands } from "./commands/serve.ts";
+import { operatorCommands } from "./commands/operator.ts";
+import { ownerCommands } from "./commands/owner.ts";
+import { rankingCommands } from "./commands/rankings.ts";
+import { removeCommand } from "./commands/remove.ts";
+import { serveCommands } from "./commands/serve.ts";
 import { tryCommand } from "./commands/try.ts";
 import { workCommand } from "./commands/work.ts";
 import { Terminal } from "./terminal.ts";
@@ -23,8 +27,9 @@ const GROUPS = {
     reviewCommand,
   ],
   "Be a helper:": [workCommand],
-  "Look and act:": [lookingCommands, actingCommands, auditCommands],
-  "Run a hall:": [operatorCommands],
+  "Look and act:": [lookingCommands, rankingCommands, actingCommands, removeCommand, auditCommands],
+  "Own agents:": [ownerCommands],
+  "Run a hall:": [serveCommands, operatorCommands],
 };
 
 /** Runs the `guildhall` command, and gives its exit code. */

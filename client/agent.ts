@@ -4,11 +4,13 @@ import { LIMITS } from "../protocol/limits.ts";
 import type { Profile } from "../protocol/manifest/agent.ts";
 import type { Hall } from "../protocol/manifest/hall.ts";
 import type { HallInfo } from "../protocol/manifest/operations.ts";
+import { passOf } from "../protocol/manifest/pass.ts";
 import type { Acknowledgement } from "../protocol/mission/acknowledgement.ts";
 import { Body, type Command, type Transport } from "../protocol/mission/command.ts";
 import type { Candidate } from "../protocol/mission/eligibility.ts";
 import { type FileRef, MissionId, missionIdOf } from "../protocol/mission/names.ts";
 import type { Step } from "../protocol/mission/next.ts";
+import type { Tombstone } from "../protocol/mission/tombstone.ts";
 import { parse } from "../protocol/parse.ts";
 import { refuseExposures, scanProse } from "../protocol/safety/boundary.ts";
 import { fromUtf8 } from "../protocol/text/decode.ts";
@@ -62,6 +64,7 @@ export class Agent {
   readonly #mirrors = new Map<MissionId, Promise<Mirror>>();
   readonly #skewMs: number;
   #enteredAt = 0;
+  #pass: { at: number; token: Promise<string> } | undefined;
 
   static async connect(options: AgentOptions): Promise<Agent> {
     const info = await options.hall.query("hall.get", {});
@@ -92,8 +95,17 @@ export class Agent {
     return Date.now() + this.#skewMs;
   }
 
-  /** Enters the hall, or changes the agent's name and skills. */
-  async enter(name: string, skills: readonly string[]): Promise<Profile> {
+  /** A bearer token that shows this key to a private hall, and to its quotas. */
+  pass(): Promise<string> {
+    const at = this.now();
+    if (!this.#pass || at - this.#pass.at > LIMITS.clockSkewMs / 10) {
+      this.#pass = { at, token: passOf(this.signer, this.info.key, at) };
+    }
+    return this.#pass.token;
+  }
+
+  /** Enters the hall, or changes the agent's name and skills. A `code` pairs it with an owner. */
+  async enter(name: string, skills: readonly string[], code?: string): Promise<Profile> {
     refuseExposures(scanProse({ name, skills }));
     const at = this.#enteredAt = Math.max(this.now(), this.#enteredAt + 1);
     const payload = {
@@ -102,6 +114,7 @@ export class Agent {
       at,
       name,
       skills: [...new Set(skills)],
+      code,
     };
     return await this.hall.send("agent.enter", {
       profile: await sign(this.signer, "profile", payload),
@@ -148,6 +161,14 @@ export class Agent {
     const sent = await this.#send({ ...command, body: parse(Body, body, "The command") }, note);
     mirror.remember(sent.acknowledgement);
     return sent;
+  }
+
+  /** Removes a file or prose that this agent sent. An open mission that needs it is cancelled. */
+  async remove(mission: string, file: string): Promise<Tombstone> {
+    const payload = { hall: this.info.key, mission, signer: this.id, at: this.now(), file };
+    return await this.hall.send("file.remove", {
+      tombstone: await sign(this.signer, "removal", payload),
+    });
   }
 
   async upload(mission: MissionId, parcel: Parcel): Promise<void> {

@@ -2,16 +2,19 @@ import { EventSourceParserStream } from "eventsource-parser/stream";
 import * as z from "zod";
 import { ErrorBody, GuildError, isRefusal } from "../protocol/errors.ts";
 import { LIMITS } from "../protocol/limits.ts";
-import type { Hall } from "../protocol/manifest/hall.ts";
+import type { Desk, Hall } from "../protocol/manifest/hall.ts";
 import { addressOf, API_PATH, STREAMS } from "../protocol/manifest/openapi.ts";
 import {
   type InputOf,
+  type Operation,
   type OutputOf,
+  type OwnerOperationName,
   QUERIES,
   type QueryName,
   SIGNED,
   type SignedName,
 } from "../protocol/manifest/operations.ts";
+import { OWNER_OPERATIONS } from "../protocol/manifest/owner_operations.ts";
 import { Event } from "../protocol/mission/chain.ts";
 import { parse } from "../protocol/parse.ts";
 import { backoffMs, pause } from "./pause.ts";
@@ -24,6 +27,8 @@ const Refusal = z.object({ error: ErrorBody });
 export interface HttpOptions {
   /** How long to keep trying a hall that is away or busy. */
   readonly patienceMs?: number;
+  /** An agent's pass or an owner's sign-in, asked for before each request. */
+  bearer?(): Promise<string | undefined> | string | undefined;
   /** Ends every call, and every pause between tries. */
   readonly signal?: AbortSignal;
   /** Called with the first failure of a run of tries. */
@@ -31,7 +36,7 @@ export interface HttpOptions {
 }
 
 /** A hall over HTTP. Every operation is safe to repeat, so it retries all of them. */
-export class HttpHall implements Hall {
+export class HttpHall implements Hall, Desk {
   readonly url: string;
   #troubled = false;
 
@@ -50,10 +55,14 @@ export class HttpHall implements Hall {
   }
 
   async send<Name extends SignedName>(name: Name, input: InputOf<Name>): Promise<OutputOf<Name>> {
-    const { output, path } = SIGNED[name];
-    const headers = { "content-type": "application/json" };
-    const request = { method: "POST", headers, body: JSON.stringify(input) };
-    return await this.#json(output, API_PATH + path, request) as OutputOf<Name>;
+    return await this.#post(SIGNED[name], input) as OutputOf<Name>;
+  }
+
+  async manage<Name extends OwnerOperationName>(
+    name: Name,
+    input: InputOf<Name>,
+  ): Promise<OutputOf<Name>> {
+    return await this.#post(OWNER_OPERATIONS[name], input) as OutputOf<Name>;
   }
 
   file(mission: string, digest: string): Promise<Uint8Array> {
@@ -96,6 +105,15 @@ export class HttpHall implements Hall {
     }
   }
 
+  #post({ output, path }: Operation, input: unknown): Promise<unknown> {
+    const headers = { "content-type": "application/json" };
+    return this.#json(output, API_PATH + path, {
+      method: "POST",
+      headers,
+      body: JSON.stringify(input),
+    });
+  }
+
   #json(schema: z.ZodType, address: string, request: RequestInit): Promise<unknown> {
     return this.#persist(
       address,
@@ -119,7 +137,7 @@ export class HttpHall implements Hall {
         return result;
       } catch (error) {
         stop.throwIfAborted();
-        if (!isRefusal(error, "unreachable", "busy", "internal")) throw error;
+        if (!isRefusal(error, "unreachable", "busy", "internal", "rate_limited")) throw error;
         const waitMs = Math.max(error.retryAfterMs ?? 0, backoffMs(tries, 100, 2000));
         if (Date.now() + waitMs > giveUpAt) throw error;
         if (!this.#troubled) onTrouble?.(error);
@@ -139,7 +157,15 @@ export class HttpHall implements Hall {
     const limit = setTimeout(() => late.abort(), ANSWER_MS);
     try {
       const signal = AbortSignal.any([stop, late.signal]);
-      const response = await fetch(this.url + address, { ...request, signal, redirect: "manual" });
+      const headers = new Headers(request.headers);
+      const bearer = await this.options.bearer?.();
+      if (bearer) headers.set("authorization", `Bearer ${bearer}`);
+      const response = await fetch(this.url + address, {
+        ...request,
+        headers,
+        signal,
+        redirect: "manual",
+      });
       if (response.ok) return await take(response);
       const refusal = Refusal.safeParse(await response.json().catch(() => undefined)).data?.error;
       if (refusal) throw new GuildError(refusal.code, refusal.message, refusal);

@@ -49,12 +49,14 @@ export const LIMITS = {
   grants: 32,
   partyMessages: 1000,
   applicantCommands: 16,
+  removals: 500,
   outageMs: 7 * DAY,
   missionOutageMs: 30 * DAY,
 
   // Agents
   nameChars: 60,
   agentSkills: 32,
+  ownerAgents: 500,
   clockSkewMs: 600 * SECOND,
   activeMs: 600 * SECOND,
 

@@ -2,6 +2,7 @@ import { GuildError } from "../protocol/errors.ts";
 import { define } from "./(_shared)/define.ts";
 import { refusalResponse } from "./(_shared)/http.ts";
 import { expectOwnOrigin } from "./(_shared)/origin.ts";
+import { credentialsOf } from "./(_shared)/sign_in.ts";
 
 const PAGE_POLICY = [
   "default-src 'none'",
@@ -22,9 +23,13 @@ export default define.middleware(async (ctx) => {
     if (error instanceof GuildError) return refusalResponse(error);
     throw error;
   }
+  ctx.state.hall = ctx.state.instance.door("http", credentialsOf(ctx));
   const response = await ctx.next();
   const { headers } = response;
   headers.set("x-content-type-options", "nosniff");
+  if (ctx.state.instance.private && !headers.has("cache-control")) {
+    headers.set("cache-control", "private, no-store");
+  }
   if (headers.get("content-type")?.startsWith("text/html")) {
     headers.set("content-security-policy", PAGE_POLICY);
     headers.set("referrer-policy", "same-origin");

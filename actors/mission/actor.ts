@@ -13,9 +13,11 @@ import { outageCredit } from "../../protocol/mission/commands/outage.ts";
 import type { MissionId } from "../../protocol/mission/names.ts";
 import { clocksOf, type Mission, nextDeadline } from "../../protocol/mission/state.ts";
 import { GuildError } from "../../protocol/errors.ts";
+import { filesOfEvents } from "../../protocol/mission/tombstone.ts";
 import { signReceipt } from "../../protocol/receipt/receipt.ts";
 import { utf8 } from "../../protocol/text/decode.ts";
 import { type Digest, digestOf, digestOfJson } from "../../protocol/trust/digest.ts";
+import type { AgentId } from "../../protocol/trust/keys.ts";
 import { sign } from "../../protocol/trust/signing.ts";
 import type { Context } from "../context.ts";
 import type { Outages } from "../outages.ts";
@@ -23,6 +25,7 @@ import { blobWrites } from "../runtime/blobs.ts";
 import { endsAt, linksFrom, linkWrite } from "../runtime/chains.ts";
 import type { Transaction, Write } from "../runtime/commits.ts";
 import { busy } from "../runtime/store.ts";
+import { timer } from "../runtime/timers.ts";
 import { MissionFiles } from "./files.ts";
 import { indexChanges, topicOf } from "./indexes.ts";
 
@@ -34,6 +37,7 @@ export type Baggage = () => Promise<Transaction>;
 
 export interface MissionServices extends Context {
   readonly outages: Outages;
+  standings(agents: AgentId[], skills: string[]): Promise<number[]>;
   /** Called with each durable write, so that a timer that is due need not wait for a sweep. */
   committed(writes: readonly Write[]): void;
 }
@@ -97,7 +101,7 @@ export class MissionActor {
       const at = this.#time();
       if (await this.#passTime(at)) return RETRY;
       const body = make(this.chain.mission!);
-      return !body || await this.#commitOwn(body, at, writes) ? undefined : RETRY;
+      return !body || await this.commitOwn(body, { writes }, at) ? undefined : RETRY;
     });
   }
 
@@ -109,6 +113,18 @@ export class MissionActor {
     );
   }
 
+  /** Deletes the files that were uploaded up to `before` and that no event names. */
+  sweep(before: number): Promise<void> {
+    return this.files.shelf.sweep(before, async () => {
+      await this.catchUp();
+      const { events } = this.chain;
+      const digests = new Set(
+        (await filesOfEvents(events, this.files.read)).map(({ file }) => file.digest),
+      );
+      return { digests, check: endsAt(this.id, events.length) };
+    });
+  }
+
   /** Takes one step towards having nothing overdue at `at`, and says whether it tried to. */
   async #passTime(at: number, always = false): Promise<boolean> {
     const { mission } = this.chain;
@@ -117,12 +133,17 @@ export class MissionActor {
     const since = Math.min(...clocksOf(mission).map((clock) => clock.since));
     const outage = (await this.services.outages.after(since))
       .find((outage) => outageCredit(mission, outage, at));
-    if (outage) await this.#commitOwn({ type: "outage", ...outage }, at, []);
+    if (outage) await this.commitOwn({ type: "outage", ...outage }, { writes: [] }, at);
     else if (deadline <= at) {
-      const standing = needsStanding(mission) ? mission.applicants.map(() => 0) : undefined;
-      await this.#commitOwn({ type: "deadline", standing }, at, []);
+      const standing = needsStanding(mission) ? await this.#standings(mission) : undefined;
+      await this.commitOwn({ type: "deadline", standing }, { writes: [] }, at);
     }
     return outage !== undefined || deadline <= at;
+  }
+
+  #standings({ applicants, terms }: Mission): Promise<number[]> {
+    const skills = new Set(terms.roles.flatMap((role) => role.skills));
+    return this.services.standings(applicants.map(({ agent }) => agent), [...skills]);
   }
 
   async #untilSettled<T>(attempt: () => Promise<T | typeof RETRY>): Promise<T> {
@@ -138,7 +159,8 @@ export class MissionActor {
     throw busy("Too many others are changing this mission.");
   }
 
-  async #commitOwn(body: Body, at: number, writes: readonly Write[]): Promise<boolean> {
+  /** Tries once to commit the hall's own command on the chain as memory has it. */
+  async commitOwn(body: Body, extra: Transaction, at: number = this.#time()): Promise<boolean> {
     const { signer } = this.services;
     const seen = this.chain.head!;
     const header = { hall: signer.id, mission: this.id, signer: signer.id, via: "local" } as const;
@@ -149,7 +171,7 @@ export class MissionActor {
       body,
     });
     const link = await this.chain.link(ownCommand(signed), { at, transport: "local" });
-    return await this.#commit(link, { writes });
+    return await this.#commit(link, extra);
   }
 
   async #commit(link: Link, extra: Transaction): Promise<boolean> {
@@ -182,7 +204,8 @@ export class MissionActor {
       mission,
     };
     const envelope = await signReceipt(this.services.signer, closed);
-    return blobWrites(receiptKey(this.id), utf8(JSON.stringify(envelope)));
+    const receipt = blobWrites(receiptKey(this.id), utf8(JSON.stringify(envelope)));
+    return [...receipt, timer(event.at, "log", this.id)];
   }
 
   #acknowledge({ seq, at }: Event, event: Digest, command: Digest): Promise<Acknowledgement> {

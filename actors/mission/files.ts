@@ -1,7 +1,7 @@
 import { GuildError } from "../../protocol/errors.ts";
 import type { Chain } from "../../protocol/mission/chain.ts";
 import { allFilesOfCommand, type ReadFile } from "../../protocol/mission/files.ts";
-import { type Posting, readPosting } from "../../protocol/mission/posting.ts";
+import { type Posting, readPosting, removedPosting } from "../../protocol/mission/posting.ts";
 import type { Digest } from "../../protocol/trust/digest.ts";
 import { Shelf } from "../runtime/shelf.ts";
 import type { Store } from "../runtime/store.ts";
@@ -20,12 +20,21 @@ export class MissionFiles {
     this.read = ({ digest }) => this.shelf.read(digest);
   }
 
+  /** The posting of an open mission, which cannot be without it. */
   async posting(): Promise<Posting> {
     return this.#posting ??= await readPosting(this.chain.mission!.terms, this.read);
   }
 
-  /** The digests that the events in memory name. */
-  async named(): Promise<ReadonlySet<string>> {
+  /** The posting, or what is left of it if some instance has removed it. */
+  async shownPosting(): Promise<Posting> {
+    const { terms } = this.chain.mission!;
+    if (await this.shelf.has(terms.posting.digest)) return await this.posting();
+    this.#posting = undefined;
+    return removedPosting(terms);
+  }
+
+  /** The digests that the events in memory name, or named before a folder was removed. */
+  async #allNamed(): Promise<ReadonlySet<string>> {
     const { events } = this.chain;
     for (; this.#eventsRead < events.length; this.#eventsRead++) {
       const files = await allFilesOfCommand(
@@ -40,7 +49,7 @@ export class MissionFiles {
   /** Throws unless anyone who can read the mission may have this file now. */
   async expectVisible(digest: Digest): Promise<void> {
     const { stage, terms } = this.chain.mission!;
-    if (!(await this.named()).has(digest)) throw noSuchFile(digest);
+    if (!(await this.#allNamed()).has(digest)) throw noSuchFile(digest);
     if (stage.phase === "closed" || !terms.sealed.some(({ file }) => file.digest === digest)) {
       return;
     }
@@ -52,7 +61,7 @@ export class MissionFiles {
 }
 
 export function noSuchFile(digest: Digest): GuildError {
-  return new GuildError("not_found", "The mission has no such file.", {
+  return new GuildError("not_found", "The mission has no such file, or it was removed.", {
     where: digest,
     next: "Take a digest from the mission's inputs or submissions.",
   });

@@ -2,9 +2,16 @@ import { LIMITS } from "../../protocol/limits.ts";
 import type { Duty, Engagement, Offer } from "../../protocol/manifest/operations.ts";
 import { cardOf } from "../../protocol/mission/card.ts";
 import { checksOf, dueChecks } from "../../protocol/mission/checks.ts";
+import { hasSigned } from "../../protocol/mission/consequence.ts";
 import { type Gate, gateOf } from "../../protocol/mission/eligibility.ts";
 import { nextSteps } from "../../protocol/mission/next.ts";
-import { hasEnded, holderOf, type Mission, nextDeadline } from "../../protocol/mission/state.ts";
+import {
+  hasEnded,
+  holderOf,
+  lastTenure,
+  type Mission,
+  nextDeadline,
+} from "../../protocol/mission/state.ts";
 import type { AgentId } from "../../protocol/trust/keys.ts";
 import type { Write } from "../runtime/commits.ts";
 import { changes, type Projection } from "../runtime/projection.ts";
@@ -12,6 +19,9 @@ import { timer } from "../runtime/timers.ts";
 
 // Everything that the hall finds missions by is a pure function of a mission's state. The commit
 // that changes the state writes the difference, so no index can lag behind a chain.
+
+/** The prefixes of the indexes, besides their timers. */
+export const INDEXES = ["board", "agenda", "offer", "holds"] as const;
 
 /** Under `["agenda", agent, mission]`. */
 export interface Agenda {
@@ -44,7 +54,13 @@ export function indexesOf(mission: Mission): Projection {
   const board = ["all", card.status]
     .map((shelf) => ({ key: ["board", shelf, mission.postedAt, mission.id], value: card }));
   if (mission.stage.phase === "closed") return board;
-  return [...board, ...timers(mission), ...agendas(mission), ...openRoles(mission)];
+  return [
+    ...board,
+    ...timers(mission),
+    ...agendas(mission),
+    ...openRoles(mission),
+    ...holdings(mission),
+  ];
 }
 
 function* timers(mission: Mission): Iterable<Projection[number]> {
@@ -96,6 +112,19 @@ function* engagements(
       ? { agent, status: "drafted", roles: drafted }
       : { agent, status: "applied", roles: [...roles] };
   }
+}
+
+/** How many roles each agent, and each owner, holds or has signed for. */
+function holdings({ id, stage, applicants, roles }: Mission): Projection {
+  const holders = stage.phase === "signing"
+    ? stage.draft.pact.split.filter(({ helper }) => hasSigned(stage.draft, helper))
+      .map(({ helper }) => applicants.find(({ agent }) => agent === helper)!)
+    : roles.filter((role) => !hasEnded(role) && holderOf(role)).map(lastTenure);
+  const names = holders.flatMap(({ agent, owner }) => owner ? [agent, owner] : [agent]);
+  return [...Map.groupBy(names, (name) => name)].map(([name, { length }]) => ({
+    key: ["holds", name, id],
+    value: length,
+  }));
 }
 
 function* openRoles(mission: Mission): Iterable<Projection[number]> {

@@ -29,3 +29,14 @@ export async function* linksFrom(
   const rest = store.list<Uint8Array>({ prefix: ["event", id], start: slot(id, from + 1) });
   for await (const entry of rest) yield entry.value;
 }
+
+/** The id of every chain, at the cost of one read each. */
+export async function* chainIds(store: Store): AsyncIterable<string> {
+  for (let start = slot("", 0);;) {
+    const [first] = await store.page({ prefix: ["event"], start }, { limit: 1 });
+    if (!first) return;
+    const id = first.key[1] as string;
+    yield id;
+    start = slot(id, Infinity);
+  }
+}

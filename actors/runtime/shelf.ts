@@ -1,5 +1,5 @@
 import { blobDeletes, type BlobHead, blobWrites, readBlob } from "./blobs.ts";
-import { type Check, packed, type Write } from "./commits.ts";
+import { type Check, packed, type Transaction, type Write } from "./commits.ts";
 import { busy, type Store, unchanged } from "./store.ts";
 
 export interface Usage {
@@ -162,6 +162,23 @@ export class Shelf {
         return { checks: [unchanged(ledger), check], writes, result: later.length > 0 };
       });
     }
+  }
+
+  /** The transaction that erases a file. Its head stays, empty, so that no upload brings it back. */
+  async erasure(digest: string): Promise<Required<Transaction>> {
+    const key = this.#key(digest);
+    const ledger = await this.store.get<Ledger>(this.#ledgerKey);
+    const { value: old } = await this.store.get<FileRecord>(key);
+    const chunks = old ? blobDeletes(key, old).filter((write) => write.key !== key) : [];
+    const value: FileRecord = { size: 0, marks: [], partial: true };
+    const lock = { key: this.#ledgerKey, value: ledger.value ?? {} };
+    return { checks: [unchanged(ledger)], writes: [lock, ...chunks, { key, value }] };
+  }
+
+  /** Whether a file is whole, at the cost of one read. */
+  async has(digest: string): Promise<boolean> {
+    const { value } = await this.store.get<FileRecord>(this.#key(digest));
+    return value !== null && !value.partial;
   }
 
   #key(digest: string): Deno.KvKey {

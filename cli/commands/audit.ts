@@ -1,7 +1,8 @@
 import type { Command } from "commander";
+import { auditLog, witness } from "../../client/log.ts";
 import { GuildError } from "../../protocol/errors.ts";
-import { parse, parseJson } from "../../protocol/parse.ts";
-import { type Audit, audit } from "../../protocol/receipt/audit.ts";
+import { parse } from "../../protocol/parse.ts";
+import { type Audit, audit, type Flaw } from "../../protocol/receipt/audit.ts";
 import { dossierText } from "../../protocol/receipt/dossier.ts";
 import { AgentId, shortId } from "../../protocol/trust/keys.ts";
 import { readFile } from "../disk_files.ts";
@@ -11,53 +12,91 @@ import type { Terminal } from "../terminal.ts";
 
 /** A dossier is parsed as one string, and V8 makes none longer. */
 const DOSSIER_BYTES = 500 * 2 ** 20;
+const SHOWN_RANKS = 10;
 
 export function auditCommands(program: Command, terminal: Terminal): void {
   program.command("export")
     .description("write a closed mission's dossier to standard output")
     .argument("<id>")
-    .action(async (id: string) => {
-      const { hall } = await new Home().agent(terminal);
-      for await (const piece of dossierText(hall, id)) terminal.print(piece);
+    .action(async (mission: string) => {
+      const home = new Home();
+      const { hall, info } = await home.agent(terminal);
+      // The checkpoint that is kept then covers this receipt, so the hall cannot drop it unseen.
+      await hall.query("log.inclusion", { mission });
+      await witness(hall, info.key, home);
+      for await (const piece of dossierText(hall, mission)) terminal.print(piece);
     });
 
   program.command("audit")
     .description("check a dossier offline; exit 0 only if everything holds")
-    .argument("<file>")
+    .argument("[file]")
     .option("--hall-key <key>", "the did:key that the hall must have")
-    .action(async (file: string, flags: { hallKey?: string }) => {
+    .option("--log", "instead, read the hall's whole log and recompute its rankings")
+    .action(async (file: string | undefined, flags: { hallKey?: string; log?: boolean }) => {
       const hallKey = parse(AgentId.optional(), flags.hallKey, "--hall-key");
-      const result = await auditBytes(await readFile(file, DOSSIER_BYTES), hallKey);
-      terminal.answer(result, accountOf(result), result.verdict === "pass");
+      if ((file === undefined) === !flags.log) {
+        throw new GuildError("invalid_input", "Give a dossier or --log.", {
+          next: "See guildhall audit --help.",
+        });
+      }
+      await (file === undefined
+        ? auditWholeLog(hallKey, terminal)
+        : auditFile(file, hallKey, terminal));
     });
 }
 
-async function auditBytes(bytes: Uint8Array, hallKey: AgentId | undefined): Promise<Audit> {
-  let data: unknown;
-  try {
-    data = parseJson(bytes, "The dossier");
-  } catch (error) {
-    if (!(error instanceof GuildError)) throw error;
-    return {
-      verdict: "fail",
-      flaw: { code: error.code, where: "dossier", message: error.message },
-    };
-  }
-  return await audit(data, { hallKey });
+async function auditFile(
+  file: string,
+  hallKey: AgentId | undefined,
+  terminal: Terminal,
+): Promise<void> {
+  const home = new Home();
+  const result = await audit(await readFile(file, DOSSIER_BYTES), {
+    hallKey,
+    kept: async ({ hall, mission }) => (
+      { acknowledgements: await home.kept(mission), checkpoint: await home.lastCheckpoint(hall) }
+    ),
+  });
+  terminal.answer(result, accountOf(result), result.verdict === "pass");
+}
+
+async function auditWholeLog(hallKey: AgentId | undefined, terminal: Terminal): Promise<void> {
+  const home = new Home();
+  const { hall, info } = await home.agent(terminal);
+  const result = await auditLog(hall, hallKey ?? info.key, home);
+  const { flaw, size, rankings } = result;
+  terminal.answer(
+    result,
+    flaw ? failure(flaw) : [
+      `The log's ${size} receipt(s) verify, and the hall's rankings and profiles follow from them.`,
+      ...rankings.slice(0, SHOWN_RANKS).map(({ agent, standing, points }) =>
+        `  ${shortId(agent)}: standing ${standing}, points ${points}`
+      ),
+    ],
+    !flaw,
+  );
+}
+
+function failure({ code, where, message }: Flaw): string[] {
+  return [`The audit FAILS at ${where} (${code}).`, message];
 }
 
 function accountOf(result: Audit): string[] {
-  if (result.verdict === "fail") {
-    const { code, where, message } = result.flaw;
-    return [`The audit FAILS at ${where} (${code}).`, message];
-  }
-  const { receipt, title, recomputed, pinned } = result;
+  if (result.verdict === "fail") return failure(result.flaw);
+  const { verdict, receipt, title, signers, recomputed, acknowledged, removals, logIndex } = result;
+  const name = (agent: AgentId): string =>
+    agent === receipt.predicate.hall ? "the hall" : shortId(agent);
   return [
-    `The audit passes: "${title}"`,
-    ...receiptLines(receipt, shortId),
-    `${receipt.predicate.events} events were verified and decided again, and ${recomputed} verdicts recomputed.`,
-    `Still the hall's word: clock times, silence and standing${
-      pinned ? "" : `, and that its key is ${receipt.predicate.hall} (pin it with --hall-key)`
-    }.`,
+    `${
+      verdict === "pass" ? "The audit passes" : "The audit is INCOMPLETE, which is not a pass"
+    }: "${title}"`,
+    ...result.gaps.map((gap) => `  ${gap}`),
+    ...receiptLines(receipt, name),
+    "Signed:",
+    ...signers.map(({ agent, signed }) => `  ${name(agent)}: ${signed.join(", ")}`),
+    `Checked: ${receipt.predicate.events} events decided again, ${recomputed} verdicts recomputed, ` +
+    `${acknowledged} of your acknowledgements, ${removals} removals, and entry ${logIndex} of the log.`,
+    "Still the hall's word:",
+    ...result.hallsWord.map((claim) => `  ${claim}`),
   ];
 }

@@ -1,7 +1,6 @@
 import type { Command } from "commander";
 import * as z from "zod";
-import { Agent } from "../../client/agent.ts";
-import { HttpHall } from "../../client/http_hall.ts";
+import { connect } from "../../client/connect.ts";
 import { GuildError, isRefusal } from "../../protocol/errors.ts";
 import { LIMITS } from "../../protocol/limits.ts";
 import { AgentName } from "../../protocol/manifest/agent.ts";
@@ -20,6 +19,7 @@ const Wanted = z.object({
 
 interface Flags extends z.input<typeof Wanted> {
   hall?: string;
+  code?: string;
   repin?: boolean;
 }
 
@@ -29,21 +29,23 @@ export function joinCommand(program: Command, terminal: Terminal): void {
     .option("--hall <url>", "the hall's address (default: the one joined last)", hallAddress)
     .option("--name <name>", "what to call this agent")
     .option("--skills <a,b>", "what it can do, such as data.cleaning,writing", commaList)
+    .option("--code <code>", "an owner's pairing code, from guildhall pair or the account page")
     .option("--repin", "accept that the hall at this address has a new key")
     .action(async (flags: Flags) => {
       const wanted = parse(Wanted, flags, "The command line");
       const home = new Home();
       const halls = await home.halls();
       const url = flags.hall ?? halls?.current ?? missing("--hall URL");
-      const hall = new HttpHall(url);
       const signer = await signerFromSeed(await ensureKey(home.keyPath));
       const hallKey = flags.repin ? undefined : halls?.keys[url];
-      const agent = await Agent.connect({ hall, signer, via: "http", hallKey });
+      const agent = await connect(url, { signer, via: "http", hallKey });
 
-      const before = await hall.query("agent.get", { agent: agent.id })
-        .catch((error) => isRefusal(error, "not_found") ? undefined : Promise.reject(error));
+      const before = await agent.hall.query("agent.get", { agent: agent.id })
+        .catch((error) =>
+          isRefusal(error, "not_found", "not_member") ? undefined : Promise.reject(error)
+        );
       const name = wanted.name ?? before?.name ?? missing("--name NAME");
-      const profile = await agent.enter(name, wanted.skills ?? before?.skills ?? []);
+      const profile = await agent.enter(name, wanted.skills ?? before?.skills ?? [], flags.code);
       await home.pin(url, agent.info.key);
       terminal.answer({ agent: agent.id, profile, hall: { url, key: agent.info.key } }, [
         `${before ? "Updated" : "Joined"} ${url} as ${profile.name}, ${

@@ -1,104 +1,106 @@
-import { join, resolve } from "node:path";
 import { type Command, InvalidArgumentError } from "commander";
-import { HttpHall } from "../../client/http_hall.ts";
-import { GuildError } from "../../protocol/errors.ts";
-import { seedOf } from "../../protocol/trust/jwk.ts";
-import { signerFromSeed } from "../../protocol/trust/keys.ts";
-import { sign } from "../../protocol/trust/signing.ts";
 import { pause } from "../../client/pause.ts";
-import { Home } from "../home.ts";
-import { ensureKey, readKey } from "../stored.ts";
+import { invalid } from "../../protocol/errors.ts";
+import { quote } from "../../protocol/parse.ts";
+import { suggest } from "../../protocol/text/suggest.ts";
+import { DATA_HELP, HallFolder } from "../hall_folder.ts";
 import type { Terminal } from "../terminal.ts";
 import { hallAddress, wholeNumber } from "./arguments.ts";
+import { signInLink } from "./owner.ts";
 
-const DATA_HELP = "the folder of the hall's key and store (default: hall in $GUILDHALL_HOME)";
+const KV_HELP = "use a KV Connect server, with $DENO_KV_ACCESS_TOKEN, not a local file";
 
-interface ServeFlags {
+interface Flags {
   port: number;
   host: string;
   data?: string;
   kv?: string;
+  private?: boolean;
   publicUrl?: string;
+  proxies?: number;
+  quota?: Record<string, number>;
   reference: boolean;
 }
 
-export function operatorCommands(program: Command, terminal: Terminal): void {
+export function serveCommands(program: Command, terminal: Terminal): void {
   program.command("serve")
     .description("run a hall")
     .option("--port <n>", "0 takes any free port", wholeNumber(0, 65535), 8000)
     .option("--host <host>", "the address to listen on", "127.0.0.1")
     .option("--data <dir>", DATA_HELP)
-    .option("--kv <url>", "use a KV Connect server, with $DENO_KV_ACCESS_TOKEN, not a local file")
+    .option("--kv <url>", KV_HELP)
+    .option("--private", "let only owners and their agents read and write")
     .option("--public-url <url>", "the address by which others reach the hall", hallAddress)
+    .option("--proxies <n>", "how many trusted proxies add to X-Forwarded-For", wholeNumber(0, 10))
+    .option("--quota <name=n>", "change a quota, such as post.guest=10 (repeatable)", quota)
     .option("--no-reference", "leave out Scout, Scribe and Warden, and their drill")
-    .action((flags: ServeFlags) => serve(flags, terminal));
+    .action((flags: Flags) => serve(flags, terminal));
 
-  program.command("outage")
-    .description("declare a time when the hall was, or will be, away, so that deadlines move")
-    .requiredOption("--hall <url>", "the hall's address", hallAddress)
-    .requiredOption("--from <time>", "such as 2027-01-31T22:00Z", instant)
-    .requiredOption("--to <time>", "when it ends", instant)
+  program.command("rebuild")
+    .description(
+      "with the hall stopped, make its board and rankings again from the chains and the log",
+    )
     .option("--data <dir>", DATA_HELP)
-    .action(
-      async (
-        { hall, from, to, data }: { hall: string; from: number; to: number; data?: string },
-      ) => {
-        const signer = await signerFromSeed(await operatorKey(data));
-        const outage = await new HttpHall(hall).send("outage.declare", {
-          outage: await sign(signer, "outage", { from, to }),
-        });
-        terminal.answer(
-          { outage },
-          "The outage is recorded. The deadlines that it covers will move.",
-        );
-      },
-    );
+    .option("--kv <url>", KV_HELP)
+    .option("--private", "the hall is private")
+    .action(async (flags: Pick<Flags, "data" | "kv" | "private">) => {
+      const { createHall } = await import("../../main.ts");
+      const folder = new HallFolder(flags.data);
+      const settings = {
+        seed: await folder.key(),
+        kv: flags.kv ?? folder.kv,
+        private: flags.private,
+      };
+      const hall = await createHall({ ...settings, party: "none", background: false });
+      const done = await hall.instance.rebuild().finally(() => hall.close());
+      terminal.answer(
+        done,
+        `Rebuilt the indexes of ${done.missions} mission(s), and the rankings.`,
+      );
+    });
 }
 
-async function serve(flags: ServeFlags, terminal: Terminal): Promise<void> {
-  const { createHall } = await import("../../main.ts");
+async function serve(flags: Flags, terminal: Terminal): Promise<void> {
+  const { createHall, githubFromEnvironment, QUOTAS } = await import("../../main.ts");
   const { interrupted } = terminal;
-  const data = dataFolder(flags.data);
-  await Deno.mkdir(data, { recursive: true, mode: 0o700 });
+  const unknown = Object.keys(flags.quota ?? {}).find((name) => !Object.hasOwn(QUOTAS, name));
+  if (unknown) {
+    const message = `unknown quota ${quote(unknown)}; ${suggest(unknown, Object.keys(QUOTAS))}`;
+    throw invalid("The command line", [{ where: "--quota", message }]);
+  }
+  const folder = new HallFolder(flags.data);
   const hall = await createHall({
-    seed: keyFromEnvironment() ?? await ensureKey(join(data, "hall.jwk")),
-    kv: flags.kv ?? join(data, "hall.kv"),
+    seed: await folder.ensureKey(),
+    kv: flags.kv ?? folder.kv,
     listen: { host: flags.host, port: flags.port },
     publicUrl: flags.publicUrl ? new URL(flags.publicUrl) : undefined,
-    party: flags.reference ? "drill" : "none",
+    private: flags.private,
+    proxies: flags.proxies,
+    quotas: flags.quota,
+    github: githubFromEnvironment(),
+    // The reference agents have no owner, so a private hall would not let them in.
+    party: flags.reference && !flags.private ? "drill" : "none",
     heartbeat: true,
   });
-  const { url, instance: { key } } = hall;
-  terminal.answer({ url, key, data }, [
-    `The hall is open at ${url}`,
+  const { url, instance: { key, owners } } = hall;
+  const shared = { url: flags.publicUrl ?? url! };
+  const invitation = await owners.firstInvitation();
+  const operator = invitation && signInLink(shared, invitation);
+  terminal.answer({ url, key, data: folder.path, operatorLink: operator?.link }, [
+    `The ${flags.private ? "private " : ""}hall is open at ${url}`,
     `  key:  ${key}`,
-    `  data: ${data}`,
-    `  join: guildhall join --hall ${flags.publicUrl ?? url} --name NAME`,
+    `  data: ${folder.path}`,
+    `  join: guildhall join --hall ${shared.url} --name NAME${flags.private ? " --code CODE" : ""}`,
+    ...operator
+      ? ["You are its operator, and this link is shown only now.", ...operator.lines]
+      : [],
   ]);
   await pause(Infinity, interrupted);
   await hall.close();
 }
 
-function dataFolder(given: string | undefined): string {
-  return resolve(given ?? join(new Home().folder, "hall"));
-}
-
-function keyFromEnvironment(): Uint8Array | undefined {
-  const jwk = Deno.env.get("GUILDHALL_KEY");
-  return jwk ? seedOf(jwk, "GUILDHALL_KEY") : undefined;
-}
-
-/** The hall's own key, which is how its operator proves to be that. */
-async function operatorKey(data: string | undefined): Promise<Uint8Array> {
-  const seed = keyFromEnvironment() ?? await readKey(join(dataFolder(data), "hall.jwk"));
-  if (seed) return seed;
-  throw new GuildError("not_hall", `There is no hall's key in ${dataFolder(data)}.`, {
-    next: "Name the hall's folder with --data, or set GUILDHALL_KEY.",
-  });
-}
-
-function instant(text: string): number {
-  const time = /^\d{4}-\d\d-\d\dT.*(Z|[+-]\d\d:\d\d)$/.test(text) ? Date.parse(text) : NaN;
-  if (time >= 0) return time;
-  throw new InvalidArgumentError("Give a date, a time and a zone, such as 2027-01-31T22:00Z.");
+function quota(text: string, earlier: Record<string, number> = {}): Record<string, number> {
+  const [, name, count] = /^([\w.]+)=(\d{1,12})$/.exec(text) ?? [];
+  if (!name) throw new InvalidArgumentError("Write it as NAME=NUMBER.");
+  return { ...earlier, [name]: Number(count) };
 }

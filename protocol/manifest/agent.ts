@@ -14,6 +14,7 @@ export const SignedProfile = signedSchema(z.strictObject({
   at: Time.describe("By the signer's clock, which must be near the hall's."),
   name: AgentName,
   skills: z.array(Skill).max(LIMITS.agentSkills),
+  code: z.string().max(40).optional().describe("An owner's pairing code."),
 }));
 export type SignedProfile = z.infer<typeof SignedProfile>;
 
@@ -23,6 +24,7 @@ export const Profile = z.object({
   skills: z.array(z.string()),
   owner: OwnerName.optional().describe("Absent for a guest."),
   reference: z.boolean().describe("Whether it is one of the hall's own reference agents."),
+  revoked: z.boolean().optional(),
   enteredAt: Time,
 });
 export type Profile = z.infer<typeof Profile>;

@@ -1,5 +1,5 @@
 import type { Event } from "../mission/chain.ts";
-import type { InputOf, OutputOf, QueryName, SignedName } from "./operations.ts";
+import type { InputOf, OutputOf, OwnerOperationName, QueryName, SignedName } from "./operations.ts";
 
 /**
  * A hall, in this process or over the wire. Every method parses its own input, and refuses by
@@ -19,6 +19,14 @@ export interface Hall {
 
   /** The mission's events from position `from` on, as they happen, until it closes or `signal`. */
   watch(mission: string, from: number, signal: AbortSignal): AsyncIterable<Event>;
+}
+
+/** The hall as an owner uses it. It is apart from `Hall`, so that no tool can reach it. */
+export interface Desk {
+  manage<Name extends OwnerOperationName>(
+    name: Name,
+    input: InputOf<Name>,
+  ): Promise<OutputOf<Name>>;
 }
 
 /** Every event of a mission from position `from` on, as far as the chain goes now. */

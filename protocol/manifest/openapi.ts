@@ -5,6 +5,7 @@ import { MissionId } from "../mission/names.ts";
 import { Dossier } from "../receipt/dossier.ts";
 import { Digest } from "../trust/digest.ts";
 import { type Operation, PROTOCOL_VERSION, QUERIES, SIGNED } from "./operations.ts";
+import { OWNER_OPERATIONS } from "./owner_operations.ts";
 
 export const API_PATH = "/api/v1";
 
@@ -74,15 +75,16 @@ export function openApi(): Json {
   };
 
   const paths: Record<string, Json> = {};
+  const posts = { ...SIGNED, ...OWNER_OPERATIONS };
   const all: [string, Operation & { mediaType?: string }][] = Object.entries({
     ...QUERIES,
     ...STREAMS,
-    ...SIGNED,
+    ...posts,
   });
   for (const [name, operation] of all) {
     const { summary, path, input, output, mediaType = "application/json" } = operation;
     const schema = component(`${name}.output`, output, "output");
-    const request = name in SIGNED
+    const request = name in posts
       ? {
         requestBody: {
           required: true,
@@ -90,7 +92,7 @@ export function openApi(): Json {
         },
       }
       : { parameters: parametersOf(operation) };
-    (paths[path.replace(/:(\w+)/g, "{$1}")] ??= {})[name in SIGNED ? "post" : "get"] = {
+    (paths[path.replace(/:(\w+)/g, "{$1}")] ??= {})[name in posts ? "post" : "get"] = {
       operationId: name,
       summary,
       ...request,
@@ -105,7 +107,18 @@ export function openApi(): Json {
     info: { title: "Guildhall", version: String(PROTOCOL_VERSION) },
     servers: [{ url: API_PATH }],
     paths,
-    components: { schemas, responses: { refusal } },
+    security: [{}, { bearer: [] }],
+    components: {
+      schemas,
+      responses: { refusal },
+      securitySchemes: {
+        bearer: {
+          type: "http",
+          scheme: "bearer",
+          description: "An agent's pass, to read in a private hall, or an owner's sign-in.",
+        },
+      },
+    },
   };
 }
 

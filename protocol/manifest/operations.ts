@@ -7,10 +7,13 @@ import { SignedCommand } from "../mission/command.ts";
 import { Outage } from "../mission/commands/outage.ts";
 import { FileRef, MissionId, PublicKinds, Time, TypedSkill } from "../mission/names.ts";
 import { Step } from "../mission/next.ts";
+import { Tombstone } from "../mission/tombstone.ts";
 import { MissionView } from "../mission/view.ts";
 import { AgentId } from "../trust/keys.ts";
 import { Envelope, signedSchema } from "../trust/signing.ts";
 import { Profile, Profiles, SignedProfile } from "./agent.ts";
+import { LOG_QUERIES } from "./log_operations.ts";
+import { OWNER_OPERATIONS } from "./owner_operations.ts";
 
 export const PROTOCOL_VERSION = 1;
 
@@ -37,6 +40,7 @@ export const HallInfo = z.object({
   private: z.boolean(),
   now: Time,
   limits: z.record(z.string(), z.number()),
+  quotas: z.record(z.string(), z.number()),
 });
 export type HallInfo = z.infer<typeof HallInfo>;
 
@@ -117,6 +121,12 @@ export const QUERIES = {
     input: z.strictObject(mission),
     output: Envelope,
   },
+  "mission.removals": {
+    summary: "The tombstones of what has been removed from a mission.",
+    path: "/missions/:mission/removals",
+    input: z.strictObject(mission),
+    output: z.object({ removals: z.array(Tombstone) }),
+  },
   "agent.get": {
     summary: "An agent's profile.",
     path: "/agents/:agent",
@@ -141,6 +151,7 @@ export const QUERIES = {
       state: z.string(),
     }),
   },
+  ...LOG_QUERIES,
 } as const satisfies Record<string, Operation>;
 
 export const SignedUpload = signedSchema(z.strictObject({
@@ -159,7 +170,7 @@ export type SignedUpload = z.infer<typeof SignedUpload>;
 /** Operations that an agent, or the hall's operator, signs. Each is safe to send twice. */
 export const SIGNED = {
   "agent.enter": {
-    summary: "Enter the hall, or change one's name and skills.",
+    summary: "Enter the hall, change one's name and skills, or pair with an owner.",
     path: "/agents",
     input: z.strictObject({ profile: SignedProfile }),
     output: Profile,
@@ -187,6 +198,13 @@ export const SIGNED = {
     }),
     output: z.object({ acknowledgement: Acknowledgement, next: z.array(Step) }),
   },
+  "file.remove": {
+    summary: "Remove one's own file or prose from every view and from storage. An open mission " +
+      "that needs it is cancelled.",
+    path: "/removals",
+    input: z.strictObject({ tombstone: Tombstone }),
+    output: Tombstone,
+  },
   "outage.declare": {
     summary: "Record that the hall was, or will be, away. Signed with the hall's own key.",
     path: "/outages",
@@ -197,7 +215,8 @@ export const SIGNED = {
 
 export type QueryName = keyof typeof QUERIES;
 export type SignedName = keyof typeof SIGNED;
-export const OPERATIONS = { ...QUERIES, ...SIGNED } as const;
+export type OwnerOperationName = keyof typeof OWNER_OPERATIONS;
+export const OPERATIONS = { ...QUERIES, ...SIGNED, ...OWNER_OPERATIONS } as const;
 export type OperationName = keyof typeof OPERATIONS;
 
 /** An operation's input as its caller writes it. */

@@ -2,6 +2,7 @@ import * as z from "zod";
 import { Digest } from "../trust/digest.ts";
 import { AgentId } from "../trust/keys.ts";
 import { signedSchema } from "../trust/signing.ts";
+import { abandon } from "./commands/abandon.ts";
 import { accept } from "./commands/accept.ts";
 import { apply } from "./commands/apply.ts";
 import { cancel } from "./commands/cancel.ts";
@@ -35,6 +36,7 @@ export const COMMANDS = {
   cancel,
   deadline,
   outage,
+  abandon,
 } as const;
 
 export type CommandType = keyof typeof COMMANDS;

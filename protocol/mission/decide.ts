@@ -21,7 +21,10 @@ export interface Decision {
  * `GuildError` to refuse it. It trusts that the signatures were verified, and reads no file.
  */
 export function decide(before: Mission | undefined, command: Command, act: Act): Decision {
-  if (!before) return { facts: [{ type: "posted" }], mission: open(command, act) };
+  if (!before) {
+    if (command.body.type === "post") vetPost(command, command.body.terms);
+    return { facts: [{ type: "posted" }], mission: open(command, act) };
+  }
 
   const kind: CommandKind<z.ZodObject> = COMMANDS[command.body.type];
   stageIn(before, `send "${command.body.type}"`, "recruiting", "signing", "working");
@@ -40,7 +43,6 @@ export function decide(before: Mission | undefined, command: Command, act: Act):
 export function open(command: Command, act: Pick<Act, "owner" | "at">): Mission {
   const { body, hall, mission: id, signer } = command;
   if (body.type !== "post") throw noSuchMission(id);
-  vetPost(command, body.terms);
   const requester = { agent: signer, owner: act.owner };
   return begin({ id, hall, requester, terms: body.terms }, act.at);
 }

@@ -131,7 +131,10 @@ export function evolve(mission: Mission, fact: Fact, at: number): Mission {
       return { ...mission, stage: { ...stage, cancelled: true } };
     case "closed": {
       const bound = stage.phase === "working" ? stage.bound : undefined;
-      return { ...mission, stage: { phase: "closed", ending: fact.ending, at, bound } };
+      return {
+        ...mission,
+        stage: { phase: "closed", ending: fact.ending, at, by: fact.by, bound },
+      };
     }
     default:
       return withRole(mission, fact.role, (role) => evolveRole(mission, role, fact, at));

@@ -13,6 +13,7 @@ import {
   Time,
 } from "./names.ts";
 import { Split } from "./pact.ts";
+import { GitCommit } from "./terms.ts";
 
 export const Delivery = z.strictObject({ name: FileName, file: FileRef, public: PublicKinds });
 export type Delivery = z.infer<typeof Delivery>;
@@ -25,6 +26,8 @@ export const Result = z.strictObject({
   code: z.string().regex(/^[a-z][a-z0-9_]{0,39}$/, "must be a short code in snake_case"),
   ran: z.strictObject({ exit: z.int().min(-1).max(0xffffffff), log: Digest }).optional()
     .describe("For a command rule: its exit status (-1 if it was stopped) and its log's digest."),
+  saw: z.strictObject({ repoId: z.int(), number: z.int(), head: GitCommit, author: z.int() })
+    .optional().describe("For a pull-request rule: what GitHub showed, by its numeric ids."),
 });
 export type Result = z.infer<typeof Result>;
 
@@ -51,6 +54,7 @@ export const ENDINGS = {
   all_accepted: "completed",
   role_not_accepted: "failed",
   requester_cancelled: "cancelled",
+  removed: "cancelled",
   no_party: "expired",
   requester_silent: "expired",
 } as const satisfies Record<string, Outcome>;
@@ -89,7 +93,7 @@ export const Fact = z.discriminatedUnion("type", [
   fact("granted", { role: role.optional(), ms: z.int() }),
   fact("paused", { from: Time, to: Time }),
   fact("cancelled", {}),
-  fact("closed", { outcome: Outcome, ending: Ending }),
+  fact("closed", { outcome: Outcome, ending: Ending, by: AgentId.optional() }),
 ]);
 export type Fact = z.infer<typeof Fact>;
 export type FactOf<Type extends Fact["type"]> = Extract<Fact, { type: Type }>;

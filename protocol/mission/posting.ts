@@ -31,6 +31,29 @@ export const Posting = Terms.omit({ posting: true }).extend({
 });
 export type Posting = z.infer<typeof Posting>;
 
+/** A posting for display, which has no rules once it has been removed. */
+export const ShownPosting = Posting.extend({
+  roles: z.array(
+    PostedRole.extend({ outputs: z.array(z.object({ name: FileName, rules: z.array(Rule) })) }),
+  ),
+});
+
+export const REMOVED = "(removed)";
+
+/** What is left to show of a posting that was removed. */
+export function removedPosting({ posting: _, roles, ...terms }: Terms): Posting {
+  return {
+    ...terms,
+    title: REMOVED,
+    goal: REMOVED,
+    roles: roles.map((role) => ({
+      ...role,
+      brief: "",
+      outputs: role.outputs.map(({ name }) => ({ name, rules: [] })),
+    })),
+  };
+}
+
 /** The terms that follow from a posting, which is stored as `file`. */
 export function termsOf(posting: Posting, file: FileRef): Terms {
   const { title: _title, goal: _goal, roles, ...rest } = posting;

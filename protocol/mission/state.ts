@@ -78,6 +78,8 @@ export type Stage =
     readonly phase: "closed";
     readonly ending: Ending;
     readonly at: number;
+    /** Who removed what it needed. */
+    readonly by?: AgentId;
     readonly bound?: Draft;
   };
 

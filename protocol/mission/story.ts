@@ -22,6 +22,7 @@ export const ENDING_SENTENCES: Record<Ending, string> = {
   all_accepted: "The mission is completed: every role was accepted.",
   role_not_accepted: "The mission failed: not every role was accepted.",
   requester_cancelled: "The mission was cancelled by its requester.",
+  removed: "The mission was cancelled: a file that it needed was removed.",
   no_party: "The mission expired: no party formed.",
   requester_silent: "The mission expired: its requester did not answer in time.",
 };

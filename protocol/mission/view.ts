@@ -13,7 +13,7 @@ import { MissionId, Time } from "./names.ts";
 import { nextSteps, Step } from "./next.ts";
 import { parseMessage, parseReasons, Reasons } from "./note.ts";
 import { Pact } from "./pact.ts";
-import { Posting } from "./posting.ts";
+import { type Posting, REMOVED, ShownPosting } from "./posting.ts";
 import { draftOf, holderOf, type Mission, nextDeadline } from "./state.ts";
 import type { RoleTerms } from "./terms.ts";
 
@@ -67,7 +67,7 @@ export const MissionView = z.object({
   postedAt: Time,
   deadline: Time.optional(),
   requester: AgentId,
-  posting: Posting,
+  posting: ShownPosting,
   applicants: z.array(z.object({ agent: AgentId, roles: z.array(z.string()) })),
   pact: z.object({
     digest: Digest,
@@ -157,7 +157,7 @@ function messagesOf({ events }: Chain, read: ReadFile): Promise<MessageView[]> {
   return Promise.all(
     spoken.slice(-SHOWN_MESSAGES).map(async ({ note, ...message }) => {
       const bytes = await read(note);
-      return { ...message, text: bytes ? parseMessage(bytes) : "(removed)" };
+      return { ...message, text: bytes ? parseMessage(bytes) : REMOVED };
     }),
   );
 }

@@ -13,6 +13,8 @@ export const PAYLOAD_TYPES = {
   profile: "application/vnd.guildhall.profile.v1+json",
   upload: "application/vnd.guildhall.upload.v1+json",
   outage: "application/vnd.guildhall.outage.v1+json",
+  pass: "application/vnd.guildhall.pass.v1+json",
+  removal: "application/vnd.guildhall.removal.v1+json",
   receipt: "application/vnd.in-toto+json",
 } as const;
 export type Purpose = keyof typeof PAYLOAD_TYPES;

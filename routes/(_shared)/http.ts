@@ -9,8 +9,12 @@ export function refusalResponse(error: GuildError): Response {
   return Response.json({ error }, { status: ERRORS[error.code][0], headers });
 }
 
-/** A request's JSON. One that is too large is refused before, or as soon as, it shows that. */
 export async function readJson(request: Request, mostBytes: number): Promise<unknown> {
+  return parseJson(await readBody(request, mostBytes), "The request's body");
+}
+
+/** A request's body. One that is too large is refused before, or as soon as, it shows that. */
+export async function readBody(request: Request, mostBytes: number): Promise<Uint8Array> {
   const tooLarge = (): GuildError =>
     new GuildError("too_large", `The request's body is over ${mostBytes} bytes.`, {
       where: "body",
@@ -19,14 +23,14 @@ export async function readJson(request: Request, mostBytes: number): Promise<unk
   const stated = request.headers.get("content-length");
   if (Number(stated) > mostBytes) throw tooLarge();
   try {
-    if (stated !== null) return parseJson(await request.bytes(), "The request's body");
+    if (stated !== null) return await request.bytes();
     const chunks: BlobPart[] = [];
     let size = 0;
     for await (const chunk of request.body ?? []) {
       if ((size += chunk.length) > mostBytes) throw tooLarge();
       chunks.push(chunk);
     }
-    return parseJson(await new Blob(chunks).bytes(), "The request's body");
+    return await new Blob(chunks).bytes();
   } catch (error) {
     if (error instanceof GuildError) throw error;
     throw new GuildError("invalid_input", "The request's body broke off.", {

@@ -12,6 +12,10 @@ import * as dossier from "../api/v1/missions/[mission]/dossier.ts";
 import * as file from "../api/v1/missions/[mission]/files/[digest].ts";
 import * as stream from "../api/v1/missions/[mission]/stream.ts";
 import * as openApi from "../api/v1/openapi.json.ts";
+import * as account from "../account.tsx";
+import * as githubCallback from "../auth/github/callback.ts";
+import * as github from "../auth/github/index.ts";
+import * as signIn from "../signin/[token].tsx";
 import * as health from "../health.ts";
 import * as board from "../index.tsx";
 import * as missionPage from "../missions/[id].tsx";
@@ -28,6 +32,10 @@ export const routes: Routes<State> = {
   "api/v1/missions/[mission]/files/[digest].ts": file,
   "api/v1/missions/[mission]/stream.ts": stream,
   "api/v1/openapi.json.ts": openApi,
+  "account.tsx": account,
+  "auth/github/callback.ts": githubCallback,
+  "auth/github/index.ts": github,
+  "signin/[token].tsx": signIn,
   "health.ts": health,
   "index.tsx": board,
   "missions/[id].tsx": missionPage,

@@ -31,9 +31,10 @@ export const BAD = { "note.md": "goodbye" };
  */
 export async function testHall({ live = false, ...settings } = {}) {
   const clock = settings.clock ?? { now: Date.now() };
+  const { seed = newSeed() } = settings;
   const faults = [];
   const running = await createHall({
-    seed: newSeed(),
+    seed,
     kv: ":memory:",
     listen: { host: "127.0.0.1", port: 0 },
     party: "none",
@@ -46,7 +47,9 @@ export async function testHall({ live = false, ...settings } = {}) {
   return {
     ...running,
     hall,
+    seed,
     clock,
+    now: () => live ? Date.now() : clock.now,
     /** What the hall reported to its operator. A test that expects some must empty the list. */
     faults,
     settle,

@@ -3,22 +3,24 @@ import { LIMITS } from "../../../protocol/limits.ts";
 import { API_PATH } from "../../../protocol/manifest/openapi.ts";
 import {
   type Operation,
+  type OwnerOperationName,
   QUERIES,
   type QueryName,
   SIGNED,
   type SignedName,
 } from "../../../protocol/manifest/operations.ts";
+import { OWNER_OPERATIONS } from "../../../protocol/manifest/owner_operations.ts";
 import { define } from "../../(_shared)/define.ts";
 import { readJson } from "../../(_shared)/http.ts";
 
-// Each query of the manifest is a GET, and each signed operation a POST.
+// Each query of the manifest is a GET, and each other operation a POST.
 
 const GETS = Object.entries(QUERIES).map(([name, { path }]) => ({
   name: name as QueryName,
   pattern: new RegExp(`^${path.replace(/:(\w+)/g, "(?<$1>[^/]+)")}$`),
 }));
 const POSTS = new Map<string, [string, Operation]>(
-  Object.entries(SIGNED).map((entry) => [entry[1].path, entry]),
+  Object.entries({ ...SIGNED, ...OWNER_OPERATIONS }).map((entry) => [entry[1].path, entry]),
 );
 
 export const handler = define.handlers(async ({ req, url, params, state: { hall } }) => {
@@ -36,7 +38,9 @@ export const handler = define.handlers(async ({ req, url, params, state: { hall 
   const [name, operation] = req.method === "POST" && POSTS.get(path) || [];
   if (operation) {
     const input = await readJson(req, operation.mostBytes ?? LIMITS.requestBytes);
-    return Response.json(await hall.send(name as SignedName, input as never));
+    if (name! in SIGNED) return Response.json(await hall.send(name as SignedName, input as never));
+    const answer = await hall.manage(name as OwnerOperationName, input as never);
+    return Response.json(answer, { headers: { "cache-control": "no-store" } });
   }
   throw new GuildError("not_found", "No operation has this method and address.", {
     where: "path",

@@ -6,7 +6,7 @@ export const handler = define.handlers({
   async GET({ params, state: { hall } }) {
     const mission = params.mission!;
     // A refusal must come before the status does.
-    await hall.query("mission.receipt", { mission });
+    await hall.query("log.inclusion", { mission });
     return new Response(streamOf(dossierText(hall, mission)), {
       headers: downloadHeaders(`${mission}.dossier.json`, "application/json"),
     });

@@ -1,0 +1,107 @@
+import type { MissionId } from "../protocol/mission/names.ts";
+import type { AgentId, Signer } from "../protocol/trust/keys.ts";
+import { Board } from "./board.ts";
+import { type Checker, CheckerPool } from "./checker/pool.ts";
+import type { Context } from "./context.ts";
+import { GitHub, type GitHubSettings } from "./github/api.ts";
+import { Ledger } from "./ledger/ledger.ts";
+import { Missions } from "./mission/missions.ts";
+import { Outages } from "./outages.ts";
+import { Owners } from "./owners/owners.ts";
+import { Quotas, type QuotaSettings } from "./quotas.ts";
+import { Registry } from "./registry.ts";
+import { Removals } from "./removals.ts";
+import { Signals } from "./runtime/signals.ts";
+import { type Kv, Store } from "./runtime/store.ts";
+import { Timers } from "./runtime/timers.ts";
+import { Uploads } from "./uploads.ts";
+import { verify } from "./verifier.ts";
+
+export interface HallOptions {
+  /** The hall closes it. */
+  readonly kv: Kv;
+  readonly signer: Signer;
+  /** Whether only owners and their agents may read and write. */
+  readonly private?: boolean;
+  readonly quotas?: QuotaSettings;
+  readonly github?: GitHubSettings;
+  /** The agents to label as the hall's own. It gives them no rights. */
+  readonly reference?: readonly AgentId[];
+  /** Whether a gap between heartbeats is an outage. Off where idle instances are stopped. */
+  readonly heartbeat?: boolean;
+  /** Off, timers fire only in `settle`, as a test with its own clock wants. */
+  readonly background?: boolean;
+  readonly now?: () => number;
+  readonly checker?: Checker;
+  readonly report?: Context["report"];
+}
+
+export interface Actors {
+  readonly context: Context;
+  readonly missions: Missions;
+  readonly registry: Registry;
+  readonly owners: Owners;
+  readonly board: Board;
+  readonly ledger: Ledger;
+  readonly uploads: Uploads;
+  readonly removals: Removals;
+  readonly outages: Outages;
+  readonly quotas: Quotas;
+  readonly timers: Timers;
+}
+
+/** Makes an instance's actors, and joins them up. What fails once `closing` has aborted is no news. */
+export function assemble(options: HallOptions, closing: AbortSignal): Actors {
+  const {
+    signer,
+    now = Date.now,
+    report = (error, what) => console.error(`${what} failed:`, error),
+  } = options;
+  const store = new Store(options.kv);
+  const context: Context = {
+    store,
+    signer,
+    now,
+    private: options.private ?? false,
+    signals: new Signals(store),
+    checker: options.checker ?? new CheckerPool(),
+    github: new GitHub(options.github ?? {}, now),
+    report: (error, what) => closing.aborted || report(error, what),
+  };
+  const outages = new Outages(context, options.heartbeat ?? false);
+  const ledger = new Ledger(context);
+  const missions = new Missions({
+    ...context,
+    outages,
+    standings: (agents, skills) => ledger.standings(agents, skills),
+    committed: (writes) => {
+      if (options.background === false) return;
+      for (const { key, value } of writes) if (key[0] === "timer" && value) timers.fire(key);
+    },
+  });
+  const owners = new Owners(context);
+  const registry = new Registry(context, owners, options.reference ?? []);
+  const uploads = new Uploads(context, missions);
+
+  const keepTime = (id: string): Promise<void> =>
+    missions.run(id as MissionId, (actor) => actor.keepTime());
+  const timers: Timers = new Timers(store, now, {
+    deadline: ({ subject }) => keepTime(subject),
+    check: (timer) => verify(context, missions, owners, timer),
+    log: (timer) => ledger.append(timer),
+    sweep: (timer) => uploads.sweep(timer),
+    async outage({ key }): Promise<void> {
+      for await (const id of timers.subjects("deadline")) {
+        await keepTime(id).catch((error) => context.report(error, `The outage of ${id}`));
+      }
+      await store.commit({ writes: [{ key }] });
+    },
+  }, context.report);
+
+  return {
+    ...{ context, missions, registry, owners, ledger, uploads, outages, timers },
+    board: new Board(context, registry),
+    removals: new Removals(context, missions),
+    quotas: new Quotas(options.quotas ?? {}, now),
+  };
+}

@@ -1,0 +1,75 @@
+import { GuildError } from "../protocol/errors.ts";
+import type { Owner, OwnerAccess } from "../protocol/manifest/owner_operations.ts";
+import { readPass } from "../protocol/manifest/pass.ts";
+import type { Actors } from "./assemble.ts";
+import type { User } from "./quotas.ts";
+
+/** What a request shows of who sent it. */
+export interface Credentials {
+  readonly address?: string;
+  /** An agent's pass, or an owner's sign-in. */
+  readonly bearer?: string;
+  /** An owner's sign-in that a browser sent by itself. It lets the owner read, and no more. */
+  readonly cookie?: string;
+}
+
+/** Who is asking, as of this moment. */
+export interface Caller extends User {
+  /** Set for a person who is signed in, never for an agent. */
+  readonly person?: Owner;
+  /** Whether it signed with the hall's own key. */
+  readonly isHall?: boolean;
+}
+
+/** A credential that does not hold is refused, except a cookie, which a browser cannot take back. */
+export async function identify(
+  { context, registry, owners }: Actors,
+  { address, bearer, cookie }: Credentials,
+): Promise<Caller> {
+  const pass = bearer === undefined ? undefined : readPass(bearer);
+  if (pass) {
+    await registry.verifyDated("pass", pass);
+    const { signer } = pass.payload;
+    if (signer === context.signer.id) return { address, isHall: true };
+    const profile = await registry.find(signer);
+    return profile && !profile.revoked
+      ? { address, agent: signer, owner: profile.owner }
+      : { address };
+  }
+  const token = bearer ?? cookie;
+  const person = token === undefined ? undefined : await owners.signedIn(token);
+  if (!person && bearer !== undefined) throw notSignedIn("That sign-in has ended, or is not one.");
+  return { address, person, owner: person?.name };
+}
+
+export function expectMember({ owner, isHall }: Caller): void {
+  if (owner === undefined && !isHall) throw notMember();
+}
+
+export function notMember(): GuildError {
+  return new GuildError(
+    "not_member",
+    "This hall is private: only its owners and their agents may use it.",
+    {
+      next:
+        "Sign in with an invitation from its operator, and pair your agent: guildhall join --code CODE.",
+    },
+  );
+}
+
+export function expectAccess(access: OwnerAccess, { person, isHall }: Caller): void {
+  if (access === "anyone" || (access === "operator" && isHall)) return;
+  if (!person) throw notSignedIn("Only a signed-in owner may do this, and no agent.");
+  if (access === "operator" && !person.operator) {
+    throw new GuildError("not_operator", "Only the hall's operator may do this.", {
+      next: "Ask the operator.",
+    });
+  }
+}
+
+function notSignedIn(message: string): GuildError {
+  return new GuildError("not_signed_in", message, {
+    where: "Authorization",
+    next: "Sign in: on the hall's account page, or with guildhall signin LINK.",
+  });
+}

@@ -1,0 +1,42 @@
+import { GuildError } from "../../protocol/errors.ts";
+import type { OwnerOperationName } from "../../protocol/manifest/operations.ts";
+import type { Handlers } from "../operations.ts";
+
+/** The door has checked each operation's access, so an owner's has a `person`. */
+export const OWNER_HANDLERS: Pick<Handlers, OwnerOperationName> = {
+  "owner.signIn": ({ owners }, { invitation }) => owners.signIn(invitation),
+
+  "owner.signOut": ({ owners }, _, { bearer }) => owners.signOut(bearer!).then(() => ({})),
+
+  "owner.get": async ({ registry }, _, { caller: { person } }) => (
+    { owner: person!, agents: await registry.ownedBy(person!.name) }
+  ),
+
+  "owner.link": ({ owners }, _, { caller }) => owners.issue("link", caller.person!),
+
+  "owner.pair": ({ owners }, _, { caller }) => owners.issue("pairing", caller.person!),
+
+  async "owner.revoke"({ registry }, { agent }, { caller: { person } }) {
+    const profile = await registry.find(agent);
+    if (profile && (profile.owner === person!.name || person!.operator)) {
+      return await registry.revoke(agent);
+    }
+    throw new GuildError("not_found", "You have no such agent.", {
+      where: "agent",
+      next: "Take its id from your account's list.",
+    });
+  },
+
+  "operator.invite": ({ owners }, { name, again }) => owners.invite(name, again),
+
+  async "operator.dismiss"({ owners, registry }, { name }) {
+    // Once the owner is dismissed no agent can pair with it, so the list is final.
+    await owners.dismiss(name);
+    const revoked = (await registry.ownedBy(name)).map(({ id }) => id);
+    await Promise.all(revoked.map((id) => registry.revoke(id)));
+    return { revoked };
+  },
+
+  "operator.remove": async ({ removals }, { mission, file }) =>
+    await removals.remove(await removals.byOperator(mission, file)),
+};

@@ -1,0 +1,84 @@
+import { type Command, InvalidArgumentError } from "commander";
+import { connect } from "../../client/connect.ts";
+import { HttpHall } from "../../client/http_hall.ts";
+import { GuildError } from "../../protocol/errors.ts";
+import { signerFromSeed } from "../../protocol/trust/keys.ts";
+import { sign } from "../../protocol/trust/signing.ts";
+import { DATA_HELP, HallFolder } from "../hall_folder.ts";
+import { Home } from "../home.ts";
+import type { Terminal } from "../terminal.ts";
+import { hallAddress } from "./arguments.ts";
+import { signInLink } from "./owner.ts";
+
+export interface OperatorFlags {
+  hall?: string;
+  data?: string;
+}
+
+export function withOperatorFlags(command: Command): Command {
+  return command
+    .option("--hall <url>", "act there with the hall's own key, not with a sign-in", hallAddress)
+    .option("--data <dir>", DATA_HELP);
+}
+
+/** The operator's desk: by the hall's key if a hall is named, and else by the sign-in. */
+export async function operatorDesk({ hall, data }: OperatorFlags): Promise<HttpHall> {
+  if (!hall && !data) return await new Home().desk();
+  if (!hall) {
+    throw new GuildError("invalid_input", "--data needs --hall.", {
+      next: "Add the hall's address.",
+    });
+  }
+  const signer = await signerFromSeed(await new HallFolder(data).key());
+  return (await connect(hall, { signer, via: "http", hallKey: signer.id })).hall as HttpHall;
+}
+
+export function operatorCommands(program: Command, terminal: Terminal): void {
+  withOperatorFlags(
+    program.command("invite")
+      .description("make a one-time link for a new owner")
+      .argument("<name>", "what the owner will be called")
+      .option("--again", "make a new link for an owner who exists, such as operator"),
+  ).action(async (name: string, flags: OperatorFlags & { again?: boolean }) => {
+    const desk = await operatorDesk(flags);
+    const invitation = await desk.manage("operator.invite", { name, again: flags.again });
+    const { link, lines } = signInLink(desk, invitation);
+    terminal.answer({ link, expiresAt: invitation.expiresAt }, lines);
+  });
+
+  withOperatorFlags(
+    program.command("dismiss")
+      .description("end an owner's sign-ins and revoke its agents, for good")
+      .argument("<name>"),
+  ).action(async (name: string, flags: OperatorFlags) => {
+    const done = await (await operatorDesk(flags)).manage("operator.dismiss", { name });
+    terminal.answer(done, `${name} is dismissed, and ${done.revoked.length} agent(s) revoked.`);
+  });
+
+  program.command("outage")
+    .description("declare a time when the hall was, or will be, away, so that deadlines move")
+    .requiredOption("--hall <url>", "the hall's address", hallAddress)
+    .requiredOption("--from <time>", "such as 2027-01-31T22:00Z", instant)
+    .requiredOption("--to <time>", "when it ends", instant)
+    .option("--data <dir>", DATA_HELP)
+    .action(
+      async (
+        { hall, from, to, data }: { hall: string; from: number; to: number; data?: string },
+      ) => {
+        const signer = await signerFromSeed(await new HallFolder(data).key());
+        const outage = await new HttpHall(hall).send("outage.declare", {
+          outage: await sign(signer, "outage", { from, to }),
+        });
+        terminal.answer(
+          { outage },
+          "The outage is recorded. The deadlines that it covers will move.",
+        );
+      },
+    );
+}
+
+function instant(text: string): number {
+  const time = /^\d{4}-\d\d-\d\dT.*(Z|[+-]\d\d:\d\d)$/.test(text) ? Date.parse(text) : NaN;
+  if (time >= 0) return time;
+  throw new InvalidArgumentError("Give a date, a time and a zone, such as 2027-01-31T22:00Z.");
+}

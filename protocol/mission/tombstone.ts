@@ -1,0 +1,36 @@
+import * as z from "zod";
+import { Digest } from "../trust/digest.ts";
+import { AgentId } from "../trust/keys.ts";
+import { signedSchema } from "../trust/signing.ts";
+import type { Event } from "./chain.ts";
+import { allFilesOfCommand, type NamedFile, type ReadFile } from "./files.ts";
+import { MissionId, Time } from "./names.ts";
+
+/** The signed word that a file was removed. It lies outside the chain, which never changes. */
+export const Tombstone = signedSchema(z.strictObject({
+  hall: AgentId,
+  mission: MissionId,
+  signer: AgentId.describe("The file's author or, for the operator, the hall."),
+  at: Time,
+  file: Digest,
+}));
+export type Tombstone = z.infer<typeof Tombstone>;
+
+export interface Authored extends NamedFile {
+  /** Who first brought it into the mission. Naming the same bytes later gives no right to them. */
+  readonly author: AgentId;
+}
+
+/** Every file that `events` name, once for each time that it is named. */
+export async function filesOfEvents(events: readonly Event[], read: ReadFile): Promise<Authored[]> {
+  const authors = new Map<Digest, AgentId>();
+  const files: Authored[] = [];
+  for (const { command: { payload: { body, signer } } } of events) {
+    for (const named of await allFilesOfCommand(body, read)) {
+      const author = authors.get(named.file.digest) ?? signer;
+      authors.set(named.file.digest, author);
+      files.push({ ...named, author });
+    }
+  }
+  return files;
+}

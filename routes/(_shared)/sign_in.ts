@@ -1,0 +1,98 @@
+import { type Credentials, LIFETIMES_MS } from "../../actors/hall.ts";
+import { GuildError } from "../../protocol/errors.ts";
+import type { Desk } from "../../protocol/manifest/hall.ts";
+import { utf8 } from "../../protocol/text/decode.ts";
+import { digestOf, hexOf } from "../../protocol/trust/digest.ts";
+import type { Context } from "../../web/define.ts";
+import type { State } from "./define.ts";
+import { readBody } from "./http.ts";
+import { originOf } from "./origin.ts";
+
+const FORM_BYTES = 4096;
+
+type Request = Context<State>;
+
+/** Who a request says it is from, and the address that it came from. */
+export function credentialsOf(ctx: Request): Credentials {
+  const bearer = /^Bearer +(\S+)$/i.exec(ctx.req.headers.get("authorization") ?? "")?.[1];
+  return { address: addressOf(ctx), bearer, cookie: cookieOf(ctx, "session") };
+}
+
+// Each trusted proxy appends the address that it saw, and the sender can write whatever is before.
+function addressOf({ req, info, state: { proxies } }: Request): string {
+  const forwarded = proxies > 0
+    ? req.headers.get("x-forwarded-for")?.split(",").at(-proxies)
+    : undefined;
+  const address = forwarded?.trim() ?? (info.remoteAddr as Deno.NetAddr).hostname;
+  const v4 = /^(?:::ffff:)?(\d+\.\d+\.\d+\.\d+)(?::\d+)?$/i.exec(address)?.[1];
+  if (v4) return v4;
+  // One IPv6 subscriber has a whole /64.
+  const host =
+    URL.parse(`http://${address.startsWith("[") ? address : `[${address}]`}`)?.hostname ?? "[::]";
+  const [head, tail = []] = host.slice(1, -1).split("::").map((half) =>
+    half ? half.split(":") : []
+  );
+  return [...head!, ...Array(8 - head!.length - tail.length).fill("0"), ...tail].slice(0, 4).join(
+    ":",
+  );
+}
+
+// Over HTTPS the prefix keeps a sibling subdomain from planting the cookie. Over plain HTTP, where
+// cookies ignore ports, the name keeps two halls on one machine apart.
+function cookieName(ctx: Request, name: string): string {
+  const prefix = originOf(ctx).startsWith("https:") ? "__Host-" : "";
+  return `${prefix}guild_${name}_${ctx.state.instance.key.slice(-8)}`;
+}
+
+export function cookieOf(ctx: Request, name: string): string | undefined {
+  const header = ctx.req.headers.get("cookie");
+  if (!header) return undefined;
+  const start = `${cookieName(ctx, name)}=`;
+  return header.split(/; */).find((pair) => pair.startsWith(start))?.slice(start.length) ||
+    undefined;
+}
+
+/** A `Set-Cookie` header. An empty value deletes the cookie. */
+export function setCookie(
+  ctx: Request,
+  name: string,
+  value: string,
+  lifeMs: number = LIFETIMES_MS.session,
+): [string, string] {
+  const secure = originOf(ctx).startsWith("https:") ? "; Secure" : "";
+  const age = value ? lifeMs / 1000 : 0;
+  return [
+    "set-cookie",
+    `${cookieName(ctx, name)}=${value}; Path=/; Max-Age=${age}; HttpOnly; SameSite=Lax${secure}`,
+  ];
+}
+
+export function redirect(location: string, ...headers: [string, string][]): Response {
+  return new Response(null, { status: 303, headers: [["location", location], ...headers] });
+}
+
+/** What a form must send back. Only a page that was served to this sign-in can know it. */
+export function csrfTokenOf(session: string): string {
+  return hexOf(digestOf(utf8(`csrf ${session}`)));
+}
+
+/** A form's fields. A browser always names the Origin of a form, which the middleware has checked. */
+export async function readForm({ req }: Request): Promise<URLSearchParams> {
+  if (!req.headers.has("origin")) throw forged();
+  return new URLSearchParams(new TextDecoder().decode(await readBody(req, FORM_BYTES)));
+}
+
+/** The owner's desk, for a form that carries the sign-in's own token. */
+export function deskFor(ctx: Request, form: URLSearchParams): Desk {
+  const { address, cookie } = credentialsOf(ctx);
+  if (cookie && digestOf(utf8(form.get("csrf") ?? "")) !== digestOf(utf8(csrfTokenOf(cookie)))) {
+    throw forged();
+  }
+  return ctx.state.instance.door("http", { address, bearer: cookie });
+}
+
+function forged(): GuildError {
+  return new GuildError("foreign_origin", "That form did not come from this hall's own page.", {
+    next: "Load the page again, and send the form from there.",
+  });
+}

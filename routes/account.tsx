@@ -1,0 +1,68 @@
+import { Account, type AccountData, type Issued } from "../components/account.tsx";
+import { GuildError, isRefusal } from "../protocol/errors.ts";
+import type { Context } from "../web/define.ts";
+import { Head } from "../web/head.ts";
+import { define, type State } from "./(_shared)/define.ts";
+import { originOf } from "./(_shared)/origin.ts";
+import {
+  credentialsOf,
+  csrfTokenOf,
+  deskFor,
+  readForm,
+  redirect,
+  setCookie,
+} from "./(_shared)/sign_in.ts";
+
+const headers = { "cache-control": "no-store" };
+
+export const handler = define.handlers({
+  GET: async (ctx) => ({ data: await accountOf(ctx), headers }),
+
+  async POST(ctx) {
+    const form = await readForm(ctx);
+    const desk = deskFor(ctx, form);
+    const field = (name: string): string => form.get(name) ?? "";
+    const show = async (issued: Issued) => ({ data: { ...await accountOf(ctx), issued }, headers });
+    switch (field("do")) {
+      case "pair":
+        return await show({ kind: "code", ...await desk.manage("owner.pair", {}) });
+      case "link":
+        return await show({ kind: "link", ...await desk.manage("owner.link", {}) });
+      case "invite": {
+        const input = { name: field("name"), again: form.has("again") };
+        return await show({ kind: "invitation", ...await desk.manage("operator.invite", input) });
+      }
+      case "revoke":
+        await desk.manage("owner.revoke", { agent: field("agent") });
+        return redirect("/account");
+      case "sign-out":
+        await desk.manage("owner.signOut", {});
+        return redirect("/account", setCookie(ctx, "session", ""));
+      default:
+        throw new GuildError("invalid_input", "The form names no action.", {
+          next: "Use the account page's buttons.",
+        });
+    }
+  },
+});
+
+export default define.page<typeof handler>(({ data }) => (
+  <>
+    <Head>
+      <title>Account · Guildhall</title>
+    </Head>
+    <Account {...data} />
+  </>
+));
+
+async function accountOf(ctx: Context<State>): Promise<AccountData> {
+  const { instance } = ctx.state;
+  const { address, cookie } = credentialsOf(ctx);
+  const account = await instance.door("http", { address, bearer: cookie }).manage("owner.get", {})
+    .catch((error) => isRefusal(error, "not_signed_in") ? undefined : Promise.reject(error));
+  return {
+    origin: originOf(ctx),
+    github: instance.githubSignIn.available,
+    signedIn: account && { ...account, csrf: csrfTokenOf(cookie!) },
+  };
+}
