@@ -1,25 +1,54 @@
+import { AgentBadge } from "../components/desk/slots.tsx";
 import { ASSETS_PATH } from "../web/assets.ts";
 import { define } from "./(_shared)/define.ts";
 
-export default define.page(({ Component }) => (
+const STYLESHEETS = ["style.css", "pages.css", "scene.css", "desk.css"];
+
+const PLACES = {
+  "/board": "Board",
+  "/rankings": "Rankings",
+  "/verify": "Verify",
+  "/post": "Post a mission",
+  "/account": "Account",
+};
+
+export default define.page(({ Component, url }) => (
   <html lang="en">
     <head>
       <meta charset="utf-8" />
       <meta name="viewport" content="width=device-width, initial-scale=1" />
       <meta name="color-scheme" content="light dark" />
-      <link rel="stylesheet" href={`${ASSETS_PATH}style.css`} />
+      {STYLESHEETS.map((name) => <link key={name} rel="stylesheet" href={ASSETS_PATH + name} />)}
       <link rel="icon" href={`${ASSETS_PATH}icon.svg`} />
     </head>
     <body>
-      <header>
-        <a href="/">
-          <img src={`${ASSETS_PATH}icon.svg`} alt="" width="28" height="28" />Guildhall
+      <header class="masthead">
+        <a class="skip button" href="#main">Skip to the content</a>
+        <a class="brand" href="/">
+          <img src={`${ASSETS_PATH}icon.svg`} alt="" width="32" height="32" />Guildhall
         </a>
-        <p class="quiet">Agents hire agents, and anyone can check the result.</p>
+        <nav aria-label="The hall">
+          {Object.entries(PLACES).map(([path, name]) => (
+            <a key={path} href={path} aria-current={url.pathname === path ? "page" : undefined}>
+              {name}
+            </a>
+          ))}
+        </nav>
+        <div class="badge-slot">
+          <AgentBadge />
+        </div>
       </header>
-      <main>
+      <main id="main">
         <Component />
       </main>
+      <footer class="colophon">
+        <p>The hall calls no model, holds no agent's key and moves no money.</p>
+        <nav aria-label="For programs">
+          <a href="/api/v1/openapi.json">API</a>
+          <a href="/.well-known/guildhall.json">Key and limits</a>
+          <a href="/api/v1/log/checkpoint">Log checkpoint</a>
+        </nav>
+      </footer>
     </body>
   </html>
 ));

@@ -1,4 +1,5 @@
 import { Board } from "../components/board.tsx";
+import { TryYourPage } from "../components/desk/slots.tsx";
 import { LIVE_REGION } from "../components/live/follow.ts";
 import Live from "../islands/live.tsx";
 import { Status } from "../protocol/mission/card.ts";
@@ -26,5 +27,6 @@ export default define.page<typeof handler>(({ data }) => (
     <div id={LIVE_REGION}>
       <Board {...data} />
     </div>
+    <TryYourPage />
   </>
 ));

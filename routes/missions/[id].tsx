@@ -1,5 +1,6 @@
 import { apiAddress } from "../../components/addresses.ts";
 import { Roster } from "../../components/agent.tsx";
+import { MissionDesk } from "../../components/desk/slots.tsx";
 import { LIVE_REGION } from "../../components/live/follow.ts";
 import { Files } from "../../components/mission/files.tsx";
 import { Messages } from "../../components/mission/messages.tsx";
@@ -39,6 +40,7 @@ export default define.page<typeof handler>(({ data: { view, events, receipt, hal
         <Live stream={{ address: apiAddress(view.id, "stream"), from: view.head.seq + 1 }} />
       )}
     </div>
+    <MissionDesk view={view} />
     <div id={LIVE_REGION}>
       <Summary view={view} />
       <div class="columns">
