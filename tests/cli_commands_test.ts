@@ -70,7 +70,10 @@ Deno.test("a requester picks, counters, signs, grants, reviews and cancels", asy
     const now = Date.now();
     const [from, to] = [now, now + HOUR_MS].map((time) => new Date(time).toISOString());
     const flags = ["outage", "--hall", hall.url, "--from", from, "--to", to];
-    assert.equal((await requester.spawn(...flags, "--json").exit(2)).json.error.code, "not_hall");
+    assert.equal(
+      (await requester.spawn(...flags, "--json").exit(2)).json.error.code,
+      "not_operator",
+    );
     await requester.ok(...flags, "--data", hall.data);
     await viewWhen(hall, mission, (view) => view.deadline >= deadline + HOUR_MS);
   });
