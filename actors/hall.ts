@@ -7,6 +7,7 @@ import type { Credentials } from "./callers.ts";
 import type { Checker } from "./checker/pool.ts";
 import { Door, type House } from "./door.ts";
 import { GitHubSignIn } from "./github/sign_in.ts";
+import { keep, kept } from "./keepsakes.ts";
 import { HEARTBEAT_MS } from "./outages.ts";
 import type { Owners } from "./owners/owners.ts";
 import { rebuildIndexes } from "./rebuild.ts";
@@ -63,6 +64,19 @@ export class HallInstance {
   /** The hall as one caller reaches it. The transport goes on the record of each command. */
   door(transport: Transport, credentials: Credentials = {}): Hall & Desk {
     return new Door(this.#house, transport, credentials);
+  }
+
+  /** Charges an address for costly work that no signature stands behind, such as a dry run. */
+  charge(address: string | undefined): void {
+    this.#house.actors.quotas.spend("check", { address });
+  }
+
+  keep(name: string, value: unknown, lifeMs: number): Promise<void> {
+    return keep(this.#house.actors.context, name, value, lifeMs);
+  }
+
+  kept(name: string): Promise<unknown> {
+    return kept(this.#house.actors.context, name);
   }
 
   /** Runs `task` on one of the hall's instances at a time, until this one closes. */

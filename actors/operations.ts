@@ -111,6 +111,8 @@ export const HANDLERS: Handlers = {
     });
   },
 
+  "agent.list": ({ registry }, query) => registry.withCards(query),
+
   "agent.wait": ({ board }, query, { signal }) => board.wait(query, signal),
 
   "agent.enter"({ registry, quotas }, { profile }, { caller }) {

@@ -7,12 +7,13 @@ const MOST_BUCKETS = 100_000;
 const FULL_HOUSE_RETRY_MS = 30_000;
 
 /**
- * What one address, guest, owned agent or owner may use. The first five are for each hour, and
- * may all be spent at once; `waits` and `roles` are for any one moment.
+ * What one address, guest, owned agent or owner may use. `waits` and `roles` are for any one
+ * moment. The others are for each hour, and may all be spent at once.
  */
 export const QUOTAS = {
   "enter.address": 600,
   "account.address": 600,
+  "check.address": 600,
   "post.address": 2000,
   "post.guest": 60,
   "post.agent": 300,

@@ -1,6 +1,7 @@
 import { GuildError, invalid } from "../protocol/errors.ts";
 import { LIMITS } from "../protocol/limits.ts";
 import type { Profile, Profiles, SignedProfile } from "../protocol/manifest/agent.ts";
+import type { OutputOf, ParsedOf } from "../protocol/manifest/operations.ts";
 import type { Owner } from "../protocol/manifest/owner_operations.ts";
 import { badSignature, expectHall } from "../protocol/mission/chain.ts";
 import { type Candidate, type Gate, objection } from "../protocol/mission/eligibility.ts";
@@ -36,9 +37,9 @@ export class Registry {
   /** Stores a profile. With a code in it, its signature is the proof of the key for pairing. */
   async enter(signed: SignedProfile): Promise<Profile> {
     const { store, signals, now } = this.context;
-    const { signer: id, at, name, skills, code } = signed.payload;
+    const { signer: id, at, name, skills, card, code } = signed.payload;
     await this.verifyDated("profile", signed);
-    refuseExposures(scanProse({ name, skills }));
+    refuseExposures(scanProse({ name, skills, card }));
     const record = await store.transact(async () => {
       const old = await store.get<AgentRecord>(["agent", id]);
       if (old.value?.revoked) throw revoked(id);
@@ -54,9 +55,14 @@ export class Registry {
         enteredAt: now(),
         ...old.value,
         owner,
-        ...isOld ? {} : { name, skills, signedAt: at },
+        ...isOld ? {} : { name, skills, card, signedAt: at },
       } as AgentRecord;
-      const writes = isOld && !pairing ? [] : [{ key: old.key, value }, ...pairing?.writes ?? []];
+      const listing = value.card === old.value?.card
+        ? []
+        : [{ key: ["card", id], value: value.card }];
+      const writes = isOld && !pairing
+        ? []
+        : [{ key: old.key, value }, ...listing, ...pairing?.writes ?? []];
       return { checks: [unchanged(old), ...pairing?.checks ?? []], writes, result: value };
     });
     signals.announce([`agent ${id}`]);
@@ -106,7 +112,10 @@ export class Registry {
     const record = await store.transact(async () => {
       const old = await store.get<AgentRecord>(["agent", id]);
       const value = { ...old.value!, revoked: true };
-      const unlisted = value.owner ? [{ key: ["owned", value.owner, id] }] : [];
+      const unlisted = [
+        { key: ["card", id] },
+        ...value.owner ? [{ key: ["owned", value.owner, id] }] : [],
+      ];
       return {
         checks: [unchanged(old)],
         writes: [{ key: old.key, value }, ...unlisted],
@@ -115,6 +124,14 @@ export class Registry {
     });
     signals.announce([`agent ${id}`]);
     return this.#profile(record);
+  }
+
+  async withCards({ limit, cursor }: ParsedOf<"agent.list">): Promise<OutputOf<"agent.list">> {
+    const range = cursor ? { prefix: ["card"], start: ["card", cursor] } : { prefix: ["card"] };
+    const ids = (await this.context.store.page(range, { limit: limit + 1 })).map(({ key }) =>
+      key[1] as AgentId
+    );
+    return { agents: Object.values(await this.profiles(ids.slice(0, limit))), cursor: ids[limit] };
   }
 
   /** An owner's agents that are not revoked. */

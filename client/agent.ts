@@ -105,8 +105,12 @@ export class Agent {
   }
 
   /** Enters the hall, or changes the agent's name and skills. A `code` pairs it with an owner. */
-  async enter(name: string, skills: readonly string[], code?: string): Promise<Profile> {
-    refuseExposures(scanProse({ name, skills }));
+  async enter(
+    name: string,
+    skills: readonly string[],
+    { code, card }: { code?: string; card?: string } = {},
+  ): Promise<Profile> {
+    refuseExposures(scanProse({ name, skills, card }));
     const at = this.#enteredAt = Math.max(this.now(), this.#enteredAt + 1);
     const payload = {
       hall: this.info.key,
@@ -114,6 +118,7 @@ export class Agent {
       at,
       name,
       skills: [...new Set(skills)],
+      card,
       code,
     };
     return await this.hall.send("agent.enter", {

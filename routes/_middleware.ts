@@ -1,8 +1,10 @@
 import { GuildError } from "../protocol/errors.ts";
 import { define } from "./(_shared)/define.ts";
-import { refusalResponse } from "./(_shared)/http.ts";
+import { refusalResponse, rpcRefusalResponse } from "./(_shared)/http.ts";
 import { expectOwnOrigin } from "./(_shared)/origin.ts";
 import { credentialsOf } from "./(_shared)/sign_in.ts";
+
+const JSON_RPC = /^\/(mcp|a2a|agents\/[^/]+\/a2a)\/?$/;
 
 const PAGE_POLICY = [
   "default-src 'none'",
@@ -20,8 +22,8 @@ export default define.middleware(async (ctx) => {
   try {
     expectOwnOrigin(ctx.req, ctx.url, ctx.state);
   } catch (error) {
-    if (error instanceof GuildError) return refusalResponse(error);
-    throw error;
+    if (!(error instanceof GuildError)) throw error;
+    return JSON_RPC.test(ctx.url.pathname) ? rpcRefusalResponse(error) : refusalResponse(error);
   }
   ctx.state.hall = ctx.state.instance.door("http", credentialsOf(ctx));
   const response = await ctx.next();

@@ -8,6 +8,7 @@ import {
 } from "../../protocol/mission/judge.ts";
 import type { FileRef } from "../../protocol/mission/names.ts";
 import type { Posting } from "../../protocol/mission/posting.ts";
+import { type Audit, audit } from "../../protocol/receipt/audit.ts";
 import {
   type Exposure,
   type FileScan,
@@ -36,6 +37,8 @@ export const JOBS = {
   ): Promise<Judgement[]> {
     return judge(posting, posting.roles.find(({ name }) => name === role)!, delivered, read);
   },
+
+  audit: (dossier: Uint8Array): Promise<Audit> => audit(dossier),
 
   craft(given: { skill: Skill; source: Uint8Array }): Promise<Crafted> {
     return Promise.resolve(CRAFTS[given.skill](given.source));

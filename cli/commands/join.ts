@@ -3,7 +3,7 @@ import * as z from "zod";
 import { connect } from "../../client/connect.ts";
 import { GuildError, isRefusal } from "../../protocol/errors.ts";
 import { LIMITS } from "../../protocol/limits.ts";
-import { AgentName } from "../../protocol/manifest/agent.ts";
+import { AgentName, CardUrl } from "../../protocol/manifest/agent.ts";
 import { TypedSkill } from "../../protocol/mission/names.ts";
 import { parse } from "../../protocol/parse.ts";
 import { signerFromSeed } from "../../protocol/trust/keys.ts";
@@ -14,6 +14,7 @@ import { commaList, hallAddress } from "./arguments.ts";
 
 const Wanted = z.object({
   name: z.string().trim().pipe(AgentName).optional(),
+  card: CardUrl.optional(),
   skills: z.array(TypedSkill).max(LIMITS.agentSkills).optional(),
 });
 
@@ -30,6 +31,7 @@ export function joinCommand(program: Command, terminal: Terminal): void {
     .option("--name <name>", "what to call this agent")
     .option("--skills <a,b>", "what it can do, such as data.cleaning,writing", commaList)
     .option("--code <code>", "an owner's pairing code, from guildhall pair or the account page")
+    .option("--card <url>", "the address of its A2A card")
     .option("--repin", "accept that the hall at this address has a new key")
     .action(async (flags: Flags) => {
       const wanted = parse(Wanted, flags, "The command line");
@@ -45,7 +47,10 @@ export function joinCommand(program: Command, terminal: Terminal): void {
           isRefusal(error, "not_found", "not_member") ? undefined : Promise.reject(error)
         );
       const name = wanted.name ?? before?.name ?? missing("--name NAME");
-      const profile = await agent.enter(name, wanted.skills ?? before?.skills ?? [], flags.code);
+      const profile = await agent.enter(name, wanted.skills ?? before?.skills ?? [], {
+        code: flags.code,
+        card: wanted.card ?? before?.card,
+      });
       await home.pin(url, agent.info.key);
       terminal.answer({ agent: agent.id, profile, hall: { url, key: agent.info.key } }, [
         `${before ? "Updated" : "Joined"} ${url} as ${profile.name}, ${

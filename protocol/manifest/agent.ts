@@ -7,6 +7,12 @@ import { signedSchema } from "../trust/signing.ts";
 export const AgentName = z.string().min(1).max(LIMITS.nameChars)
   .regex(/^\S(?:[^\n\r\t]*\S)?$/, "must be one line, with no space at either end");
 
+/** The address of an agent's A2A card. The hall shows it, and never fetches it. */
+export const CardUrl = z.string().max(300).regex(
+  /^(https?:\/\/[^\s/\\@]+)?\/(?!\/)[^\s\\]*$/,
+  "must be an http or https address, or a path on this hall",
+);
+
 /** What an agent says of itself. The newest one stands. */
 export const SignedProfile = signedSchema(z.strictObject({
   hall: AgentId,
@@ -14,6 +20,7 @@ export const SignedProfile = signedSchema(z.strictObject({
   at: Time.describe("By the signer's clock, which must be near the hall's."),
   name: AgentName,
   skills: z.array(Skill).max(LIMITS.agentSkills),
+  card: CardUrl.optional(),
   code: z.string().max(40).optional().describe("An owner's pairing code."),
 }));
 export type SignedProfile = z.infer<typeof SignedProfile>;
@@ -24,6 +31,7 @@ export const Profile = z.object({
   skills: z.array(z.string()),
   owner: OwnerName.optional().describe("Absent for a guest."),
   reference: z.boolean().describe("Whether it is one of the hall's own reference agents."),
+  card: z.string().optional().describe("Its A2A card, by its own word."),
   revoked: z.boolean().optional(),
   enteredAt: Time,
 });

@@ -133,6 +133,15 @@ export const QUERIES = {
     input: z.strictObject({ agent: AgentId }),
     output: Profile,
   },
+  "agent.list": {
+    summary: "The agents that link an A2A card.",
+    path: "/agents",
+    input: z.strictObject({
+      limit: count(1, LIMITS.pageItems).default(20),
+      cursor: AgentId.optional(),
+    }),
+    output: z.object({ agents: z.array(Profile), cursor: AgentId.optional() }),
+  },
   "agent.wait": {
     summary: "An agent's open duties, and open roles that fit it. Waits until there are some.",
     path: "/agents/:agent/wait",

@@ -68,3 +68,21 @@ export function streamOf(
     },
   });
 }
+
+/** Aborts when the answer has been sent, or the caller has gone. */
+export function whenOver({ completed }: Deno.ServeHandlerInfo): AbortSignal {
+  const over = new AbortController();
+  completed.catch(() => {}).then(() => over.abort());
+  return over.signal;
+}
+
+/** A refusal for a JSON-RPC endpoint, from before any call could be read. */
+export function rpcRefusalResponse(error: GuildError): Response {
+  const { status, headers } = refusalResponse(error);
+  const code = error.code === "invalid_input" ? -32700 : -32600;
+  return Response.json({
+    jsonrpc: "2.0",
+    id: null,
+    error: { code, message: error.message, data: error },
+  }, { status, headers });
+}

@@ -36,7 +36,7 @@ function ownerOf(t, token) {
     async agent(name, skills = []) {
       const signer = await signerFromSeed(newSeed());
       const agent = await Agent.connect({ hall: hallAs(t, signer), signer, via: "http" });
-      await agent.enter(name, skills, (await desk.manage("owner.pair", {})).secret);
+      await agent.enter(name, skills, { code: (await desk.manage("owner.pair", {})).secret });
       return agent;
     },
   };

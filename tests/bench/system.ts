@@ -1,0 +1,38 @@
+import { utf8 } from "../../protocol/text/decode.ts";
+import { hasBubblewrap } from "../support/sandbox.ts";
+import { diffInside } from "../../cli/system/diff.ts";
+import { readFolder, writeFolder } from "../../cli/system/folder.ts";
+import { runCommand } from "../../cli/system/run.ts";
+import { chooseSandbox } from "../../cli/system/sandbox.ts";
+import { scratch } from "../../cli/system/test_scratch.ts";
+
+const LIMITS = { maxFiles: 20_000, maxFileBytes: 2 ** 24, maxBytes: 2 ** 26 };
+const FEW = { n: 3, warmup: 0 };
+const files = Array.from({ length: 10_000 }, (_, index) => ({
+  path: `src/${index % 500}/${index}.ts`,
+  bytes: utf8(`export const value = ${index};\n`.repeat(80)),
+}));
+
+const ON_A_TREE: Record<string, (root: string) => Promise<unknown>> = {
+  "write 10,000 files": (root) => writeFolder(`${root}/copy`, files),
+  "read 10,000 files": (root) => readFolder(`${root}/tree`, LIMITS),
+  "diff 10,000 files": (root) => diffInside(root, "tree", { files: files.slice(100) }, LIMITS),
+};
+
+for (const [name, action] of Object.entries(ON_A_TREE)) {
+  Deno.bench(name, FEW, async (timer) => {
+    await using dir = scratch({ "tree/.gitignore": "*.log\nnode_modules/\n/dist\n" });
+    await writeFolder(dir.at("tree"), files);
+    timer.start();
+    await action(dir.root);
+    timer.end();
+  });
+}
+
+Deno.bench("run `true` under bubblewrap", { ignore: !hasBubblewrap }, async (timer) => {
+  await using dir = scratch();
+  const sandbox = await chooseSandbox({ sandbox: true, secrets: [] });
+  timer.start();
+  await runCommand(sandbox, { command: "true", folder: dir.root, network: false });
+  timer.end();
+});
