@@ -1,10 +1,17 @@
 import { GuildError } from "../protocol/errors.ts";
 import { LIMITS } from "../protocol/limits.ts";
-import { deliveredOf } from "../protocol/mission/judge.ts";
+import type { Chain } from "../protocol/mission/chain.ts";
 import type { MissionId } from "../protocol/mission/names.ts";
 import type { Mission } from "../protocol/mission/state.ts";
-import { type Authored, filesOfEvents, type Tombstone } from "../protocol/mission/tombstone.ts";
+import { rolesBefore } from "../protocol/mission/terms.ts";
+import {
+  type Authored,
+  filesOfEvents,
+  isNeeded,
+  type Tombstone,
+} from "../protocol/mission/tombstone.ts";
 import type { Digest } from "../protocol/trust/digest.ts";
+import type { AgentId } from "../protocol/trust/keys.ts";
 import { sign } from "../protocol/trust/signing.ts";
 import { titleKey } from "./board.ts";
 import type { Context } from "./context.ts";
@@ -46,14 +53,9 @@ export class Removals {
     await this.missions.read(id);
     return await this.missions.run(id, async (actor) => {
       const standing = await this.#bury(actor, tombstone);
-      // The hall's reasons quote the files that they are about, so they go with any of them.
       const files = await filesOfEvents(actor.chain.events, actor.files.read);
-      if (
-        files.some((each) => each.file.digest === file && !["note", "reasons"].includes(each.use))
-      ) {
-        for (const { file } of files.filter(({ author }) => author === actor.chain.hall)) {
-          await this.#bury(actor, await this.byOperator(id, file.digest));
-        }
+      for (const reasons of reasonsQuoting(actor.chain, files, file)) {
+        await this.#bury(actor, await this.byOperator(id, reasons));
       }
       // A folder's files are named by nothing once its listing is gone.
       if (actor.chain.mission!.stage.phase === "closed") await actor.sweep(Infinity);
@@ -67,15 +69,16 @@ export class Removals {
     const key = ["removal", id, file];
     for (let tries = 0; tries < CONFLICT_RETRIES; tries++) {
       await actor.keepTime();
-      const earlier = await this.list(id);
-      const standing = earlier.find(({ payload }) => payload.file === file);
-      if (standing) return standing;
+      const { value: standing } = await store.get<Tombstone>(key);
       const { chain, files: { shelf, read } } = actor;
       const mission = chain.mission!;
       const uses = (await filesOfEvents(chain.events, read)).filter((each) =>
         each.file.digest === file
       );
-      expectRemovable(mission, tombstone, uses[0], earlier.length);
+      // Once its folder is gone, a removed file is known only by its tombstone.
+      expectEntitled(mission, tombstone, uses[0]?.author ?? standing?.payload.signer);
+      if (standing) return standing;
+      if (signer !== chain.hall) expectRoom(await this.list(id), signer);
 
       const erasure = await shelf.erasure(file);
       const checks = [...erasure.checks, { key, versionstamp: null }];
@@ -96,39 +99,43 @@ export class Removals {
   }
 }
 
-function expectRemovable(
+function expectEntitled(
   { hall }: Mission,
   { payload }: Tombstone,
-  first: Authored | undefined,
-  removals: number,
+  author: AgentId | undefined,
 ): void {
-  if (!first) throw noSuchFile(payload.file);
-  if (payload.signer === hall) return;
-  if (payload.signer !== first.author) {
-    throw new GuildError(
-      "not_author",
-      "Only the one who sent this, or the operator, may remove it.",
-      {
-        where: payload.file,
-        next: "Ask them.",
-      },
-    );
-  }
-  if (removals < LIMITS.removals) return;
-  throw new GuildError(
-    "limit_reached",
-    `The limit of ${LIMITS.removals} removals in a mission is reached.`,
-    {
-      next: "Remove a whole folder by its listing, or ask the operator.",
-    },
-  );
+  if (!author) throw noSuchFile(payload.file);
+  if (payload.signer === hall || payload.signer === author) return;
+  const message = "Only the one who sent this, or the operator, may remove it.";
+  throw new GuildError("not_author", message, { where: payload.file, next: "Ask them." });
 }
 
-/** Whether an open mission could not go on without the file that has these uses. */
-function isNeeded(mission: Mission, uses: readonly Authored[]): boolean {
-  const delivered = [...deliveredOf(mission).values()].map(({ digest }) => digest);
-  return mission.stage.phase !== "closed" &&
-    uses.some(({ use, file }) =>
-      use === "output" ? delivered.includes(file.digest) : use !== "note" && use !== "reasons"
-    );
+/** Each agent has its own count, so that none can use up another's right to remove a secret. */
+function expectRoom(earlier: readonly Tombstone[], signer: AgentId): void {
+  if (earlier.filter(({ payload }) => payload.signer === signer).length < LIMITS.removals) return;
+  const message = `One agent may remove ${LIMITS.removals} things from a mission.`;
+  throw new GuildError("limit_reached", message, {
+    next: "Remove a whole folder by its listing, or ask the operator.",
+  });
+}
+
+/** The hall's reasons quote what its rules read, so those that could have read a file go with it. */
+function reasonsQuoting(chain: Chain, files: readonly Authored[], digest: Digest): Digest[] {
+  const { roles } = chain.mission!.terms;
+  const readByAll = files.some(({ file, use }) =>
+    file.digest === digest && !["output", "note", "reasons"].includes(use)
+  );
+  const holding = new Set<string>();
+  const quoting: Digest[] = [];
+  for (const fact of chain.events.flatMap(({ facts }) => facts)) {
+    if (fact.type === "submitted") {
+      if (fact.outputs.some(({ file }) => file.digest === digest)) holding.add(fact.role);
+      else holding.delete(fact.role);
+    }
+    if (fact.type !== "checked" || fact.by !== chain.hall || !fact.reasons) continue;
+    const role = roles.find(({ name }) => name === fact.role)!;
+    const couldRead = [role, ...rolesBefore(roles, role)].some(({ name }) => holding.has(name));
+    if (readByAll || couldRead) quoting.push(fact.reasons.digest);
+  }
+  return quoting;
 }

@@ -4,7 +4,9 @@ import { AgentId } from "../trust/keys.ts";
 import { signedSchema } from "../trust/signing.ts";
 import type { Event } from "./chain.ts";
 import { allFilesOfCommand, type NamedFile, type ReadFile } from "./files.ts";
+import { deliveredOf } from "./judge.ts";
 import { MissionId, Time } from "./names.ts";
+import type { Mission } from "./state.ts";
 
 /** The signed word that a file was removed. It lies outside the chain, which never changes. */
 export const Tombstone = signedSchema(z.strictObject({
@@ -33,4 +35,19 @@ export async function filesOfEvents(events: readonly Event[], read: ReadFile): P
     }
   }
   return files;
+}
+
+/** Whether an open mission could not go on without the file that has these uses. */
+export function isNeeded(mission: Mission, uses: readonly NamedFile[]): boolean {
+  const delivered = [...deliveredOf(mission).values()].map(({ digest }) => digest);
+  return mission.stage.phase !== "closed" &&
+    uses.some(({ use, file }) =>
+      use === "output" ? delivered.includes(file.digest) : use !== "note" && use !== "reasons"
+    );
+}
+
+/** The file whose removal ended the mission, if one did. */
+export function abandonedFor(events: readonly Event[]): Digest | undefined {
+  const body = events.at(-1)?.command.payload.body;
+  return body?.type === "abandon" ? body.file : undefined;
 }

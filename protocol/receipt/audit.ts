@@ -1,19 +1,15 @@
-import { isRefusal } from "../errors.ts";
 import type { Acknowledgement } from "../mission/acknowledgement.ts";
 import { Chain, type Event } from "../mission/chain.ts";
-import { about, checksOf } from "../mission/checks.ts";
-import type { BodyOf } from "../mission/command.ts";
-import { missingFile, type ReadFile } from "../mission/files.ts";
-import { deliveredOf, judge, ruleProblems } from "../mission/judge.ts";
-import { type Posting, readPosting, REMOVED } from "../mission/posting.ts";
 import type { Mission } from "../mission/state.ts";
 import { parse, parseJson, vetJson } from "../parse.ts";
+import { utf8 } from "../text/decode.ts";
 import { sameJson } from "../trust/canonical.ts";
 import { openCheckpoint } from "../trust/checkpoint.ts";
 import type { AgentId } from "../trust/keys.ts";
 import { sameHash } from "../trust/merkle.ts";
 import { verify } from "../trust/signing.ts";
-import { auditFiles } from "./audit_files.ts";
+import { auditAbandonment, auditFiles } from "./audit_files.ts";
+import { auditRules, type Judged } from "./audit_rules.ts";
 import { Dossier } from "./dossier.ts";
 import { at, type Flaw, Flawed } from "./flaw.ts";
 import { isLogged } from "./log.ts";
@@ -58,24 +54,44 @@ export interface AuditOptions {
  */
 export async function audit(given: unknown, options: AuditOptions = {}): Promise<Audit> {
   try {
-    const dossier = await at("dossier", () => {
-      if (given instanceof Uint8Array) {
-        return parse(Dossier, parseJson(given, "The dossier"), "The dossier");
-      }
-      vetJson(given, "The dossier");
-      return parse(Dossier, given, "The dossier");
-    });
-    return await examine(dossier, options);
+    return await examine(await at("dossier", () => dossierIn(given)), options);
   } catch (error) {
     if (error instanceof Flawed) return { verdict: "fail", flaw: error.flaw };
     throw error;
   }
 }
 
-interface Judged {
-  readonly seq: number;
-  readonly before: Mission;
-  readonly body: BodyOf<"verdict">;
+function dossierIn(given: unknown): Dossier {
+  const subject = "The dossier";
+  if (!(given instanceof Uint8Array)) {
+    vetJson(given, subject);
+    return parse(Dossier, given, subject);
+  }
+  const data = parseJson(given, subject);
+  // A parser keeps the last of two equal keys, so the first could show a reader anything.
+  if (keysInText(given) !== keysInData(data)) {
+    throw new Flawed("invalid_input", "dossier", "The dossier gives some field twice.");
+  }
+  return parse(Dossier, data, subject);
+}
+
+/** Outside its strings, well-formed JSON has one colon for each key. */
+function keysInText(json: Uint8Array): number {
+  const [quote, backslash, colon] = utf8('"\\:');
+  let keys = 0;
+  for (let index = 0, inString = false; index < json.length; index++) {
+    const byte = json[index];
+    if (byte === backslash) index++;
+    else if (byte === quote) inString = !inString;
+    else if (byte === colon && !inString) keys++;
+  }
+  return keys;
+}
+
+function keysInData(value: unknown): number {
+  if (typeof value !== "object" || value === null) return 0;
+  const own = Array.isArray(value) ? 0 : 1;
+  return Object.values(value).reduce<number>((sum, child) => sum + own + keysInData(child), 0);
 }
 
 async function examine(dossier: Dossier, { hallKey, kept }: AuditOptions): Promise<Account> {
@@ -85,21 +101,21 @@ async function examine(dossier: Dossier, { hallKey, kept }: AuditOptions): Promi
   }
   const chain = new Chain(hall, dossier.mission);
   const verdicts: Judged[] = [];
+  let before: Mission | undefined;
   for (const [seq, event] of events.entries()) {
-    const { body } = event.command.payload;
-    if (body.type === "verdict") verdicts.push({ seq, before: chain.mission!, body });
+    before = chain.mission;
     await at(`events[${seq}]`, () => chain.replay(event));
+    const { body } = event.command.payload;
+    if (body.type === "verdict") verdicts.push({ seq, before: before!, body });
   }
   const mission = chain.mission!;
   if (mission.stage.phase !== "closed") {
     throw new Flawed("chain_open", "events", "The chain stops before the mission closes.");
   }
 
-  const { title, recomputed, gaps } = await auditRules(
-    mission,
-    verdicts,
-    await auditFiles(dossier),
-  );
+  const read = await auditFiles(dossier);
+  await auditAbandonment(dossier, before!, read);
+  const { title, recomputed, gaps } = await auditRules(mission, verdicts, read);
   if (!sameJson(dossier.pact, pactEnvelope(mission))) {
     throw new Flawed("pact_differs", "pact", "The pact is not the one that the chain bound.");
   }
@@ -129,72 +145,6 @@ async function examine(dossier: Dossier, { hallKey, kept }: AuditOptions): Promi
     gaps,
     hallsWord: hallsWordIn(events, hallKey ? undefined : hall),
   };
-}
-
-async function auditRules(
-  { terms }: Mission,
-  verdicts: readonly Judged[],
-  read: ReadFile,
-): Promise<Pick<Account, "title" | "recomputed" | "gaps">> {
-  const posting = await unlessRemoved("events[0]", () => readPosting(terms, read));
-  if (!posting) {
-    return {
-      title: REMOVED,
-      recomputed: 0,
-      gaps: ["The mission's text was removed, and its rules with it."],
-    };
-  }
-  const [unfit] = await unlessRemoved("events[0]", () => ruleProblems(posting, read)) ?? [];
-  if (unfit) {
-    throw new Flawed("rule_cannot_run", unfit.where, `A rule cannot run: ${unfit.message}`);
-  }
-  let recomputed = 0;
-  const gaps: string[] = [];
-  for (const judged of verdicts) {
-    const count = await unlessRemoved(`events[${judged.seq}]`, () => rerun(judged, posting, read));
-    if (count !== undefined) recomputed += count;
-    else {gaps.push(
-        `The verdict on ${judged.body.role} in event ${judged.seq} rests on a file that was removed.`,
-      );}
-  }
-  return { title: posting.title, recomputed, gaps };
-}
-
-/** Every missing file has been shown to be a removed one by now. */
-function unlessRemoved<T>(where: string, step: () => Promise<T>): Promise<T | undefined> {
-  return at(
-    where,
-    () =>
-      step().catch((error) => isRefusal(error, "missing_file") ? undefined : Promise.reject(error)),
-  );
-}
-
-/** Runs again the recomputed rules that a verdict reports on, and says how many they were. */
-async function rerun(
-  { seq, before, body }: Judged,
-  posting: Posting,
-  read: ReadFile,
-): Promise<number> {
-  const index = posting.roles.findIndex(({ name }) => name === body.role);
-  const checks = checksOf(before, before.terms.roles[index]!);
-  const claimed = body.results.filter((result) => about(checks, result)!.strength === "recomputed");
-  if (claimed.length === 0) return 0;
-  const judgements = await judge(posting, posting.roles[index]!, deliveredOf(before), read);
-  for (const result of claimed) {
-    const { rule, status, code } = about(judgements, result)!;
-    // Only a removal hides a sample from an audit, and the rule then answers that it is pending.
-    if (status === "pending" && rule === "answers") {
-      throw missingFile("the sample", posting.sealed[0]!.file);
-    }
-    if (status === result.status && code === result.code) continue;
-    throw new Flawed(
-      "verdict_differs",
-      `events[${seq}]`,
-      `The hall said that ${result.output} gets ${result.status} (${result.code}) under its ` +
-        `${rule} rule. Run again, it gets ${status} (${code}).`,
-    );
-  }
-  return claimed.length;
 }
 
 async function auditAcknowledgements(
@@ -246,6 +196,9 @@ function hallsWordIn(events: readonly Event[], unpinned: AgentId | undefined): s
       : [],
     ...bodies.some((body) => body.type === "verdict" && body.results.some(({ saw }) => saw))
       ? ["what GitHub said"]
+      : [],
+    ...bodies.some(({ type }) => type === "abandon")
+      ? ["that the removal came while the mission was open"]
       : [],
     "who owns which agent",
     ...unpinned ? [`that its key is ${unpinned}`] : [],

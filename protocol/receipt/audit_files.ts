@@ -1,6 +1,7 @@
 import { base64 } from "@scure/base";
 import type { ReadFile } from "../mission/files.ts";
-import { type Authored, filesOfEvents } from "../mission/tombstone.ts";
+import type { Mission } from "../mission/state.ts";
+import { abandonedFor, type Authored, filesOfEvents, isNeeded } from "../mission/tombstone.ts";
 import { type Digest, digestOfFile } from "../trust/digest.ts";
 import { verify } from "../trust/signing.ts";
 import type { Dossier } from "./dossier.ts";
@@ -64,36 +65,50 @@ async function auditRemovals(
 ): Promise<Set<Digest>> {
   const removed = new Set(removals.map(({ payload }) => payload.file));
   const authors = new Map(named.map(({ file, author }) => [file.digest, author]));
-  // Once a folder's listing is gone, any digest may have been among the requester's files in it.
-  const hidesFiles = named.some(({ use, file }) => use === "listing" && removed.has(file.digest));
+  const hidesFiles = hidesFolder(named, removed);
   const requester = events[0]!.command.payload.signer;
 
   for (const [index, tombstone] of removals.entries()) {
     const { payload } = tombstone;
     const author = authors.get(payload.file);
-    const entitled = [...author ? [author, hall] : [], ...hidesFiles ? [requester, hall] : []];
+    // A tombstone that nothing in the chain calls for could be added or dropped unnoticed.
+    const isCalledFor = author !== undefined || payload.file === abandonedFor(events);
+    const entitled = [hall, author, ...hidesFiles ? [requester] : []];
     const holds = payload.hall === hall && payload.mission === mission &&
-      entitled.includes(payload.signer) &&
+      isCalledFor && entitled.includes(payload.signer) &&
       payload.file > (removals[index - 1]?.payload.file ?? "") &&
       await verify(payload.signer, "removal", tombstone);
     if (holds) continue;
-    const message =
-      "A tombstone is out of order, or not signed for this mission by the file's author or the hall.";
+    const message = "A tombstone is out of order, names no file of this mission, " +
+      "or is not signed for it by the file's author or the hall.";
     throw new Flawed("bad_removal", `removals[${index}]`, message);
   }
 
-  for (const { seq, command: { payload: { body } } } of events) {
-    if (body.type !== "abandon") continue;
-    const use = named.find(({ file }) => file.digest === body.file)?.use;
-    const isShown = removals.some(({ payload }) =>
-      payload.file === body.file && payload.signer === body.by
-    );
-    if (isShown && use !== "note" && use !== "reasons") continue;
-    throw new Flawed(
-      "bad_removal",
-      `events[${seq}]`,
-      "The mission was cancelled for no removal of anything that it needed.",
-    );
-  }
   return removed;
+}
+
+/** Once a folder's listing is gone, any digest may have been among the requester's files in it. */
+function hidesFolder(named: readonly Authored[], removed: ReadonlySet<Digest>): boolean {
+  return named.some(({ use, file }) => use === "listing" && removed.has(file.digest));
+}
+
+/**
+ * Throws if the last event blames a removal, unless that agent did remove something that the
+ * mission needed as it stood `before`. The tombstones have been verified.
+ */
+export async function auditAbandonment(
+  { hall, events, removals }: Dossier,
+  before: Mission,
+  read: ReadFile,
+): Promise<void> {
+  const { seq, command: { payload: { body } } } = events.at(-1)!;
+  if (body.type !== "abandon") return;
+  const named = await filesOfEvents(events, read);
+  const removers = new Map(removals.map(({ payload }) => [payload.file, payload.signer]));
+  const wasNeeded = isNeeded(before, named.filter(({ file }) => file.digest === body.file));
+  const mayBeInFolder = hidesFolder(named, new Set(removers.keys())) &&
+    [hall, before.requester.agent].includes(body.by);
+  if (removers.get(body.file) === body.by && (wasNeeded || mayBeInFolder)) return;
+  const message = "The mission was cancelled for no removal of anything that it needed.";
+  throw new Flawed("bad_removal", `events[${seq}]`, message);
 }

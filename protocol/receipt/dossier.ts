@@ -3,7 +3,7 @@ import * as z from "zod";
 import { eventsOf, type Hall } from "../manifest/hall.ts";
 import { Chain, Event } from "../mission/chain.ts";
 import { MissionId } from "../mission/names.ts";
-import { filesOfEvents, Tombstone } from "../mission/tombstone.ts";
+import { abandonedFor, filesOfEvents, Tombstone } from "../mission/tombstone.ts";
 import { Digest, digestOfJson } from "../trust/digest.ts";
 import { AgentId } from "../trust/keys.ts";
 import { Envelope } from "../trust/signing.ts";
@@ -36,24 +36,29 @@ export type Dossier = z.infer<typeof Dossier>;
 export async function* dossierText(hall: Hall, mission: string): AsyncIterable<string> {
   const receipt = await hall.query("mission.receipt", { mission });
   const log = await hall.query("log.inclusion", { mission });
-  const { removals } = await hall.query("mission.removals", { mission });
-  const removed = new Set(removals.map(({ payload }) => payload.file));
+  const { removals: tombstones } = await hall.query("mission.removals", { mission });
+  const removed = new Set(tombstones.map(({ payload }) => payload.file));
   const events = await Array.fromAsync(eventsOf(hall, mission));
   const first = events[0]!.command.payload;
   const chain = new Chain(first.hall, first.mission);
   for (const event of events) chain.restore(event, digestOfJson(event));
 
+  const files = await filesOfEvents(
+    events,
+    async ({ digest }) => removed.has(digest) ? undefined : await hall.file(mission, digest),
+  );
+  const named = new Set(files.map(({ file }) => file.digest));
+  // A removed folder's tombstone stands for the files in it, which no audit could match to theirs.
+  const removals = tombstones.filter(({ payload: { file } }) =>
+    named.has(file) || file === abandonedFor(events)
+  );
   const pact = pactEnvelope(chain.mission!);
   const head = { format: DOSSIER_FORMAT, hall: chain.hall, mission, receipt, log, pact, removals };
   yield `${JSON.stringify(head, null, 1).slice(0, -2)},\n "events": [\n`;
   yield events.map((event) => `  ${JSON.stringify(event)}`).join(",\n");
   yield '\n ],\n "files": {';
 
-  const named = await filesOfEvents(
-    events,
-    async ({ digest }) => removed.has(digest) ? undefined : await hall.file(mission, digest),
-  );
-  const digests = [...new Set(named.map(({ file }) => file.digest)).difference(removed)];
+  const digests = [...named.difference(removed)];
   for (let start = 0; start < digests.length; start += FILES_AT_ONCE) {
     const batch = digests.slice(start, start + FILES_AT_ONCE);
     const contents = await Promise.all(batch.map((digest) => hall.file(mission, digest)));

@@ -1,0 +1,113 @@
+import { isRefusal } from "../errors.ts";
+import { about, checksOf } from "../mission/checks.ts";
+import type { BodyOf } from "../mission/command.ts";
+import { missingFile, type ReadFile } from "../mission/files.ts";
+import { type Delivered, deliveredOf, materialsOf, ruleProblems } from "../mission/judge.ts";
+import { type PostedRole, type Posting, readPosting, REMOVED } from "../mission/posting.ts";
+import type { Mission } from "../mission/state.ts";
+import { recomputerOf } from "../rules/mod.ts";
+import type { Material, Materials, RuleResult } from "../rules/rule.ts";
+import { at, Flawed } from "./flaw.ts";
+
+/** A verdict, with the mission as it stood when it was given. */
+export interface Judged {
+  readonly seq: number;
+  readonly before: Mission;
+  readonly body: BodyOf<"verdict">;
+}
+
+/**
+ * Runs every recomputed verdict again. Each rule runs by itself, so that a removal hides only the
+ * rules that read the removed file, and a false verdict cannot shelter beside it.
+ */
+export async function auditRules(
+  { terms }: Mission,
+  verdicts: readonly Judged[],
+  read: ReadFile,
+): Promise<{ title: string; recomputed: number; gaps: string[] }> {
+  const posting = await unlessRemoved("events[0]", () => readPosting(terms, read));
+  if (!posting) {
+    const gaps = ["The mission's text was removed, and its rules with it."];
+    return { title: REMOVED, recomputed: 0, gaps };
+  }
+  const problems = await unlessRemoved("events[0]", () => ruleProblems(posting, read));
+  if (problems?.[0]) throw cannotRun(problems[0].where, problems[0].message);
+
+  let recomputed = 0;
+  const gaps: string[] = [];
+  for (const { seq, before, body } of verdicts) {
+    const where = `events[${seq}]`;
+    const index = posting.roles.findIndex(({ name }) => name === body.role);
+    const role = posting.roles[index]!;
+    const checks = checksOf(before, before.terms.roles[index]!);
+    const claims = body.results.filter((each) => about(checks, each)!.strength === "recomputed");
+    if (claims.length === 0) continue;
+    const delivered = deliveredOf(before);
+    const materials = await materialsLeft(posting, role, delivered, read);
+    const atPosting = problems ? undefined : await materialsLeft(posting, role, new Map(), read);
+
+    for (const claim of claims) {
+      const name = claim.output;
+      const rule = role.outputs.find((output) => output.name === name)!.rules[claim.index]!;
+      const recomputer = recomputerOf(rule)!;
+      const found = await unlessRemoved(where, async (): Promise<RuleResult | undefined> => {
+        // A removal stopped the vetting of the whole posting, and no rule may run unvetted.
+        const [fault] = atPosting ? await recomputer.vet(rule, name, atPosting) : [];
+        if (fault) throw cannotRun(where, fault.message);
+        const bytes = await read(delivered.get(name)!);
+        return bytes && await recomputer.check(rule, { name, bytes }, materials);
+      });
+      // Only a removal hides a sample from an audit.
+      if (!found || found.code === "sample_hidden") {
+        gaps.push(
+          `In event ${seq}, the ${rule.rule} rule of ${name} rests on a file that was removed.`,
+        );
+      } else if (found.status === claim.status && found.code === claim.code) recomputed++;
+      else {
+        const message = `The hall said that ${name} gets ${claim.status} (${claim.code}) under ` +
+          `its ${rule.rule} rule. Run again, it gets ${found.status} (${found.code}).`;
+        throw new Flawed("verdict_differs", where, message);
+      }
+    }
+  }
+  return { title: posting.title, recomputed, gaps };
+}
+
+function cannotRun(where: string, message: string): Flawed {
+  return new Flawed("rule_cannot_run", where, `A rule cannot run: ${message}`);
+}
+
+/** Every missing file has been shown to be a removed one by now. */
+function unlessRemoved<T>(where: string, step: () => Promise<T>): Promise<T | undefined> {
+  return at(where, async () => {
+    try {
+      return await step();
+    } catch (error) {
+      if (isRefusal(error, "missing_file")) return undefined;
+      throw error;
+    }
+  });
+}
+
+/** What a role's rules can name. A removed folder stops only the rules that look into it. */
+async function materialsLeft(
+  posting: Posting,
+  role: PostedRole,
+  delivered: Delivered,
+  read: ReadFile,
+): Promise<Materials> {
+  const gone = new Map<string, Material>();
+  for (const input of posting.inputs) {
+    if (input.kind !== "folder" || await read(input.listing)) continue;
+    const missing = missingFile(input.name, input.listing);
+    gone.set(input.name, {
+      kind: "folder",
+      get paths(): never {
+        throw missing;
+      },
+      read: () => Promise.reject(missing),
+    });
+  }
+  const inputs = posting.inputs.filter(({ name }) => !gone.has(name));
+  return new Map([...gone, ...await materialsOf({ ...posting, inputs }, role, delivered, read)]);
+}
