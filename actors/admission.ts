@@ -17,6 +17,7 @@ import type { Context } from "./context.ts";
 import type { Baggage } from "./mission/actor.ts";
 import type { Check, Write } from "./runtime/commits.ts";
 import type { Shelf } from "./runtime/shelf.ts";
+import { type Store, unchanged } from "./runtime/store.ts";
 import type { MissionId } from "../protocol/mission/names.ts";
 
 // `decide` reads neither prose nor files. This is where the hall does, before the mailbox.
@@ -34,7 +35,6 @@ export async function admit(
   note: string | undefined,
 ): Promise<Baggage> {
   const writes = noteWrites(shelf, body, note);
-  if ("skills" in body) refuseExposures(scanProse({ skills: body.skills }));
   if (!restsOnUploads(body)) return () => Promise.resolve({ writes });
 
   const read = ({ digest }: { digest: string }): Promise<Uint8Array | undefined> =>
@@ -66,6 +66,14 @@ function noteWrites(shelf: Shelf, body: Body, note: string | undefined): Write[]
     : { message: parseMessage(bytes) };
   refuseExposures(scanProse(prose));
   return shelf.writes({ digest: named.file.digest, bytes, marks: [] });
+}
+
+/** A note is stored by its own command, which would otherwise bring a removed one back. */
+async function expectNotRemoved(store: Store, id: MissionId, { file }: NamedFile): Promise<Check> {
+  const entry = await store.get(["removal", id, file.digest]);
+  if (entry.value === null) return unchanged(entry);
+  const message = "was removed from this mission; write something else";
+  throw invalid("The request", [{ where: "note", message }]);
 }
 
 /** Throws unless each file is stored as it is named. Gives the check that they stay stored. */

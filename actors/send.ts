@@ -4,6 +4,7 @@ import type { Body } from "../protocol/mission/command.ts";
 import type { MissionId } from "../protocol/mission/names.ts";
 import { nextSteps } from "../protocol/mission/next.ts";
 import { draftOf, type Party } from "../protocol/mission/state.ts";
+import { refuseExposures, scanCommand } from "../protocol/safety/boundary.ts";
 import { admit, restsOnUploads } from "./admission.ts";
 import type { Actors } from "./assemble.ts";
 import type { Call } from "./operations.ts";
@@ -28,6 +29,7 @@ export async function sendCommand(
   const isNew = !restsOnUploads(body) ||
     !await missions.run(id, (actor) => actor.send(command, arrival));
   quotas.spend(body.type === "post" && isNew ? "post" : "command", { address, ...sender });
+  refuseExposures(scanCommand(signed.payload));
   await expectRoomForRoles(actors, id, body, sender);
   const baggage = isNew
     ? await admit(context, { id, shelf: new Shelf(context.store, id) }, body, note)

@@ -1,9 +1,10 @@
 import { join } from "node:path";
 import { follow, type FollowOptions } from "../client/follow.ts";
+import { type CheckpointMemory, witnessReceipt } from "../client/log.ts";
 import type { Mirror } from "../client/mirror.ts";
 import type { Moves } from "../client/moves.ts";
 import type { Event } from "../protocol/mission/chain.ts";
-import { filesOfCommand, mustRead } from "../protocol/mission/files.ts";
+import { filesOfCommand } from "../protocol/mission/files.ts";
 import type { Step } from "../protocol/mission/next.ts";
 import { parseMessage, parseReasons } from "../protocol/mission/note.ts";
 import { draftOf, type Mission, type Role } from "../protocol/mission/state.ts";
@@ -20,6 +21,8 @@ export interface Following extends Pick<FollowOptions, "runner" | "onDuty"> {
   /** What to save beside the outputs. A hall that is about to vanish leaves the whole dossier. */
   readonly evidence: "receipt" | "dossier";
   readonly signal: AbortSignal;
+  /** Where the hall's checkpoints are kept, if the hall will last. */
+  readonly memory?: CheckpointMemory;
 }
 
 export function defaultOut(mission: string): string {
@@ -62,6 +65,10 @@ export async function followAloud(
     return terminal.answer({ mission: id, outcome: null, outputs: saved }, line, false);
   }
   const { envelope, receipt } = await mirror.receipt();
+  if (options.memory) {
+    // The checkpoint that is kept then covers this receipt, so the hall cannot drop it unseen.
+    await witnessReceipt(agent.hall, agent.info.key, options.memory, id, envelope);
+  }
   const taken = Object.keys(saved).some((name) => name.toLowerCase() === `${evidence}.json`);
   const path = join(out, taken ? `${id}.${evidence}.json` : `${evidence}.json`);
   await Deno.mkdir(out, { recursive: true });
@@ -78,17 +85,20 @@ export async function followAloud(
   );
 }
 
-/** Writes a role's submitted outputs into `folder`, and gives their paths by name. */
+/** Writes a role's outputs, but for removed ones, into `folder`, and gives their paths by name. */
 export async function saveOutputs(
   mirror: Mirror,
   role: Role,
   folder: string,
 ): Promise<Record<string, string>> {
-  const { outputs } = role.submission!;
-  for (const { name, file } of outputs) {
-    await writeInside(folder, name, await mustRead(mirror.read, file, name));
+  const saved: [string, string][] = [];
+  for (const { name, file } of role.submission!.outputs) {
+    const bytes = await mirror.read(file);
+    if (!bytes) continue;
+    await writeInside(folder, name, bytes);
+    saved.push([name, join(folder, name)]);
   }
-  return Object.fromEntries(outputs.map(({ name }) => [name, join(folder, name)]));
+  return Object.fromEntries(saved);
 }
 
 async function proseOf({ command }: Event, mirror: Mirror): Promise<string[]> {

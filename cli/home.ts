@@ -10,7 +10,7 @@ import { Acknowledgement } from "../protocol/mission/acknowledgement.ts";
 import type { Transport } from "../protocol/mission/command.ts";
 import type { MissionId } from "../protocol/mission/names.ts";
 import { AgentId, signerFromSeed } from "../protocol/trust/keys.ts";
-import { appendLine, readIfThere, readKey, readStored, store } from "./stored.ts";
+import { appendLine, ensureKey, readIfThere, readKey, readStored, store } from "./stored.ts";
 import type { Terminal } from "./terminal.ts";
 
 /** The hall in use, and the key that each hall had when it was joined. */
@@ -33,9 +33,24 @@ export class Home implements Keeper, CheckpointMemory {
     return readStored(join(this.folder, "halls.json"), Halls);
   }
 
-  async pin(url: string, key: AgentId): Promise<void> {
+  async currentHall(): Promise<string> {
+    const halls = await this.halls();
+    if (!halls) throw this.#notJoined();
+    return halls.current;
+  }
+
+  async pin(url: string, key: AgentId, current: string = url): Promise<void> {
     const keys = { ...(await this.halls())?.keys, [url]: key };
-    await store(join(this.folder, "halls.json"), { current: url, keys });
+    await store(join(this.folder, "halls.json"), { current, keys });
+  }
+
+  /** The agent at any hall, with a key made and the hall's pinned if this is the first time. */
+  async agentAt(url: string, via: Transport): Promise<Agent> {
+    const halls = await this.halls();
+    const signer = await signerFromSeed(await ensureKey(this.keyPath));
+    const agent = await connect(url, { signer, via, hallKey: halls?.keys[url], keeper: this });
+    if (!halls?.keys[url]) await this.pin(url, agent.info.key, halls?.current);
+    return agent;
   }
 
   keep(acknowledgement: Acknowledgement): Promise<void> {
@@ -66,15 +81,15 @@ export class Home implements Keeper, CheckpointMemory {
   }
 
   /** The agent, at the hall that was joined last. A `patient` one waits for it, however long. */
-  async agent(terminal: Terminal, patient = false, via: Transport = "http"): Promise<Agent> {
+  async agent(terminal: Terminal, patient = false): Promise<Agent> {
     const [seed, halls] = [await readKey(this.keyPath), await this.halls()];
     if (!seed || !halls) throw this.#notJoined();
     const options = {
       signer: await signerFromSeed(seed),
-      via,
+      via: "http",
       hallKey: halls.keys[halls.current],
       keeper: this,
-    };
+    } as const;
     // A hall that is away from the start is an error, even for a command that would wait later.
     const agent = await connect(halls.current, options);
     return !patient ? agent : await connect(halls.current, options, {

@@ -8,6 +8,7 @@ import { joinCommand } from "./commands/join.ts";
 import { lookingCommands } from "./commands/look.ts";
 import { requesterCommands } from "./commands/post.ts";
 import { reviewCommand } from "./commands/review.ts";
+import { mcpCommands } from "./commands/mcp.ts";
 import { operatorCommands } from "./commands/operator.ts";
 import { ownerCommands } from "./commands/owner.ts";
 import { rankingCommands } from "./commands/rankings.ts";
@@ -27,6 +28,7 @@ const GROUPS = {
     reviewCommand,
   ],
   "Be a helper:": [workCommand],
+  "Connect a harness:": [mcpCommands],
   "Look and act:": [lookingCommands, rankingCommands, actingCommands, removeCommand, auditCommands],
   "Own agents:": [ownerCommands],
   "Run a hall:": [serveCommands, operatorCommands],

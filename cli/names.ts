@@ -1,4 +1,4 @@
-import { isRefusal } from "../protocol/errors.ts";
+import { unless } from "../protocol/errors.ts";
 import type { Profile, Profiles } from "../protocol/manifest/agent.ts";
 import type { Hall } from "../protocol/manifest/hall.ts";
 import { type AgentId, shortId } from "../protocol/trust/keys.ts";
@@ -14,7 +14,7 @@ export class Names {
   async learn(hall: Hall, agent: AgentId): Promise<void> {
     if (this.#profiles.has(agent)) return;
     const profile = await hall.query("agent.get", { agent })
-      .catch((error) => isRefusal(error, "not_found") ? undefined : Promise.reject(error));
+      .catch(unless("not_found"));
     this.#profiles.set(agent, profile);
   }
 

@@ -12,7 +12,7 @@ import { type FileRef, MissionId, missionIdOf } from "../protocol/mission/names.
 import type { Step } from "../protocol/mission/next.ts";
 import type { Tombstone } from "../protocol/mission/tombstone.ts";
 import { parse } from "../protocol/parse.ts";
-import { refuseExposures, scanProse } from "../protocol/safety/boundary.ts";
+import { refuseExposures, scanCommand, scanProse } from "../protocol/safety/boundary.ts";
 import { fromUtf8 } from "../protocol/text/decode.ts";
 import { digestOf, digestOfJson } from "../protocol/trust/digest.ts";
 import type { AgentId, Signer } from "../protocol/trust/keys.ts";
@@ -206,6 +206,7 @@ export class Agent {
         message: `is over ${LIMITS.noteBytes} bytes; shorten it`,
       }]);
     }
+    refuseExposures(scanCommand(part));
     const { key } = this.info;
     const command = await sign(this.signer, "command", {
       ...part,

@@ -23,6 +23,8 @@ export type Opened =
 export interface Files {
   /** Throws a `GuildError` whose message says what is wrong and whose `next` is the cure. */
   open(path: string, exclude?: readonly string[]): Promise<Opened>;
+  /** A file of an earlier mission, where there is a hall to ask. */
+  earlier?(mission: string, digest: string): Promise<Uint8Array>;
 }
 
 /** For an agent that has no disk. */
@@ -45,6 +47,19 @@ export async function openSource(
   if ("path" in source) {
     const opened = await files.open(source.path, source.exclude);
     return { ...opened, name: source.name ?? opened.name, public: declared };
+  }
+  if ("digest" in source) {
+    if (!files.earlier) {
+      throw new GuildError("invalid_input", "An earlier mission's file cannot be read here.", {
+        next: "Give its path or its content.",
+      });
+    }
+    return {
+      kind: "file",
+      name: source.name,
+      bytes: await files.earlier(source.mission, source.digest),
+      public: declared,
+    };
   }
   const bytes = "text" in source ? utf8(source.text) : base64.decode(source.base64);
   return { kind: "file", name: source.name, bytes, public: declared };

@@ -84,7 +84,8 @@ export class HttpHall implements Hall, Desk {
       try {
         const body = await this.#persist(address, { headers, signal: until }, ({ body }) => body);
         if (!body) return;
-        const messages = body.pipeThrough(new TextDecoderStream()).pipeThrough(
+        // The request's own signal may be collected once its headers are in, so the pipe holds one.
+        const messages = body.pipeThrough(new TextDecoderStream(), { signal: until }).pipeThrough(
           new EventSourceParserStream(),
         );
         for await (const { data } of messages) {

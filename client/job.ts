@@ -2,10 +2,11 @@ import { roleNamed } from "../protocol/mission/commands/kind.ts";
 import { deliveredOf } from "../protocol/mission/judge.ts";
 import type { FileRef, MissionId } from "../protocol/mission/names.ts";
 import type { PostedRole } from "../protocol/mission/posting.ts";
-import { lastTenure } from "../protocol/mission/state.ts";
+import { draftOf, lastTenure } from "../protocol/mission/state.ts";
 import { rolesBefore } from "../protocol/mission/terms.ts";
 import { type MessageView, viewOf } from "../protocol/mission/view.ts";
 import type { Reason } from "../protocol/rules/rule.ts";
+import type { Digest } from "../protocol/trust/digest.ts";
 import type { AgentId } from "../protocol/trust/keys.ts";
 import type { Rulebook } from "./dry_run.ts";
 import type { Mirror } from "./mirror.ts";
@@ -14,6 +15,7 @@ import type { Mirror } from "./mirror.ts";
 export interface Job extends Rulebook {
   readonly mission: MissionId;
   readonly requester: AgentId;
+  readonly pact: Digest;
   readonly role: PostedRole;
   /** The accepted outputs of the roles before this one. */
   readonly earlier: ReadonlyMap<string, FileRef>;
@@ -37,6 +39,7 @@ export async function jobOf(mirror: Mirror, name: string): Promise<Job> {
   return {
     mission: mission.id,
     requester: mission.requester.agent,
+    pact: draftOf(mission)!.digest,
     posting,
     read,
     delivered,

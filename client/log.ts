@@ -3,7 +3,7 @@ import { GuildError, isRefusal } from "../protocol/errors.ts";
 import { LIMITS } from "../protocol/limits.ts";
 import type { Hall } from "../protocol/manifest/hall.ts";
 import type { Flaw } from "../protocol/receipt/audit.ts";
-import { leafHashOf, ProofHashes } from "../protocol/receipt/log.ts";
+import { isLogged, leafHashOf, ProofHashes } from "../protocol/receipt/log.ts";
 import { isReceipt, openReceipt, type Receipt } from "../protocol/receipt/receipt.ts";
 import { type Ranked, Reputations } from "../protocol/receipt/reputation.ts";
 import { Claims } from "../protocol/receipt/reputation_claims.ts";
@@ -84,6 +84,22 @@ export async function witness(
   }
   if (checkpoint !== kept) await memory.keepCheckpoint(hallKey, checkpoint);
   return { ...tree, checkpoint };
+}
+
+/** Witnesses the log, and proves that what is then remembered of it holds this receipt. */
+export async function witnessReceipt(
+  hall: Hall,
+  hallKey: AgentId,
+  memory: CheckpointMemory,
+  mission: string,
+  receipt: Envelope,
+): Promise<void> {
+  const proof = await hall.query("log.inclusion", { mission });
+  const newest = await witness(hall, hallKey, memory);
+  const tree = await isLogged(hallKey, receipt, proof) &&
+    await openCheckpoint(hallKey, proof.checkpoint);
+  if (tree && tree.size <= newest.size && await beginsWith(hall, newest, tree)) return;
+  throw badLog("not_logged", "the log", `The log does not hold the receipt of ${mission}.`);
 }
 
 async function beginsWith(hall: Hall, tree: TreeHead, old: TreeHead): Promise<boolean> {

@@ -1,4 +1,4 @@
-import { GuildError } from "../protocol/errors.ts";
+import { GuildError, unless } from "../protocol/errors.ts";
 import { eventsOf, type Hall } from "../protocol/manifest/hall.ts";
 import type { Acknowledgement } from "../protocol/mission/acknowledgement.ts";
 import { Chain, type Event } from "../protocol/mission/chain.ts";
@@ -25,7 +25,7 @@ export class Mirror {
     hallKey: AgentId,
     readonly id: MissionId,
     /** What the hall has acknowledged in this mission. The chain must hold all of it. */
-    private readonly kept: Acknowledgement[],
+    readonly kept: Acknowledgement[],
   ) {
     this.chain = new Chain(hallKey, id);
   }
@@ -40,9 +40,7 @@ export class Mirror {
     if (stage.phase !== "closed" && terms.sealed.some((each) => each.file.digest === file.digest)) {
       return undefined;
     }
-    const bytes = await this.hall.file(this.id, file.digest);
-    if (await digestOfFile(bytes) === file.digest) return bytes;
-    throw badEvidence(file.digest, "The hall sent a file that does not match its digest.");
+    return await fetchFile(this.hall, this.id, file.digest).catch(unless("not_found"));
   };
 
   async posting(): Promise<Posting> {
@@ -110,6 +108,13 @@ export class Mirror {
     this.#turn = taken.catch(() => {});
     return taken;
   }
+}
+
+/** A file of a mission, checked against its digest. */
+export async function fetchFile(hall: Hall, mission: string, digest: string): Promise<Uint8Array> {
+  const bytes = await hall.file(mission, digest);
+  if (await digestOfFile(bytes) === digest) return bytes;
+  throw badEvidence(digest, "The hall sent a file that does not match its digest.");
 }
 
 export function badEvidence(where: string, message: string): GuildError {

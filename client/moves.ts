@@ -89,10 +89,16 @@ export class Moves {
     });
   }
 
-  /** Uploads and delivers a role's outputs. It runs no rule: see `dryRun`. */
-  async submit(role: string, files: readonly Outgoing[]): Promise<Sent> {
+  /** The role, if the agent holds it and may submit now. */
+  expectAtWork(role: string): Role {
     const held = this.#held(role, "submit");
     if (held.state.status !== "working") throw wrongStatus(held, "submit");
+    return held;
+  }
+
+  /** Uploads and delivers a role's outputs. It runs no rule: see `dryRun`. */
+  async submit(role: string, files: readonly Outgoing[]): Promise<Sent> {
+    const held = this.expectAtWork(role);
     const parcel = new Parcel();
     const outputs: Delivery[] = [];
     for (const output of files) {

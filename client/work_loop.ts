@@ -226,7 +226,10 @@ export class WorkLoop {
       }
       report?.(`${mission}: left alone, as its requester is not among those allowed.`);
     } catch (error) {
-      if (!(error instanceof GuildError) || isRefusal(error, "bad_evidence", "not_entered")) {
+      if (
+        !(error instanceof GuildError) ||
+        isRefusal(error, "bad_evidence", "not_entered", "revoked", "not_member")
+      ) {
         throw error;
       }
       // Somebody else was quicker, and the next answer will show it.
@@ -235,7 +238,7 @@ export class WorkLoop {
         return true;
       }
       report?.(`${mission}: ${error.message} ${error.next}`);
-      if (what === "work" || isRefusal(error, "unreachable", "busy", "internal")) {
+      if (what === "work" || isRefusal(error, "unreachable", "busy", "internal", "rate_limited")) {
         await pause(what === "work" ? 10 * TROUBLE_PAUSE_MS : TROUBLE_PAUSE_MS, signal);
         return true;
       }

@@ -87,6 +87,14 @@ export function isRefusal<Code extends ErrorCode>(
   return error instanceof GuildError && codes.includes(error.code as Code);
 }
 
+/** A `catch` handler that turns these refusals into `undefined`. */
+export function unless(...codes: ErrorCode[]): (error: unknown) => undefined {
+  return (error) => {
+    if (!isRefusal(error, ...codes)) throw error;
+    return undefined;
+  };
+}
+
 const MOST_PROBLEMS = 50;
 
 /** The refusal of `subject` (such as "The mission file") for a list of faults. */

@@ -283,6 +283,18 @@ Deno.test("a removed output cannot be uploaded back, and a stranger cannot repea
   await assert.rejects(t.hall.file(id, digest), { code: "not_found" });
 });
 
+Deno.test("a removed message cannot be sent back", async () => {
+  await using t = await testHall();
+  const { requester, helper, id, last } = await working(t);
+  await (await as(requester, id)).say("A mallard.");
+  const ref = await last();
+  const note = { ref, text: textOf(await t.hall.file(id, ref.digest)) };
+  await requester.remove(id, ref.digest);
+  const body = { type: "say", kind: "message", text: ref };
+  await assert.rejects(helper.send(await helper.mirror(id), body, note), { code: "invalid_input" });
+  await assert.rejects(t.hall.file(id, ref.digest), { code: "not_found" });
+});
+
 Deno.test("guildhall remove lists the items, and removes one for its author or the operator", async () => {
   await using world = await cliWorld();
   const running = await world.hall();

@@ -58,7 +58,7 @@ export function workOptionsOf(member: Member, checker: Checker): WorkOptions {
   };
   return {
     from: "anyone",
-    rolesAtOnce: 64,
+    rolesAtOnce: 32,
     rolesADay: Infinity,
     judge: (posting, role, delivered, read) =>
       checker.run("judge", { posting, role: role.name, delivered }, read),

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { auditLog, witness } from "../../client/log.ts";
+import { auditLog, witnessReceipt } from "../../client/log.ts";
 import { GuildError } from "../../protocol/errors.ts";
 import { parse } from "../../protocol/parse.ts";
 import { type Audit, audit, type Flaw } from "../../protocol/receipt/audit.ts";
@@ -21,9 +21,8 @@ export function auditCommands(program: Command, terminal: Terminal): void {
     .action(async (mission: string) => {
       const home = new Home();
       const { hall, info } = await home.agent(terminal);
-      // The checkpoint that is kept then covers this receipt, so the hall cannot drop it unseen.
-      await hall.query("log.inclusion", { mission });
-      await witness(hall, info.key, home);
+      const receipt = await hall.query("mission.receipt", { mission });
+      await witnessReceipt(hall, info.key, home, mission, receipt);
       for await (const piece of dossierText(hall, mission)) terminal.print(piece);
     });
 

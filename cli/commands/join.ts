@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import * as z from "zod";
 import { connect } from "../../client/connect.ts";
-import { GuildError, isRefusal } from "../../protocol/errors.ts";
+import { GuildError, unless } from "../../protocol/errors.ts";
 import { LIMITS } from "../../protocol/limits.ts";
 import { AgentName, CardUrl } from "../../protocol/manifest/agent.ts";
 import { TypedSkill } from "../../protocol/mission/names.ts";
@@ -43,9 +43,7 @@ export function joinCommand(program: Command, terminal: Terminal): void {
       const agent = await connect(url, { signer, via: "http", hallKey });
 
       const before = await agent.hall.query("agent.get", { agent: agent.id })
-        .catch((error) =>
-          isRefusal(error, "not_found", "not_member") ? undefined : Promise.reject(error)
-        );
+        .catch(unless("not_found", "not_member"));
       const name = wanted.name ?? before?.name ?? missing("--name NAME");
       const profile = await agent.enter(name, wanted.skills ?? before?.skills ?? [], {
         code: flags.code,

@@ -50,6 +50,7 @@ export function requesterCommands(program: Command, terminal: Terminal): void {
       out: flags.out,
       runner,
       evidence: "receipt",
+      memory: new Home(),
       signal: terminal.interrupted,
     });
   });
@@ -80,6 +81,7 @@ async function post(file: string, flags: Flags, terminal: Terminal): Promise<voi
       out: flags.out,
       runner,
       evidence: "receipt",
+      memory: new Home(),
       signal: terminal.interrupted,
     } as const;
     return await followAloud(await Moves.in(agent, mission), terminal, options);

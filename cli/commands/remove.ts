@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { invalid, isRefusal } from "../../protocol/errors.ts";
+import { invalid, unless } from "../../protocol/errors.ts";
 import { eventsOf, type Hall } from "../../protocol/manifest/hall.ts";
 import { type Authored, filesOfEvents } from "../../protocol/mission/tombstone.ts";
 import { quote } from "../../protocol/parse.ts";
@@ -59,9 +59,6 @@ async function itemsOf(hall: Hall, mission: string): Promise<Authored[]> {
   const events = await Array.fromAsync(eventsOf(hall, mission));
   return await filesOfEvents(
     events,
-    ({ digest }) =>
-      hall.file(mission, digest).catch((error) =>
-        isRefusal(error, "not_found") ? undefined : Promise.reject(error)
-      ),
+    ({ digest }) => hall.file(mission, digest).catch(unless("not_found")),
   );
 }

@@ -1,5 +1,6 @@
 import { stringify } from "yaml";
 import type { Job } from "../../client/job.ts";
+import { pullRequestInstructions } from "../../protocol/rules/pull_request.ts";
 import { formatDuration } from "../../protocol/text/duration.ts";
 import { shortId } from "../../protocol/trust/keys.ts";
 import { editedInPlace } from "./inputs.ts";
@@ -29,7 +30,10 @@ export function briefOf(job: Job): string {
       const how = target
         ? `Change \`inputs/${target.name}\` in place, and your changes become this patch. Or write it yourself.`
         : "Write this file.";
-      return [`### outputs/${name}`, how, quoted(stringify(rules))];
+      const pulls = rules.flatMap((rule) =>
+        rule.rule === "pull-request" ? [pullRequestInstructions(rule, name, job.pact)] : []
+      );
+      return [`### outputs/${name}`, how, ...pulls, quoted(stringify(rules))];
     }),
     checkAdvice(job),
     "If you cannot go on without an answer, write `QUESTION.md` and no outputs. It is posted, " +

@@ -2,8 +2,9 @@ import * as z from "zod";
 import { LIMITS } from "../limits.ts";
 import { RULES_VERSION } from "../rules/kinds.ts";
 import { Duration, durationMs } from "../text/duration.ts";
+import { Digest } from "../trust/digest.ts";
 import { AgentId } from "../trust/keys.ts";
-import { FileName, OwnerName, PublicKinds, RoleName, TypedSkill } from "./names.ts";
+import { FileName, MissionId, OwnerName, PublicKinds, RoleName, TypedSkill } from "./names.ts";
 import { type Posting, Prose, Rules, Title } from "./posting.ts";
 import {
   Attempts,
@@ -42,15 +43,17 @@ export const FILE_SOURCES = [
   z.strictObject({ path: Path, name: FileName.optional(), ...declared }),
   z.strictObject({ name: FileName, text: z.string(), ...declared }),
   z.strictObject({ name: FileName, base64: z.base64(), ...declared }),
+  z.strictObject({ name: FileName, mission: MissionId, digest: Digest, ...declared }),
 ] as const;
 
-export type FileSource = z.infer<(typeof FILE_SOURCES)[1 | 2 | 3]>;
+export type FileSource = z.infer<(typeof FILE_SOURCES)[1 | 2 | 3 | 4]>;
 
 export const InputSource = z.union([
   FILE_SOURCES[0],
   FILE_SOURCES[1].extend({ exclude: listOf(z.array(Path).max(100)).optional() }),
   FILE_SOURCES[2],
   FILE_SOURCES[3],
+  FILE_SOURCES[4],
   z.strictObject({ name: FileName, git: GitUrl, commit: GitCommit }),
 ]);
 export type InputSource = z.infer<typeof InputSource>;

@@ -54,7 +54,7 @@ export function parseMissionYaml(bytes: Uint8Array): unknown {
     return `line ${line}, column ${col}`;
   };
   const [fault] = [...document.errors, ...document.warnings];
-  if (fault) throw refusal(at(fault.pos[0]), `${fault.message}; ${cure(fault.code)}`);
+  if (fault) throw refusal(at(fault.pos[0]), `${fault.message}; ${cure(fault.code, text)}`);
 
   visit(document, {
     Map(_, { items }, path) {
@@ -150,7 +150,17 @@ function vetAliases(root: unknown, at: (offset: number) => string): void {
   weigh(root);
 }
 
-function cure(code: string): string {
+function cure(code: string, text: string): string {
+  // The parser blames something else for each of these.
+  if (/^\s*```/.test(text)) {
+    return "the file is inside a Markdown code fence, so remove the ``` lines";
+  }
+  if (/^[^\n]*?:\u00a0|^ *\u00a0/m.test(text)) {
+    return "it has no-break spaces, so replace them with plain ones";
+  }
+  if (/^\s*\/[/*]/m.test(text) && /^\s*\{/m.test(text)) {
+    return "JSON has no comments, so remove them";
+  }
   if (code === "TAB_AS_INDENT") return "indent with spaces";
   if (code === "MULTIPLE_DOCS") return "keep one mission in a file";
   return "check the indents, and put quotes around text that has a colon or starts with a symbol";

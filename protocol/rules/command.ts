@@ -15,5 +15,5 @@ export const commandSchema = z.strictObject({
   timeout: Duration.optional().describe(
     `For each of setup and run. Default: ${DEFAULT_COMMAND_TIMEOUT}.`,
   ),
-});
+}).describe("A runner ran `run` on the inputs plus the output, a patch applied, and it exited 0.");
 export type CommandRule = z.infer<typeof commandSchema>;

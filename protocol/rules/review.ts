@@ -9,5 +9,5 @@ export const reviewSchema = z.strictObject({
   criteria: z.union([Criterion, z.array(Criterion).min(1).max(20)]).optional()
     .describe("What the reviewer looks for."),
   by: AgentId.optional().describe("Who reviews. Default: the requester."),
-});
+}).describe("The reviewer accepts it.");
 export type ReviewRule = z.infer<typeof reviewSchema>;

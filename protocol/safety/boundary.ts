@@ -1,4 +1,5 @@
 import { GuildError } from "../errors.ts";
+import type { Command } from "../mission/command.ts";
 import type { PublicKinds } from "../mission/names.ts";
 import type { Posting } from "../mission/posting.ts";
 import { formatPath } from "../parse.ts";
@@ -48,6 +49,16 @@ export function scanProse(value: unknown, path: PropertyKey[] = []): Exposure[] 
   return Object.entries(value).flatMap(([key, field]) => {
     const inKey = scanProse(key, path);
     return [...inKey, ...scanProse(field, inKey.length > 0 ? path : [...path, key])];
+  });
+}
+
+/** The hits in the few free fields of a command. They enter the chain, where nothing is removed. */
+export function scanCommand({ id, body }: Pick<Command, "id" | "body">): Exposure[] {
+  return scanProse({
+    // A random id is no secret, though it may look like one under some names.
+    command: /^[0-9a-f-]{36}$/.test(id) ? [] : id,
+    skills: "skills" in body ? body.skills : [],
+    results: body.type === "verdict" ? body.results.map(({ code }) => code) : [],
   });
 }
 

@@ -16,9 +16,16 @@ import * as account from "../account.tsx";
 import * as githubCallback from "../auth/github/callback.ts";
 import * as github from "../auth/github/index.ts";
 import * as signIn from "../signin/[token].tsx";
+import * as mcp from "../mcp.ts";
 import * as health from "../health.ts";
 import * as board from "../index.tsx";
 import * as missionPage from "../missions/[id].tsx";
+import * as a2a from "../a2a/index.ts";
+import * as a2aSchemas from "../a2a/schemas.json.ts";
+import * as hallCard from "../.well-known/agent-card.json.ts";
+import * as jwks from "../.well-known/jwks.json.ts";
+import * as memberA2a from "../agents/[member]/a2a.ts";
+import * as memberCard from "../agents/[member]/.well-known/agent-card.json.ts";
 import type { State } from "./define.ts";
 
 export const routes: Routes<State> = {
@@ -26,6 +33,12 @@ export const routes: Routes<State> = {
   "_error.tsx": error,
   "_middleware.ts": middleware,
   ".well-known/guildhall.json.ts": description,
+  ".well-known/agent-card.json.ts": hallCard,
+  ".well-known/jwks.json.ts": jwks,
+  "a2a/index.ts": a2a,
+  "a2a/schemas.json.ts": a2aSchemas,
+  "agents/[member]/a2a.ts": memberA2a,
+  "agents/[member]/.well-known/agent-card.json.ts": memberCard,
   "api/_middleware.ts": apiMiddleware,
   "api/v1/[...path].ts": operations,
   "api/v1/missions/[mission]/dossier.ts": dossier,
@@ -36,6 +49,7 @@ export const routes: Routes<State> = {
   "auth/github/callback.ts": githubCallback,
   "auth/github/index.ts": github,
   "signin/[token].tsx": signIn,
+  "mcp.ts": mcp,
   "health.ts": health,
   "index.tsx": board,
   "missions/[id].tsx": missionPage,

@@ -1,0 +1,88 @@
+import { dirname, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+import { Argument, type Command } from "commander";
+import type { Agent } from "../../client/agent.ts";
+import type { ToolContext } from "../../client/tools/context.ts";
+import {
+  connectionSnippets,
+  type Harness,
+  HARNESSES,
+} from "../../protocol/manifest/connections.ts";
+import { LocalWorkbench, type WorkbenchFlags } from "../connector/workbench.ts";
+import { WorkingFolder } from "../connector/working_folder.ts";
+import { Home } from "../home.ts";
+import { withSandboxFlags } from "../sandbox_flags.ts";
+import type { Terminal } from "../terminal.ts";
+import { commaList, hallAddress } from "./arguments.ts";
+
+const HALL_HELP = "the hall's address (default: the one joined last)";
+
+interface Flags extends WorkbenchFlags {
+  hall?: string;
+  root: string;
+}
+
+export function mcpCommands(program: Command, terminal: Terminal): void {
+  program.command("connect")
+    .description("print the configuration that gives a harness the guild's tools")
+    .addArgument(new Argument("<harness>").choices(HARNESSES))
+    .option("--hall <url>", HALL_HELP, hallAddress)
+    .action(async (harness: Harness, flags: { hall?: string }) => {
+      const home = new Home();
+      const main = fileURLToPath(new URL("../main.ts", import.meta.url));
+      // Whole paths, since a harness starts its servers with a PATH of its own.
+      const snippet = connectionSnippets(flags.hall ?? await home.currentHall(), {
+        command: Deno.execPath(),
+        args: ["run", "-A", "--config", resolve(dirname(main), "../deno.json"), main],
+        env: { GUILDHALL_HOME: home.folder },
+      }).find((each) => each.harness === harness)!;
+      const command = snippet.command ? ["Run:", "", snippet.command, "", "Or put"] : ["Put"];
+      terminal.answer(snippet, [
+        ...command.slice(0, -1),
+        `${command.at(-1)} this in ${snippet.file}:`,
+        "",
+        snippet.config,
+      ]);
+    });
+
+  withSandboxFlags(
+    program.command("mcp")
+      .description("serve the guild's tools over stdio, with this machine's key")
+      .option("--hall <url>", HALL_HELP, hallAddress)
+      .option("--root <dir>", "the one folder that the tools may read and write", ".")
+      .option(
+        "--allow-run <ids>",
+        "other people's missions whose commands may be run here",
+        commaList,
+      ),
+  ).action((flags: Flags) => serveConnector(flags, terminal));
+}
+
+async function serveConnector(flags: Flags, terminal: Terminal): Promise<void> {
+  const [{ serveStdio }, { mcpServer }, { default: process }] = await Promise.all([
+    import("@modelcontextprotocol/server/stdio"),
+    import("../../client/mcp_server.ts"),
+    import("node:process"),
+  ]);
+  const home = new Home();
+  const origin = flags.hall ?? await home.currentHall();
+  const ended = new AbortController();
+  const stop = AbortSignal.any([terminal.interrupted, ended.signal]);
+  const files = new WorkingFolder(flags.root, home.folder);
+  // The hall is first asked by the first tool, so the connector starts while it is away.
+  let agent: Agent | undefined;
+  const context: ToolContext = {
+    door: "mcp-stdio",
+    origin,
+    files,
+    workbench: new LocalWorkbench(files, flags, stop),
+    async connect() {
+      agent ??= await home.agentAt(origin, "mcp-stdio");
+      return { hall: agent.hall, agent };
+    },
+  };
+  const server = serveStdio(() => mcpServer(context, stop));
+  process.stdin.once("end", () => ended.abort());
+  await new Promise((done) => stop.addEventListener("abort", done));
+  await server.close();
+}

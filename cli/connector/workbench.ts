@@ -1,0 +1,118 @@
+import { join } from "node:path";
+import { runChecks } from "../../client/follow.ts";
+import type { Job } from "../../client/job.ts";
+import type { Moves } from "../../client/moves.ts";
+import { pause } from "../../client/pause.ts";
+import type { Workbench } from "../../client/tools/context.ts";
+import { GuildError } from "../../protocol/errors.ts";
+import { nextSteps } from "../../protocol/mission/next.ts";
+import { confinementOf, type SandboxFlags } from "../sandbox_flags.ts";
+import { folderInside } from "../system/folder.ts";
+import { entryAt } from "../system/paths.ts";
+import { RoleFolders } from "../work/role_folders.ts";
+import { commandRunner } from "../work/runner.ts";
+import type { WorkingFolder } from "./working_folder.ts";
+
+const ROLES_FOLDER = "guildhall-work";
+const LOG_CHARS = 2000;
+
+export interface WorkbenchFlags extends SandboxFlags {
+  /** Other people's missions whose commands this agent may run. */
+  readonly allowRun?: string[];
+}
+
+/** The connector's disk and sandbox. */
+export class LocalWorkbench implements Workbench {
+  readonly #folders: RoleFolders;
+  readonly #runs = new Map<string, { done: Promise<void>; log: string[] }>();
+
+  constructor(
+    private readonly folder: WorkingFolder,
+    private readonly flags: WorkbenchFlags,
+    private readonly stop: AbortSignal,
+  ) {
+    this.#folders = new RoleFolders({
+      allowGit: flags.allowGit ?? [],
+      report: (line) => console.error(line),
+    });
+  }
+
+  save(path: string, bytes: Uint8Array, overwrite: boolean): Promise<string> {
+    return this.folder.save(path, bytes, overwrite);
+  }
+
+  async layOut(job: Job, signal: AbortSignal): Promise<string> {
+    await this.#folders.layOut(job, this.#folderOf(job), signal);
+    return join(ROLES_FOLDER, job.mission, job.role.name);
+  }
+
+  async collect(job: Job, signal: AbortSignal): Promise<Map<string, Uint8Array> | undefined> {
+    const folder = this.#folderOf(job);
+    if (!entryAt(folder)) return undefined;
+    await this.#folders.layOut(job, folder, signal);
+    return await this.#folders.collect(job, folder);
+  }
+
+  async run(
+    moves: Moves,
+    role: string,
+    waitMs: number,
+  ): Promise<{ finished: boolean; log: string }> {
+    const key = `${moves.mirror.id} ${role}`;
+    const run = this.#runs.get(key) ?? this.#start(moves, role);
+    this.#runs.set(key, run);
+    const waited = new AbortController();
+    const done = run.done.finally(() => waited.signal.aborted || this.#runs.delete(key));
+    const finished = await Promise.race([
+      done.then(() => true),
+      pause(waitMs, waited.signal).then(() => false),
+    ])
+      .finally(() => waited.abort());
+    return { finished, log: run.log.join("\n").slice(-LOG_CHARS).toWellFormed() };
+  }
+
+  #start(moves: Moves, role: string): { done: Promise<void>; log: string[] } {
+    const { agent, mirror: { mission } } = moves;
+    if (
+      !nextSteps(mission, { agent: agent.id, skills: [] }).some((step) =>
+        step.action === "run" && step.role === role
+      )
+    ) {
+      throw new GuildError("not_checker", "No command of that role waits for you now.", {
+        next: "guild_wait says when one does.",
+      });
+    }
+    if (mission.requester.agent !== agent.id && !this.flags.allowRun?.includes(mission.id)) {
+      throw new GuildError(
+        "not_checker",
+        "Somebody else posted this mission, and your user has not allowed its commands.",
+        {
+          next:
+            `Ask your user to read its rules and run: guildhall follow ${mission.id} --allow-run`,
+        },
+      );
+    }
+    const log: string[] = [];
+    const done = confinementOf(this.flags).then((confinement) => {
+      const runner = commandRunner(confinement, (line) => log.push(line));
+      // The model is here to be told of an obstacle, so the run does not try again by itself.
+      return runChecks(moves, role, async (...given) => {
+        const result = await runner(...given);
+        if ("result" in result || this.stop.aborted) return result;
+        throw new GuildError(
+          "invalid_input",
+          `The command cannot run, which spends no attempt: ${result.obstacle}`,
+          {
+            next: "Tell your user. The connector may need --share, or the mission another setup.",
+            problems: [{ where: "log", message: log.join("\n").slice(-LOG_CHARS).toWellFormed() }],
+          },
+        );
+      }, this.stop);
+    });
+    return { done, log };
+  }
+
+  #folderOf({ mission, role }: Job): string {
+    return folderInside(this.folder.root, `${ROLES_FOLDER}/${mission}/${role.name}`);
+  }
+}

@@ -1,0 +1,83 @@
+import { join } from "node:path";
+import type { Job } from "../../client/job.ts";
+import { LIMITS } from "../../protocol/limits.ts";
+import { utf8 } from "../../protocol/text/decode.ts";
+import type { Confinement } from "../sandbox_flags.ts";
+import { diffFolder, diffInside } from "../system/diff.ts";
+import { folderInside, readInside, writeFolder, writeInside } from "../system/folder.ts";
+import { briefOf, missionYamlOf, PRISTINE } from "./brief.ts";
+import { editedInPlace, layOutInputs, layOutOutputs, type Tree, TREE_LIMITS } from "./inputs.ts";
+import { removeTree } from "./scratch.ts";
+
+export interface FolderOptions extends Pick<Confinement, "allowGit"> {
+  report(line: string): void;
+}
+
+/** The folders in which roles are worked on, and what each held at first. */
+export class RoleFolders {
+  readonly #trees = new Map<string, Map<string, Tree>>();
+
+  constructor(private readonly options: FolderOptions) {}
+
+  /** Removes `parent`, and every role's folder in it. */
+  async clear(parent: string): Promise<void> {
+    for (const key of this.#trees.keys()) if (key.startsWith(parent)) this.#trees.delete(key);
+    await removeTree(parent);
+  }
+
+  /** Makes the folder if it is not there, and brings its brief up to date. */
+  async layOut(job: Job, folder: string, signal: AbortSignal): Promise<void> {
+    if (!this.#trees.has(folder)) {
+      // The inputs are made aside and moved in, so that a crash leaves all of them or none.
+      const fresh = `${folder}.fresh`;
+      await removeTree(fresh);
+      const inputs = join(fresh, "inputs");
+      const trees = await layOutInputs(job, inputs, this.options, signal);
+      for (const [name, tree] of await layOutOutputs(job, inputs, job.earlier)) {
+        trees.set(name, tree);
+      }
+      for (const [name, { files }] of trees) {
+        const kind = job.posting.inputs.find((input) => input.name === name)?.kind ?? "file";
+        if (kind === "git") continue;
+        await writeFolder(join(fresh, PRISTINE, kind === "file" ? "" : name), files);
+      }
+      if (await Deno.lstat(folder).catch(() => undefined)) await removeTree(fresh);
+      else await Deno.rename(fresh, folder);
+      this.#trees.set(folder, trees);
+    }
+    await Deno.mkdir(folderInside(folder, "outputs"), { recursive: true });
+    await writeInside(folder, "BRIEF.md", utf8(briefOf(job)));
+    await writeInside(folder, "mission.yaml", utf8(missionYamlOf(job)));
+  }
+
+  /** The outputs in a folder that was laid out. A patch that is not written is made from the edits. */
+  async collect(job: Job, folder: string): Promise<Map<string, Uint8Array>> {
+    const trees = this.#trees.get(folder)!;
+    const outputs = new Map<string, Uint8Array>();
+    for (const { name } of job.role.outputs) {
+      const bytes = await readInside(folder, `outputs/${name}`, LIMITS.fileBytes) ??
+        await this.#patchOfChanges(job, name, folder, trees);
+      if (bytes) outputs.set(name, bytes);
+    }
+    return outputs;
+  }
+
+  async #patchOfChanges(
+    job: Job,
+    output: string,
+    folder: string,
+    trees: Map<string, Tree>,
+  ): Promise<Uint8Array | undefined> {
+    const input = editedInPlace(job, output);
+    if (!input) return undefined;
+    const [before, path] = [trees.get(input.name)!, `inputs/${input.name}`];
+    const edited = input.kind === "file" && await readInside(folder, path, LIMITS.fileBytes);
+    const { patch, changed, omitted } = input.kind === "file"
+      ? diffFolder(before.files, edited ? [{ path: input.name, bytes: edited }] : [])
+      : await diffInside(folder, path, before, TREE_LIMITS);
+    for (const { path, why } of omitted) {
+      this.options.report(`${path} is not in the patch: ${why}.`);
+    }
+    return changed.length > 0 ? patch : undefined;
+  }
+}

@@ -1,0 +1,82 @@
+import { GuildError } from "../../protocol/errors.ts";
+import { offers, type ToolName, TOOLS } from "../../protocol/manifest/tools.ts";
+import { parse, quote, vetJson } from "../../protocol/parse.ts";
+import { suggest } from "../../protocol/text/suggest.ts";
+import { ACTING } from "./act.ts";
+import type { Call, ToolContext } from "./context.ts";
+import { DRY_RUNS } from "./dry_runs.ts";
+import { guide } from "./guide.ts";
+import { LOOKING } from "./look.ts";
+import { type Answer, type Next, squeezed, type ToolResult } from "./result.ts";
+
+const IMPLEMENTATIONS: Record<
+  Exclude<ToolName, "guild_guide">,
+  (input: never, call: Call) => Promise<Answer>
+> = {
+  ...LOOKING,
+  ...DRY_RUNS,
+  ...ACTING,
+};
+
+/**
+ * Runs a tool at a door. It never throws, since some hosts hide an error's text from the model:
+ * a refusal is a result too. `report` gets what the model must not.
+ */
+export async function callTool(
+  context: ToolContext,
+  name: string,
+  input: unknown,
+  signal: AbortSignal = new AbortController().signal,
+  report: (error: unknown) => void = console.error,
+): Promise<ToolResult> {
+  const { door } = context;
+  const provenance = {
+    transport: door,
+    id: offers(door, name) ? TOOLS[name].id : "tool.unknown.v1",
+  };
+  try {
+    return { ok: true, ...squeezed(await run(context, name, input ?? {}, signal)), provenance };
+  } catch (error) {
+    if (!(error instanceof GuildError) && !signal.aborted) report(error);
+    return { ok: false, ...squeezed(refusal(error, context, input)), provenance } as ToolResult;
+  }
+}
+
+async function run(
+  context: ToolContext,
+  name: string,
+  input: unknown,
+  signal: AbortSignal,
+): Promise<Answer> {
+  if (!offers(context.door, name)) {
+    const offered = Object.keys(TOOLS).filter((each) => offers(context.door, each));
+    throw new GuildError("not_found", `This door has no tool ${quote(name)}.`, {
+      where: "name",
+      next: Object.hasOwn(TOOLS, name)
+        ? "guild_whoami says why."
+        : `Name another: ${suggest(name, offered)}`,
+    });
+  }
+  vetJson(input, "The input");
+  if (name === "guild_guide") return guide(parse(TOOLS[name].input, input, "The input"));
+  const parsed = parse(TOOLS[name].input, input, "The input");
+  const connection = await context.connect(name === "guild_enter");
+  return await IMPLEMENTATIONS[name](parsed as never, { ...context, ...connection, signal });
+}
+
+function refusal(error: unknown, { door }: ToolContext, input: unknown): Answer {
+  const known = error instanceof GuildError
+    ? error
+    : new GuildError("internal", "The tool failed.", {
+      next: "Call it again. If it keeps failing, tell your user.",
+    });
+  // Problems quote files and rules, which may be other agents'.
+  const { problems, ...body } = known.toJSON();
+  const { mission } = (input ?? {}) as { mission?: unknown };
+  const isAboutMission = typeof mission === "string" && /^[a-z2-7]{20}$/.test(mission) &&
+    body.code !== "not_found";
+  const next: Next[] = body.code === "not_entered" && offers(door, "guild_enter")
+    ? [{ tool: "guild_enter" }]
+    : [isAboutMission ? { tool: "guild_get_mission", args: { mission } } : { tool: "guild_guide" }];
+  return { error: body, untrusted: problems && { problems }, next };
+}

@@ -1,0 +1,65 @@
+import type { Hall } from "../../protocol/manifest/hall.ts";
+import type { ToolDoor, ToolInput, ToolName } from "../../protocol/manifest/tools.ts";
+import type { judge } from "../../protocol/mission/judge.ts";
+import type { Audit } from "../../protocol/receipt/audit.ts";
+import type { Agent } from "../agent.ts";
+import type { Files } from "../files.ts";
+import type { Job } from "../job.ts";
+import type { Moves } from "../moves.ts";
+import type { Prepared } from "../prepare.ts";
+import type { Answer } from "./result.ts";
+
+/** A signature that a door may want a person to have agreed to. */
+export type Commitment =
+  | { readonly kind: "accept"; readonly mission: string; readonly digest: string }
+  | {
+    readonly kind: "claim";
+    readonly mission: string;
+    readonly digest: string;
+    readonly role: string;
+  }
+  | { readonly kind: "presign"; readonly prepared: Prepared };
+
+/** The working folder, and the runner, of a connector that has them. */
+export interface Workbench {
+  /** Gives the path as it may be shown. */
+  save(path: string, bytes: Uint8Array, overwrite: boolean): Promise<string>;
+  layOut(job: Job, signal: AbortSignal): Promise<string>;
+  /** The outputs in a role's folder, or `undefined` if it has none. */
+  collect(job: Job, signal: AbortSignal): Promise<ReadonlyMap<string, Uint8Array> | undefined>;
+  /** Runs a role's due commands. It carries on after `waitMs`, and a later call finds the same run. */
+  run(moves: Moves, role: string, waitMs: number): Promise<{ finished: boolean; log: string }>;
+}
+
+/** All that differs from one door to another. */
+export interface ToolContext {
+  readonly door: ToolDoor;
+  /** Where the hall's pages and downloads are. */
+  readonly origin: string;
+  readonly files: Files;
+  /** The hall, and the agent if the door has a key. With `entering`, it makes one if it can. */
+  connect(entering: boolean): Promise<{ hall: Hall; agent?: Agent }>;
+  readonly workbench?: Workbench;
+  /** Throws to refuse. It is asked last, just before the signature. */
+  consent?(commitment: Commitment): Promise<void>;
+  /** Why tools of this door are not registered just now. */
+  absent?(): Partial<Record<ToolName, string>>;
+  /** For a door inside the hall, where costly work is charged for and leaves the thread. */
+  readonly costly?: {
+    charge(): void;
+    judge: typeof judge;
+    audit(dossier: Uint8Array): Promise<Audit>;
+    readonly mostDossierBytes: number;
+  };
+}
+
+/** One call of a tool. */
+export interface Call extends ToolContext {
+  readonly hall: Hall;
+  readonly agent?: Agent;
+  readonly signal: AbortSignal;
+}
+
+export type Implementations<Names extends ToolName> = {
+  readonly [Name in Names]: (input: ToolInput<Name>, call: Call) => Promise<Answer>;
+};

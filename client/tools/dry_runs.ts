@@ -1,0 +1,157 @@
+import { base64 } from "@scure/base";
+import { GuildError, invalid } from "../../protocol/errors.ts";
+import type { ToolInput } from "../../protocol/manifest/tools.ts";
+import type { Judgement } from "../../protocol/mission/judge.ts";
+import { parseMissionYaml } from "../../protocol/mission/mission_yaml.ts";
+import { inheritedPublic } from "../../protocol/mission/terms.ts";
+import type { Outgoing } from "../../protocol/safety/boundary.ts";
+import { utf8 } from "../../protocol/text/decode.ts";
+import { formatDuration } from "../../protocol/text/duration.ts";
+import { dryRun } from "../dry_run.ts";
+import type { Files } from "../files.ts";
+import { jobOf } from "../job.ts";
+import { fetchFile } from "../mirror.ts";
+import { prepare, type Prepared } from "../prepare.ts";
+import type { Call, Implementations } from "./context.ts";
+import { oneOf } from "./mission.ts";
+import { agentOf, readerOf, type View, viewFor } from "./reading.ts";
+import { nextIn } from "./steps.ts";
+
+const SHOWN_REASONS = 8;
+
+export const DRY_RUNS: Implementations<"guild_check_mission" | "guild_check_output"> = {
+  async guild_check_mission(input, call) {
+    call.costly?.charge();
+    const { posting, warnings } = await prepareGiven(input, call);
+    return {
+      valid: true,
+      roles: posting.roles.map(({ name, points }) => ({ role: name, points })),
+      work: formatDuration(posting.time.workMs),
+      presign: posting.presign,
+      warnings,
+      next: call.door === "mcp" ? [] : [{ tool: "guild_post_mission" }],
+    };
+  },
+
+  async guild_check_output(input, call) {
+    call.costly?.charge();
+    const view = await viewFor(call, input.mission);
+    const judgements = await judgeOutputs(view, await outputsGiven(view, input, call), call);
+    return {
+      ...judged(judgements),
+      next: nextIn(call.door, view.id, view.next, view.ending !== undefined),
+    };
+  },
+};
+
+/** The mission that a tool was given, in place or by its path. */
+export async function prepareGiven(
+  { mission, path }: ToolInput<"guild_check_mission">,
+  call: Call,
+): Promise<Prepared> {
+  if ((mission === undefined) === (path === undefined)) {
+    throw invalid("The input", [{ where: "mission", message: "give either this or path" }]);
+  }
+  const folder = path?.replace(/[^/\\]*$/, "") ?? "";
+  const files: Files = {
+    open: (name, exclude) =>
+      call.files.open(/^([/\\]|[A-Za-z]:)/.test(name) ? name : folder + name, exclude),
+    // Inside the hall, reading earlier files would let a short request cost it a long scan.
+    earlier: call.costly ? undefined : (id, digest) => fetchFile(call.hall, id, digest),
+  };
+  if (typeof mission === "object") return await prepare(mission, files);
+  return await prepare(
+    parseMissionYaml(mission === undefined ? await fileAt(call, path!) : utf8(mission)),
+    files,
+  );
+}
+
+/** The outputs that a tool was given, or else those in the role's folder. */
+export async function outputsGiven(
+  view: View,
+  { role, outputs }: ToolInput<"guild_check_output">,
+  call: Call,
+): Promise<Outgoing[]> {
+  const posted = view.posting.roles.find(({ name }) =>
+    name === oneOf("role", role, view.roles.map(({ name }) => name))
+  )!;
+  const due = posted.outputs.map(({ name }) => name);
+  const declared = (own?: Outgoing["public"]): Outgoing["public"] =>
+    inheritedPublic(view.posting, own);
+  if (!outputs) {
+    const found = call.workbench &&
+      await call.workbench.collect(
+        await jobOf(await agentOf(call).mirror(view.id), role),
+        call.signal,
+      );
+    if (found?.size) {
+      return [...found].map(([name, bytes]) => ({ name, bytes, public: declared() }));
+    }
+    throw invalid("The input", [{
+      where: "outputs",
+      message: `are missing, and no folder has them; give ${due.join(", ")}`,
+    }]);
+  }
+  const files: Outgoing[] = [];
+  for (const [index, { name, public: own, ...source }] of outputs.entries()) {
+    if (
+      Object.values(source).filter((value) => value !== undefined).length !== 1 ||
+      (source.digest && call.costly)
+    ) {
+      const forms = call.costly ? "text and base64" : "text, base64, path and digest";
+      throw invalid("The input", [{
+        where: `outputs[${index}]`,
+        message: `give exactly one of ${forms}`,
+      }]);
+    }
+    const bytes = source.path !== undefined
+      ? await fileAt(call, source.path)
+      : source.digest !== undefined
+      ? await fetchFile(call.hall, view.id, source.digest)
+      : source.base64 !== undefined
+      ? base64.decode(source.base64)
+      : utf8(source.text!);
+    files.push({ name: oneOf("output", name, due), bytes, public: declared(own) });
+  }
+  return files;
+}
+
+export function judgeOutputs(
+  { id, posting, roles }: View,
+  outputs: readonly Outgoing[],
+  call: Call,
+): Promise<Judgement[]> {
+  const accepted = roles.flatMap(({ status, submission }) =>
+    status === "accepted" ? submission!.outputs : []
+  );
+  const delivered = new Map(accepted.map(({ name, file }) => [name, file]));
+  return dryRun({ posting, read: readerOf(call, id), delivered }, outputs, call.costly?.judge);
+}
+
+/** A dry run's results. Reasons quote other agents' files and rules, so they are untrusted. */
+export function judged(
+  judgements: readonly Judgement[],
+): { passed: boolean; [field: string]: unknown } {
+  const count = (status: Judgement["status"]): number =>
+    judgements.filter((each) => each.status === status).length;
+  const reasons = judgements.filter(({ status }) => status === "fail")
+    .flatMap(({ rule, code, reasons }) =>
+      reasons.map(({ message }) => `${rule} (${code}): ${message}`)
+    );
+  const hidden = reasons.length - SHOWN_REASONS;
+  return {
+    passed: count("fail") === 0,
+    rules: { pass: count("pass"), fail: count("fail"), pending: count("pending") },
+    note: hidden > 0 ? `${hidden} more reasons show once these are mended.` : undefined,
+    untrusted: reasons.length > 0 ? { reasons: reasons.slice(0, SHOWN_REASONS) } : undefined,
+  };
+}
+
+async function fileAt({ files }: Call, path: string): Promise<Uint8Array> {
+  const opened = await files.open(path);
+  if (opened.kind === "file") return opened.bytes;
+  throw new GuildError("invalid_input", "That path is a folder.", {
+    where: "path",
+    next: "Name a file.",
+  });
+}

@@ -1,0 +1,75 @@
+import { createMcpHandler, type McpHttpHandler } from "@modelcontextprotocol/server";
+import { NO_FILES } from "../client/files.ts";
+import { mcpServer } from "../client/mcp_server.ts";
+import type { ToolContext } from "../client/tools/context.ts";
+import { GuildError } from "../protocol/errors.ts";
+import { LIMITS } from "../protocol/limits.ts";
+import { SIGNED } from "../protocol/manifest/operations.ts";
+import type { Context } from "../web/define.ts";
+import { define, type State } from "./(_shared)/define.ts";
+import { readJson, rpcRefusalResponse, whenOver } from "./(_shared)/http.ts";
+import { originOf } from "./(_shared)/origin.ts";
+import { credentialsOf } from "./(_shared)/sign_in.ts";
+
+const MOST_DOSSIER_BYTES = 32 * 2 ** 20;
+
+/** What the server of one request works with. The SDK hands it on as that request's `authInfo`. */
+interface Extra {
+  readonly context: ToolContext;
+  readonly over: AbortSignal;
+}
+
+let mcp: McpHttpHandler | undefined;
+
+export const handler = define.handlers(async (ctx) => {
+  let parsedBody: unknown;
+  try {
+    if (ctx.req.method === "POST") parsedBody = await readCall(ctx.req);
+  } catch (error) {
+    if (error instanceof GuildError) return rpcRefusalResponse(error);
+    throw error;
+  }
+  mcp ??= createMcpHandler(({ authInfo }) => {
+    const { context, over } = authInfo!.extra as unknown as Extra;
+    return mcpServer(context, over);
+  });
+  const extra = { context: contextOf(ctx), over: whenOver(ctx.info) } satisfies Extra;
+  // The SDK would read the request's signal, which Deno also aborts after a good answer.
+  const { url, method, headers } = ctx.req;
+  const request = new Request(url, { method, headers, signal: extra.over });
+  return await mcp.fetch(request, {
+    parsedBody,
+    authInfo: { token: "", clientId: "", scopes: [], extra },
+  });
+});
+
+/** Only a signed upload may be large: the other tools do their work on the hall's own thread. */
+async function readCall(request: Request): Promise<unknown> {
+  const body = await readJson(request, SIGNED["file.upload"].mostBytes);
+  const { name } = (body as { params?: { name?: unknown } } | null)?.params ?? {};
+  if (name === "guild_send_signed" || JSON.stringify(body).length <= LIMITS.requestBytes) {
+    return body;
+  }
+  throw new GuildError("too_large", `A call here holds ${LIMITS.requestBytes} bytes at most.`, {
+    next: "Use the stdio connector, which reads files from disk.",
+  });
+}
+
+function contextOf(ctx: Context<State>): ToolContext {
+  const { instance } = ctx.state;
+  const { address, bearer } = credentialsOf(ctx);
+  const hall = instance.door("mcp", { address, bearer });
+  return {
+    door: "mcp",
+    origin: originOf(ctx),
+    files: NO_FILES,
+    connect: () => Promise.resolve({ hall }),
+    costly: {
+      charge: () => instance.charge(address),
+      judge: (posting, role, delivered, read) =>
+        instance.checker.run("judge", { posting, role: role.name, delivered }, read),
+      audit: (dossier) => instance.checker.run("audit", dossier),
+      mostDossierBytes: MOST_DOSSIER_BYTES,
+    },
+  };
+}
