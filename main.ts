@@ -4,6 +4,7 @@ import { unlocked } from "./actors/runtime/store.ts";
 import { GuildError } from "./protocol/errors.ts";
 import { seedOf } from "./protocol/trust/jwk.ts";
 import { signerFromSeed } from "./protocol/trust/keys.ts";
+import type { State } from "./routes/(_shared)/define.ts";
 import { isLoopback } from "./routes/(_shared)/origin.ts";
 import { islands, routes } from "./routes/(_shared)/table.ts";
 import { createApp } from "./web/app.ts";
@@ -41,31 +42,52 @@ export async function createHall(settings: Settings): Promise<RunningHall> {
   const signer = await signerFromSeed(seed);
   const kv = await unlocked(() => Deno.openKv(settings.kv));
   const instance = await HallInstance.open({ ...settings, kv, signer, reference: party.ids });
-  const running = listen
-    ? await serve(instance, listen, settings)
-    : { instance, close: () => instance.close() };
+  const state: State = {
+    instance,
+    hall: instance.door("http"),
+    publicUrl: settings.publicUrl,
+    proxies: settings.proxies ?? 0,
+    loopback: !listen || isLoopback(listen.host),
+    a2a: {
+      signer,
+      members: settings.party === "none" ? [] : party.members,
+      inProcess: false,
+      report: (error) => (settings.report ?? console.error)(error, "An A2A call"),
+    },
+  };
+  const running = listen ? await serve(state, listen) : { instance, close: () => instance.close() };
   if (settings.party !== "none") {
     const options = { drill: settings.party === "drill" };
+    const fetch = inProcess(state);
     instance.lead(
       "The reference party",
-      (signal) => party.run(instance.door("local"), instance.checker, options, signal),
+      (signal) => party.run(fetch, instance.checker, options, signal),
     );
   }
   return running;
 }
 
-async function serve(
-  instance: HallInstance,
-  { host, port }: NonNullable<Settings["listen"]>,
-  { publicUrl, proxies = 0 }: Settings,
-): Promise<RunningHall> {
-  const state = {
-    instance,
-    hall: instance.door("http"),
-    publicUrl,
-    proxies,
-    loopback: isLoopback(host),
+/** A `fetch` that reaches the hall's routes with no socket between. */
+function inProcess(state: State): (request: Request) => Promise<Response> {
+  const app = createApp({
+    routes,
+    islands,
+    state: { ...state, a2a: { ...state.a2a, inProcess: true } },
+  });
+  return (request) => {
+    const completed = new Promise<void>((resolve) => {
+      if (request.signal.aborted) resolve();
+      request.signal.addEventListener("abort", () => resolve());
+    });
+    return app(request, { remoteAddr: { transport: "tcp", hostname: "::1", port: 0 }, completed });
   };
+}
+
+async function serve(
+  state: State,
+  { host, port }: NonNullable<Settings["listen"]>,
+): Promise<RunningHall> {
+  const { instance } = state;
   const app = createApp({ routes, islands, state });
   let server: Deno.HttpServer<Deno.NetAddr>;
   try {

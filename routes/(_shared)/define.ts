@@ -1,6 +1,14 @@
 import type { HallInstance } from "../../actors/hall.ts";
 import type { Desk, Hall } from "../../protocol/manifest/hall.ts";
+import type { Signer } from "../../protocol/trust/keys.ts";
 import { createDefine, type Define } from "../../web/define.ts";
+
+/** A reference agent, as its card and endpoint need it. */
+export interface Member {
+  readonly name: string;
+  readonly skills: readonly ("a11y.audit" | "a11y.plan")[];
+  readonly signer: Signer;
+}
 
 /** What every route finds in `ctx.state`. */
 export interface State {
@@ -13,6 +21,15 @@ export interface State {
   publicUrl?: URL;
   /** Whether the hall listens on this machine alone. */
   loopback: boolean;
+  a2a: {
+    /** The hall's key, for its card. */
+    readonly signer: Signer;
+    readonly members: readonly Member[];
+    /** Whether requests come from the hall's own process, and so from no address. */
+    readonly inProcess: boolean;
+    /** Tells the operator of an error that the caller is not shown. */
+    report(error: unknown): void;
+  };
 }
 
 export const define: Define<State> = createDefine<State>();

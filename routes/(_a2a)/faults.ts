@@ -1,0 +1,58 @@
+import { A2A_ERROR_CODE, A2A_ERROR_DOMAIN, ERROR_INFO_TYPE } from "@a2a-js/sdk/errors";
+import { type ErrorCode, ERRORS, GuildError } from "../../protocol/errors.ts";
+import { metadataOf } from "../../protocol/manifest/a2a.ts";
+import { quote } from "../../protocol/parse.ts";
+
+type Reason = keyof typeof A2A_ERROR_CODE;
+
+/** A refusal for which A2A or JSON-RPC has a code of its own. */
+export class Fault extends Error {
+  constructor(readonly reason: Reason, readonly refusal: GuildError, readonly status = 200) {
+    super(refusal.message);
+  }
+}
+
+export function fault(reason: Reason, code: ErrorCode, message: string, next: string): Fault {
+  return new Fault(reason, new GuildError(code, message, { next }));
+}
+
+export function noSuchTask(id: string): Fault {
+  const message = `There is no task ${quote(id)}, or it has expired.`;
+  return fault("TASK_NOT_FOUND", "not_found", message, "Check the id.");
+}
+
+export function ended(reason: Reason): Fault {
+  return fault(reason, "wrong_state", "The task has ended.", "Read it with GetTask.");
+}
+
+export function badParams(where: string, message: string, next: string): GuildError {
+  return new GuildError("invalid_input", message, { where, next });
+}
+
+/** The JSON-RPC error for whatever was thrown. Only a refusal's words get out. */
+export function rpcErrorOf(thrown: unknown, report: (error: unknown) => void): object {
+  const { reason, refusal } = faultOf(thrown, report);
+  const problems = refusal.problems?.map(({ where, message }) => `${where}: ${message}.`) ?? [];
+  return {
+    code: A2A_ERROR_CODE[reason],
+    // Many clients show the message and nothing else.
+    message: [refusal.message, ...problems, refusal.next].join(" "),
+    data: [{
+      "@type": ERROR_INFO_TYPE,
+      reason: reason.replace("EXTENDED_CARD", "EXTENDED_AGENT_CARD"),
+      domain: A2A_ERROR_DOMAIN,
+      metadata: metadataOf(refusal),
+    }],
+  };
+}
+
+function faultOf(thrown: unknown, report: (error: unknown) => void): Fault {
+  if (thrown instanceof Fault) return thrown;
+  if (thrown instanceof GuildError) {
+    // The official clients drop the details of any code that they do not know.
+    const isPassing = ERRORS[thrown.code][0] >= 429;
+    return new Fault(isPassing ? "INTERNAL_ERROR" : "INVALID_PARAMS", thrown);
+  }
+  report(thrown);
+  return fault("INTERNAL_ERROR", "internal", "The hall failed to do this.", "Send it again later.");
+}

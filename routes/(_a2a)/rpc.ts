@@ -1,0 +1,145 @@
+import { formatSSEErrorEvent, formatSSEEvent } from "@a2a-js/sdk";
+import { isLegacyJsonRpcMethod, isV1JsonRpcMethod } from "@a2a-js/sdk/compat/v0_3";
+import { LegacyJsonRpcTransportHandler } from "@a2a-js/sdk/compat/v0_3/server";
+import { JsonRpcTransportHandler, ServerCallContext } from "@a2a-js/sdk/server";
+import * as z from "zod";
+import { ERRORS, GuildError } from "../../protocol/errors.ts";
+import { A2A_VERSIONS } from "../../protocol/manifest/a2a.ts";
+import { parse, parseJson, quote } from "../../protocol/parse.ts";
+import type { Context } from "../../web/define.ts";
+import type { State } from "../(_shared)/define.ts";
+import { readBody, streamOf } from "../(_shared)/http.ts";
+import { badParams, Fault, fault, rpcErrorOf } from "./faults.ts";
+import { RequestHandler, type Service } from "./handler.ts";
+
+/** A quiet stream gets a comment this often, so that proxies keep it open. */
+const KEEP_ALIVE_MS = 20_000;
+
+const Envelope = z.object({
+  jsonrpc: z.literal("2.0"),
+  id: z.union([z.string().max(200), z.int(), z.null()]),
+  method: z.string().max(200),
+  params: z.unknown().default({}),
+});
+type Envelope = z.infer<typeof Envelope>;
+
+export interface Endpoint {
+  readonly service: Service;
+  readonly mostBytes: number;
+  /** The URIs of the extensions on its card. */
+  readonly extensions: readonly string[];
+}
+
+/** The A2A version that a request asks for, as major.minor. None means 0.3. */
+export function versionOf({ req, url }: Context<State>): string {
+  const stated = req.headers.get("a2a-version") || url.searchParams.get("A2A-Version") || "0.3";
+  return stated.replace(/^(\d+\.\d+)\.\d+$/, "$1");
+}
+
+/** Answers one JSON-RPC request, of A2A 1.0 or 0.3. */
+export async function answerRpc(ctx: Context<State>, endpoint: Endpoint): Promise<Response> {
+  const headers = extensionHeaders(ctx.req, endpoint);
+  let id: Envelope["id"] = null;
+  const failed = (thrown: unknown): object => (
+    { jsonrpc: "2.0", id, error: rpcErrorOf(thrown, ctx.state.a2a.report) }
+  );
+  try {
+    expectJson(ctx.req);
+    const body = await failing("INVALID_REQUEST", () => readBody(ctx.req, endpoint.mostBytes));
+    const json = await failing("PARSE_ERROR", () => parseJson(body, "The request's body"));
+    id = Envelope.pick({ id: true }).safeParse(json).data?.id ?? null;
+    const call = await failing("INVALID_REQUEST", () => parse(Envelope, json, "The request"));
+
+    const gone = new AbortController();
+    const handler = new RequestHandler(endpoint.service, body.length, gone.signal);
+    const transport = transportFor(call.method, versionOf(ctx), handler);
+    const answer = await transport.handle(call, new ServerCallContext());
+    if (!(Symbol.asyncIterator in answer)) {
+      if (!("error" in answer)) return Response.json(answer, { headers });
+      throw handler.failure ?? badParams(
+        "params",
+        `The parameters are not those of ${call.method}.`,
+        "Write them as the A2A specification does.",
+      );
+    }
+    // A refusal must come before the stream's headers do.
+    const first = await answer.next();
+    headers.set("content-type", "text/event-stream");
+    headers.set("x-accel-buffering", "no");
+    return new Response(streamOf(frames(first, answer, failed), () => gone.abort()), { headers });
+  } catch (thrown) {
+    const status = thrown instanceof Fault ? thrown.status : 200;
+    return Response.json(failed(thrown), { status, headers });
+  }
+}
+
+function expectJson({ headers }: Request): void {
+  if (/^application\/(a2a\+)?json\s*(;|$)/i.test(headers.get("content-type") ?? "")) return;
+  const refusal = badParams("Content-Type", "The body is not marked as JSON.", "Mark it so.");
+  throw new Fault("CONTENT_TYPE_NOT_SUPPORTED", refusal, 415);
+}
+
+/** Runs a step that comes before any method, whose refusal keeps its HTTP status. */
+async function failing<T>(reason: Fault["reason"], step: () => T | Promise<T>): Promise<T> {
+  try {
+    return await step();
+  } catch (error) {
+    throw error instanceof GuildError ? new Fault(reason, error, ERRORS[error.code][0]) : error;
+  }
+}
+
+/** The versions share no method name, so a caller that forgot the header is still understood. */
+function transportFor(
+  method: string,
+  version: string,
+  handler: RequestHandler,
+): JsonRpcTransportHandler | LegacyJsonRpcTransportHandler {
+  if (!A2A_VERSIONS.some((known) => known === version)) {
+    const message = `A2A ${quote(version)} is not spoken here.`;
+    const next = `Set A2A-Version to ${A2A_VERSIONS.join(" or ")}.`;
+    throw fault("VERSION_NOT_SUPPORTED", "invalid_input", message, next);
+  }
+  if (isV1JsonRpcMethod(method)) return new JsonRpcTransportHandler(handler);
+  if (isLegacyJsonRpcMethod(method)) return new LegacyJsonRpcTransportHandler(handler);
+  const message = `A2A has no method ${quote(method)}.`;
+  throw fault("METHOD_NOT_FOUND", "not_found", message, "Start with SendMessage.");
+}
+
+/** Echoes the extensions that were asked for and are known, under either version's header. */
+function extensionHeaders(request: Request, { extensions }: Endpoint): Headers {
+  const headers = new Headers({ "cache-control": "no-store" });
+  for (const name of ["a2a-extensions", "x-a2a-extensions"]) {
+    const asked = request.headers.get(name)?.split(",").map((uri) => uri.trim()) ?? [];
+    for (const uri of extensions) if (asked.includes(uri)) headers.append(name, uri);
+  }
+  return headers;
+}
+
+async function* frames(
+  first: IteratorResult<unknown>,
+  rest: AsyncGenerator<unknown, void>,
+  failed: (thrown: unknown) => object,
+): AsyncIterable<string> {
+  try {
+    for (let step = first; !step.done;) {
+      yield formatSSEEvent(step.value);
+      const coming = rest.next();
+      while (!await settlesWithin(coming, KEEP_ALIVE_MS)) yield ":\n\n";
+      step = await coming;
+    }
+  } catch (thrown) {
+    yield formatSSEErrorEvent(failed(thrown));
+  } finally {
+    await rest.return();
+  }
+}
+
+function settlesWithin(promise: Promise<unknown>, ms: number): Promise<boolean> {
+  return new Promise((resolve) => {
+    const limit = setTimeout(() => resolve(false), ms);
+    promise.catch(() => {}).then(() => {
+      clearTimeout(limit);
+      resolve(true);
+    });
+  });
+}
