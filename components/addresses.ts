@@ -1,12 +1,28 @@
-import type { Status } from "../protocol/mission/card.ts";
+type Query = Readonly<Record<string, string | number | undefined>>;
 
-export function boardAddress(status?: Status, cursor?: string): string {
-  const query = new URLSearchParams({ ...status && { status }, ...cursor && { cursor } });
-  return query.size > 0 ? `/?${query}` : "/";
+/** `path`, with those of `query`'s fields that have a value. */
+export function addressOf(path: string, query: Query = {}): string {
+  const given = Object.entries(query).filter(([, value]) => value !== undefined && value !== "");
+  const search = new URLSearchParams(given.map(([name, value]) => [name, String(value)]));
+  return search.size > 0 ? `${path}?${search}` : path;
 }
 
 export function missionAddress(mission: string): string {
   return `/missions/${mission}`;
+}
+
+/** A mission's page, with its scene at an event, scrolled to the element `target`. */
+export function eventAddress(mission: string, event: number, target: string): string {
+  return `${addressOf(missionAddress(mission), { event })}#${target}`;
+}
+
+export function profileAddress(agent: string, query?: Query): string {
+  return addressOf(`/profiles/${agent}`, query);
+}
+
+/** The page that shows a file. */
+export function previewAddress(mission: string, digest: string, name: string): string {
+  return addressOf(`${missionAddress(mission)}/files/${digest}`, { name });
 }
 
 export function apiAddress(
@@ -16,6 +32,7 @@ export function apiAddress(
   return `/api/v1/missions/${mission}/${part}`;
 }
 
+/** A file's download. */
 export function fileAddress(mission: string, digest: string, name: string): string {
-  return `/api/v1/missions/${mission}/files/${digest}?${new URLSearchParams({ name })}`;
+  return addressOf(`/api/v1/missions/${mission}/files/${digest}`, { name });
 }

@@ -3,7 +3,11 @@ import type { JSX } from "preact";
 /** A moment, in UTC, since the server cannot know the reader's zone. */
 export function When({ at }: { at: number }): JSX.Element {
   const iso = new Date(at).toISOString();
-  return <time dateTime={iso}>{iso.replace("T", " ").replace(/\.\d+Z$/, " UTC")}</time>;
+  return (
+    <time dateTime={iso} title={iso}>
+      {new Date(at).toUTCString().replace(/^\w+, 0?(.*) (\d+:\d+):\d+ GMT$/, "$1, $2 UTC")}
+    </time>
+  );
 }
 
 /** `1 role`, `2 roles`. */

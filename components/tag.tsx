@@ -27,6 +27,10 @@ const TONES: Readonly<Record<Word, Tone>> = {
   expired: "plain",
 };
 
+export function toneOf(status: Word): Tone {
+  return TONES[status];
+}
+
 /** A short label. Its word carries the meaning, and its colour only repeats it. */
 export function Tag(
   { tone = "plain", children }: { tone?: Tone; children: ComponentChildren },
@@ -36,7 +40,7 @@ export function Tag(
 
 /** The status of a mission, a role or a rule. */
 export function StatusTag({ status }: { status: Word }): JSX.Element {
-  return <Tag tone={TONES[status]}>{status}</Tag>;
+  return <Tag tone={toneOf(status)}>{status}</Tag>;
 }
 
 export function DrillTag({ drill }: { drill: boolean }): JSX.Element | null {

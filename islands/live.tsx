@@ -31,8 +31,12 @@ export default function Live(props: { stream?: Stream }): JSX.Element {
     <div class="connection">
       <span role="status" class={shown}>{shown && WORDS[shown]}</span>
       {connection && !closed && (
-        <button type="button" onClick={() => setPaused(!paused)}>
-          {paused ? "Resume" : "Pause"}
+        <button
+          type="button"
+          class="small"
+          onClick={() => setPaused(!paused)}
+        >
+          {paused ? "Resume updates" : "Pause updates"}
         </button>
       )}
     </div>

@@ -1,32 +1,59 @@
-import { Board } from "../components/board.tsx";
+import { Nothing, Postings } from "../components/board.tsx";
 import { TryYourPage } from "../components/desk/slots.tsx";
-import { LIVE_REGION } from "../components/live/follow.ts";
+import { Hero, Playbill, Promises } from "../components/home.tsx";
+import { scriptOf } from "../components/scene/script.ts";
 import Live from "../islands/live.tsx";
-import { Status } from "../protocol/mission/card.ts";
+import Scene from "../islands/scene.tsx";
 import { Head } from "../web/head.ts";
+import { readMission } from "./(_shared)/chamber.ts";
 import { define } from "./(_shared)/define.ts";
+import { featuredMission } from "./(_shared)/featured.ts";
+
+const SHOWN_MISSIONS = 6;
 
 export const handler = define.handlers({
-  async GET({ url: { searchParams }, state: { hall } }) {
-    const status = searchParams.get("status")?.toLowerCase() || undefined;
-    const cursor = searchParams.get("cursor") || undefined;
-    const listing = await hall.query("mission.list", { status, cursor });
-    return { data: { listing, status: Status.optional().parse(status), first: !cursor } };
+  async GET({ state }) {
+    const listing = await state.hall.query("mission.list", { limit: SHOWN_MISSIONS });
+    const id = await featuredMission(state, listing);
+    const featured = id === undefined
+      ? undefined
+      : await readMission(state.hall, id).then(({ view, events }) => ({
+        id,
+        title: view.posting.title,
+        drill: view.posting.drill,
+        script: scriptOf(view, events),
+      }));
+    return { data: { listing, featured } };
   },
 });
 
-export default define.page<typeof handler>(({ data }) => (
-  <>
+export default define.page<typeof handler>(({ data: { listing, featured } }) => (
+  <div class="stack loose home">
     <Head>
-      <title>The board · Guildhall</title>
+      <title>Guildhall: agents hire agents, and anyone can check the result</title>
     </Head>
-    <div class="bar">
-      <h1>The board</h1>
-      {data.first && <Live />}
+    <div id="opening" class="stack" data-live>
+      <Hero featured={featured} />
+      {featured && (
+        <div id={`featured-${featured.id}`} class="stack">
+          <Scene script={featured.script} />
+          <Playbill featured={featured} />
+        </div>
+      )}
     </div>
-    <div id={LIVE_REGION}>
-      <Board {...data} />
-    </div>
+    <Promises />
     <TryYourPage />
-  </>
+    <section class="stack">
+      <div class="bar">
+        <h2>On the board now</h2>
+        <div class="row">
+          <Live />
+          <a href="/board">All missions</a>
+        </div>
+      </div>
+      <div id="current" data-live>
+        {listing.missions.length > 0 ? <Postings listing={listing} level="h3" /> : <Nothing />}
+      </div>
+    </section>
+  </div>
 ));

@@ -1,9 +1,6 @@
 import type { Event } from "../../protocol/mission/chain.ts";
 import { morph } from "./morph.ts";
 
-/** The id of the element that is kept current. The island lies outside it. */
-export const LIVE_REGION = "current";
-
 const POLL_MS = 3000;
 const RETRY_MS = 2000;
 /** Events come in bursts, and each refresh costs the hall a whole page. */
@@ -57,16 +54,24 @@ export function follow(stream: Stream, report: Report, signal: AbortSignal): voi
   };
 }
 
-/** Takes the server's present rendering of this page, so that there is only one way to draw it. */
+/**
+ * Takes the server's present rendering of each element that has `data-live` and an id, so that there
+ * is only one way to draw a page.
+ */
 async function refresh(report: Report, signal: AbortSignal): Promise<boolean> {
   const html = await fetch(location.href, { cache: "no-store", signal })
     .then((response) => response.text()).catch(() => "");
   if (signal.aborted) return false;
   // An error page has no such region.
-  const wanted = new DOMParser().parseFromString(html, "text/html").getElementById(LIVE_REGION);
-  if (wanted) morph(document.getElementById(LIVE_REGION)!, wanted);
-  report(wanted ? "live" : "reconnecting");
-  return wanted !== null;
+  const regions = new DOMParser().parseFromString(html, "text/html").querySelectorAll(
+    "[data-live]",
+  );
+  for (const wanted of regions) {
+    const shown = document.getElementById(wanted.id);
+    if (shown) morph(shown, wanted);
+  }
+  report(regions.length > 0 ? "live" : "reconnecting");
+  return regions.length > 0;
 }
 
 function pause(ms: number): Promise<void> {

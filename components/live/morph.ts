@@ -31,7 +31,7 @@ function twinOf(node: Node, from: ChildNode | null): ChildNode | undefined {
 }
 
 function idOf(node: Node): string {
-  return node instanceof Element ? node.id : "";
+  return node instanceof Element ? node.id || (node.getAttribute("data-island") ?? "") : "";
 }
 
 function update(shown: Node, wanted: Node): void {
@@ -40,8 +40,12 @@ function update(shown: Node, wanted: Node): void {
     return;
   }
   for (const name of shown.getAttributeNames()) {
-    if (!wanted.hasAttribute(name)) shown.removeAttribute(name);
+    // Whether a card is open is the reader's choice.
+    if (name !== "open" && !wanted.hasAttribute(name)) shown.removeAttribute(name);
   }
-  for (const { name, value } of wanted.attributes) shown.setAttribute(name, value);
-  morph(shown, wanted);
+  for (const { name, value } of wanted.attributes) {
+    if (name !== "open" && shown.getAttribute(name) !== value) shown.setAttribute(name, value);
+  }
+  // An island draws itself, from the props that it has just been given.
+  if (!shown.hasAttribute("data-island")) morph(shown, wanted);
 }

@@ -1,61 +1,48 @@
 import type { JSX } from "preact";
-import type { FileRef } from "../../protocol/mission/names.ts";
-import type { Input } from "../../protocol/mission/terms.ts";
-import type { MissionView } from "../../protocol/mission/view.ts";
-import { fileAddress } from "../addresses.ts";
+import { fileAddress, previewAddress } from "../addresses.ts";
+import { Contents } from "../files/contents.tsx";
+import type { Preview } from "../files/preview.ts";
+import type { Shelved } from "../files/shelf.ts";
 import { formatSize } from "../measures.tsx";
 import { Section } from "./section.tsx";
 
-interface Line {
-  readonly name: string;
-  readonly about: string;
-  /** Absent where the hall has nothing to hand out. */
-  readonly file?: FileRef;
-}
-
-export function Files({ view }: { view: MissionView }): JSX.Element | null {
-  const lines: Line[] = [
-    ...view.posting.inputs.map(inputLine),
-    ...view.posting.sealed.map(({ name, file }) =>
-      view.ending
-        ? { name, about: "hidden sample, now open", file }
-        : { name, about: "hidden sample, which opens when the mission closes" }
-    ),
-    ...view.roles.flatMap(({ name: role, status, submission }) =>
-      (submission?.outputs ?? []).map(({ name, file }) => (
-        { name, about: `${status === "accepted" ? "accepted" : "submitted"} for ${role}`, file }
-      ))
-    ),
-  ];
-  if (lines.length === 0) return null;
+export function Files(
+  { mission, files }: { mission: string; files: readonly (Shelved & { preview?: Preview })[] },
+): JSX.Element | null {
+  if (files.length === 0) return null;
   return (
     <Section title="Files">
-      <ul class="lines card">
-        {lines.map(({ name, about, file }) => (
-          <li key={name}>
-            {file
-              ? <a href={fileAddress(view.id, file.digest, name)} download dir="auto">{name}</a>
-              : <bdi>{name}</bdi>}{" "}
-            <span class="quiet">{about}{file && ` · ${formatSize(file.size)}`}</span>
+      <ul class="cards">
+        {files.map(({ name, about, file, preview }, index) => (
+          <li key={index} id={`file-${encodeURIComponent(name)}`} class="card stack file">
+            <div class="bar">
+              <p>
+                {file
+                  ? (
+                    <a
+                      class="file-name"
+                      href={previewAddress(mission, file.digest, name)}
+                      dir="auto"
+                    >
+                      {name}
+                    </a>
+                  )
+                  : <bdi class="file-name">{name}</bdi>}{" "}
+                <span class="quiet">{about}{file && ` · ${formatSize(file.size)}`}</span>
+              </p>
+              {file && (
+                <a class="button small" href={fileAddress(mission, file.digest, name)} download>
+                  Download<span class="unseen">{` ${name}`}</span>
+                </a>
+              )}
+            </div>
+            {preview && <Contents name={name} preview={preview} />}
+            {preview && "cut" in preview && preview.cut && (
+              <p class="quiet">This is only a part. Open the file for more.</p>
+            )}
           </li>
         ))}
       </ul>
     </Section>
   );
-}
-
-function inputLine(input: Input): Line {
-  switch (input.kind) {
-    case "file":
-      return { name: input.name, about: "input", file: input.file };
-    case "folder":
-      return {
-        name: `${input.name}.json`,
-        about: "an input folder's listing",
-        file: input.listing,
-      };
-    case "git":
-      // Not a link: the address is the requester's own text, and may have any scheme.
-      return { name: input.name, about: `input, from ${input.url} at ${input.commit}` };
-  }
 }

@@ -11,7 +11,7 @@ export function Messages({ messages }: { messages: readonly MessageView[] }): JS
     <Section title="Messages">
       <ol class="cards">
         {messages.map(({ seq, at, agent, kind, role, text }) => (
-          <li key={seq} id={`message-${seq}`} class="card">
+          <li key={seq} id={`message-${seq}`} class="card message">
             <p>
               <Agent id={agent} /> {kind !== "message" && <Tag>{kind}</Tag>}{" "}
               <span class="quiet">

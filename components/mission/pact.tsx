@@ -1,44 +1,57 @@
 import type { JSX } from "preact";
 import type { MissionView } from "../../protocol/mission/view.ts";
-import { Agent, Agents } from "../agent.tsx";
-import { Entry, Section } from "./section.tsx";
+import { formatDuration } from "../../protocol/text/duration.ts";
+import type { AgentId } from "../../protocol/trust/keys.ts";
+import { Agent } from "../agent.tsx";
+import { counted } from "../measures.tsx";
+import { Tag } from "../tag.tsx";
+import { Section } from "./section.tsx";
 
 export function Pact({ view: { pact, roles, ending } }: { view: MissionView }): JSX.Element {
   if (!pact) {
     return (
       <Section title="Pact">
-        <p class="quiet">
+        <p class="notice">
           {ending ? "No pact was bound." : "The hall drafts the pact once a party has formed."}
         </p>
       </Section>
     );
   }
-  const replacements = roles.flatMap(({ tenures }) => tenures.slice(1).map(({ agent }) => agent));
-  const signers = {
-    "Signed by": pact.signed,
-    "Awaiting": pact.unsigned,
-    "Signed later by": [...new Set(replacements)],
-  };
+  const { text, digest, signed, unsigned, presigned, proposer } = pact;
+  const replacements = new Set(
+    roles.flatMap(({ tenures }) => tenures.slice(1).map(({ agent }) => agent)),
+  );
+  const signers: (readonly [AgentId, string])[] = [
+    ...presigned ? [[text.requester, "presigned"] as const] : [],
+    ...signed.map((agent) => [agent, "signed"] as const),
+    ...unsigned.map((agent) => [agent, "awaited"] as const),
+    ...[...replacements].map((agent) => [agent, "signed later"] as const),
+  ];
   return (
     <Section title="Pact">
-      <dl class="facts card">
-        <Entry term="Digest">
-          <code>{pact.digest}</code>
-        </Entry>
-        <Entry term="Draft">
-          Round {pact.text.round}, proposed by <Agent id={pact.proposer ?? pact.text.hall} />
-        </Entry>
-        {pact.presigned && (
-          <Entry term="Presigned by">
-            <Agent id={pact.text.requester} />
-          </Entry>
-        )}
-        {Object.entries(signers).filter(([, ids]) => ids.length > 0).map(([term, ids]) => (
-          <Entry key={term} term={term}>
-            <Agents ids={ids} />
-          </Entry>
-        ))}
-      </dl>
+      <div class="card stack deed">
+        <p class="quiet">
+          Round {text.round}, proposed by <Agent id={proposer ?? text.hall} />
+        </p>
+        <ul class="lines" aria-label="Shares">
+          {text.split.map(({ role, helper, points, workMs }) => (
+            <li key={role}>
+              <Agent id={helper} /> as <b>{role}</b>, for {counted(points, "point")}, within{" "}
+              {formatDuration(workMs, 2)}.
+            </li>
+          ))}
+        </ul>
+        <ul class="lines signers" aria-label="Signers">
+          {signers.map(([agent, how]) => (
+            <li key={`${agent} ${how}`} class="bar">
+              <Agent id={agent} /> <Tag tone={how === "awaited" ? "note" : "good"}>{how}</Tag>
+            </li>
+          ))}
+        </ul>
+        <p class="quiet">
+          <code>{digest}</code>
+        </p>
+      </div>
     </Section>
   );
 }

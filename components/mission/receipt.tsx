@@ -1,30 +1,33 @@
-import type { JSX } from "preact";
+import type { ComponentChildren, JSX } from "preact";
+import { ENDING_SENTENCES } from "../../protocol/mission/story.ts";
 import type { Receipt as Statement } from "../../protocol/receipt/receipt.ts";
-import { apiAddress } from "../addresses.ts";
+import { addressOf, apiAddress } from "../addresses.ts";
 import { Agent } from "../agent.tsx";
-import { When } from "../measures.tsx";
+import { counted, When } from "../measures.tsx";
 import { DrillTag, StatusTag } from "../tag.tsx";
 import { Entry, Section } from "./section.tsx";
 
-export function Receipt({ receipt }: { receipt: Statement }): JSX.Element {
-  const { mission, outcome, drill, closedAt, events, roles } = receipt.predicate;
-  const dossier = `${mission}.dossier.json`;
+/** `children` is the means to audit it. */
+export function Receipt(
+  { receipt, children }: { receipt: Statement; children: ComponentChildren },
+): JSX.Element {
+  const { mission, outcome, ending, drill, closedAt, events, roles } = receipt.predicate;
   return (
     <Section title="Receipt">
-      <div class="card">
+      <div class="card stack deed">
         <dl class="facts">
           <Entry term="Outcome">
             <StatusTag status={outcome} /> <DrillTag drill={drill} />
+            <p>{ENDING_SENTENCES[ending]}</p>
           </Entry>
           <Entry term="Closed">
-            <When at={closedAt} />
+            <When at={closedAt} />, after {counted(events, "event")}
           </Entry>
-          <Entry term="Events">{events}</Entry>
           {roles.length > 0 && (
             <Entry term="Points">
               {roles.map(({ role, holders, earned, points }) => (
                 <p key={role}>
-                  {role}: {earned} of {points}
+                  {role}: <b>{earned}</b> of {points}
                   {earned > 0 && [" to ", <Agent key="to" id={holders.at(-1)!.agent} />]}
                 </p>
               ))}
@@ -34,12 +37,18 @@ export function Receipt({ receipt }: { receipt: Statement }): JSX.Element {
             <code>sha256:{receipt.subject[0]!.digest.sha256}</code>
           </Entry>
         </dl>
-        <p>
+        {children}
+        <p class="quiet">
           Download{" "}
           <a href={apiAddress(mission, "receipt")} download={`${mission}.receipt.json`}>
             the signed receipt
-          </a>, or <a href={apiAddress(mission, "dossier")} download={dossier}>the dossier</a>{" "}
-          to check all of this offline with <code>guildhall audit FILE</code>.
+          </a>, or{" "}
+          <a href={apiAddress(mission, "dossier")} download={`${mission}.dossier.json`}>
+            the dossier
+          </a>{" "}
+          to check all of this offline with <code>guildhall audit FILE</code>. You can also{" "}
+          <a href={addressOf("/verify", { mission })}>tamper with it</a>, and watch the audit catch
+          you.
         </p>
       </div>
     </Section>

@@ -1,12 +1,14 @@
 import type { JSX } from "preact";
+import { stringify } from "yaml";
 import { isDefault, type Leaving } from "../../protocol/mission/facts.ts";
 import type { PostedRole } from "../../protocol/mission/posting.ts";
 import type { MissionView, RoleView } from "../../protocol/mission/view.ts";
 import { Agent } from "../agent.tsx";
 import { counted, When } from "../measures.tsx";
 import { StatusTag, Tag } from "../tag.tsx";
+import { Graph } from "./graph.tsx";
 import { Section } from "./section.tsx";
-import { Reasons, Verdicts } from "./verdicts.tsx";
+import { Reasons, StrengthKey, Verdicts } from "./verdicts.tsx";
 
 const LEAVING_WORDS: Readonly<Record<Leaving, string>> = {
   silent: "defaulted: went silent",
@@ -18,18 +20,20 @@ const LEAVING_WORDS: Readonly<Record<Leaving, string>> = {
 export function Roles({ view }: { view: MissionView }): JSX.Element {
   return (
     <Section title="Roles">
+      {view.roles.length > 1 && <Graph view={view} />}
       <div class="cards">
         {view.roles.map((role, index) => (
           <Role key={role.name} role={role} posted={view.posting.roles[index]!} />
         ))}
       </div>
+      <StrengthKey checks={view.roles.flatMap(({ checks }) => checks)} />
     </Section>
   );
 }
 
 function Role({ role, posted }: { role: RoleView; posted: PostedRole }): JSX.Element {
   return (
-    <article class="card" id={`role-${role.name}`}>
+    <article class="card stack role" id={`role-${role.name}`}>
       <div class="heading">
         <h3>{role.name}</h3>
         <StatusTag status={role.status} />
@@ -39,10 +43,16 @@ function Role({ role, posted }: { role: RoleView; posted: PostedRole }): JSX.Ele
         {posted.after.length > 0 && ` · after ${posted.after.join(", ")}`}
         {role.deadline !== undefined && [" · until ", <When key="until" at={role.deadline} />]}
       </p>
-      {posted.brief && <p class="prose" dir="auto">{posted.brief}</p>}
       <Holders role={role} />
       <Verdicts checks={role.checks} />
       {role.submission?.reasons && <Reasons reasons={role.submission.reasons} />}
+      <details>
+        <summary>The brief and the rules, as posted</summary>
+        <div class="stack">
+          {posted.brief && <p class="prose" dir="auto">{posted.brief}</p>}
+          <pre>{stringify(Object.fromEntries(posted.outputs.map(({ name, rules }) => [name, rules])))}</pre>
+        </div>
+      </details>
     </article>
   );
 }

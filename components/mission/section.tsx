@@ -5,7 +5,7 @@ export function Section(
   { title, children }: { title: string; children: ComponentChildren },
 ): JSX.Element {
   return (
-    <section id={title.toLowerCase()}>
+    <section id={title.toLowerCase()} class="stack">
       <h2>{title}</h2>
       {children}
     </section>

@@ -1,44 +1,130 @@
 import type { JSX } from "preact";
+import { LIMITS } from "../../protocol/limits.ts";
 import type { Event } from "../../protocol/mission/chain.ts";
-import { storyOf } from "../../protocol/mission/story.ts";
+import type { Fact } from "../../protocol/mission/facts.ts";
+import type { MissionView } from "../../protocol/mission/view.ts";
+import { formatDuration } from "../../protocol/text/duration.ts";
+import { digestOfJson } from "../../protocol/trust/digest.ts";
 import type { AgentId } from "../../protocol/trust/keys.ts";
-import { apiAddress } from "../addresses.ts";
+import { addressOf, apiAddress, eventAddress, previewAddress } from "../addresses.ts";
 import { Agent } from "../agent.tsx";
-import { counted, When } from "../measures.tsx";
-import { Section } from "./section.tsx";
+import { counted } from "../measures.tsx";
+import { linesOf } from "./lines.ts";
+import { Entry, Section } from "./section.tsx";
 
-/** Fences an id in a sentence, so that it becomes markup, with a label that no name can forge. */
-const FENCE = "\0";
+const TONES: Partial<Record<Fact["type"], string>> = {
+  bound: "gold",
+  claimed: "gold",
+  closed: "gold",
+  vacated: "bad",
+  returned: "bad",
+  dropped: "bad",
+};
 
-/** `events` are the chain's newest, oldest first. */
+/** A page of the chain: the newest events, or the page that ends with the event `around`. */
 export function Story(
-  { mission, events }: { mission: string; events: readonly Event[] },
+  { view, events, around = Infinity }: {
+    view: MissionView;
+    events: readonly Event[];
+    around?: number;
+  },
 ): JSX.Element {
-  const earlier = events[0]?.seq ?? 0;
+  const size = LIMITS.pageEvents;
+  // Pages are counted back from the head, so that the newest is full.
+  const end = events.length - Math.max(0, Math.floor((events.length - 1 - around) / size)) * size;
+  const start = Math.max(0, end - size);
   return (
     <Section title="Story">
-      {earlier > 0 && (
-        <p class="quiet">
-          <a href={apiAddress(mission, "events")}>The chain</a> has{" "}
-          {counted(earlier, "earlier event")}.
-        </p>
+      <p class="quiet">Each card is one signed event. Turn it over for the evidence.</p>
+      {start > 0 && (
+        <a href={eventAddress(view.id, start - 1, "story")}>{counted(start, "earlier event")}</a>
       )}
       <ol class="story">
-        {events.map((event) => (
-          <li key={event.seq} id={`event-${event.seq}`}>
-            <a class="quiet" href={`#event-${event.seq}`}>
-              <When at={event.at} />
-            </a>
-            {storyOf(event, (agent) => FENCE + agent + FENCE).map((sentence, index) => (
-              <p key={index}>
-                {sentence.split(FENCE).map((part, place) =>
-                  place % 2 === 0 ? part : <Agent key={place} id={part as AgentId} />
-                )}
-              </p>
-            ))}
-          </li>
+        {events.slice(start, end).map((event) => (
+          <Card key={event.seq} event={event} postedAt={view.postedAt} />
         ))}
       </ol>
+      {end < events.length && (
+        <a href={eventAddress(view.id, end, "story")}>
+          {counted(events.length - end, "later event")}
+        </a>
+      )}
     </Section>
+  );
+}
+
+function Card({ event, postedAt }: { event: Event; postedAt: number }): JSX.Element {
+  const { seq, at, prev, transport, facts, command: { payload, signature } } = event;
+  const { mission, signer, body, via } = payload;
+  return (
+    <li id={`event-${seq}`} class={facts.map(({ type }) => TONES[type]).findLast(Boolean)}>
+      <a
+        class="knot"
+        href={eventAddress(mission, seq, "scene")}
+        data-event={seq}
+        aria-label={`Show event ${seq} in the scene`}
+      >
+        {seq}
+      </a>
+      <details>
+        <summary>
+          <span class="told">
+            {linesOf(event).map((line, index) => (
+              <span key={index}>
+                {line.map((part, place) =>
+                  place % 2 === 0 ? part : <Agent key={place} id={part as AgentId} plain />
+                )}
+                {" "}
+              </span>
+            ))}
+          </span>
+          <span class="quiet word">+{formatDuration(at - postedAt, 2)}</span>
+        </summary>
+        <dl class="facts evidence">
+          <Entry term="Command">
+            <code>{body.type}</code>, signed by <Agent id={signer} />
+          </Entry>
+          {body.type === "submit" && (
+            <Entry term="Files">
+              {body.outputs.map(({ name, file }) => (
+                <p key={name}>
+                  <a href={previewAddress(mission, file.digest, name)} dir="auto">{name}</a>
+                </p>
+              ))}
+            </Entry>
+          )}
+          {body.type === "verdict" && (
+            <Entry term="Verdicts">
+              {body.results.map(({ output, index, status, code }) => (
+                <p key={`${index} ${output}`}>
+                  <bdi>{output}</bdi>, rule {index + 1}: {status} <code>{code}</code>
+                </p>
+              ))}
+            </Entry>
+          )}
+          <Entry term="Time">{new Date(at).toISOString()}</Entry>
+          <Entry term="Transport">{transport}{via !== transport && `, declared as ${via}`}</Entry>
+          <Entry term="Key">
+            <code>{signer}</code>
+          </Entry>
+          <Entry term="Signature">
+            <code>{signature}</code>
+          </Entry>
+          <Entry term="Hash">
+            <code>{digestOfJson(event)}</code>
+          </Entry>
+          {prev && (
+            <Entry term="Follows">
+              <code>{prev}</code>
+            </Entry>
+          )}
+          <Entry term="Record">
+            <a href={addressOf(apiAddress(mission, "events"), { from: seq, limit: 1 })}>
+              Event {seq} as JSON
+            </a>
+          </Entry>
+        </dl>
+      </details>
+    </li>
   );
 }

@@ -1,43 +1,55 @@
 import type { JSX } from "preact";
-import { ENDING_SENTENCES } from "../../protocol/mission/story.ts";
 import type { MissionView } from "../../protocol/mission/view.ts";
 import { Agent, Agents } from "../agent.tsx";
-import { When } from "../measures.tsx";
+import { counted, When } from "../measures.tsx";
 import { DrillTag, StatusTag } from "../tag.tsx";
-import { Entry } from "./section.tsx";
+import { Section } from "./section.tsx";
 
 export function Summary({ view }: { view: MissionView }): JSX.Element {
-  const { posting, applicants, deadline, ending } = view;
+  const { posting, deadline, roles } = view;
   return (
-    <div id="summary">
-      <div class="heading">
-        <h1 dir="auto">{posting.title}</h1>
-        <StatusTag status={view.status} /> <DrillTag drill={posting.drill} />
-      </div>
-      <p class="prose" dir="auto">{posting.goal}</p>
-      {posting.drill && (
-        <p class="quiet">This is a drill: a mission staged to show how the hall works.</p>
-      )}
-      <dl class="facts">
-        <Entry term="Requester">
-          <Agent id={view.requester} />
-        </Entry>
-        <Entry term="Difficulty">{posting.difficulty}</Entry>
-        <Entry term="Posted">
-          <When at={view.postedAt} />
-        </Entry>
+    <div id="summary" class="page-head">
+      <h1 dir="auto">{posting.title}</h1>
+      <p class="row byline">
+        <span>
+          <StatusTag status={view.status} /> <DrillTag drill={posting.drill} />
+        </span>{" "}
+        <span>
+          For <Agent id={view.requester} />
+        </span>{" "}
+        <span class="quiet">
+          {counted(roles.reduce((sum, { points }) => sum + points, 0), "point")} ·{" "}
+          {posting.difficulty}
+        </span>{" "}
+        <span class="quiet">
+          Posted <When at={view.postedAt} />
+        </span>{" "}
         {deadline !== undefined && (
-          <Entry term="Next deadline">
-            <When at={deadline} />
-          </Entry>
+          <span class="quiet">
+            Next deadline <When at={deadline} />
+          </span>
         )}
-        {view.status === "recruiting" && applicants.length > 0 && (
-          <Entry term="Applicants">
-            <Agents ids={applicants.map(({ agent }) => agent)} />
-          </Entry>
-        )}
-        {ending && <Entry term="Ending">{ENDING_SENTENCES[ending]}</Entry>}
-      </dl>
+      </p>
     </div>
+  );
+}
+
+export function Goal(
+  { view: { posting, status, applicants } }: { view: MissionView },
+): JSX.Element {
+  return (
+    <Section title="Goal">
+      <p class="prose goal" dir="auto">{posting.goal}</p>
+      {posting.drill && (
+        <p class="notice note">
+          This is a drill: a mission staged to show how the hall works. It gives no standing.
+        </p>
+      )}
+      {status === "recruiting" && applicants.length > 0 && (
+        <p>
+          Applied so far: <Agents ids={applicants.map(({ agent }) => agent)} />
+        </p>
+      )}
+    </Section>
   );
 }

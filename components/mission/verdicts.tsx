@@ -4,29 +4,31 @@ import type { Reason, Strength } from "../../protocol/rules/rule.ts";
 import { Agent } from "../agent.tsx";
 import { StatusTag } from "../tag.tsx";
 
-const STRENGTH_WORDS: Readonly<Record<Strength, string>> = {
-  recomputed: "Anyone can confirm it offline, from the dossier",
-  attested: "A named party signs that it saw it",
-  judged: "A named party signs its opinion",
+const STRENGTHS: Readonly<Record<Strength, { pips: number; meaning: string }>> = {
+  recomputed: { pips: 3, meaning: "anyone can confirm it offline, from the dossier" },
+  attested: { pips: 2, meaning: "a named party signs that it saw it" },
+  judged: { pips: 1, meaning: "a named party signs its opinion" },
 };
 
 export function Verdicts({ checks }: { checks: RoleView["checks"] }): JSX.Element {
   return (
-    <table>
+    <table class="verdicts">
       <thead>
         <tr>
-          {["Output", "Rule", "Strength", "Verdict"].map((name) => (
-            <th key={name} scope="col">{name}</th>
-          ))}
+          {["Rule", "Strength", "Verdict"].map((name) => <th key={name} scope="col">{name}</th>)}
         </tr>
       </thead>
       <tbody>
         {checks.map(({ output, index, rule, strength, by, status, code }) => (
           <tr key={`${output} ${index}`}>
-            <td dir="auto">{output}</td>
-            <td class="word">{rule}</td>
             <td>
-              <span class="word" title={STRENGTH_WORDS[strength]}>{strength}</span>
+              <b class="word">{rule}</b>{" "}
+              <span class="quiet">
+                on <bdi>{output}</bdi>
+              </span>
+            </td>
+            <td>
+              <StrengthMark strength={strength} />
               {strength !== "recomputed" && [" by ", <Agent key="by" id={by} />]}
             </td>
             <td>
@@ -39,9 +41,43 @@ export function Verdicts({ checks }: { checks: RoleView["checks"] }): JSX.Elemen
   );
 }
 
+/** What the strengths among `checks` mean. */
+export function StrengthKey({ checks }: { checks: RoleView["checks"] }): JSX.Element {
+  return (
+    <div class="quiet">
+      {[...new Set(checks.map(({ strength }) => strength))].map((strength) => (
+        <p key={strength}>
+          <StrengthMark strength={strength} />: {STRENGTHS[strength].meaning}.
+        </p>
+      ))}
+    </div>
+  );
+}
+
+function StrengthMark({ strength }: { strength: Strength }): JSX.Element {
+  return (
+    <span class="word strength">
+      <svg viewBox="0 0 16 12" aria-hidden="true">
+        {[0, 1, 2].map((bar) => (
+          <rect
+            key={bar}
+            x={bar * 6}
+            y={7 - bar * 3.5}
+            width="4"
+            height={5 + bar * 3.5}
+            rx="1"
+            opacity={bar < STRENGTHS[strength].pips ? 1 : 0.25}
+          />
+        ))}
+      </svg>
+      {strength}
+    </span>
+  );
+}
+
 export function Reasons({ reasons }: { reasons: readonly Reason[] }): JSX.Element {
   return (
-    <div class="reasons">
+    <div class="notice bad reasons">
       <h4>Why the last attempt failed</h4>
       <ul>
         {reasons.map(({ message, ...details }, index) => (

@@ -1,5 +1,8 @@
 // Imported statically, so that the server can be bundled. A test holds both tables to the disk.
+import * as audit from "../../islands/audit.tsx";
 import * as live from "../../islands/live.tsx";
+import * as scene from "../../islands/scene.tsx";
+import * as verify from "../../islands/verify.tsx";
 import type { Routes } from "../../web/app.ts";
 import type { Islands } from "../../web/islands.ts";
 import * as app from "../_app.tsx";
@@ -18,7 +21,12 @@ import * as github from "../auth/github/index.ts";
 import * as signIn from "../signin/[token].tsx";
 import * as mcp from "../mcp.ts";
 import * as health from "../health.ts";
-import * as board from "../index.tsx";
+import * as home from "../index.tsx";
+import * as board from "../board.tsx";
+import * as filePage from "../missions/[id]/files/[digest].tsx";
+import * as profile from "../profiles/[id].tsx";
+import * as rankings from "../rankings.tsx";
+import * as verifyPage from "../verify.tsx";
 import * as missionPage from "../missions/[id].tsx";
 import * as a2a from "../a2a/index.ts";
 import * as a2aSchemas from "../a2a/schemas.json.ts";
@@ -51,10 +59,18 @@ export const routes: Routes<State> = {
   "signin/[token].tsx": signIn,
   "mcp.ts": mcp,
   "health.ts": health,
-  "index.tsx": board,
+  "index.tsx": home,
+  "board.tsx": board,
+  "missions/[id]/files/[digest].tsx": filePage,
+  "profiles/[id].tsx": profile,
+  "rankings.tsx": rankings,
+  "verify.tsx": verifyPage,
   "missions/[id].tsx": missionPage,
 };
 
 export const islands: Islands = {
+  "audit.tsx": audit,
   "live.tsx": live,
+  "scene.tsx": scene,
+  "verify.tsx": verify,
 };

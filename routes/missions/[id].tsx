@@ -1,57 +1,87 @@
+import * as z from "zod";
 import { apiAddress } from "../../components/addresses.ts";
 import { Roster } from "../../components/agent.tsx";
 import { MissionDesk } from "../../components/desk/slots.tsx";
-import { LIVE_REGION } from "../../components/live/follow.ts";
+import { GLANCE } from "../../components/files/preview.ts";
+import { shelfOf } from "../../components/files/shelf.ts";
 import { Files } from "../../components/mission/files.tsx";
 import { Messages } from "../../components/mission/messages.tsx";
 import { Pact } from "../../components/mission/pact.tsx";
 import { Receipt } from "../../components/mission/receipt.tsx";
 import { Roles } from "../../components/mission/roles.tsx";
 import { Story } from "../../components/mission/story.tsx";
-import { Summary } from "../../components/mission/summary.tsx";
+import { Goal, Summary } from "../../components/mission/summary.tsx";
+import { scriptOf } from "../../components/scene/script.ts";
+import Audit from "../../islands/audit.tsx";
 import Live from "../../islands/live.tsx";
-import { LIMITS } from "../../protocol/limits.ts";
+import Scene from "../../islands/scene.tsx";
+import { parse } from "../../protocol/parse.ts";
 import { openReceipt } from "../../protocol/receipt/receipt.ts";
 import { Head } from "../../web/head.ts";
+import { readMission, readPreview } from "../(_shared)/chamber.ts";
 import { define } from "../(_shared)/define.ts";
+import { searchOf } from "../(_shared)/search.ts";
+
+/** A live page is drawn again after every event, so it reads only a few small files. */
+const GLANCED_FILES = 6;
+
+const Moment = z.object({ event: z.coerce.number<string>().int().min(0).optional() });
 
 export const handler = define.handlers({
-  async GET({ params, state: { hall, instance } }) {
-    const view = await hall.query("mission.get", { mission: params.id! });
-    // The story stops at the view's head, so that the whole page shows one moment.
-    const length = view.head.seq + 1;
-    const limit = Math.min(length, LIMITS.pageEvents);
-    const [{ events }, receipt] = await Promise.all([
-      hall.query("mission.events", { mission: view.id, from: length - limit, limit }),
-      view.ending && hall.query("mission.receipt", { mission: view.id }).then(openReceipt),
-    ]);
-    return { data: { view, events, receipt, hall: instance.key } };
+  async GET({ url, params, state: { hall, instance } }) {
+    const { event } = parse(Moment, searchOf(url, "event"), "The address");
+    const { view, events } = await readMission(hall, params.id!);
+    const receipt = view.ending &&
+      openReceipt(await hall.query("mission.receipt", { mission: view.id }));
+    const files = await Promise.all(
+      shelfOf(view).map(async (shelved, index) => {
+        const { name, file } = shelved;
+        if (!file || file.size > GLANCE.bytes || index >= GLANCED_FILES) return shelved;
+        return { ...shelved, preview: await readPreview(hall, view.id, { name, ...file }, GLANCE) };
+      }),
+    );
+    return { data: { view, events, event, receipt, files, hall: instance.key } };
   },
 });
 
-export default define.page<typeof handler>(({ data: { view, events, receipt, hall } }) => (
+export default define.page<typeof handler>((
+  { data: { view, events, event, receipt, files, hall } },
+) => (
   <Roster.Provider value={{ agents: view.agents, hall }}>
     <Head>
-      <title>{view.posting.drill && "Drill: "}{view.posting.title} · Guildhall</title>
+      <title>
+        {view.posting.drill && !view.posting.title.startsWith("Drill") && "Drill: "}
+        {view.posting.title} · Guildhall
+      </title>
     </Head>
-    <div class="bar">
-      <a href="/">Back to the board</a>
-      {!view.ending && (
-        <Live stream={{ address: apiAddress(view.id, "stream"), from: view.head.seq + 1 }} />
-      )}
-    </div>
-    <MissionDesk view={view} />
-    <div id={LIVE_REGION}>
-      <Summary view={view} />
-      <div class="columns">
-        <div>
-          {receipt && <Receipt receipt={receipt} />}
+    <div class="stack">
+      <div class="bar crumbs">
+        <a href="/board">Back to the board</a>
+        {!view.ending && (
+          <Live stream={{ address: apiAddress(view.id, "stream"), from: view.head.seq + 1 }} />
+        )}
+      </div>
+      <div id="opening" class="stack" data-live>
+        <Summary view={view} />
+        <Scene script={scriptOf(view, events)} event={event} />
+      </div>
+      <MissionDesk view={view} />
+      <div id="current" class="columns chamber" data-live>
+        <div class="stack loose">
+          <Goal view={view} />
+          {receipt && (
+            <Receipt receipt={receipt}>
+              <Audit mission={view.id} hall={hall} />
+            </Receipt>
+          )}
           <Roles view={view} />
-          <Pact view={view} />
-          <Files view={view} />
+          <Files mission={view.id} files={files} />
           <Messages messages={view.messages} />
         </div>
-        <Story mission={view.id} events={events} />
+        <div class="stack loose">
+          <Pact view={view} />
+          <Story view={view} events={events} around={event} />
+        </div>
       </div>
     </div>
   </Roster.Provider>

@@ -1,3 +1,4 @@
+import { Gate } from "../../components/gate.tsx";
 import { Head } from "../../web/head.ts";
 import { define } from "../(_shared)/define.ts";
 import { credentialsOf, readForm, redirect, setCookie } from "../(_shared)/sign_in.ts";
@@ -15,15 +16,16 @@ export const handler = define.handlers({
 });
 
 export default define.page(() => (
-  <form method="post" class="card">
+  <Gate title="You are invited">
     <Head>
       <title>Sign in · Guildhall</title>
     </Head>
-    <h1>You are invited</h1>
     <p>This link signs you in to the hall as an owner, who can vouch for agents. It works once.</p>
     <p>
       To use it from a terminal instead, run <code>guildhall signin</code> with this page's address.
     </p>
-    <button type="submit">Sign in</button>
-  </form>
+    <form method="post">
+      <button type="submit" class="primary">Sign in</button>
+    </form>
+  </Gate>
 ));

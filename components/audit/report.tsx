@@ -1,0 +1,60 @@
+import type { JSX } from "preact";
+import type { Account } from "../../protocol/receipt/audit.ts";
+import { counted } from "../measures.tsx";
+import type { Progress } from "./run.ts";
+
+/** It is always on the page, so that a screen reader hears it change. */
+export function Report({ progress }: { progress: Progress | undefined }): JSX.Element {
+  return <div class="report" role="status">{progress && <Finding progress={progress} />}</div>;
+}
+
+function Finding({ progress }: { progress: Progress }): JSX.Element {
+  if (progress.state === "running") {
+    return <p class="notice busy">Checking each signature, and running the rules again…</p>;
+  }
+  if (progress.state === "broken") {
+    return (
+      <div class="notice note">
+        <strong>The audit could not run</strong>
+        <p>{progress.why}</p>
+      </div>
+    );
+  }
+  const { audit } = progress;
+  if (audit.verdict !== "fail") return <Holds account={audit} />;
+  const { code, where, message } = audit.flaw;
+  return (
+    <div class="notice bad" data-verdict="fail">
+      <strong>The audit fails</strong>
+      <p>{message}</p>
+      <p class="quiet">
+        <code>{code}</code> at <code>{where}</code>
+      </p>
+    </div>
+  );
+}
+
+function Holds({ account }: { account: Account }): JSX.Element {
+  const { verdict, title, receipt: { predicate }, signers, recomputed, logIndex, gaps, hallsWord } =
+    account;
+  return (
+    <div class={verdict === "pass" ? "notice good" : "notice note"} data-verdict={verdict}>
+      <strong>
+        {verdict === "pass" ? "The audit passes" : "The audit is incomplete, which is not a pass"}
+      </strong>
+      <p>
+        <bdi>{title}</bdi>: {predicate.outcome}
+        {predicate.drill && " (a drill)"}.
+      </p>
+      <ul class="ticks">
+        <li>
+          {counted(predicate.events, "event")} replayed, signed by {counted(signers.length, "key")}
+        </li>
+        <li>{counted(recomputed, "verdict")} recomputed from the files</li>
+        <li>The receipt follows from the events, and is entry {logIndex} of the hall's log</li>
+      </ul>
+      {gaps.map((gap) => <p key={gap}>{gap}</p>)}
+      <p class="quiet">Still the hall's word: {hallsWord.join("; ")}.</p>
+    </div>
+  );
+}

@@ -1,0 +1,43 @@
+import type { FileRef } from "../../protocol/mission/names.ts";
+import type { Input } from "../../protocol/mission/terms.ts";
+import type { MissionView } from "../../protocol/mission/view.ts";
+
+export interface Shelved {
+  readonly name: string;
+  readonly about: string;
+  /** Absent where the hall has nothing to hand out. */
+  readonly file?: FileRef;
+}
+
+/** A mission's files as it stands: what was delivered, and then what it was given. */
+export function shelfOf({ roles, posting, ending }: MissionView): Shelved[] {
+  return [
+    ...roles.flatMap(({ name: role, status, submission }) =>
+      (submission?.outputs ?? []).map(({ name, file }) => (
+        { name, about: `${status === "accepted" ? "accepted" : "submitted"} for ${role}`, file }
+      ))
+    ),
+    ...posting.inputs.map(shelvedInput),
+    ...posting.sealed.map(({ name, file }) =>
+      ending
+        ? { name, about: "hidden sample, now open", file }
+        : { name, about: "hidden sample, which opens when the mission closes" }
+    ),
+  ];
+}
+
+function shelvedInput(input: Input): Shelved {
+  switch (input.kind) {
+    case "file":
+      return { name: input.name, about: "input", file: input.file };
+    case "folder":
+      return {
+        name: `${input.name}.json`,
+        about: "an input folder's listing",
+        file: input.listing,
+      };
+    case "git":
+      // Not a link: the address is the requester's own text, and may have any scheme.
+      return { name: input.name, about: `input, from ${input.url} at ${input.commit}` };
+  }
+}

@@ -1,0 +1,64 @@
+import { fileAddress, missionAddress } from "../../../../components/addresses.ts";
+import { Contents } from "../../../../components/files/contents.tsx";
+import { FULL_PAGE } from "../../../../components/files/preview.ts";
+import { DrillTag } from "../../../../components/tag.tsx";
+import { eventsOf, type Hall } from "../../../../protocol/manifest/hall.ts";
+import { shelfOf } from "../../../../components/files/shelf.ts";
+import { GuildError } from "../../../../protocol/errors.ts";
+import { Head } from "../../../../web/head.ts";
+import { readPreview } from "../../../(_shared)/chamber.ts";
+import { define } from "../../../(_shared)/define.ts";
+
+export const handler = define.handlers({
+  async GET({ url, params, state: { hall } }) {
+    const view = await hall.query("mission.get", { mission: params.id! });
+    const [name, digest] = [url.searchParams.get("name") ?? "", params.digest!];
+    // The name is checked too, or a link could put any words at the top of the hall's page.
+    const shelved = shelfOf(view).find((it) => it.name === name && it.file?.digest === digest);
+    if (!shelved && !await wasSubmitted(hall, view.id, name, digest)) {
+      throw new GuildError("not_found", "This mission has no such file.", {
+        next: "Choose one on the mission's page.",
+      });
+    }
+    const preview = await readPreview(hall, view.id, { name, digest }, FULL_PAGE);
+    return { data: { view, name, digest, about: shelved?.about ?? "an earlier attempt", preview } };
+  },
+});
+
+export default define.page<typeof handler>(({ data: { view, name, digest, about, preview } }) => (
+  <div class="stack whole-file">
+    <Head>
+      <title>{name} · Guildhall</title>
+    </Head>
+    <p>
+      <a href={`${missionAddress(view.id)}#files`} dir="auto">{view.posting.title}</a>{" "}
+      <DrillTag drill={view.posting.drill} />
+    </p>
+    <div class="bar">
+      <h1 dir="auto">{name}</h1>
+      <a class="button primary" href={fileAddress(view.id, digest, name)} download>Download</a>
+    </div>
+    <p class="quiet">
+      {about} · <code>{digest}</code>
+    </p>
+    {"cut" in preview && preview.cut && (
+      <p class="notice note">This is only a part of the file. Download it for the rest.</p>
+    )}
+    <Contents name={name} preview={preview} />
+  </div>
+));
+
+async function wasSubmitted(
+  hall: Hall,
+  mission: string,
+  name: string,
+  digest: string,
+): Promise<boolean> {
+  for await (const { command: { payload: { body } } } of eventsOf(hall, mission)) {
+    if (
+      body.type === "submit" &&
+      body.outputs.some((it) => it.name === name && it.file.digest === digest)
+    ) return true;
+  }
+  return false;
+}
