@@ -15,9 +15,9 @@ import { digestOf } from "../protocol/trust/digest.ts";
 import { titleKey } from "./board.ts";
 import type { Context } from "./context.ts";
 import type { Baggage } from "./mission/actor.ts";
+import { removalKey } from "./removals.ts";
 import type { Check, Write } from "./runtime/commits.ts";
 import type { Shelf } from "./runtime/shelf.ts";
-import { type Store, unchanged } from "./runtime/store.ts";
 import type { MissionId } from "../protocol/mission/names.ts";
 
 // `decide` reads neither prose nor files. This is where the hall does, before the mailbox.
@@ -29,13 +29,27 @@ export function restsOnUploads({ type }: Body): boolean {
 
 /** Checks what a command carries or names, and gives what its commit must write and check. */
 export async function admit(
-  { checker }: Context,
+  { checker, store }: Context,
   { id, shelf }: { id: MissionId; shelf: Shelf },
   body: Body,
   note: string | undefined,
 ): Promise<Baggage> {
   const writes = noteWrites(shelf, body, note);
-  if (!restsOnUploads(body)) return () => Promise.resolve({ writes });
+  if (!restsOnUploads(body)) {
+    const [named] = filesOfCommand(body);
+    if (!named) return () => Promise.resolve({ writes });
+    // A note is stored by its own command, which would otherwise bring a removed one back. The
+    // first try trusts the commit's check, which spares every message a read.
+    const key = removalKey(id, named.file.digest);
+    let tries = 0;
+    return async () => {
+      if (tries++ === 0 || (await store.get(key)).value === null) {
+        return { checks: [{ key, versionstamp: null }], writes };
+      }
+      const message = "was removed from this mission; write something else";
+      throw invalid("The request", [{ where: "note", message }]);
+    };
+  }
 
   const read = ({ digest }: { digest: string }): Promise<Uint8Array | undefined> =>
     shelf.read(digest);
@@ -66,14 +80,6 @@ function noteWrites(shelf: Shelf, body: Body, note: string | undefined): Write[]
     : { message: parseMessage(bytes) };
   refuseExposures(scanProse(prose));
   return shelf.writes({ digest: named.file.digest, bytes, marks: [] });
-}
-
-/** A note is stored by its own command, which would otherwise bring a removed one back. */
-async function expectNotRemoved(store: Store, id: MissionId, { file }: NamedFile): Promise<Check> {
-  const entry = await store.get(["removal", id, file.digest]);
-  if (entry.value === null) return unchanged(entry);
-  const message = "was removed from this mission; write something else";
-  throw invalid("The request", [{ where: "note", message }]);
 }
 
 /** Throws unless each file is stored as it is named. Gives the check that they stay stored. */

@@ -24,6 +24,10 @@ import { timer } from "./runtime/timers.ts";
 
 const CONFLICT_RETRIES = 10;
 
+export function removalKey(id: MissionId, file: Digest): Deno.KvKey {
+  return ["removal", id, file];
+}
+
 /** Takes prose and files out of storage, and leaves a tombstone for each. */
 export class Removals {
   constructor(private readonly context: Context, private readonly missions: Missions) {}
@@ -66,7 +70,7 @@ export class Removals {
   async #bury(actor: MissionActor, tombstone: Tombstone): Promise<Tombstone> {
     const { store, signals, now } = this.context;
     const { mission: id, file, signer } = tombstone.payload;
-    const key = ["removal", id, file];
+    const key = removalKey(id, file);
     for (let tries = 0; tries < CONFLICT_RETRIES; tries++) {
       await actor.keepTime();
       const { value: standing } = await store.get<Tombstone>(key);

@@ -6,6 +6,7 @@ import { type Delivered, deliveredOf, materialsOf, ruleProblems } from "../missi
 import { type PostedRole, type Posting, readPosting, REMOVED } from "../mission/posting.ts";
 import type { Mission } from "../mission/state.ts";
 import { recomputerOf } from "../rules/mod.ts";
+import { readPointer } from "../rules/pull_request_pointer.ts";
 import type { Material, Materials, RuleResult } from "../rules/rule.ts";
 import { at, Flawed } from "./flaw.ts";
 
@@ -41,8 +42,9 @@ export async function auditRules(
     const role = posting.roles[index]!;
     const checks = checksOf(before, before.terms.roles[index]!);
     const claims = body.results.filter((each) => about(checks, each)!.strength === "recomputed");
-    if (claims.length === 0) continue;
     const delivered = deliveredOf(before);
+    await auditSightings(where, role, body, delivered, read);
+    if (claims.length === 0) continue;
     const materials = await materialsLeft(posting, role, delivered, read);
     const atPosting = problems ? undefined : await materialsLeft(posting, role, new Map(), read);
 
@@ -71,6 +73,33 @@ export async function auditRules(
     }
   }
   return { title: posting.title, recomputed, gaps };
+}
+
+/** What GitHub said is the hall's word, but it must be about the pull request that was submitted. */
+async function auditSightings(
+  where: string,
+  role: PostedRole,
+  { results }: Judged["body"],
+  delivered: Delivered,
+  read: ReadFile,
+): Promise<void> {
+  for (const { output: name, index, status, saw } of results) {
+    const rule = role.outputs.find((output) => output.name === name)!.rules[index]!;
+    const bytes = rule.rule === "pull-request" && status === "pass" &&
+      await read(delivered.get(name)!);
+    if (!bytes) continue;
+    const named = readPointer(rule, { name, bytes });
+    const { number, head } = named.ok ? named.pointer : {};
+    if (
+      saw && saw.number === number && saw.head === head &&
+      saw.repoId === (rule.repoId ?? saw.repoId)
+    ) continue;
+    throw new Flawed(
+      "verdict_differs",
+      where,
+      `The hall passed another pull request, or commit, than ${name} names.`,
+    );
+  }
 }
 
 function cannotRun(where: string, message: string): Flawed {
