@@ -26,7 +26,7 @@ const Reply = z.object({
   message: z.object({
     parts: z.tuple(
       [z.object({ data: z.object({ output: z.unknown() }) })],
-      z.object({ raw: z.base64() }),
+      z.object({ raw: z.string() }),
     ),
   }),
 });

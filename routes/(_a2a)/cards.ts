@@ -83,7 +83,7 @@ async function cardResponse(
   particulars: object,
 ): Promise<Response> {
   const url = originOf(ctx) + path;
-  // A 0.3 client sends no version, and looks for the address at the top of the card.
+  // 0.3 needs fields that 1.0's schema forbids, and strict readers of 1.0 send no version either.
   const isOld = versionOf(ctx) === "0.3";
   const card = {
     ...particulars,

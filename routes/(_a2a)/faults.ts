@@ -1,7 +1,11 @@
 import { A2A_ERROR_CODE, A2A_ERROR_DOMAIN, ERROR_INFO_TYPE } from "@a2a-js/sdk/errors";
 import { type ErrorCode, ERRORS, GuildError } from "../../protocol/errors.ts";
+import { LIMITS } from "../../protocol/limits.ts";
 import { metadataOf } from "../../protocol/manifest/a2a.ts";
 import { quote } from "../../protocol/parse.ts";
+
+/** Room for the JSON-RPC call around what a message carries. */
+export const ENVELOPE_BYTES = 4096;
 
 type Reason = keyof typeof A2A_ERROR_CODE;
 
@@ -27,6 +31,17 @@ export function ended(reason: Reason): Fault {
 
 export function badParams(where: string, message: string, next: string): GuildError {
   return new GuildError("invalid_input", message, { where, next });
+}
+
+/** Holds a request that carries no file to the limit of any other, once it is known to carry none. */
+export function expectSmall(bodyBytes: number): void {
+  const most = LIMITS.requestBytes + ENVELOPE_BYTES;
+  if (bodyBytes <= most) return;
+  const refusal = new GuildError("too_large", `The request's body is over ${most} bytes.`, {
+    where: "body",
+    next: "Send less at a time. Files go in with the operation file.upload.",
+  });
+  throw new Fault("INVALID_REQUEST", refusal, 413);
 }
 
 /** The JSON-RPC error for whatever was thrown. Only a refusal's words get out. */

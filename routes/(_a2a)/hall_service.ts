@@ -1,7 +1,6 @@
 import { base64 } from "@scure/base";
 import * as z from "zod";
 import { GuildError } from "../../protocol/errors.ts";
-import { LIMITS } from "../../protocol/limits.ts";
 import {
   A2A_OPERATIONS,
   A2A_SCHEMAS_PATH,
@@ -25,13 +24,11 @@ import { whenOver } from "../(_shared)/http.ts";
 import { originOf } from "../(_shared)/origin.ts";
 import { credentialsOf } from "../(_shared)/sign_in.ts";
 import { Errands, guideOf } from "./errands.ts";
-import { badParams, Fault, fault } from "./faults.ts";
+import { badParams, ENVELOPE_BYTES, expectSmall, fault } from "./faults.ts";
 import type { Incoming, Service } from "./handler.ts";
 import { MissionTasks } from "./mission_tasks.ts";
 import { messageOf, type Part, type Reply } from "./wire.ts";
 
-/** Room for the JSON-RPC call around an operation's input. */
-const ENVELOPE_BYTES = 4096;
 export const MOST_HALL_BYTES = SIGNED["file.upload"].mostBytes + ENVELOPE_BYTES;
 
 const Call = z.strictObject({ operation: z.string(), input: z.unknown().default({}) });
@@ -48,11 +45,7 @@ export function hallService(ctx: Context<State>): Service {
 
   async function send(message: Incoming, bodyBytes: number): Promise<Reply> {
     const call = callIn(message);
-    if (bodyBytes > LIMITS.requestBytes + ENVELOPE_BYTES && call?.operation !== "file.upload") {
-      const most = `Only an upload may be over ${LIMITS.requestBytes} bytes.`;
-      const refusal = new GuildError("too_large", most, { where: "body", next: "Send less." });
-      throw new Fault("INVALID_REQUEST", refusal, 413);
-    }
+    if (call?.operation !== "file.upload") expectSmall(bodyBytes);
     const { contextId, taskId } = message;
     if (!call) {
       const text = guide(ctx);

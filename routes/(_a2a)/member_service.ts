@@ -5,12 +5,12 @@ import type { Context } from "../../web/define.ts";
 import type { Member, State } from "../(_shared)/define.ts";
 import { credentialsOf } from "../(_shared)/sign_in.ts";
 import { Errands, guideOf, type Outcome } from "./errands.ts";
-import { badParams, type Fault, fault } from "./faults.ts";
+import { badParams, ENVELOPE_BYTES, type Fault, fault } from "./faults.ts";
 import type { Incoming, Service } from "./handler.ts";
 
 const MOST_SOURCE_BYTES = 2 * 2 ** 20;
 /** JSON's escapes or base64 may double a source. */
-export const MOST_MEMBER_BYTES = 2 * MOST_SOURCE_BYTES + 4096;
+export const MOST_MEMBER_BYTES = 2 * MOST_SOURCE_BYTES + ENVELOPE_BYTES;
 
 type Skill = Member["skills"][number];
 

@@ -9,11 +9,13 @@ import { parse, parseJson, quote } from "../../protocol/parse.ts";
 import type { Context } from "../../web/define.ts";
 import type { State } from "../(_shared)/define.ts";
 import { readBody, streamOf } from "../(_shared)/http.ts";
-import { badParams, Fault, fault, rpcErrorOf } from "./faults.ts";
+import { badParams, expectSmall, Fault, fault, rpcErrorOf } from "./faults.ts";
 import { RequestHandler, type Service } from "./handler.ts";
 
 /** A quiet stream gets a comment this often, so that proxies keep it open. */
 const KEEP_ALIVE_MS = 20_000;
+
+const SENDS_MESSAGE = /^Send|^message\//;
 
 const Envelope = z.object({
   jsonrpc: z.literal("2.0"),
@@ -30,10 +32,10 @@ export interface Endpoint {
   readonly extensions: readonly string[];
 }
 
-/** The A2A version that a request asks for, as major.minor. None means 0.3. */
-export function versionOf({ req, url }: Context<State>): string {
-  const stated = req.headers.get("a2a-version") || url.searchParams.get("A2A-Version") || "0.3";
-  return stated.replace(/^(\d+\.\d+)\.\d+$/, "$1");
+/** The A2A version that a request asks for, as major.minor. */
+export function versionOf({ req, url }: Context<State>): string | undefined {
+  const stated = req.headers.get("a2a-version") || url.searchParams.get("A2A-Version");
+  return stated?.replace(/^(\d+\.\d+)\.\d+$/, "$1") || undefined;
 }
 
 /** Answers one JSON-RPC request, of A2A 1.0 or 0.3. */
@@ -49,10 +51,11 @@ export async function answerRpc(ctx: Context<State>, endpoint: Endpoint): Promis
     const json = await failing("PARSE_ERROR", () => parseJson(body, "The request's body"));
     id = Envelope.pick({ id: true }).safeParse(json).data?.id ?? null;
     const call = await failing("INVALID_REQUEST", () => parse(Envelope, json, "The request"));
+    if (!SENDS_MESSAGE.test(call.method)) expectSmall(body.length);
 
     const gone = new AbortController();
     const handler = new RequestHandler(endpoint.service, body.length, gone.signal);
-    const transport = transportFor(call.method, versionOf(ctx), handler);
+    const transport = transportFor(call.method, versionOf(ctx) ?? "0.3", handler);
     const answer = await transport.handle(call, new ServerCallContext());
     if (!(Symbol.asyncIterator in answer)) {
       if (!("error" in answer)) return Response.json(answer, { headers });
@@ -99,8 +102,11 @@ function transportFor(
     const next = `Set A2A-Version to ${A2A_VERSIONS.join(" or ")}.`;
     throw fault("VERSION_NOT_SUPPORTED", "invalid_input", message, next);
   }
-  if (isV1JsonRpcMethod(method)) return new JsonRpcTransportHandler(handler);
-  if (isLegacyJsonRpcMethod(method)) return new LegacyJsonRpcTransportHandler(handler);
+  // The SDK looks names up in plain objects, where it would find "constructor".
+  if (!(method in Object.prototype)) {
+    if (isV1JsonRpcMethod(method)) return new JsonRpcTransportHandler(handler);
+    if (isLegacyJsonRpcMethod(method)) return new LegacyJsonRpcTransportHandler(handler);
+  }
   const message = `A2A has no method ${quote(method)}.`;
   throw fault("METHOD_NOT_FOUND", "not_found", message, "Start with SendMessage.");
 }
