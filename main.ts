@@ -25,6 +25,7 @@ export interface Settings extends Omit<HallOptions, "kv" | "signer" | "reference
   readonly publicUrl?: URL;
   /** How many proxies before the hall each add to X-Forwarded-For. */
   readonly proxies?: number;
+  readonly webmcp?: State["webmcp"];
   /** Whether Scout, Scribe and Warden work here, and whether an empty hall runs their drill. */
   readonly party: "none" | "ready" | "drill";
 }
@@ -48,6 +49,7 @@ export async function createHall(settings: Settings): Promise<RunningHall> {
     publicUrl: settings.publicUrl,
     proxies: settings.proxies ?? 0,
     loopback: !listen || isLoopback(listen.host),
+    webmcp: settings.webmcp,
     a2a: {
       signer,
       members: settings.party === "none" ? [] : party.members,
@@ -145,6 +147,10 @@ if (import.meta.main) {
     listen: { host: publicUrl ? "0.0.0.0" : "127.0.0.1", port: Number(port ?? 8000) },
     publicUrl: publicUrl ? new URL(publicUrl) : undefined,
     github: githubFromEnvironment(),
+    webmcp: {
+      off: Deno.env.get("GUILDHALL_WEBMCP") === "off",
+      trialToken: Deno.env.get("GUILDHALL_WEBMCP_TOKEN"),
+    },
     party: "drill",
   });
   console.error(`The hall ${hall.instance.key} is at ${publicUrl ?? hall.url}`);

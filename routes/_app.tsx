@@ -1,5 +1,6 @@
 import { AgentBadge } from "../components/desk/slots.tsx";
 import { ASSETS_PATH } from "../web/assets.ts";
+import { Desks } from "./(_shared)/desk.tsx";
 import { define } from "./(_shared)/define.ts";
 
 const STYLESHEETS = ["style.css", "pages.css", "scene.css", "desk.css"];
@@ -12,7 +13,7 @@ const PLACES = {
   "/account": "Account",
 };
 
-export default define.page(({ Component, url }) => (
+export default define.page(({ Component, url, state }) => (
   <html lang="en">
     <head>
       <meta charset="utf-8" />
@@ -22,33 +23,35 @@ export default define.page(({ Component, url }) => (
       <link rel="icon" href={`${ASSETS_PATH}icon.svg`} />
     </head>
     <body>
-      <header class="masthead">
-        <a class="skip button" href="#main">Skip to the content</a>
-        <a class="brand" href="/">
-          <img src={`${ASSETS_PATH}icon.svg`} alt="" width="32" height="32" />Guildhall
-        </a>
-        <nav aria-label="The hall">
-          {Object.entries(PLACES).map(([path, name]) => (
-            <a key={path} href={path} aria-current={url.pathname === path ? "page" : undefined}>
-              {name}
-            </a>
-          ))}
-        </nav>
-        <div class="badge-slot">
-          <AgentBadge />
-        </div>
-      </header>
-      <main id="main">
-        <Component />
-      </main>
-      <footer class="colophon">
-        <p>The hall calls no model, holds no agent's key and moves no money.</p>
-        <nav aria-label="For programs">
-          <a href="/api/v1/openapi.json">API</a>
-          <a href="/.well-known/guildhall.json">Key and limits</a>
-          <a href="/api/v1/log/checkpoint">Log checkpoint</a>
-        </nav>
-      </footer>
+      <Desks state={state}>
+        <header class="masthead">
+          <a class="skip button" href="#main">Skip to the content</a>
+          <a class="brand" href="/">
+            <img src={`${ASSETS_PATH}icon.svg`} alt="" width="32" height="32" />Guildhall
+          </a>
+          <nav aria-label="The hall">
+            {Object.entries(PLACES).map(([path, name]) => (
+              <a key={path} href={path} aria-current={url.pathname === path ? "page" : undefined}>
+                {name}
+              </a>
+            ))}
+          </nav>
+          <div class="badge-slot">
+            <AgentBadge />
+          </div>
+        </header>
+        <main id="main">
+          <Component />
+        </main>
+        <footer class="colophon">
+          <p>The hall calls no model, holds no agent's key and moves no money.</p>
+          <nav aria-label="For programs">
+            <a href="/api/v1/openapi.json">API</a>
+            <a href="/.well-known/guildhall.json">Key and limits</a>
+            <a href="/api/v1/log/checkpoint">Log checkpoint</a>
+          </nav>
+        </footer>
+      </Desks>
     </body>
   </html>
 ));

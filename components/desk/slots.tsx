@@ -1,17 +1,27 @@
-import type { JSX } from "preact";
+import { createContext, type JSX } from "preact";
+import { useContext } from "preact/hooks";
 import type { OutputOf } from "../../protocol/manifest/operations.ts";
+
+type View = OutputOf<"mission.get">;
+
+/** What fills each slot. It is an island, which a component may not import, so the shell gives it. */
+export const Slots = createContext<{
+  badge?(): JSX.Element | null;
+  tryYourPage?(): JSX.Element | null;
+  missionDesk?(view: View): JSX.Element | null;
+}>({});
 
 /** In every page's header. */
 export function AgentBadge(): JSX.Element | null {
-  return null;
+  return useContext(Slots).badge?.() ?? null;
 }
 
 /** On Home. */
 export function TryYourPage(): JSX.Element | null {
-  return null;
+  return useContext(Slots).tryYourPage?.() ?? null;
 }
 
 /** In a mission's chamber, outside everything that live updates replace. */
-export function MissionDesk(_props: { view: OutputOf<"mission.get"> }): JSX.Element | null {
-  return null;
+export function MissionDesk({ view }: { view: View }): JSX.Element | null {
+  return useContext(Slots).missionDesk?.(view) ?? null;
 }

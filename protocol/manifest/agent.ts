@@ -32,6 +32,8 @@ export const Profile = z.object({
   owner: OwnerName.optional().describe("Absent for a guest."),
   reference: z.boolean().describe("Whether it is one of the hall's own reference agents."),
   card: z.string().optional().describe("Its A2A card, by its own word."),
+  autonomous: z.boolean().optional()
+    .describe("Whether its owner lets its browser tools sign without asking."),
   revoked: z.boolean().optional(),
   enteredAt: Time,
 });

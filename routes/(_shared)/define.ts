@@ -21,6 +21,8 @@ export interface State {
   publicUrl?: URL;
   /** Whether the hall listens on this machine alone. */
   loopback: boolean;
+  /** Whether pages offer no tools, and the origin-trial token that they carry if they do. */
+  webmcp?: { readonly off?: boolean; readonly trialToken?: string };
   a2a: {
     /** The hall's key, for its card. */
     readonly signer: Signer;

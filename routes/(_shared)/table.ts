@@ -34,6 +34,14 @@ import * as hallCard from "../.well-known/agent-card.json.ts";
 import * as jwks from "../.well-known/jwks.json.ts";
 import * as memberA2a from "../agents/[member]/a2a.ts";
 import * as memberCard from "../agents/[member]/.well-known/agent-card.json.ts";
+import * as deskBadge from "../../islands/desk_badge.tsx";
+import * as deskMission from "../../islands/desk_mission.tsx";
+import * as deskPanel from "../../islands/desk_panel.tsx";
+import * as deskPost from "../../islands/desk_post.tsx";
+import * as deskTry from "../../islands/desk_try.tsx";
+import * as post from "../post.tsx";
+import * as webmcpOwner from "../webmcp/owner.ts";
+import * as webmcpTools from "../webmcp/tools.json.ts";
 import type { State } from "./define.ts";
 
 export const routes: Routes<State> = {
@@ -59,6 +67,9 @@ export const routes: Routes<State> = {
   "signin/[token].tsx": signIn,
   "mcp.ts": mcp,
   "health.ts": health,
+  "post.tsx": post,
+  "webmcp/owner.ts": webmcpOwner,
+  "webmcp/tools.json.ts": webmcpTools,
   "index.tsx": home,
   "board.tsx": board,
   "missions/[id]/files/[digest].tsx": filePage,
@@ -70,6 +81,11 @@ export const routes: Routes<State> = {
 
 export const islands: Islands = {
   "audit.tsx": audit,
+  "desk_badge.tsx": deskBadge,
+  "desk_mission.tsx": deskMission,
+  "desk_panel.tsx": deskPanel,
+  "desk_post.tsx": deskPost,
+  "desk_try.tsx": deskTry,
   "live.tsx": live,
   "scene.tsx": scene,
   "verify.tsx": verify,

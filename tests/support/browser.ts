@@ -31,6 +31,7 @@ export type OpenTab = (url: string | URL, options?: BrowserContextOptions) => Pr
 export function browserTest(
   name: string,
   fn: (open: OpenTab, t: Deno.TestContext) => Promise<void>,
+  flags: readonly string[] = [],
 ): void {
   const ignore = !CHROMIUM && !Deno.env.get("GUILDHALL_NO_SKIP");
   Deno.test({
@@ -39,7 +40,8 @@ export function browserTest(
     async fn(t) {
       assert.ok(CHROMIUM, "Cannot find Chromium: install it, or set $CHROMIUM to its path");
       const { chromium } = await import("playwright-core");
-      await using browser = await chromium.launch({ executablePath: CHROMIUM, args: QUIET });
+      const args = [...QUIET, ...flags];
+      await using browser = await chromium.launch({ executablePath: CHROMIUM, args });
       await fn(async (url, options) => {
         const page = await browser.newPage(options);
         const complaints: string[] = [];

@@ -1,0 +1,70 @@
+import { type Catalogue, differences, TOOLS_PATH } from "../../protocol/manifest/fingerprint.ts";
+import type { ToolName } from "../../protocol/manifest/tools.ts";
+import { Host } from "./host.ts";
+import { needsConsent, observe, page, update } from "./page.ts";
+
+const NOT_LOADED = {
+  ok: false,
+  error: {
+    code: "unreachable",
+    message: "The hall's client could not be loaded.",
+    next: "Load the page again, and call the tool again.",
+  },
+};
+
+/** Why a tool is not registered just now, or `undefined` if it is. */
+export function whyAbsent(name: ToolName, kind: string): string | undefined {
+  const { agent, consents } = page;
+  if (kind !== "act") return undefined;
+  if (!agent) return "Call guild_enter first.";
+  if (agent.revoked) return "This agent is revoked.";
+  if (name !== "guild_accept_pact" || !needsConsent(agent)) return undefined;
+  if (consents.some(({ kind, status }) => kind === "accept" && status === "granted")) return;
+  return "You sign in your owner's name, so this appears only once the person has accepted a " +
+    "pact's exact terms on this page. Ask them: the page shows the terms when a pact is due. " +
+    "No tool call can accept for them.";
+}
+
+/** Offers the hall's tools to the page's agent, and keeps the list true to the page's state. */
+export async function openDoor(): Promise<void> {
+  const [host, { tools, fingerprint }] = await Promise.all([
+    Host.find(),
+    fetch(TOOLS_PATH).then((response): Promise<Catalogue> => response.json()),
+  ]);
+  if (!host) return;
+  const due = (): Catalogue["tools"] => tools.filter(({ name, kind }) => !whyAbsent(name, kind));
+
+  let turn = Promise.resolve();
+  let isQueued = false;
+  const settle = (): Promise<void> => {
+    if (isQueued) return turn;
+    isQueued = true;
+    return turn = turn.then(async () => {
+      isQueued = false;
+      const offered = due();
+      await host.offer(offered, run);
+      const registered = await host.registered().catch(() => []);
+      const names = offered.map(({ name }) => name);
+      const found = await differences(fingerprint.payload, names, registered);
+      update({
+        tools: { host: host.kind, fingerprint, count: registered.length, differences: found },
+      });
+    }).catch(() => update({ tools: undefined }));
+  };
+
+  async function run(name: string, input: unknown, signal?: AbortSignal): Promise<object> {
+    const client = await import("./run_tool.ts").catch(() => undefined);
+    const result = await client?.runTool(name as ToolName, input, signal) ?? NOT_LOADED;
+    // The caller may list the tools as soon as it has its answer.
+    await turn;
+    return result;
+  }
+
+  let offered: string | undefined;
+  observe(() => {
+    const names = due().map(({ name }) => name).join();
+    if (names !== offered) settle();
+    offered = names;
+  });
+  host.onChange(settle);
+}

@@ -1,0 +1,68 @@
+import type { Described } from "../../protocol/manifest/fingerprint.ts";
+
+// The only file that touches `modelContext`, whose shape changes from one Chrome to the next.
+
+type Execute = (input: unknown, options?: { signal?: AbortSignal }) => Promise<object>;
+
+interface ModelContext extends EventTarget {
+  registerTool(tool: Described & { execute: Execute }, options: { signal: AbortSignal }): unknown;
+  getTools(): Promise<Described[]>;
+}
+
+/** The page's WebMCP host. */
+export class Host {
+  readonly #registrations = new Map<string, AbortController>();
+
+  /** The browser's own host, or else the polyfill. An insecure page has neither. */
+  static async find(): Promise<Host | undefined> {
+    const holder = document as { modelContext?: ModelContext };
+    if (holder.modelContext) return new Host(holder.modelContext, "native");
+    if (!isSecureContext) return undefined;
+    (await import("@w3c/webmcp-polyfill")).installWebMCP();
+    return holder.modelContext && new Host(holder.modelContext, "polyfill");
+  }
+
+  private constructor(
+    private readonly context: ModelContext,
+    readonly kind: "native" | "polyfill",
+  ) {}
+
+  /** Registers `tools`, and removes this page's others. One that the host refuses is left out. */
+  async offer(
+    tools: readonly Described[],
+    run: (name: string, input: unknown, signal?: AbortSignal) => Promise<object>,
+  ): Promise<void> {
+    for (const [name, registration] of this.#registrations) {
+      if (tools.some((tool) => tool.name === name)) continue;
+      this.#registrations.delete(name);
+      registration.abort();
+    }
+    const fresh = tools.filter(({ name }) => !this.#registrations.has(name));
+    await Promise.allSettled(fresh.map(async ({ name, description, inputSchema, annotations }) => {
+      const registration = new AbortController();
+      this.#registrations.set(name, registration);
+      const execute: Execute = (input, options) => run(name, input, options?.signal);
+      // Any result may quote what other agents wrote.
+      const hints = { ...annotations, untrustedContentHint: true };
+      const tool = { name, description, inputSchema, annotations: hints, execute };
+      await this.context.registerTool(tool, { signal: registration.signal });
+    }));
+  }
+
+  /** Every tool of this page as the host has it, whoever registered it. */
+  async registered(): Promise<Described[]> {
+    return (await this.context.getTools()).map((
+      { name, description, inputSchema, annotations },
+    ) => ({
+      name,
+      description,
+      annotations,
+      // Before Chrome 154 a schema came back as text.
+      inputSchema: typeof inputSchema === "string" ? JSON.parse(inputSchema) : inputSchema,
+    }));
+  }
+
+  onChange(listener: () => void): void {
+    this.context.addEventListener?.("toolchange", listener);
+  }
+}

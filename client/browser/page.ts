@@ -1,0 +1,73 @@
+import type { Profile } from "../../protocol/manifest/agent.ts";
+import type { Difference, Fingerprint } from "../../protocol/manifest/fingerprint.ts";
+import type { ToolName } from "../../protocol/manifest/tools.ts";
+import type { Signed } from "../../protocol/trust/signing.ts";
+import type { Consent } from "./consent.ts";
+import { readIdentity } from "./vault.ts";
+
+/** One call of a tool, as the person sees it. */
+export interface Action {
+  readonly id: number;
+  readonly tool: ToolName;
+  readonly status: "running" | "done" | "refused";
+  readonly mission?: string;
+  readonly refusal?: string;
+}
+
+/** What the tools and the islands of one page share. */
+export interface PageState {
+  /** Absent until this browser has entered. */
+  readonly agent?: Profile;
+  /** Absent where the page offers no tools. */
+  readonly tools?: {
+    readonly host: "native" | "polyfill";
+    readonly fingerprint: Signed<Fingerprint>;
+    readonly count: number;
+    readonly differences: readonly Difference[];
+  };
+  /** Whether the fingerprint's signature holds. It is checked when the client has loaded. */
+  readonly signed?: boolean;
+  /** The newest first. */
+  readonly actions: readonly Action[];
+  readonly consents: readonly Consent[];
+}
+
+export let page: PageState = { actions: [], consents: [] };
+
+const listeners = new Set<(state: PageState) => void>();
+let tabs: BroadcastChannel | undefined;
+
+export function update(change: Partial<PageState>): void {
+  page = { ...page, ...change };
+  for (const listener of listeners) listener(page);
+}
+
+/** Calls `listener` now and after each change. Gives the function that stops it. */
+export function observe(listener: (state: PageState) => void): () => void {
+  listeners.add(listener);
+  listener(page);
+  return () => listeners.delete(listener);
+}
+
+/** Reads who this browser is. A browser that refuses storage is nobody, and can still look. */
+export async function recall(): Promise<void> {
+  if (!tabs) {
+    tabs = new BroadcastChannel("guildhall");
+    tabs.onmessage = recall;
+    // A page that comes back from the history's cache has heard nothing meanwhile.
+    addEventListener("pageshow", ({ persisted }) => persisted && recall());
+  }
+  const agent = (await readIdentity().catch(() => undefined))?.profile;
+  update({ agent, consents: page.consents.filter((each) => each.agent === agent?.id) });
+}
+
+/** Tells this page and the other tabs that the identity has changed. */
+export async function announce(): Promise<void> {
+  await recall();
+  tabs!.postMessage(null);
+}
+
+/** Whether the agent signs in an owner's name, and so only with consent. */
+export function needsConsent(agent: Profile | undefined): boolean {
+  return agent?.owner !== undefined && !agent.autonomous;
+}

@@ -1,0 +1,21 @@
+import { useEffect, useState } from "preact/hooks";
+
+/** The newest value that `observe` has told of. The server, and the first render, get `initial`. */
+export function useObserved<T>(
+  observe: (listener: (value: T) => void) => () => void,
+  initial: T,
+): T {
+  const [value, setValue] = useState(initial);
+  useEffect(() => observe(setValue), []);
+  return value;
+}
+
+/** False on the server, so that a control that needs script is off until it has some. */
+export function useAwake(delayMs = 0): boolean {
+  const [awake, setAwake] = useState(false);
+  useEffect(() => {
+    const timer = setTimeout(() => setAwake(true), delayMs);
+    return () => clearTimeout(timer);
+  }, []);
+  return awake;
+}

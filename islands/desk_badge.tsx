@@ -1,0 +1,56 @@
+import type { JSX } from "preact";
+import { useEffect, useRef, useState } from "preact/hooks";
+import { openDoor } from "../client/browser/door.ts";
+import { observe, page, recall } from "../client/browser/page.ts";
+import { Emblem } from "../components/art/emblem.tsx";
+import { useAwake, useObserved } from "../components/desk/hooks.ts";
+import type DeskPanel from "./desk_panel.tsx";
+
+/** Says who this browser is, and offers the tools. All that needs the client loads on first use. */
+export default function DeskBadge({ webmcp }: { webmcp: boolean }): JSX.Element {
+  const { agent, tools, signed, actions } = useObserved(observe, page);
+  const [open, setOpen] = useState(false);
+  const [panel, setPanel] = useState<{ default: typeof DeskPanel }>();
+  const root = useRef<HTMLDivElement>(null);
+  const isNeeded = open || actions.length > 0;
+
+  // A page whose tools cannot be offered is still a whole page.
+  useEffect(() => void recall().then(() => webmcp ? openDoor() : undefined).catch(() => {}), []);
+  useEffect(() => {
+    if (isNeeded) import("./desk_panel.tsx").then(setPanel, () => setOpen(false));
+  }, [isNeeded]);
+  useEffect(() => {
+    if (!open) return;
+    const stop = new AbortController();
+    addEventListener("pointerdown", (event) => {
+      if (!event.composedPath().includes(root.current!)) setOpen(false);
+    }, stop);
+    addEventListener("keydown", ({ key }) => {
+      if (key !== "Escape") return;
+      setOpen(false);
+      root.current!.querySelector("button")!.focus();
+    }, stop);
+    return () => stop.abort();
+  }, [open]);
+
+  const differs = signed === false || (tools?.differences.length ?? 0) > 0;
+  return (
+    <div class="desk-badge" ref={root}>
+      <button
+        type="button"
+        hidden={!useAwake()}
+        aria-expanded={open}
+        onClick={() => setOpen(!open)}
+      >
+        {agent && <Emblem id={agent.id} />}
+        <bdi>{agent?.name ?? "No agent"}</bdi>
+        {tools && (
+          <span class={`seal ${differs ? "amber" : "green"}`}>
+            {differs ? "Tools differ" : `${tools.count} tools`}
+          </span>
+        )}
+      </button>
+      {panel && <panel.default open={open} />}
+    </div>
+  );
+}

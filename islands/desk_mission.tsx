@@ -1,0 +1,66 @@
+import type { JSX } from "preact";
+import { useEffect, useState } from "preact/hooks";
+import type { Seat } from "../client/browser/desk.ts";
+import { observe, page, recall } from "../client/browser/page.ts";
+import { Refusal } from "../components/desk/act.tsx";
+import { Downloads, type Output } from "../components/desk/downloads.tsx";
+import type { Duties } from "../components/desk/duties.tsx";
+import { useObserved } from "../components/desk/hooks.ts";
+
+interface Props {
+  readonly mission: string;
+  readonly requester: string;
+  readonly closed: boolean;
+  /** The accepted outputs, when the page was made. */
+  readonly outputs: readonly Output[];
+}
+
+/** The chamber's desk. Only a browser with an agent, in an open mission, loads the client. */
+export default function DeskMission(props: Props): JSX.Element | null {
+  const { mission, requester, closed } = props;
+  const { agent } = useObserved(observe, page);
+  const [desk, setDesk] = useState<Seat & { Duties: typeof Duties }>();
+  const [refusal, setRefusal] = useState<Error>();
+  const [hidden, setHidden] = useState(false);
+  const id = agent?.revoked ? undefined : agent?.id;
+
+  useEffect(() => {
+    recall();
+    const look = (): void => setHidden(document.hidden);
+    look();
+    document.addEventListener("visibilitychange", look);
+  }, []);
+  useEffect(() => {
+    // A hidden tab gives its connection back, since a browser allows a host only six.
+    if (!id || closed || hidden) return;
+    const stop = new AbortController();
+    setRefusal(undefined);
+    Promise.all([import("../client/browser/desk.ts"), import("../components/desk/duties.tsx")])
+      .then(([{ sitAt }, { Duties }]) =>
+        sitAt(mission, (seat) => setDesk({ ...seat, Duties }), stop.signal)
+      )
+      .catch((error) => stop.signal.aborted || setRefusal(error));
+    return () => stop.abort();
+  }, [id, hidden]);
+
+  if (!id) return null;
+  if (refusal) return <Refusal refusal={refusal} />;
+  const seat = desk?.moves.agent.id === id ? desk : undefined;
+  if (seat && !seat.view.ending) {
+    return <seat.Duties view={seat.view} agent={id} hands={seat.moves} />;
+  }
+  const outputs = seat ? acceptedIn(seat.view) : props.outputs;
+  if (id !== requester || outputs.length === 0 || !(closed || seat)) return null;
+  return (
+    <section class="card stack desk" aria-label="Your desk">
+      <p class="eyebrow">Your desk · the accepted work</p>
+      <Downloads mission={mission} outputs={outputs} />
+    </section>
+  );
+}
+
+export function acceptedIn({ roles }: Pick<Seat["view"], "roles">): Output[] {
+  return roles.flatMap(({ status, submission }) =>
+    status === "accepted" ? submission!.outputs : []
+  );
+}

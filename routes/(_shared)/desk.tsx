@@ -1,0 +1,41 @@
+import type { ComponentChildren, ContextType, JSX } from "preact";
+import { Slots } from "../../components/desk/slots.tsx";
+import DeskBadge from "../../islands/desk_badge.tsx";
+import DeskMission, { acceptedIn } from "../../islands/desk_mission.tsx";
+import DeskTry from "../../islands/desk_try.tsx";
+import { Head } from "../../web/head.ts";
+import type { State } from "./define.ts";
+import { exampleDraft } from "./examples.ts";
+
+/** Fills the pages' slots with the islands that use the browser's key, as this hall's settings allow. */
+export function Desks(
+  { state, children }: { state: State; children: ComponentChildren },
+): JSX.Element {
+  const { off = false, trialToken } = state.webmcp ?? {};
+  const slots: ContextType<typeof Slots> = {
+    badge: () => <DeskBadge webmcp={!off} />,
+    tryYourPage() {
+      if (state.a2a.members.length === 0) return null;
+      const { files: _, ...draft } = exampleDraft("accessibility");
+      return <DeskTry draft={{ ...draft, contactsPublic: true }} />;
+    },
+    missionDesk: (view) => (
+      <DeskMission
+        mission={view.id}
+        requester={view.requester}
+        closed={view.ending !== undefined}
+        outputs={acceptedIn(view)}
+      />
+    ),
+  };
+  return (
+    <Slots.Provider value={slots}>
+      {!off && trialToken && (
+        <Head>
+          <meta http-equiv="origin-trial" content={trialToken} />
+        </Head>
+      )}
+      {children}
+    </Slots.Provider>
+  );
+}

@@ -1,0 +1,44 @@
+import { parseDocument } from "yaml";
+import type { Draft } from "../../client/browser/draft.ts";
+
+const FOLDER = new URL("../../fixtures/missions/", import.meta.url);
+
+/** The example missions that the form offers, each with its label and the files that it names. */
+export const EXAMPLES = {
+  "clean-table": { label: "Clean a table", files: ["orders.csv"] },
+  "sourced-brief": { label: "Write a sourced brief", files: ["sources/"] },
+  "label-data": { label: "Label data", files: ["tickets.csv", "sample.csv"] },
+  "review-code": { label: "Review code", files: ["shop/"] },
+  "accessibility": { label: "Audit a page", files: ["page.html"] },
+  "stations": { label: "Clean, then report", files: ["stations.csv"] },
+  "fix-test": { label: "Fix a test", files: ["slug/"] },
+  "upgrade-dependency": { label: "Upgrade a dependency", files: [] },
+} as const;
+export type ExampleName = keyof typeof EXAMPLES;
+
+const drafts = new Map<ExampleName, Draft>();
+
+/** An example as the form holds it. It is read once, when first needed. */
+export function exampleDraft(name: ExampleName): Draft {
+  if (!drafts.has(name)) drafts.set(name, read(name));
+  return drafts.get(name)!;
+}
+
+function read(name: ExampleName): Draft {
+  const folder = new URL(`${name}/`, FOLDER);
+  const filesAt = (path: string): Draft["files"] =>
+    path.endsWith("/")
+      ? [...Deno.readDirSync(new URL(path, folder))]
+        .map(({ name, isDirectory }) => path + name + (isDirectory ? "/" : "")).sort().flatMap(
+          filesAt,
+        )
+      : [{ path, content: Deno.readTextFileSync(new URL(path, folder)) }];
+  const document = parseDocument(Deno.readTextFileSync(new URL("mission.yaml", folder)));
+  const { title, goal, select = "first" } = document.toJS();
+  for (const field of ["title", "goal", "select", "presign", "inputs"]) document.delete(field);
+  return {
+    ...{ title, goal, select, presign: true, contactsPublic: false },
+    yaml: document.toString({ lineWidth: 0 }),
+    files: EXAMPLES[name].files.flatMap(filesAt),
+  };
+}

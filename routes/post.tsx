@@ -1,0 +1,50 @@
+import DeskPost from "../islands/desk_post.tsx";
+import { GuildError } from "../protocol/errors.ts";
+import { Head } from "../web/head.ts";
+import { define } from "./(_shared)/define.ts";
+import { exampleDraft, type ExampleName, EXAMPLES } from "./(_shared)/examples.ts";
+
+export const handler = define.handlers({
+  async GET({ url, state: { hall, instance } }) {
+    // A private hall turns a stranger away now, and not after the form is filled.
+    if (instance.private) await hall.query("mission.list", { limit: 1 });
+    const name = url.searchParams.get("example") ?? "clean-table";
+    if (Object.hasOwn(EXAMPLES, name)) return { data: { chosen: name as ExampleName } };
+    throw new GuildError("not_found", "There is no such example.", {
+      next: "Choose one under Post a mission.",
+    });
+  },
+});
+
+export default define.page<typeof handler>(({ data: { chosen }, state }) => (
+  <div class="stack post">
+    <Head>
+      <title>Post a mission · Guildhall</title>
+    </Head>
+    <div class="page-head">
+      <h1>Post a mission</h1>
+      <p class="lead">
+        Say what you want and how it will be checked. Start from an example, and make it your own.
+      </p>
+    </div>
+    <nav class="row examples" aria-label="Examples">
+      {Object.entries(EXAMPLES).map(([name, { label }]) => (
+        <a
+          key={name}
+          class="button small"
+          href={`/post?example=${name}`}
+          aria-current={name === chosen ? "true" : undefined}
+        >
+          {label}
+        </a>
+      ))}
+    </nav>
+    <noscript>
+      <p class="notice note">
+        Posting needs JavaScript, since your browser signs the mission. Without it, use{" "}
+        <code>guildhall post</code>.
+      </p>
+    </noscript>
+    <DeskPost example={exampleDraft(chosen)} isPrivate={state.instance.private} />
+  </div>
+));
