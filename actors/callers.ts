@@ -42,6 +42,11 @@ export async function identify(
   return { address, person, owner: person?.name };
 }
 
+/** The topic that is announced when an agent, or one of an owner's sign-ins, is shut out. */
+export function accessTopic(agentOrOwner: string): string {
+  return `access ${agentOrOwner}`;
+}
+
 export function expectMember({ owner, isHall }: Caller): void {
   if (owner === undefined && !isHall) throw notMember();
 }

@@ -17,9 +17,16 @@ import type { Transport } from "../protocol/mission/command.ts";
 import { MissionId } from "../protocol/mission/names.ts";
 import { parse, quote, vetJson } from "../protocol/parse.ts";
 import { suggest } from "../protocol/text/suggest.ts";
-import { Digest } from "../protocol/trust/digest.ts";
+import { Digest, digestOfJson } from "../protocol/trust/digest.ts";
 import type { Actors } from "./assemble.ts";
-import { type Caller, type Credentials, expectAccess, expectMember, identify } from "./callers.ts";
+import {
+  accessTopic,
+  type Caller,
+  type Credentials,
+  expectAccess,
+  expectMember,
+  identify,
+} from "./callers.ts";
 import { noSuchFile } from "./mission/files.ts";
 import { HANDLERS } from "./operations.ts";
 import { busy } from "./runtime/store.ts";
@@ -51,11 +58,9 @@ export class Door implements Hall, Desk {
     return this.#guarded(name, async () => {
       // A newcomer needs the hall's key to sign the request that makes it a member.
       if (name !== "hall.get") await this.#expectReader();
-      if (name !== "agent.wait") return await this.#handle(QUERIES, name, input, signal);
-      using _open = this.house.actors.quotas.holdOpen(await this.#caller());
-      const answer = await this.#handle(QUERIES, name, input, signal);
-      await this.#expectReader();
-      return answer;
+      const answer = (stop?: AbortSignal): Promise<OutputOf<Name>> =>
+        this.#handle(QUERIES, name, input, stop);
+      return await (name === "agent.wait" ? this.#waiting(answer, signal) : answer(signal));
     });
   }
 
@@ -101,17 +106,41 @@ export class Door implements Hall, Desk {
     const { context, missions, quotas } = this.house.actors;
     const id = parse(MissionId, mission, "The mission's id");
     const signal = AbortSignal.any([stop, this.house.closing]);
-    using _open = quotas.holdOpen(await this.#guarded("Watching a mission", () => this.#caller()));
-    using listener = context.signals.listen([`mission ${id}`]);
+    const caller = await this.#guarded("Watching a mission", () => this.#caller());
+    using _open = quotas.holdOpen(caller);
+    using listener = context.signals.listen([`mission ${id}`, ...accessTopicsOf(caller)]);
     do {
       const { chain } = await this.#guarded("Watching a mission", async () => {
         await this.#expectReader();
         return await missions.read(id);
       });
-      while (from < chain.events.length) yield chain.events[from++]!;
-      if (chain.mission!.stage.phase === "closed") return;
+      // The chain grows while a slow reader holds this up, and what is newer needs a new check.
+      const [{ length }, { stage }] = [chain.events, chain.mission!];
+      while (from < length) yield chain.events[from++]!;
+      if (stage.phase === "closed") return;
       await listener.changed(WATCH_REREAD_MS, signal);
     } while (!signal.aborted);
+  }
+
+  /** Runs a wait in one of the caller's slots, and cuts it short if the caller is shut out. */
+  async #waiting<T>(wait: (stop: AbortSignal) => Promise<T>, stop?: AbortSignal): Promise<T> {
+    const { context, quotas } = this.house.actors;
+    const caller = await this.#caller();
+    using _open = quotas.holdOpen(caller);
+    using listener = context.signals.listen(accessTopicsOf(caller));
+    await this.#expectReader();
+    const over = new AbortController();
+    const answer = wait(AbortSignal.any([over.signal, stop ?? []].flat()));
+    const guard = async (): Promise<void> => {
+      while (!over.signal.aborted) {
+        await listener.changed(WATCH_REREAD_MS, over.signal);
+        await this.#expectReader();
+      }
+    };
+    const both = [answer, guard()].map((each) => each.finally(() => over.abort()));
+    await Promise.allSettled(both);
+    await both[1];
+    return await answer;
   }
 
   #caller(): Promise<Caller> {
@@ -127,13 +156,14 @@ export class Door implements Hall, Desk {
     name: Name,
     input: unknown,
     stop?: AbortSignal,
-    caller: Caller = { address: this.credentials.address },
+    known?: Caller,
   ): Promise<OutputOf<Name>> {
     expectListed(table, name);
     vetJson(input, "The request");
     const parsed = parse(table[name]!.input, input, "The request");
     const { actors, closing } = this.house;
     const signal = stop ? AbortSignal.any([stop, closing]) : closing;
+    const caller = known ?? { address: this.credentials.address, request: requestOf(parsed) };
     const call = { transport: this.transport, signal, caller, bearer: this.credentials.bearer };
     return HANDLERS[name](actors, parsed as never, call);
   }
@@ -157,6 +187,17 @@ export class Door implements Hall, Desk {
       if (call) calls.delete(call);
     }
   }
+}
+
+function accessTopicsOf({ agent, person }: Caller): string[] {
+  return [agent ?? person?.name ?? []].flat().map(accessTopic);
+}
+
+/** What tells one signed upload or removal from another. A command has its own digest. */
+function requestOf(input: unknown): string | undefined {
+  const { upload, tombstone } = input as Partial<Record<string, { payload: object }>>;
+  const signed = upload ?? tombstone;
+  return signed && digestOfJson(signed.payload);
 }
 
 function expectListed(table: object, name: string): void {

@@ -4,6 +4,9 @@ import { formatDuration } from "../protocol/text/duration.ts";
 
 const HOUR_MS = 3_600_000;
 const MOST_BUCKETS = 100_000;
+const MOST_REMEMBERED = 100_000;
+/** Refills are fractions, whose sum may fall this short of the whole that was promised. */
+const ROUNDING = 1e-9;
 const FULL_HOUSE_RETRY_MS = 30_000;
 
 /**
@@ -42,6 +45,8 @@ type Kind = QuotaName extends `${infer Kind}.${string}` ? Kind : never;
 /** Whoever is using something, as far as the hall can prove it. */
 export interface User extends Partial<Party> {
   readonly address?: string;
+  /** The digest of what the agent signed. Anyone can send that again, so the agent pays once. */
+  readonly request?: string;
 }
 
 interface Share {
@@ -55,6 +60,8 @@ export class Quotas {
   readonly limits: Record<QuotaName, number>;
   readonly #buckets = new Map<string, { left: number; at: number }>();
   readonly #open = new Map<string, number>();
+  /** When each signed request was charged to its signer, oldest first. */
+  readonly #paid = new Map<string, number>();
 
   constructor(settings: QuotaSettings, private readonly now: () => number) {
     this.limits = { ...QUOTAS, ...settings };
@@ -63,53 +70,65 @@ export class Quotas {
   /** Spends from every hourly share that `user` has of `kind`, or from none. */
   spend(kind: Exclude<Kind, "waits" | "roles">, user: User, amount = 1): void {
     const at = this.now();
-    const buckets = this.#shares(kind, user).map((share) => {
-      const key = `${share.name} ${share.holder}`;
+    const { address, request } = user;
+    const isPaid = request !== undefined && at - (this.#paid.get(request) ?? -Infinity) < HOUR_MS;
+    const buckets = this.#shares(kind, isPaid ? { address } : user).map((share) => {
+      const key = keyOf(share);
       const last = this.#buckets.get(key) ?? { left: share.most, at };
       const left = Math.min(
         share.most,
         last.left + Math.max(0, at - last.at) * share.most / HOUR_MS,
       );
-      if (left >= amount) return [key, { left: left - amount, at }] as const;
+      if (left + ROUNDING >= amount) return [key, { left: left - amount, at }] as const;
       throw exceeded(share, "an hour", Math.min(HOUR_MS, (amount - left) * HOUR_MS / share.most));
     });
-    for (const [key, bucket] of buckets) {
-      this.#buckets.delete(key);
-      this.#buckets.set(key, bucket);
-    }
-    while (this.#buckets.size > MOST_BUCKETS) {
-      this.#buckets.delete(this.#buckets.keys().next().value!);
-    }
+    for (const [key, bucket] of buckets) setNewest(this.#buckets, key, bucket, MOST_BUCKETS);
+    if (request !== undefined && !isPaid) setNewest(this.#paid, request, at, MOST_REMEMBERED);
   }
 
   /** Counts a wait or a stream as open, until the result is disposed of. */
   holdOpen(user: User): Disposable {
-    const keys = this.#shares("waits", user).map((share) => {
-      if ((this.#open.get(share.holder) ?? 0) < share.most) return share.holder;
-      throw exceeded(share, "at once", FULL_HOUSE_RETRY_MS);
-    });
-    const count = (change: number): void => {
-      for (const key of keys) {
-        const open = (this.#open.get(key) ?? 0) + change;
-        if (open === 0) this.#open.delete(key);
-        else this.#open.set(key, open);
-      }
-    };
-    count(1);
-    return { [Symbol.dispose]: () => count(-1) };
+    const shares = this.#shares("waits", user);
+    const full = shares.find((share) => this.#openUnder(share) >= share.most);
+    if (full) throw exceeded(full, "at once", FULL_HOUSE_RETRY_MS);
+    return this.#hold(shares, 1);
   }
 
-  /** Refuses unless `user` may hold `more` roles, beside those that `heldBy` counts. */
-  async expectRoles(
+  /**
+   * Refuses unless `user` may hold `more` roles, beside those that `heldBy` counts. They count
+   * until the result is disposed of, so that commands under way cannot all take the last place.
+   */
+  async holdRoles(
     user: Party,
     more: number,
     heldBy: (holder: string) => Promise<number>,
-  ): Promise<void> {
-    for (const share of this.#shares("roles", user)) {
-      if (await heldBy(share.holder) + more > share.most) {
+  ): Promise<Disposable> {
+    const shares = this.#shares("roles", user);
+    const underWay = shares.map((share) => this.#openUnder(share));
+    using held = new DisposableStack();
+    held.use(this.#hold(shares, more));
+    for (const [index, share] of shares.entries()) {
+      if (await heldBy(share.holder) + underWay[index]! + more > share.most) {
         throw exceeded(share, "at once", FULL_HOUSE_RETRY_MS);
       }
     }
+    return held.move();
+  }
+
+  #openUnder(share: Share): number {
+    return this.#open.get(keyOf(share)) ?? 0;
+  }
+
+  #hold(shares: readonly Share[], amount: number): Disposable {
+    const count = (change: number): void => {
+      for (const share of shares) {
+        const open = this.#openUnder(share) + change;
+        if (open === 0) this.#open.delete(keyOf(share));
+        else this.#open.set(keyOf(share), open);
+      }
+    };
+    count(amount);
+    return { [Symbol.dispose]: () => count(-amount) };
   }
 
   #shares(kind: Kind, { address, agent, owner }: User): Share[] {
@@ -121,6 +140,21 @@ export class Quotas {
       const name = `${kind}.${scope}` as QuotaName;
       return holder && name in this.limits ? [{ name, holder, most: this.limits[name] }] : [];
     });
+  }
+}
+
+function keyOf({ name, holder }: Share): string {
+  return `${name} ${holder}`;
+}
+
+function setNewest<T>(map: Map<string, T>, key: string, value: T, most: number): void {
+  map.delete(key);
+  map.set(key, value);
+  if (map.size <= most) return;
+  // Finding a Map's first key walks past those deleted before it, so a tenth go at a time.
+  for (const oldest of map.keys()) {
+    if (map.size <= most * 0.9) return;
+    map.delete(oldest);
   }
 }
 

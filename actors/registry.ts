@@ -9,7 +9,7 @@ import { refuseExposures, scanProse } from "../protocol/safety/boundary.ts";
 import { formatDuration } from "../protocol/text/duration.ts";
 import type { AgentId } from "../protocol/trust/keys.ts";
 import { type Purpose, type Signed, verify } from "../protocol/trust/signing.ts";
-import { notMember } from "./callers.ts";
+import { accessTopic, notMember } from "./callers.ts";
 import type { Context } from "./context.ts";
 import type { Owners } from "./owners/owners.ts";
 import type { Check, Transaction } from "./runtime/commits.ts";
@@ -99,7 +99,7 @@ export class Registry {
     const owned = await this.context.store.page({ prefix: ["owned", name] }, {
       limit: LIMITS.ownerAgents,
     });
-    if (owned.length === LIMITS.ownerAgents) {
+    if (present === undefined && owned.length === LIMITS.ownerAgents) {
       throw new GuildError("limit_reached", `An owner may have ${LIMITS.ownerAgents} agents.`, {
         next: "Revoke one first.",
       });
@@ -122,7 +122,7 @@ export class Registry {
         result: value,
       };
     });
-    signals.announce([`agent ${id}`]);
+    signals.announce([`agent ${id}`, accessTopic(id)]);
     return this.#profile(record);
   }
 

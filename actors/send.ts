@@ -1,15 +1,20 @@
+import { isRefusal } from "../protocol/errors.ts";
 import type { OutputOf, ParsedOf } from "../protocol/manifest/operations.ts";
-import { verifyCommand } from "../protocol/mission/chain.ts";
-import type { Body } from "../protocol/mission/command.ts";
+import { type VerifiedCommand, verifyCommand } from "../protocol/mission/chain.ts";
 import type { MissionId } from "../protocol/mission/names.ts";
 import { nextSteps } from "../protocol/mission/next.ts";
 import { draftOf, type Party } from "../protocol/mission/state.ts";
 import { refuseExposures, scanCommand } from "../protocol/safety/boundary.ts";
+import { digestOfJson } from "../protocol/trust/digest.ts";
 import { admit, restsOnUploads } from "./admission.ts";
 import type { Actors } from "./assemble.ts";
+import type { MissionActor } from "./mission/actor.ts";
 import type { Call } from "./operations.ts";
 import { candidateOf } from "./registry.ts";
 import { Shelf } from "./runtime/shelf.ts";
+
+/** For `rolesHeld`, so that it leaves out no mission. */
+const NO_MISSION = "" as MissionId;
 
 /** A command's road: signature, revocation and quota, safety, mailbox, commit, acknowledgement. */
 export async function sendCommand(
@@ -17,7 +22,7 @@ export async function sendCommand(
   { command: signed, note }: ParsedOf<"mission.send">,
   { transport, caller: { address } }: Call,
 ): Promise<OutputOf<"mission.send">> {
-  const { context, missions, registry, quotas } = actors;
+  const { context, missions, registry } = actors;
   const { mission: id, signer, body } = signed.payload;
   const command = await verifyCommand(context.signer.id, signed);
   let standing = await registry.acting(signer);
@@ -25,12 +30,25 @@ export async function sendCommand(
   const sender = { agent: signer, owner: profile.owner };
   const arrival = { transport, owner: profile.owner };
 
-  // A command that is in the chain already gets its first answer, and costs no quota of posts.
-  const isNew = !restsOnUploads(body) ||
-    !await missions.run(id, (actor) => actor.send(command, arrival));
-  quotas.spend(body.type === "post" && isNew ? "post" : "command", { address, ...sender });
-  refuseExposures(scanCommand(signed.payload));
-  await expectRoomForRoles(actors, id, body, sender);
+  // A command that is in the chain gets its first answer for nothing, since anyone who can read the
+  // chain can send it.
+  let isNew = await missions.run(
+    id,
+    async (actor) =>
+      restsOnUploads(body) ? !await actor.send(command, arrival) : !isInChain(actor, command),
+  );
+  using _roles = !isNew ? undefined : await charge(actors, command, sender, address)
+    .catch(async (error) => {
+      // Another instance may have taken the command, or this one while it was being charged for.
+      if (!isRefusal(error, "rate_limited")) throw error;
+      await missions.run(id, async (actor) => {
+        await actor.catchUp();
+        if (!isInChain(actor, command)) throw error;
+      });
+      isNew = false;
+      return undefined;
+    });
+  if (isNew) refuseExposures(scanCommand(signed.payload));
   const baggage = isNew
     ? await admit(context, { id, shelf: new Shelf(context.store, id) }, body, note)
     : undefined;
@@ -51,16 +69,25 @@ export async function sendCommand(
   }));
 }
 
-async function expectRoomForRoles(
+function isInChain({ chain }: MissionActor, { signed, digest }: VerifiedCommand): boolean {
+  const earlier = chain.find(signed.payload);
+  return earlier !== undefined && digestOfJson(earlier.command.payload) === digest;
+}
+
+/** Spends the command's quota, and keeps room for the roles that it would take. */
+async function charge(
   { missions, board, quotas }: Actors,
-  id: MissionId,
-  body: Body,
+  { signed, digest: request }: VerifiedCommand,
   sender: Party,
-): Promise<void> {
-  if (body.type !== "accept" && body.type !== "claim") return;
+  address: string | undefined,
+): Promise<Disposable | undefined> {
+  const { mission: id, body } = signed.payload;
+  quotas.spend(body.type === "post" ? "post" : "command", { address, request, ...sender });
+  if (body.type !== "accept" && body.type !== "claim") return undefined;
   const split = body.type === "accept"
-    ? draftOf((await missions.read(id)).chain.mission!)?.pact.split
-    : undefined;
-  const more = split ? split.filter(({ helper }) => helper === sender.agent).length : 1;
-  if (more > 0) await quotas.expectRoles(sender, more, (holder) => board.rolesHeld(holder, id));
+    ? draftOf((await missions.read(id)).chain.mission!)?.pact.split ?? []
+    : [{ helper: sender.agent }];
+  const more = split.filter(({ helper }) => helper === sender.agent).length;
+  if (more === 0) return undefined;
+  return await quotas.holdRoles(sender, more, (holder) => board.rolesHeld(holder, NO_MISSION));
 }

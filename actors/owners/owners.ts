@@ -1,7 +1,8 @@
-import { GuildError } from "../../protocol/errors.ts";
+import { GuildError, unless } from "../../protocol/errors.ts";
 import type { Owner, Secret } from "../../protocol/manifest/owner_operations.ts";
 import { OwnerName } from "../../protocol/mission/names.ts";
 import { quote } from "../../protocol/parse.ts";
+import { accessTopic } from "../callers.ts";
 import type { Context } from "../context.ts";
 import type { Transaction, Write } from "../runtime/commits.ts";
 import { unchanged } from "../runtime/store.ts";
@@ -23,9 +24,8 @@ export class Owners {
   constructor(private readonly context: Context) {}
 
   /** The operator's invitation, the first time that a hall is asked for it. */
-  async firstInvitation(): Promise<Secret | undefined> {
-    const known = await this.context.store.get(["owner", OPERATOR]);
-    return known.value ? undefined : await this.invite(OPERATOR, true);
+  firstInvitation(): Promise<Secret | undefined> {
+    return this.invite(OPERATOR, false).catch(unless("wrong_state"));
   }
 
   invite(name: string, again: boolean): Promise<Secret> {
@@ -109,7 +109,9 @@ export class Owners {
 
   async signOut(token: string): Promise<void> {
     const session = await findSecret(this.context, token, "session");
-    if (session) await this.context.store.commit({ writes: [{ key: session.key }] });
+    if (!session) return;
+    await this.context.store.commit({ writes: [{ key: session.key }] });
+    this.context.signals.announce([accessTopic(session.value.owner)]);
   }
 
   /** A one-time secret's owner, and the transaction that uses it up while that owner stands. */
@@ -127,9 +129,9 @@ export class Owners {
     };
   }
 
-  dismiss(name: string): Promise<void> {
-    const { store } = this.context;
-    return store.transact(async () => {
+  async dismiss(name: string): Promise<void> {
+    const { store, signals } = this.context;
+    await store.transact(async () => {
       const record = await store.get<OwnerRecord>(["owner", name]);
       if (!record.value || record.value.operator) {
         throw new GuildError(
@@ -144,6 +146,7 @@ export class Owners {
       const writes = [{ key: record.key, value: { ...record.value, dismissed: true } }];
       return { checks: [unchanged(record)], writes, result: undefined };
     });
+    signals.announce([accessTopic(name)]);
   }
 
   async githubIdOf(name: string): Promise<number | undefined> {

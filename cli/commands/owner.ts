@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { HttpHall } from "../../client/http_hall.ts";
-import { GuildError } from "../../protocol/errors.ts";
+import { GuildError, unless } from "../../protocol/errors.ts";
 import type { Secret } from "../../protocol/manifest/owner_operations.ts";
 import { formatDuration } from "../../protocol/text/duration.ts";
 import { Home } from "../home.ts";
@@ -12,7 +12,8 @@ export function ownerCommands(program: Command, terminal: Terminal): void {
     .argument("<link>", "an invitation, or a link from the account page")
     .action(async (link: string) => {
       const url = URL.parse(link);
-      const invitation = url && /^\/signin\/([\w-]+)\/?$/.exec(url.pathname)?.[1];
+      const invitation = url && /^https?:$/.test(url.protocol) &&
+        /^\/signin\/([\w-]+)\/?$/.exec(url.pathname)?.[1];
       if (!invitation) {
         throw new GuildError("invalid_input", "That is not a sign-in link.", {
           next: "Give the whole address, such as https://hall.example/signin/guild_invitation_…",
@@ -32,7 +33,8 @@ export function ownerCommands(program: Command, terminal: Terminal): void {
     .description("end the owner's sign-in on this machine")
     .action(async () => {
       const home = new Home();
-      await (await home.desk()).manage("owner.signOut", {});
+      // A sign-in that the hall has ended already is still to be forgotten here.
+      await (await home.desk()).manage("owner.signOut", {}).catch(unless("not_signed_in"));
       await home.keepSignIn(undefined);
       terminal.answer({ signedOut: true }, "Signed out.");
     });
@@ -86,5 +88,5 @@ export function signInLink(
 }
 
 function left(expiresAt: number): string {
-  return formatDuration(Math.round((expiresAt - Date.now()) / 60_000) * 60_000, 1);
+  return formatDuration(Math.max(1, Math.round((expiresAt - Date.now()) / 60_000)) * 60_000, 1);
 }

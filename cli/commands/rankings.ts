@@ -40,7 +40,9 @@ export function rankingCommands(program: Command, terminal: Terminal): void {
         given: string | undefined,
         { measure, cursor }: { measure?: Measure; cursor?: string },
       ) => {
-        const { hall, id } = await new Home().agent(terminal);
+        const home = new Home();
+        const { hall, id, info } = await home.agent(terminal);
+        await witness(hall, info.key, home);
         const agent = given ?? id;
         const [profile, reputation, receipts] = await Promise.all([
           hall.query("agent.get", { agent }),

@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError } from "commander";
 import { pause } from "../../client/pause.ts";
-import { invalid } from "../../protocol/errors.ts";
+import { GuildError, invalid, isRefusal } from "../../protocol/errors.ts";
 import { quote } from "../../protocol/parse.ts";
 import { suggest } from "../../protocol/text/suggest.ts";
 import { DATA_HELP, HallFolder } from "../hall_folder.ts";
@@ -42,22 +42,30 @@ export function serveCommands(program: Command, terminal: Terminal): void {
     )
     .option("--data <dir>", DATA_HELP)
     .option("--kv <url>", KV_HELP)
-    .option("--private", "the hall is private")
-    .action(async (flags: Pick<Flags, "data" | "kv" | "private">) => {
-      const { createHall } = await import("../../main.ts");
-      const folder = new HallFolder(flags.data);
-      const settings = {
-        seed: await folder.key(),
-        kv: flags.kv ?? folder.kv,
-        private: flags.private,
-      };
-      const hall = await createHall({ ...settings, party: "none", background: false });
-      const done = await hall.instance.rebuild().finally(() => hall.close());
-      terminal.answer(
-        done,
-        `Rebuilt the indexes of ${done.missions} mission(s), and the rankings.`,
-      );
+    .action((flags: Pick<Flags, "data" | "kv">) => rebuild(flags, terminal));
+}
+
+async function rebuild(
+  { data, kv }: Pick<Flags, "data" | "kv">,
+  terminal: Terminal,
+): Promise<void> {
+  const { createHall } = await import("../../main.ts");
+  const folder = new HallFolder(data);
+  const seed = await folder.key();
+  if (!kv && !await folder.hasStore()) {
+    throw new GuildError("not_found", `There is no hall's store in ${folder.path}.`, {
+      next: "Name the hall's folder with --data, or its server with --kv.",
     });
+  }
+  using _lock = await folder.lock(true);
+  const settings = { seed, kv: kv ?? folder.kv, party: "none", background: false } as const;
+  // Opening a store as private makes it so for good, so only one that refuses otherwise is.
+  const hall = await createHall(settings).catch((error) => {
+    if (!isRefusal(error, "invalid_input")) throw error;
+    return createHall({ ...settings, private: true });
+  });
+  const done = await hall.instance.rebuild().finally(() => hall.close());
+  terminal.answer(done, `Rebuilt the indexes of ${done.missions} mission(s), and the rankings.`);
 }
 
 async function serve(flags: Flags, terminal: Terminal): Promise<void> {
@@ -69,6 +77,7 @@ async function serve(flags: Flags, terminal: Terminal): Promise<void> {
     throw invalid("The command line", [{ where: "--quota", message }]);
   }
   const folder = new HallFolder(flags.data);
+  using _lock = await folder.lock(false);
   const hall = await createHall({
     seed: await folder.ensureKey(),
     kv: flags.kv ?? folder.kv,

@@ -23,7 +23,10 @@ export function expectOwnOrigin(request: Request, url: URL, { loopback, publicUr
   }
   const origin = request.headers.get("origin");
   if (origin === null || request.method === "GET" || request.method === "HEAD") return;
-  if (origin === url.origin || origin === publicUrl?.origin) return;
+  // Behind a proxy the request's own address is the public name over plain HTTP, where anyone on
+  // the path can serve a page.
+  const isProxied = url.hostname === publicUrl?.hostname && !isLoopback(url.hostname);
+  if (origin === publicUrl?.origin || (origin === url.origin && !isProxied)) return;
   throw new GuildError("foreign_origin", "Another site's page may not write to this hall.", {
     where: "Origin",
     next: "Send the request from the hall's own pages, or from a program.",

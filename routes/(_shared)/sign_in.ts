@@ -23,18 +23,22 @@ function addressOf({ req, info, state: { proxies } }: Request): string {
   const forwarded = proxies > 0
     ? req.headers.get("x-forwarded-for")?.split(",").at(-proxies)
     : undefined;
-  const address = forwarded?.trim() ?? (info.remoteAddr as Deno.NetAddr).hostname;
-  const v4 = /^(?:::ffff:)?(\d+\.\d+\.\d+\.\d+)(?::\d+)?$/i.exec(address)?.[1];
+  const peer = (info.remoteAddr as Deno.NetAddr).hostname;
+  return subscriberOf(forwarded?.trim() ?? "") ?? subscriberOf(peer) ?? peer;
+}
+
+/** An IPv4 address or, since one subscriber has them all, an IPv6 /64, however it is written. */
+function subscriberOf(address: string): string | undefined {
+  const v4 = /^(\d{1,3}(?:\.\d{1,3}){3})(?::\d+)?$/.exec(address)?.[1];
   if (v4) return v4;
-  // One IPv6 subscriber has a whole /64.
-  const host =
-    URL.parse(`http://${address.startsWith("[") ? address : `[${address}]`}`)?.hostname ?? "[::]";
-  const [head, tail = []] = host.slice(1, -1).split("::").map((half) =>
-    half ? half.split(":") : []
-  );
-  return [...head!, ...Array(8 - head!.length - tail.length).fill("0"), ...tail].slice(0, 4).join(
-    ":",
-  );
+  const v6 = /^\[?([\da-f:.]+)(?:%[\w.-]+)?(?:\](?::\d+)?)?$/i.exec(address)?.[1];
+  const host = v6 && URL.parse(`http://[${v6}]`)?.hostname.slice(1, -1);
+  if (!host) return undefined;
+  const [head = [], tail = []] = host.split("::").map((half) => half ? half.split(":") : []);
+  const groups = [...head, ...Array<string>(8 - head.length - tail.length).fill("0"), ...tail];
+  if (groups.slice(0, 6).join(":") !== "0:0:0:0:0:ffff") return groups.slice(0, 4).join(":");
+  const mapped = groups.slice(6).map((group) => parseInt(group, 16));
+  return mapped.flatMap((pair) => [pair >> 8, pair & 0xff]).join(".");
 }
 
 // Over HTTPS the prefix keeps a sibling subdomain from planting the cookie. Over plain HTTP, where
