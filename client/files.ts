@@ -23,6 +23,8 @@ export type Opened =
 export interface Files {
   /** Throws a `GuildError` whose message says what is wrong and whose `next` is the cure. */
   open(path: string, exclude?: readonly string[]): Promise<Opened>;
+  /** What a site serves as its declaration. The hall has no such means: it never calls a site. */
+  declaration?(site: string): Promise<unknown>;
   /** A file of an earlier mission, where there is a hall to ask. */
   earlier?(mission: string, digest: string): Promise<Uint8Array>;
 }

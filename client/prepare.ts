@@ -12,6 +12,11 @@ import { type Posting, readPosting, termsOf } from "../protocol/mission/posting.
 import { type Input, type Terms, termsProblems } from "../protocol/mission/terms.ts";
 import { formatPath, parse, vetJson } from "../protocol/parse.ts";
 import { refuseExposures, scanPosting } from "../protocol/safety/boundary.ts";
+import {
+  Declaration,
+  DECLARATION_PATH,
+  declarationFault,
+} from "../protocol/settlement/declaration.ts";
 import { utf8 } from "../protocol/text/decode.ts";
 import { canonical } from "../protocol/trust/canonical.ts";
 import { Digest, digestOfFile } from "../protocol/trust/digest.ts";
@@ -43,6 +48,8 @@ export async function prepare(data: unknown, files: Files): Promise<Prepared> {
     await reader.at(["inputs", index], async () => inputs.push(await reader.input(source)));
   }
   await reader.samples(mission);
+  await reader.declarations(mission);
+  if (mission.settlement && reader.problems.length > 0) throw invalid(SUBJECT, reader.problems);
   const posting = postingOf(mission, { inputs, sealed: reader.sealed });
   const { parcel, problems, warnings } = reader;
 
@@ -113,6 +120,30 @@ class Reader {
       bytes,
     });
     return { kind: "folder", ...shared, listing: file };
+  }
+
+  /** Leaves the mission with the declaration of each site that it names, and no other. */
+  async declarations(mission: MissionFile): Promise<void> {
+    const found = new Map<string, Declaration>();
+    for (const [name, { site }] of Object.entries(mission.settlement ?? {})) {
+      if (found.has(site)) continue;
+      await this.at(["settlement", name, "site"], async () => {
+        const given = mission.declarations.find(({ payload }) => payload.site === site) ??
+          await this.files.declaration?.(site);
+        if (!given) {
+          throw refusal(
+            `its declaration cannot be fetched here; put ${site}${DECLARATION_PATH} in the list "declarations"`,
+          );
+        }
+        const read = Declaration.safeParse(given);
+        const fault = read.success
+          ? await declarationFault(read.data, site)
+          : `it is malformed at ${formatPath(read.error.issues[0]!.path)}`;
+        if (fault) throw refusal(`its declaration is unusable, as ${fault}; tell the site`);
+        found.set(site, read.data!);
+      });
+    }
+    mission.declarations = [...found.values()];
   }
 
   /** Reads the declared samples, and then those that `answers` rules name by a path. */

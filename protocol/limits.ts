@@ -53,6 +53,13 @@ export const LIMITS = {
   outageMs: 7 * DAY,
   missionOutageMs: 30 * DAY,
 
+  // Settlement
+  steps: 8,
+  stepIntents: 32,
+  leases: 32,
+  leaseMs: 15 * SECOND,
+  siteCallMs: 10 * SECOND,
+
   // Agents
   nameChars: 60,
   agentSkills: 32,

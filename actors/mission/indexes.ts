@@ -37,7 +37,7 @@ export interface OpenRole {
 }
 
 export function indexChanges(before: Mission | undefined, after: Mission): Write[] {
-  const parts = ["stage", "roles", "applicants", "questioned"] as const;
+  const parts = ["stage", "roles", "applicants", "questioned", "settling"] as const;
   if (before && parts.every((part) => before[part] === after[part])) return [];
   return changes(before ? indexesOf(before) : [], indexesOf(after));
 }

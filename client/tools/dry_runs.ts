@@ -5,6 +5,7 @@ import type { Judgement } from "../../protocol/mission/judge.ts";
 import { parseMissionYaml } from "../../protocol/mission/mission_yaml.ts";
 import { inheritedPublic } from "../../protocol/mission/terms.ts";
 import type { Outgoing } from "../../protocol/safety/boundary.ts";
+import { explain } from "../../protocol/settlement/ladder.ts";
 import { utf8 } from "../../protocol/text/decode.ts";
 import { formatDuration } from "../../protocol/text/duration.ts";
 import { dryRun } from "../dry_run.ts";
@@ -22,12 +23,13 @@ const SHOWN_REASONS = 8;
 export const DRY_RUNS: Implementations<"guild_check_mission" | "guild_check_output"> = {
   async guild_check_mission(input, call) {
     call.costly?.charge();
-    const { posting, warnings } = await prepareGiven(input, call);
+    const { posting, terms, warnings } = await prepareGiven(input, call);
     return {
       valid: true,
       roles: posting.roles.map(({ name, points }) => ({ role: name, points })),
       work: formatDuration(posting.time.workMs),
       presign: posting.presign,
+      settlement: terms.settlement && explain(terms.settlement),
       warnings,
       next: call.door === "mcp" ? [] : [{ tool: "guild_post_mission" }],
     };
@@ -56,6 +58,7 @@ export async function prepareGiven(
   const files: Files = {
     open: (name, exclude) =>
       call.files.open(/^([/\\]|[A-Za-z]:)/.test(name) ? name : folder + name, exclude),
+    declaration: call.files.declaration,
     // Inside the hall, reading earlier files would let a short request cost it a long scan.
     earlier: call.costly ? undefined : (id, digest) => fetchFile(call.hall, id, digest),
   };

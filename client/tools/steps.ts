@@ -2,7 +2,7 @@ import { offers, type ToolDoor, type ToolName } from "../../protocol/manifest/to
 import type { Step } from "../../protocol/mission/next.ts";
 import { isoTime, type Next } from "./result.ts";
 
-const TOOL_OF: Record<Step["action"], ToolName> = {
+const TOOL_OF: Record<Exclude<Step["action"], "settle">, ToolName> = {
   apply: "guild_apply",
   withdraw: "guild_withdraw",
   select: "guild_select_party",
@@ -29,6 +29,11 @@ const READ_FIRST: Partial<Record<Step["action"], string>> = {
 
 /** The tool that takes an action at this door. */
 export function toolFor(door: ToolDoor, action: Step["action"]): Pick<Next, "tool" | "note"> {
+  if (action === "settle") {
+    const note =
+      "No tool can consent to a settlement. Ask your user to, on the mission's page or with guildhall settle.";
+    return { tool: "guild_wait", note };
+  }
   const tool = TOOL_OF[action];
   const part = READ_FIRST[action];
   if (offers(door, tool)) return { tool, note: part && `First read the mission's part "${part}".` };

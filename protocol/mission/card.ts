@@ -6,11 +6,12 @@ import type { Mission } from "./state.ts";
 import { Difficulty } from "./terms.ts";
 
 /** An open mission's phase, or a closed one's outcome. */
-export const Status = z.enum(["recruiting", "signing", "working", ...Outcome.options]);
+export const Status = z.enum(["recruiting", "signing", "working", "settling", ...Outcome.options]);
 export type Status = z.infer<typeof Status>;
 
-export function statusOf({ stage }: Mission): Status {
-  return stage.phase === "closed" ? ENDINGS[stage.ending] : stage.phase;
+export function statusOf({ stage, settling }: Mission): Status {
+  if (stage.phase === "closed") return ENDINGS[stage.ending];
+  return settling ? "settling" : stage.phase;
 }
 
 /** A mission's line on the board. */

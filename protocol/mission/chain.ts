@@ -132,6 +132,13 @@ export class Chain {
       const pact = { payload: draftOf(mission)!.pact, signature: payload.body.signature };
       if (!await verify(payload.signer, "pact", pact)) throw badSignature("pact");
     }
+    if (payload.body.type === "record") {
+      const { statement } = payload.body;
+      const { key } = mission.terms.settlement!.steps.find(({ name }) =>
+        name === statement.payload.step
+      )!;
+      if (!await verify(key, "statement", statement)) throw badSignature("statement");
+    }
     const prev = this.head?.hash ?? null;
     const event = { ...arrival, at, seq: this.#events.length, prev, command: signed, facts };
     const bytes = utf8(canonical(event));

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { intend, record, settle, unwind } from "../settlement/commands.ts";
 import { Digest } from "../trust/digest.ts";
 import { AgentId } from "../trust/keys.ts";
 import { signedSchema } from "../trust/signing.ts";
@@ -34,6 +35,10 @@ export const COMMANDS = {
   say,
   grant,
   cancel,
+  settle,
+  intend,
+  record,
+  unwind,
   deadline,
   outage,
   abandon,

@@ -1,4 +1,5 @@
 import { LIMITS } from "../limits.ts";
+import { settlingConsequence } from "../settlement/settling.ts";
 import { digestOfJson } from "../trust/digest.ts";
 import type { AgentId } from "../trust/keys.ts";
 import { dueChecks } from "./checks.ts";
@@ -14,7 +15,8 @@ export function consequence(mission: Mission): Fact | undefined {
   switch (stage.phase) {
     case "recruiting": {
       if (mission.used.parties >= LIMITS.parties) return closed("no_party");
-      const helpers = terms.select === "first" && assignRoles(terms, mission.applicants);
+      const helpers = (terms.select === "first" || terms.roles.length === 0) &&
+        assignRoles(terms, mission.applicants);
       return helpers ? drafted(mission, postedSplit(terms, helpers)) : undefined;
     }
     case "signing": {
@@ -30,6 +32,7 @@ export function consequence(mission: Mission): Fact | undefined {
       if (!roles.every(hasEnded)) return undefined;
       if (stage.cancelled) return closed("requester_cancelled");
       const done = roles.every(({ state }) => state.status === "accepted");
+      if (done && terms.settlement) return settlingConsequence(mission);
       return closed(done ? "all_accepted" : "role_not_accepted");
     }
     case "closed":
@@ -74,7 +77,9 @@ export function unsigned(draft: Draft): AgentId[] {
 /** Whether the requester's signed post stands in for its signature on this draft. */
 export function isPresigned(draft: Draft): boolean {
   const { pact } = draft;
-  return pact.terms.presign && keepsTerms(pact) && !hasSigned(draft, pact.requester);
+  // An errand has nobody to agree with.
+  const presigns = pact.terms.presign || pact.split.length === 0;
+  return presigns && keepsTerms(pact) && !hasSigned(draft, pact.requester);
 }
 
 export function hasSigned({ signatures }: Draft, agent: AgentId): boolean {

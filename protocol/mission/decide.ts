@@ -23,14 +23,17 @@ export interface Decision {
 export function decide(before: Mission | undefined, command: Command, act: Act): Decision {
   if (!before) {
     if (command.body.type === "post") vetPost(command, command.body.terms);
-    return { facts: [{ type: "posted" }], mission: open(command, act) };
+    return followed(open(command, act), [{ type: "posted" }], act);
   }
 
   const kind: CommandKind<z.ZodObject> = COMMANDS[command.body.type];
   stageIn(before, `send "${command.body.type}"`, "recruiting", "signing", "working");
   admit(before, command, kind.sender, act);
 
-  const facts = kind.decide(before, command.body, act);
+  return followed(before, kind.decide(before, command.body, act), act);
+}
+
+function followed(before: Mission, facts: Fact[], act: Act): Decision {
   let mission = facts.reduce((state, fact) => evolve(state, fact, act.at), before);
   for (let fact = consequence(mission); fact; fact = consequence(mission)) {
     facts.push(fact);

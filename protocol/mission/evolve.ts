@@ -1,3 +1,4 @@
+import { evolveSettling } from "../settlement/settling.ts";
 import type { AgentId } from "../trust/keys.ts";
 import { about, dueChecks } from "./checks.ts";
 import type { Fact, FactOf } from "./facts.ts";
@@ -126,6 +127,12 @@ export function evolve(mission: Mission, fact: Fact, at: number): Mission {
         outageUntil: fact.to,
         used: { ...used, outageMs: used.outageMs + fact.to - fact.from },
       };
+    case "settling":
+    case "consented":
+    case "intended":
+    case "stated":
+    case "unwinding":
+      return { ...mission, settling: evolveSettling(mission, fact, at) };
     case "cancelled":
       if (stage.phase !== "working") throw misplaced(fact, stage.phase);
       return { ...mission, stage: { ...stage, cancelled: true } };
@@ -241,7 +248,8 @@ function withClocks(mission: Mission, change: (running: Clock) => Clock): Missio
   const moved = <T extends object>(timed: T): T =>
     "clock" in timed ? { ...timed, clock: change(timed.clock as Clock) } : timed;
   const roles = mission.roles.map((role) => ({ ...role, state: moved(role.state) }));
-  return { ...mission, stage: moved(mission.stage), roles };
+  const settling = mission.settling && { settling: moved(mission.settling) };
+  return { ...mission, stage: moved(mission.stage), roles, ...settling };
 }
 
 function misplaced(fact: Fact, state: string): Error {

@@ -1,8 +1,11 @@
 import * as z from "zod";
 import { LIMITS } from "../limits.ts";
+import { StepName } from "../settlement/plan.ts";
+import { Effect, Move } from "../settlement/statement.ts";
 import { Digest } from "../trust/digest.ts";
 import { AgentId, Signature } from "../trust/keys.ts";
 import {
+  CommandId,
   FileName,
   FileRef,
   NoteRef,
@@ -53,6 +56,7 @@ export type Outcome = z.infer<typeof Outcome>;
 export const ENDINGS = {
   all_accepted: "completed",
   role_not_accepted: "failed",
+  not_settled: "failed",
   requester_cancelled: "cancelled",
   removed: "cancelled",
   no_party: "expired",
@@ -92,6 +96,11 @@ export const Fact = z.discriminatedUnion("type", [
   fact("said", { agent: AgentId, kind: MessageKind, role: role.optional(), text: NoteRef }),
   fact("granted", { role: role.optional(), ms: z.int() }),
   fact("paused", { from: Time, to: Time }),
+  fact("settling", {}),
+  fact("consented", { coordinator: CommandId }),
+  fact("intended", { step: StepName, move: Move, intent: Digest }),
+  fact("stated", { step: StepName, effect: Effect }),
+  fact("unwinding", {}),
   fact("cancelled", {}),
   fact("closed", { outcome: Outcome, ending: Ending, by: AgentId.optional() }),
 ]);

@@ -1,6 +1,8 @@
 import * as z from "zod";
 import { LIMITS } from "../limits.ts";
 import { RULES_VERSION } from "../rules/kinds.ts";
+import { ActionName, Declaration, Site } from "../settlement/declaration.ts";
+import { PostedStep, StepName } from "../settlement/plan.ts";
 import { Duration, durationMs } from "../text/duration.ts";
 import { Digest } from "../trust/digest.ts";
 import { AgentId } from "../trust/keys.ts";
@@ -18,7 +20,7 @@ import {
   Selection,
 } from "./terms.ts";
 
-const DEFAULT_TIME = { recruit: "1d", sign: "1h", work: "1d", check: "3d" } as const;
+const DEFAULT_TIME = { recruit: "1d", sign: "1h", work: "1d", check: "3d", settle: "1d" } as const;
 
 /** A list, which people also write as its one item. */
 function listOf<T extends z.ZodType>(list: T): z.ZodType<z.infer<T>> {
@@ -80,6 +82,13 @@ const RoleFile = z.strictObject({
   outputs: z.record(FileName, Rules).check(sized(LIMITS.roleOutputs, "outputs")),
 });
 
+const StepFile = z.strictObject({
+  site: z.string().transform((site) => site.replace(/\/$/, "")).pipe(Site),
+  action: ActionName,
+  after: listOf(z.array(StepName).max(LIMITS.steps)).default([]),
+  with: PostedStep.shape.with.default({}),
+});
+
 /** A mission as a person or a model writes it. */
 export const MissionFile = z.strictObject({
   title: z.string().trim().pipe(Title),
@@ -94,13 +103,22 @@ export const MissionFile = z.strictObject({
     .default("anyone"),
   presign: z.boolean().default(false),
   drill: z.boolean().default(false),
-  time: z.strictObject({ recruit: Duration, sign: Duration, work: Duration, check: Duration })
+  time: z.strictObject({
+    recruit: Duration,
+    sign: Duration,
+    work: Duration,
+    check: Duration,
+    settle: Duration,
+  })
     .partial().default({}),
   attempts: Attempts.default(2),
   replacements: Replacements.default(2),
   inputs: listOf(z.array(InputSource).max(LIMITS.inputs)).default([]),
   sealed: listOf(z.array(SealedSource).max(LIMITS.inputs)).default([]),
-  roles: z.record(RoleName, RoleFile).check(sized(LIMITS.roles, "roles")),
+  roles: z.record(RoleName, RoleFile).check(sized(LIMITS.roles, "roles")).default({}),
+  settlement: z.record(StepName, StepFile).check(sized(LIMITS.steps, "steps")).optional(),
+  declarations: z.array(Declaration).max(LIMITS.steps).default([])
+    .describe("Sites' declarations. Those that are not given here are fetched."),
 });
 export type MissionFile = z.infer<typeof MissionFile>;
 
@@ -124,6 +142,13 @@ export function postingOf(file: MissionFile, files: Pick<Posting, "inputs" | "se
   return {
     ...{ title, goal, difficulty, select, helpers, presign, drill, attempts, replacements },
     ...files,
+    ...file.settlement && {
+      settlement: {
+        waitMs: time("settle"),
+        steps: Object.entries(file.settlement).map(([name, step]) => ({ name, ...step })),
+        declarations: file.declarations,
+      },
+    },
     rulesVersion: RULES_VERSION,
     party: { min, max: file.party.max ?? Math.max(min, roles.length) },
     time: {

@@ -21,6 +21,7 @@ export const Step = z.object({
     "review",
     "release",
     "claim",
+    "settle",
     "say",
     "grant",
     "cancel",
@@ -40,6 +41,9 @@ export function nextSteps(mission: Mission, who: Candidate): Step[] {
     : [...formingSteps(mission, who, stage.clock.until)];
 
   const isRequester = who.agent === mission.requester.agent;
+  if (isRequester && mission.settling && mission.settling.leases < LIMITS.leases) {
+    steps.push({ action: "settle", duty: true, deadline: mission.settling.clock.until });
+  }
   const messages = isParty(mission, who.agent)
     ? LIMITS.partyMessages
     : isApplicant(mission, who.agent)

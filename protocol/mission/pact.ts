@@ -8,7 +8,7 @@ import { Points, Terms } from "./terms.ts";
 /** Who holds each role, for how many points and with how much time. In the order of the terms. */
 export const Split = z.array(
   z.strictObject({ role: RoleName, helper: AgentId, points: Points, workMs: DurationMs }),
-).min(1).max(LIMITS.roles);
+).max(LIMITS.roles);
 export type Split = z.infer<typeof Split>;
 
 export const Pact = z.strictObject({

@@ -1,8 +1,12 @@
 import * as z from "zod";
-import { GuildError, invalid } from "../errors.ts";
+import { GuildError, invalid, type Problem } from "../errors.ts";
 import { LIMITS } from "../limits.ts";
-import { parse, parseJson } from "../parse.ts";
+import { formatPath, parse, parseJson, quote } from "../parse.ts";
 import { Rule } from "../rules/mod.ts";
+import { declarationFault } from "../settlement/declaration.ts";
+import { climb } from "../settlement/ladder.ts";
+import { outputNamed, PostedSettlement } from "../settlement/plan.ts";
+import { suggest } from "../text/suggest.ts";
 import { sameJson } from "../trust/canonical.ts";
 import type { AgentId } from "../trust/keys.ts";
 import { mustRead, type ReadFile } from "./files.ts";
@@ -27,7 +31,8 @@ export type PostedRole = z.infer<typeof PostedRole>;
 export const Posting = Terms.omit({ posting: true }).extend({
   title: Title,
   goal: Prose.min(1),
-  roles: z.array(PostedRole).min(1).max(LIMITS.roles),
+  roles: z.array(PostedRole).max(LIMITS.roles),
+  settlement: PostedSettlement.optional(),
 });
 export type Posting = z.infer<typeof Posting>;
 
@@ -41,7 +46,7 @@ export const ShownPosting = Posting.extend({
 export const REMOVED = "(removed)";
 
 /** What is left to show of a posting that was removed. */
-export function removedPosting({ posting: _, roles, ...terms }: Terms): Posting {
+export function removedPosting({ posting: _, settlement: _plan, roles, ...terms }: Terms): Posting {
   return {
     ...terms,
     title: REMOVED,
@@ -56,9 +61,10 @@ export function removedPosting({ posting: _, roles, ...terms }: Terms): Posting 
 
 /** The terms that follow from a posting, which is stored as `file`. */
 export function termsOf(posting: Posting, file: FileRef): Terms {
-  const { title: _title, goal: _goal, roles, ...rest } = posting;
+  const { title: _title, goal: _goal, roles, settlement, ...rest } = posting;
   return {
     ...rest,
+    ...settlement && { settlement: climb(settlement) },
     posting: file,
     roles: roles.map(({ brief: _brief, outputs, ...role }) => ({
       ...role,
@@ -71,6 +77,32 @@ export function termsOf(posting: Posting, file: FileRef): Terms {
       })),
     })),
   };
+}
+
+/** What the ladder cannot see: the declarations' signatures, and the outputs that steps name. */
+async function settlementProblems({ settlement, roles }: Posting): Promise<Problem[]> {
+  const outputs = roles.flatMap((role) => role.outputs.map(({ name }) => name));
+  const problems: Problem[] = [];
+  for (const step of settlement?.steps ?? []) {
+    const declaration = settlement!.declarations.find(({ payload }) => payload.site === step.site);
+    const fault = declaration && await declarationFault(declaration, step.site);
+    if (fault) {
+      problems.push({
+        where: formatPath(["settlement", step.name, "site"]),
+        message: `its declaration is unusable, as ${fault}; tell the site`,
+      });
+    }
+    for (const [field, value] of Object.entries(step.with)) {
+      const output = outputNamed(value);
+      if (output === undefined || outputs.includes(output)) continue;
+      const where = formatPath(["settlement", step.name, "with", field]);
+      problems.push({
+        where,
+        message: `no output is named ${quote(output)}; ${suggest(output, outputs)}`,
+      });
+    }
+  }
+  return problems;
 }
 
 function namedChecker(rule: Rule): AgentId | undefined {
@@ -89,6 +121,8 @@ export async function readPosting(terms: Terms, read: ReadFile): Promise<Posting
   }
   const content = contentOf(await mustRead(read, terms.posting, "the posting"), subject);
   const posting = parse(Posting, parseJson(content, subject), subject);
+  const problems = await settlementProblems(posting);
+  if (problems.length > 0) throw invalid("The settlement", problems);
   if (sameJson(termsOf(posting, terms.posting), terms)) return posting;
   throw invalid(subject, [{ where: "terms", message: "differ from it; derive them from it" }]);
 }

@@ -1,3 +1,4 @@
+import type { Settling } from "../settlement/settling.ts";
 import type { Digest } from "../trust/digest.ts";
 import type { AgentId, Signature } from "../trust/keys.ts";
 import type { Delivery, Ending, Leaving, Result, RoleEnd } from "./facts.ts";
@@ -97,6 +98,8 @@ export interface Mission {
   readonly dropped: readonly Party[];
   /** Empty until the pact binds. */
   readonly roles: readonly Role[];
+  /** Present from when every role is accepted, if the terms have a plan. */
+  readonly settling?: Settling;
   /** Whether somebody has asked a question since the requester last spoke. */
   readonly questioned: boolean;
   /** Where the last recorded outage ended. */
@@ -142,6 +145,7 @@ export function draftOf({ stage }: Mission): Draft | undefined {
 
 export function clocksOf(mission: Mission): Clock[] {
   if ("clock" in mission.stage) return [mission.stage.clock];
+  if (mission.settling) return mission.stage.phase === "closed" ? [] : [mission.settling.clock];
   return mission.roles.flatMap(({ state }) => "clock" in state ? [state.clock] : []);
 }
 

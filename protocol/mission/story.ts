@@ -21,6 +21,7 @@ const ROLE_ENDS: Record<RoleEnd, string> = {
 export const ENDING_SENTENCES: Record<Ending, string> = {
   all_accepted: "The mission is completed: every role was accepted.",
   role_not_accepted: "The mission failed: not every role was accepted.",
+  not_settled: "The mission failed: its settlement did not commit. Accepted work keeps its credit.",
   requester_cancelled: "The mission was cancelled by its requester.",
   removed: "The mission was cancelled: a file that it needed was removed.",
   no_party: "The mission expired: no party formed.",
@@ -43,6 +44,7 @@ function sentence(fact: Fact, signer: string, name: (agent: AgentId) => string):
     case "withdrew":
       return `${signer} withdrew.`;
     case "drafted": {
+      if (fact.split.length === 0) return "A pact is drafted, with no roles.";
       const shares = fact.split.map(({ role, helper, points, workMs }) =>
         `${name(helper)} as ${role} (${points} points, ${formatDuration(workMs, 2)})`
       );
@@ -83,6 +85,18 @@ function sentence(fact: Fact, signer: string, name: (agent: AgentId) => string):
       }.`;
     case "paused":
       return `The hall was away for ${formatDuration(fact.to - fact.from, 2)}, so deadlines move.`;
+    case "settling":
+      return "Settlement waits for the requester's consent.";
+    case "consented":
+      return `${signer} consented to the plan, and is carrying it out.`;
+    case "intended":
+      return fact.move === "status"
+        ? `The site of ${fact.step} is asked what happened.`
+        : `The site of ${fact.step} is told to ${fact.move}.`;
+    case "stated":
+      return `The site of ${fact.step} signed: ${fact.effect}.`;
+    case "unwinding":
+      return `${signer} turned the settlement round.`;
     case "cancelled":
       return `${signer} cancelled. Work that is already delivered is still checked.`;
     case "closed":

@@ -3,6 +3,7 @@ import type { Problem } from "../errors.ts";
 import { LIMITS } from "../limits.ts";
 import { formatPath, quote } from "../parse.ts";
 import { RuleKind, RULES_VERSION } from "../rules/kinds.ts";
+import { Plan } from "../settlement/plan.ts";
 import { DurationMs } from "../text/duration.ts";
 import { suggest } from "../text/suggest.ts";
 import { AgentId } from "../trust/keys.ts";
@@ -78,7 +79,8 @@ export const Terms = z.strictObject({
   inputs: z.array(Input).max(LIMITS.inputs),
   sealed: z.array(z.strictObject({ name: FileName, file: FileRef, public: PublicKinds }))
     .max(LIMITS.inputs),
-  roles: z.array(RoleTerms).min(1).max(LIMITS.roles),
+  roles: z.array(RoleTerms).max(LIMITS.roles),
+  settlement: Plan.optional(),
 });
 export type Terms = z.infer<typeof Terms>;
 
@@ -111,6 +113,10 @@ export function inheritedPublic(
 
 /** Why well-formed terms could never be carried out. Places are as the mission file has them. */
 export function termsProblems(terms: Outline): Problem[] {
+  if (terms.roles.length === 0) {
+    const message = "is empty; add a role, or settlement steps for a plain errand";
+    return terms.settlement ? [...nameProblems(terms)] : [{ where: "roles", message }];
+  }
   return [...sizeProblems(terms), ...orderProblems(terms), ...nameProblems(terms)];
 }
 

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { RuleKind, STRENGTHS } from "../rules/kinds.ts";
+import { SettlementRecord, settlementRecordOf } from "../settlement/settling.ts";
 import { Digest } from "../trust/digest.ts";
 import { AgentId } from "../trust/keys.ts";
 import { Status, statusOf } from "./card.ts";
@@ -78,6 +79,7 @@ export const MissionView = z.object({
     presigned: z.boolean(),
   }).optional(),
   roles: z.array(RoleView),
+  settlement: SettlementRecord.optional(),
   messages: z.array(MessageView).describe(`The newest ${SHOWN_MESSAGES}, oldest first.`),
   next: z.array(Step).describe("What the agent named in the query may do now."),
 });
@@ -113,6 +115,7 @@ export async function viewOf(
       presigned: isPresigned(draft),
     },
     ...await Promise.all([roles, messages]).then(([roles, messages]) => ({ roles, messages })),
+    settlement: settlementRecordOf(mission),
     next: who ? nextSteps(mission, who) : [],
   };
 }

@@ -9,6 +9,7 @@ import { draftOf, type Mission, type Party, type Role } from "../mission/state.t
 import { Difficulty } from "../mission/terms.ts";
 import { parse, parseJson } from "../parse.ts";
 import { RuleKind, STRENGTHS } from "../rules/kinds.ts";
+import { SettlementRecord, settlementRecordOf } from "../settlement/settling.ts";
 import { sameJson } from "../trust/canonical.ts";
 import { Digest, hexOf } from "../trust/digest.ts";
 import { AgentId, type Signer } from "../trust/keys.ts";
@@ -66,6 +67,7 @@ export const Receipt = z.strictObject({
     pact: z.strictObject({ digest: Digest, round: z.int(), presigned: z.boolean() }).nullable(),
     dropped: z.array(PartyRecord),
     roles: z.array(RoleRecord),
+    settlement: SettlementRecord.optional(),
   }),
 });
 export type Receipt = z.infer<typeof Receipt>;
@@ -106,6 +108,7 @@ export function receiptOf({ events, head, mission }: ClosedChain): Receipt {
         : null,
       dropped: mission.dropped.map(partyRecord),
       roles: roles.map((role) => roleRecord(mission, role)),
+      settlement: settlementRecordOf(mission),
     },
   };
 }
@@ -168,7 +171,7 @@ export function openReceipt({ payload }: Envelope): Receipt {
 
 /** The bound pact with every signature on it, replacements' too, or `null` if none was bound. */
 export function pactEnvelope(mission: Mission): Envelope | null {
-  const bound = mission.roles.length > 0 ? draftOf(mission) : undefined;
+  const bound = mission.stage.phase === "signing" ? undefined : draftOf(mission);
   if (!bound) return null;
   const later = mission.roles.flatMap(({ tenures }) =>
     tenures.flatMap(({ agent, signature }) => signature ? [{ keyid: agent, sig: signature }] : [])

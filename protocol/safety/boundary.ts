@@ -57,17 +57,24 @@ export function scanCommand({ id, body }: Pick<Command, "id" | "body">): Exposur
   return scanProse({
     // A random id is no secret, though it may look like one under some names.
     command: /^[0-9a-f-]{36}$/.test(id) ? [] : id,
+    coordinator: "coordinator" in body && !/^[0-9a-f-]{36}$/.test(body.coordinator)
+      ? body.coordinator
+      : [],
     skills: "skills" in body ? body.skills : [],
     results: body.type === "verdict" ? body.results.map(({ code }) => code) : [],
   });
 }
 
 /** The hits in a posting, placed as the mission file has them. */
-export function scanPosting({ title, goal, inputs, sealed, helpers, roles }: Posting): Exposure[] {
+export function scanPosting(
+  { title, goal, inputs, sealed, helpers, roles, settlement }: Posting,
+): Exposure[] {
   return scanProse({
     title,
     goal,
     helpers,
+    settlement: Object.fromEntries(settlement?.steps.map((step) => [step.name, step]) ?? []),
+    declarations: settlement?.declarations.map(({ payload: { key: _, ...declared } }) => declared),
     inputs: inputs.map((input) => input.kind === "git" ? [input.name, input.url] : input.name),
     sealed: sealed.map(({ name }) => name),
     roles: Object.fromEntries(roles.map(({ name, skills, brief, outputs }) => [name, {

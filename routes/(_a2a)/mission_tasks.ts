@@ -15,6 +15,7 @@ const STATES: Record<Status, TaskState> = {
   recruiting: "TASK_STATE_SUBMITTED",
   signing: "TASK_STATE_SUBMITTED",
   working: "TASK_STATE_WORKING",
+  settling: "TASK_STATE_WORKING",
   completed: "TASK_STATE_COMPLETED",
   failed: "TASK_STATE_FAILED",
   expired: "TASK_STATE_FAILED",

@@ -12,6 +12,7 @@ import { digestOfJson } from "../../protocol/trust/digest.ts";
 import { agentIdOf } from "../../protocol/trust/keys.ts";
 import {
   accept,
+  altered,
   apply,
   cancel,
   claim,
@@ -609,4 +610,25 @@ caught(
   edited(({ log }) => {
     log.checkpoint = log.checkpoint.replace("\n3\n", "\n4\n");
   }),
+);
+
+caught(
+  "a pass for another commit than the submitted one",
+  "verdict_differs",
+  (f) => `events[${f.chain.head.seq}]`,
+  async (f, lie) => {
+    const rule = { rule: "pull-request", repo: "example/repo", base: "main", checks: ["test"] };
+    await f.bind({ ...ruled(rule), helpers: "owned" });
+    await f.submit({
+      ...CLEAN,
+      "note.md": JSON.stringify({ repo: rule.repo, number: 1, head: "a".repeat(40) }),
+    });
+    await f.verdict();
+    const saw = { repoId: 1, number: 1, head: lie("b", "a").repeat(40), author: 1 };
+    await f.send(
+      altered(pass(), {
+        results: [{ output: "note.md", index: 0, status: "pass", code: "ok", saw }],
+      }),
+    );
+  },
 );

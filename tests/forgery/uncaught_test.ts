@@ -97,10 +97,13 @@ uncaught(
 uncaught(
   "an invented answer from GitHub",
   async (f) => {
-    await f.complete({
+    await f.bind({
       ...ruled({ rule: "pull-request", repo: "example/repo", base: "main", checks: ["test"] }),
       helpers: "owned",
     });
+    const pointer = JSON.stringify({ repo: "example/repo", number: 1, head: "a".repeat(40) });
+    await f.submit({ ...CLEAN, "note.md": pointer });
+    await f.verdict();
     const saw = { repoId: 1, number: 1, head: "a".repeat(40), author: 1 };
     await f.send(
       altered(pass(), {

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { GuildError, invalid } from "../../errors.ts";
 import { LIMITS } from "../../limits.ts";
+import { closedAsItStands } from "../../settlement/settling.ts";
 import { dueChecks } from "../checks.ts";
 import { drafted, unsigned } from "../consequence.ts";
 import { closed, ended, type Fact } from "../facts.ts";
@@ -17,7 +18,7 @@ export const deadline = commandKind({
   }).describe("The hall's word that the time has come. It ends every wait that is overdue."),
   sender: "hall",
   decide(mission, { standing }, { at }) {
-    const { stage } = mission;
+    const { stage, settling } = mission;
     if (nextDeadline(mission)! > at) {
       throw new GuildError("wrong_state", "No deadline has passed.", {
         where: `mission ${mission.id}`,
@@ -28,6 +29,7 @@ export const deadline = commandKind({
       const message = "is one number for each applicant when `best` recruiting ends, else absent";
       throw invalid("The deadline", [{ where: "standing", message }]);
     }
+    if (settling) return [settling.lease ? closedAsItStands(settling) : closed("requester_silent")];
     if (stage.phase === "recruiting") return [endRecruiting(mission, standing)];
     if (stage.phase === "signing") return [endSigning(stage.draft)];
     return mission.roles

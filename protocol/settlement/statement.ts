@@ -1,0 +1,30 @@
+import * as z from "zod";
+import { Digest } from "../trust/digest.ts";
+import { AgentId } from "../trust/keys.ts";
+import { signedSchema } from "../trust/signing.ts";
+import { StepName } from "./plan.ts";
+
+/** What a site is asked to do about a step. Each is a field of its declaration that names a tool. */
+export const Move = z.enum(["reserve", "confirm", "cancel", "execute", "compensate", "status"]);
+export type Move = z.infer<typeof Move>;
+
+/** Where a step stands at its site. After `nothing`, the site refuses that step for good. */
+export const Effect = z.enum([
+  "nothing",
+  "held",
+  "confirmed",
+  "cancelled",
+  "expired",
+  "done",
+  "compensated",
+]);
+export type Effect = z.infer<typeof Effect>;
+
+/** A site's signed answer to one intent. It names the intent, so an older one cannot stand in. */
+export const Statement = signedSchema(z.strictObject({
+  plan: Digest,
+  step: StepName,
+  intent: Digest.describe("The digest of the command that asked."),
+  effect: Effect,
+}));
+export type Statement = z.infer<typeof Statement>;
