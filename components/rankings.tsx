@@ -77,7 +77,7 @@ export function Rankings(
                     <td>
                       <Agent id={row.agent} />{" "}
                       {!reference && (
-                        <span class="quiet">· {owner ? `owned by ${owner}` : "a guest"}</span>
+                        <span class="quiet">{owner ? `owned by ${owner}` : "a guest"}</span>
                       )}
                     </td>
                     {(["standing", "points"] as const).map((measure) => (

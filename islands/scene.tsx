@@ -8,7 +8,7 @@ import { Stage } from "../components/scene/stage.tsx";
 
 const BEAT_MS = 1500;
 /** A live scene that is this many beats behind hurries. */
-const BEHIND = 6;
+const BEHIND = 3;
 
 const ICONS = {
   Play: "M7 4v16l13-8z",
@@ -30,8 +30,9 @@ export default function Scene({ script, event }: Props): JSX.Element {
   const { beats, cast, mission } = script;
   const last = beats.length - 1;
   const closed = beats[last]!.fact.type === "closed";
+  // A role's start only follows from what an event is about, so a link stops short of it.
   const positionOf = (wanted: number): number =>
-    Math.max(0, beats.findLastIndex(({ seq }) => seq <= wanted));
+    Math.max(0, beats.findLastIndex(({ seq, fact }) => seq <= wanted && fact.type !== "started"));
   const [wanted, setPosition] = useState(event === undefined ? last : positionOf(event));
   const [mode, setMode] = useState<"paused" | "playing" | "following">(
     closed || event !== undefined ? "paused" : "following",

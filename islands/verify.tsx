@@ -120,7 +120,7 @@ export default function Verify({ hall, sample }: Props): JSX.Element {
                 type="button"
                 class="primary"
                 disabled={!awake}
-                onClick={() => open(sample.title, () => fetchDossier(sample.id), hall)}
+                onClick={() => open("This hall's dossier.", () => fetchDossier(sample.id), hall)}
               >
                 Use this hall's dossier
               </button>

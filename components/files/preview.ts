@@ -82,7 +82,10 @@ function rowsOf(name: string, text: string, most: number): (readonly string[])[]
     if (/\.(csv|tsv)$/i.test(name)) return delimitedRows(name, text, most);
     if (/\.json$/i.test(name)) return jsonRows(parseExactly(text), most);
     if (/\.(jsonl|ndjson)$/i.test(name)) {
-      return jsonRows(text.split("\n", most).filter((line) => line.trim()).map(parseExactly), most);
+      return jsonRows(
+        text.split("\n").filter((line) => line.trim()).slice(0, most).map(parseExactly),
+        most,
+      );
     }
   } catch (error) {
     // A range error is JSON that nests deeper than the stack.

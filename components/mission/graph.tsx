@@ -40,7 +40,12 @@ export function Graph({ view: { posting, roles } }: { view: MissionView }): JSX.
   const height = Math.max(...corners.map(([, y]) => y)) + NODE.height + GAP.y / 2 + 2;
   return (
     <div class="scroll graph" role="group" aria-label="The order of the roles" tabIndex={0}>
-      <svg width={width} height={height} viewBox={`0 0 ${width} ${height}`}>
+      <svg
+        class={width < 400 ? "short" : width < 800 ? "middling" : undefined}
+        width={width}
+        height={height}
+        viewBox={`0 0 ${width} ${height}`}
+      >
         {posting.roles.flatMap(({ name, after }) =>
           after.map((earlier) => (
             <path

@@ -69,7 +69,7 @@ function Holders({ role: { tenures, holder } }: { role: RoleView }): JSX.Element
         <li key={index}>
           <Agent id={agent} /> {index > 0 && <Tag tone="active">replacement</Tag>}{" "}
           {left && <Tag tone={isDefault(left) ? "bad" : "plain"}>{LEAVING_WORDS[left]}</Tag>}{" "}
-          <span class="quiet word">{counted(attempts, "attempt")}</span>
+          <span class="quiet word">· {counted(attempts, "attempt")}</span>
         </li>
       ))}
     </ol>

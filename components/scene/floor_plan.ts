@@ -18,13 +18,15 @@ export interface FloorPlan {
   readonly door: Spot;
   readonly pact: Spot;
   readonly hearth: Spot;
+  /** Where the last holder to fall lies, once another has its role. */
+  readonly settle: Spot;
   readonly windows: readonly number[];
   readonly posts: readonly number[];
   /** The requester's place, and then each role's. */
   readonly seats: readonly Spot[];
 }
 
-export type Pose = "away" | "standing" | "working" | "cheering" | "fallen";
+export type Pose = "away" | "standing" | "working" | "cheering" | "fallen" | "resting";
 
 /** One figure. A helper with several roles is drawn at each, and `key` tells those apart. */
 export interface Placed extends Spot {
@@ -33,10 +35,10 @@ export interface Placed extends Spot {
   readonly pose: Pose;
 }
 
-/** How many figures fit by the door, and by the hearth. The caption and the story name the rest. */
+/** How many figures fit by the door. The caption and the story name the rest. */
 export const CROWD = 4;
 
-const SEAT = { width: 150, height: 186 };
+const SEAT = { width: 150, height: 202 };
 
 export function floorPlanOf(shape: Shape, roles: number): FloorPlan {
   const wide = shape === "wide";
@@ -46,7 +48,7 @@ export function floorPlanOf(shape: Shape, roles: number): FloorPlan {
   const columns = Math.ceil(count / rows);
   const pitch = Math.min(240, (width - 2 * margin) / columns);
   const scale = Math.min(wide && rows === 1 ? 1.15 : 1, pitch / SEAT.width);
-  const first = horizon + (wide ? 14 : 56) + 118 * scale;
+  const first = horizon + (wide ? 24 : 50) + 118 * scale;
   const seats = Array.from({ length: count }, (_, index) => {
     const row = Math.floor(index / columns);
     const inRow = Math.min(columns, count - row * columns);
@@ -56,11 +58,12 @@ export function floorPlanOf(shape: Shape, roles: number): FloorPlan {
   const size = wide ? 1 : 0.74;
   return {
     width,
-    height: Math.round(seats.at(-1)!.y + 80 * scale),
+    height: Math.round(seats.at(-1)!.y + 70 * scale + 20),
     horizon,
     door: { x: wide ? 112 : 64, y: horizon, scale: size },
     pact: { x: width / 2, y: 44, scale: wide ? 1 : 0.86 },
     hearth: { x: width - (wide ? 122 : 70), y: horizon, scale: size },
+    settle: { x: wide ? 750 : width / 2, y: horizon + (wide ? 12 : 34), scale: wide ? 1 : 0.9 },
     windows: wide ? [330, 750] : [],
     posts: wide ? [228, 432, 648, 852] : [134, 286],
     seats,
@@ -69,7 +72,7 @@ export function floorPlanOf(shape: Shape, roles: number): FloorPlan {
 
 /** Everyone in the script, in a fixed order, so that each figure can walk from place to place. */
 export function placesOf(script: Script, scene: Scene, plan: FloorPlan): Placed[] {
-  const { door, hearth, seats } = plan;
+  const { door, settle, seats } = plan;
   const spots = new Map<string, (Spot & { pose: Pose })[]>();
   for (const agent of [script.requester, ...Object.keys(script.cast)]) spots.set(agent, []);
   const put = (agent: string, spot: Spot, pose: Pose): void =>
@@ -95,15 +98,11 @@ export function placesOf(script: Script, scene: Scene, plan: FloorPlan): Placed[
     const scale = 0.8 * door.scale;
     put(agent, { x: door.x + index * 56 * scale, y: door.y + 34 * door.scale, scale }, "standing");
   });
-  const resting = scene.falls.filter(({ cause }) => cause !== "released").map(({ agent }) => agent);
-  [...new Set(resting)].filter(unseen).slice(-CROWD).forEach((agent, index) => {
-    const scale = 0.7 * hearth.scale;
-    put(agent, {
-      x: hearth.x + (55 - index * 16) * scale,
-      y: hearth.y + (16 + index * 8) * scale,
-      scale,
-    }, "fallen");
-  });
+  const resting = scene.falls.findLast(({ agent, cause }) => cause !== "released" && unseen(agent));
+  if (resting) {
+    const { x, y, scale } = settle;
+    put(resting.agent, { x: x + 42 * scale, y: y - 42 * scale, scale: 0.66 * scale }, "resting");
+  }
 
   const outside = { ...door, scale: 0.7 * door.scale, pose: "away" as const };
   return [...spots].flatMap(([agent, its]) =>

@@ -11,7 +11,7 @@ export function Room({ plan, id }: { plan: FloorPlan; id: string }): JSX.Element
     .map((x) =>
       `M${middle + x} ${horizon}L${middle + x * (1 + (height - horizon) / 300)} ${height}`
     );
-  const [top, bottom] = [seats[0]!.y - 46 * seats[0]!.scale, height - 12];
+  const [top, bottom] = [seats[0]!.y - 46 * seats[0]!.scale, height - 8];
   const rug = (inset: number): string => {
     const half = Math.min(middle - 6, middle - seats[0]!.x + 150) - inset;
     return `M${middle - half + 26} ${top + inset}H${middle + half - 26}L${middle + half} ${
@@ -41,7 +41,7 @@ export function Room({ plan, id }: { plan: FloorPlan; id: string }): JSX.Element
       <rect class="floor" y={horizon} width={width} height={height - horizon} />
       <path class="boards" d={boards.join("")} />
       <rect y={horizon} width={width} height="7" fill="#0003" />
-      {windows.map((x) => <Window key={x} x={x} horizon={horizon} />)}
+      {windows.map((x, index) => <Window key={x} orb={index === 0} x={x} horizon={horizon} />)}
       <path class="rug" d={rug(0)} />
       <path class="rug-trim" d={rug(6)} />
       <g transform={transformOf(plan.door)}>
@@ -59,6 +59,10 @@ export function Room({ plan, id }: { plan: FloorPlan; id: string }): JSX.Element
           } 22h22q24 10 32 28V0h16v50q8-18 32-28h22Q${x + 16} 36 ${x + 8} 78V${horizon + 4}z`}
         />
       ))}
+      <g transform={transformOf(plan.settle)}>
+        <path class="beam" d="M-62-24H62V4h-8v-8H-54v8h-8z" />
+        <rect x="-64" y="-30" width="128" height="9" rx="4" fill="#1f5f5a" />
+      </g>
       <rect class="beam" width={width} height="24" />
       <rect y="24" width={width} height="5" fill="#0002" />
       {windows.length > 0 && posts.map((x, index) => (
@@ -73,12 +77,12 @@ export function Room({ plan, id }: { plan: FloorPlan; id: string }): JSX.Element
   );
 }
 
-function Window({ x, horizon }: { x: number; horizon: number }): JSX.Element {
+function Window({ x, orb, horizon }: { x: number; orb: boolean; horizon: number }): JSX.Element {
   const arch = "M-36 160V98q0-34 36-52 36 18 36 52v62z";
   return (
     <g transform={`translate(${x} 0)`}>
       <path class="sky" d={arch} />
-      <circle class="orb" cx="15" cy="88" r="9" />
+      {orb && <circle class="orb" cx="15" cy="88" r="9" />}
       <path class="stars" d="M-20 92h0m9-20h0m-14 44h0m46-4h0m-29-8h0" />
       <path class="hills" d="M-36 160v-26q18-16 38-2 16-12 34-6v34z" />
       <path class="frame" d={`${arch}M0 46v114m-36-52h72`} />

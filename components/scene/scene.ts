@@ -12,8 +12,6 @@ export interface Bench {
   points: number;
   /** One for each rule, on the newest submission. */
   verdicts: Verdict[];
-  /** Whether its holder took it over from another. */
-  replaced: boolean;
 }
 
 /** A holder who lost its role. */
@@ -49,7 +47,7 @@ export function sceneAt(script: Script, position: number): Scene {
 
 function openBenches({ roles }: Script): Bench[] {
   return roles.map(({ name, points, rules }) => (
-    { name, points, status: "open", verdicts: rules.map(() => "pending"), replaced: false }
+    { name, points, status: "open", verdicts: rules.map(() => "pending") }
   ));
 }
 
@@ -107,7 +105,7 @@ function happen(scene: Scene, fact: Fact, script: Script, round: number): void {
       scene.falls.push({ agent: fact.agent, role: fact.role, cause: fact.cause });
       return;
     case "claimed":
-      Object.assign(bench, { status: "waiting", holder: fact.agent, replaced: true });
+      Object.assign(bench, { status: "waiting", holder: fact.agent });
       bench.verdicts.fill("pending");
       scene.pact!.parties = joined(scene.pact!.parties, fact.agent);
       scene.pact!.signed = joined(scene.pact!.signed, fact.agent);

@@ -3,7 +3,7 @@ import { Figure } from "../art/figure.tsx";
 import { floorPlanOf, placesOf, type Shape, transformOf } from "./floor_plan.ts";
 import { Chest, clipped, Desk, Parchment, Scales } from "./props.tsx";
 import { Room } from "./room.tsx";
-import type { Scene } from "./scene.ts";
+import type { Bench, Scene } from "./scene.ts";
 import type { Beat, Script } from "./script.ts";
 
 interface StageProps {
@@ -20,6 +20,7 @@ export function Stage({ script, scene, beat, shape }: StageProps): JSX.Element {
   const [head, ...seats] = plan.seats;
   const places = placesOf(script, scene, plan);
   const speaker = beat.fact.type === "said" && places.find(({ agent }) => agent === beat.by);
+  const resting = places.find(({ pose }) => pose === "resting")?.agent;
   const isReference = (agent?: string): boolean => script.cast[agent ?? ""]?.mark === "reference";
   const nameOf = (agent: string): string => clipped(script.cast[agent]?.name ?? "An agent", 16);
   const label = (agent: string | undefined, status: string): JSX.Element => (
@@ -28,6 +29,12 @@ export function Stage({ script, scene, beat, shape }: StageProps): JSX.Element {
       <text class="status" y="59">{isReference(agent) && "reference · "}{status}</text>
     </>
   );
+  const benchLabel = ({ name, holder, status }: Bench): JSX.Element => {
+    const fall = holder ? undefined : scene.falls.findLast(({ role }) => role === name);
+    return fall && fall.cause !== "released"
+      ? label(fall.agent, "lost the role")
+      : label(holder, status);
+  };
   const summary = benches.map(({ name, status }) => `${name} is ${status}`).join(", ");
   return (
     <svg
@@ -48,10 +55,18 @@ export function Stage({ script, scene, beat, shape }: StageProps): JSX.Element {
           <g key={place.key} class={`player ${place.pose}`} transform={transformOf(place)}>
             <ellipse class="shadow" rx="34" ry="5" />
             <Figure id={place.agent} />
-            {place.pose === "fallen" && <text class="snore" x="-66" y="-44">z z</text>}
+            {["fallen", "resting"].includes(place.pose) && (
+              <text class="snore" x="-66" y="-44">z z</text>
+            )}
           </g>
         ))}
       </g>
+      {resting && (
+        <text class="tag-line" transform={transformOf(plan.settle)} y="-9">
+          {clipped(nameOf(resting), isReference(resting) ? 9 : 16)}
+          {isReference(resting) && " · reference"}
+        </text>
+      )}
       <g transform={transformOf(head!)}>
         <Chest
           open={outcome !== undefined && benches.some(({ status }) => status === "accepted")}
@@ -61,7 +76,7 @@ export function Stage({ script, scene, beat, shape }: StageProps): JSX.Element {
       {benches.map((bench, index) => (
         <g key={bench.name} transform={transformOf(seats[index]!)}>
           <Desk bench={bench} />
-          {label(bench.holder, bench.status)}
+          {benchLabel(bench)}
         </g>
       ))}
       {benches.map(({ name, status, points }, index) => {

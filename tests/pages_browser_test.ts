@@ -1,0 +1,303 @@
+import assert from "node:assert/strict";
+import { Buffer } from "node:buffer";
+import { fileURLToPath } from "node:url";
+import { gzipSync } from "node:zlib";
+import type { Page } from "playwright-core";
+import { accessibilityFaults, browserTest, type OpenTab } from "./support/browser.ts";
+import { GOLDEN, GOLDEN_FOLDER } from "./support/golden.ts";
+import { as, bind, NOTE_MISSION, post, testHall } from "./support/hall.ts";
+import { invite } from "./support/owners.ts";
+import { drill, MARKUP, missionFile, read, SEED } from "./support/pages.ts";
+
+const DOSSIERS = fileURLToPath(GOLDEN_FOLDER);
+const BOARD_SCRIPT_BYTES = 40_000;
+const PATIENCE_MS = 120_000;
+
+function shows(page: Page, selector: string, text: string): Promise<void> {
+  return page.locator(selector).filter({ hasText: text }).first().waitFor({ timeout: PATIENCE_MS });
+}
+
+const press = (page: Page, name: string) => page.getByRole("button", { name, exact: true }).click();
+
+/** The verdict of the audit that the page says it ran on `subject`. */
+async function verdictOn(page: Page, subject: string): Promise<string | null> {
+  await shows(page, ".findings > p", subject);
+  return await page.locator("[data-verdict]").getAttribute("data-verdict");
+}
+
+// One browser, and nearly always one hall, since each new hall builds its scripts again.
+browserTest("the pages, in Chromium", async (openTab, t) => {
+  await using hall = await testHall({ seed: SEED });
+  const step = (name: string, fn: (open: OpenTab) => Promise<void>) =>
+    t.step(name, async () => {
+      // Motion is off unless a step asks for it, since drawing it without a GPU slows everything.
+      const tabs = [];
+      try {
+        await fn(async (path, options) => {
+          tabs.push(
+            await openTab(new URL(path, hall.url), { reducedMotion: "reduce", ...options }),
+          );
+          return tabs.at(-1);
+        });
+        assert.deepEqual(tabs.flatMap(({ complaints }) => complaints), []);
+      } finally {
+        for (const { page } of tabs) await page.close();
+      }
+    });
+
+  await step("a hall with no missions says so", async (open) => {
+    const { page } = await open("/");
+    await shows(page, "#current", "No mission has been posted yet");
+    assert.deepEqual(await accessibilityFaults(page), []);
+  });
+
+  await step("Home shows the drill as it runs and closes, and replays it", async (open) => {
+    // Its clock stands still, so the drill waits for Scribe until the test lets the time pass.
+    const clock = { now: Date.now() };
+    await using fresh = await testHall({ live: true, party: "drill", now: () => clock.now });
+    const { page } = await open(fresh.url);
+    await shows(page, "#scene .wide .bench.working", "planner");
+    clock.now += 5000;
+    await shows(page, "#scene .caption", "The reward is given");
+    await shows(page, "#current .posting", "completed drill");
+    await page.getByRole("link", { name: "Watch the demo" }).click();
+    await page.locator("#scene .wide .reward.paid").first().waitFor({ state: "detached" });
+    await shows(page, "#scene .wide .parchment", "The pact");
+    assert.equal(new URL(page.url()).pathname, "/");
+    await page.close();
+  });
+
+  const mission = await drill(hall);
+
+  await step("a mission's page follows it live, and users' markup stays text", async (open) => {
+    const { page } = await open(mission.url);
+    await shows(page, ".connection", "Live");
+    await page.locator("#event-0 summary").click();
+    const input = page.getByRole("link", { name: "a & b #1.csv", exact: true });
+    await input.focus();
+
+    await mission.bind();
+    await shows(page, "#messages .prose", MARKUP);
+    await mission.replace();
+    await shows(page, "#roles", "defaulted: went silent");
+    await mission.fail();
+    await shows(page, "#roles", "Why the last attempt failed");
+    assert.deepEqual(await accessibilityFaults(page), []);
+    await mission.complete();
+    await hall.settle();
+    await shows(page, ".connection", "The mission has closed");
+    await shows(page, "#scene .caption", "The reward is given");
+
+    assert.equal(
+      await page.locator("#current").textContent(),
+      (await read(mission.url)).part("current"),
+    );
+    assert.ok(await input.evaluate((link) => link === document.activeElement), "the focus stayed");
+    assert.ok(await page.locator("#event-0 .evidence").isVisible(), "the card stayed turned");
+    assert.equal(await page.locator("h1").textContent(), MARKUP);
+    assert.equal(await page.locator("#summary bdi").textContent(), MARKUP);
+    assert.equal(await page.locator("#files td").last().textContent(), MARKUP);
+    assert.equal(await page.locator("#files .diff .added").textContent(), `+${MARKUP}\n`);
+    assert.equal(await page.locator("main :is(img, i, script, th b)").count(), 0);
+
+    // This button came with a live update.
+    await press(page, "Audit it in this browser");
+    await shows(page, "#receipt [data-verdict=pass]", MARKUP);
+  });
+
+  await step("the scene steps, scrubs and follows links, by keyboard", async (open) => {
+    const { page } = await open(`${mission.url}?event=4`, { reducedMotion: "no-preference" });
+    const moving = () =>
+      page.evaluate(() =>
+        document.getAnimations().map((it) => it.transitionProperty ?? it.animationName)
+      );
+    await shows(page, "#scene .caption", "<i>Quill</i>");
+    assert.equal(await page.locator(".wide .player.fallen").count(), 1);
+    await page.locator("[aria-label='Step forward']:enabled").focus();
+    await page.evaluate(() =>
+      addEventListener(
+        "transitionrun",
+        ({ propertyName }) => document.body.setAttribute(`data-${propertyName}`, "moved"),
+      )
+    );
+    await page.keyboard.press("Enter");
+    await shows(page, "#scene .caption", "A replacement arrives");
+    await page.locator("body[data-transform=moved]").waitFor();
+
+    await page.keyboard.press("Tab");
+    await page.keyboard.press("Home");
+    await shows(page, "#scene .caption", "A call goes out");
+    await page.getByRole("link", { name: "Show event 2 in the scene" }).press("Enter");
+    await shows(page, "#scene .caption", "The pact is sealed");
+    assert.equal(new URL(page.url()).search, "?event=2");
+
+    await press(page, "Play");
+    await page.waitForFunction(() =>
+      document.querySelector(".wide .gem.fail, .wide .player.resting")
+    );
+    assert.ok((await moving()).includes("flicker"));
+    await page.emulateMedia({ reducedMotion: "reduce" });
+    await page.waitForFunction(() => document.getAnimations().length === 0);
+    await page.getByRole("slider").press("End");
+    await page.getByRole("button", { name: "Replay" }).waitFor();
+  });
+
+  await step(
+    "a page catches up after a pause, and after the hall was out of reach",
+    async (open) => {
+      const other = await drill(hall);
+      const { page, complaints } = await open(other.url);
+      await press(page, "Pause updates");
+      await shows(page, ".connection", "Paused");
+      await other.bind();
+
+      await page.route("**/stream?*", (route) => route.fulfill({ status: 502 }));
+      await press(page, "Resume updates");
+      await shows(page, ".connection", "Reconnecting");
+      assert.equal(await page.locator("#messages").count(), 0);
+      await page.unrouteAll();
+      await shows(page, "#messages", MARKUP);
+      for (const complaint of complaints.splice(0)) assert.match(complaint, /502/);
+    },
+  );
+
+  await step("a file downloads, and never runs on the hall's origin", async (open) => {
+    const { page } = await open(mission.url);
+    for (const name of ["page.html", "image.svg"]) {
+      const address = await page.getByRole("link", { name: `Download ${name}` }).getAttribute(
+        "href",
+      );
+      const saved = page.waitForEvent("download");
+      await page.evaluate((address) => void (location.href = address), address);
+      assert.equal((await saved).suggestedFilename(), name);
+      await page.getByRole("link", { name, exact: true }).click();
+      await shows(page, ".whole-file pre", "<script>localStorage.ran");
+      await page.goBack();
+    }
+    assert.equal(await page.evaluate(() => localStorage.ran), undefined);
+  });
+
+  await step("the golden dossiers audit in the browser, and each forgery fails", async (open) => {
+    const { page } = await open(`/verify?mission=${mission.id}`);
+    const chooser = page.locator(".dropzone input:enabled");
+    for (const [name, { expected: [verdict, outcome] }] of Object.entries(GOLDEN)) {
+      await chooser.setInputFiles(`${DOSSIERS}${name}.json`);
+      assert.equal(await verdictOn(page, `${name}.json`), verdict, name);
+      await shows(page, "[data-verdict]", `: ${outcome}`);
+    }
+    await chooser.setInputFiles({
+      name: "junk.json",
+      mimeType: "application/json",
+      buffer: Buffer.from(MARKUP),
+    });
+    assert.equal(await verdictOn(page, "junk.json"), "fail");
+
+    await page.getByText("Require a hall's key").click();
+    await page.getByPlaceholder("did:key").fill(hall.instance.key);
+    await chooser.setInputFiles(`${DOSSIERS}drill.json`);
+    await shows(page, "[data-verdict=fail]", "wrong_hall");
+
+    await press(page, "Use this hall's dossier");
+    assert.equal(await verdictOn(page, "This hall's dossier"), "pass");
+    const caught = {
+      "Edit a delivered file": "at files",
+      "Flip a verdict": "bad_signature",
+      "Drop an event": "at events[4]",
+      "Move a clock": "at events[1]",
+      "Inflate the reward": "receipt_differs",
+      "Forge the log proof": "not_logged",
+    };
+    for (const [forgery, flaw] of Object.entries(caught)) {
+      await press(page, forgery);
+      await shows(page, "[data-verdict=fail]", flaw);
+    }
+    assert.deepEqual(await accessibilityFaults(page), []);
+    await press(page, "Put it back");
+    assert.equal(await verdictOn(page, "as it came"), "pass");
+  });
+
+  await step("the board keeps current, on little script", async (open) => {
+    const { page } = await open("/board");
+    await shows(page, ".connection", "Live");
+    await post(mission.requester, missionFile("W".repeat(80)));
+    await shows(page, ".posting", "W".repeat(80));
+    const scripts = await page.evaluate(() =>
+      performance.getEntriesByType("resource").map(({ name }) => name).filter((name) =>
+        name.endsWith(".js")
+      )
+    );
+    const sizes = await Promise.all(
+      scripts.map(async (url) => gzipSync(await (await fetch(url)).bytes()).length),
+    );
+    const total = sizes.reduce((sum, size) => sum + size);
+    console.log(`The board loads ${total} bytes of gzipped script.`);
+    assert.ok(total < BOARD_SCRIPT_BYTES);
+  });
+
+  await step("the board and a mission read without JavaScript", async (open) => {
+    const { page } = await open("/board", { javaScriptEnabled: false });
+    await page.getByRole("searchbox").fill("onerror");
+    await press(page, "Search");
+    await page.getByRole("link", { name: "completed" }).click();
+    await page.getByRole("heading", { name: MARKUP }).getByRole("link").click();
+    await shows(page, "#receipt", "The mission is completed");
+    await page.locator("#event-1 summary").press("Enter");
+    assert.ok(await page.locator("#event-1 .evidence").isVisible());
+  });
+
+  await step("every page fits a phone, and axe finds nothing, in light and dark", async (open) => {
+    const owner = await invite(hall, "acme");
+    const helper = await owner.agent("W".repeat(60), ["writing"]);
+    const roles = Object.fromEntries(
+      Array.from({ length: 16 }, (_, index) => [`${"W".repeat(29)}${index}`, {
+        skills: ["writing"],
+        after: index > 3 ? [`${"W".repeat(29)}${index - 4}`] : [],
+        outputs: { [`${index}.md`]: [{ rule: "review" }] },
+      }]),
+    );
+    const crowded = await post(mission.requester, { ...NOTE_MISSION, roles });
+    await bind(crowded, mission.requester, helper);
+    await (await as(helper, crowded)).say("W".repeat(300), "question");
+
+    const { page, complaints } = await open("/account");
+    const examine = async (): Promise<void> => {
+      for (const [width, colorScheme] of [[390, "dark"], [1280, "light"]] as const) {
+        await page.setViewportSize({ width, height: 800 });
+        await page.emulateMedia({ colorScheme });
+        const where = `${page.url()}, ${colorScheme}`;
+        assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), width, where);
+        assert.deepEqual(await accessibilityFaults(page), [], where);
+      }
+    };
+    await examine();
+    const { secret } = await owner.desk.manage("owner.link", {});
+    await page.goto(`${hall.url}/signin/${secret}`);
+    await examine();
+    await press(page, "Sign in");
+    await press(page, "Pair an agent");
+    await shows(page, ".notice pre", "--code");
+    await examine();
+
+    const patch = (await read(mission.url)).link("fix.patch")!;
+    const paths = [
+      "/",
+      "/board",
+      "/rankings",
+      "/verify",
+      mission.url,
+      patch,
+      `/missions/${crowded}`,
+      `/profiles/${mission.warden.id}`,
+      `/profiles/${helper.id}`,
+    ];
+    for (const url of paths.map((path) => String(new URL(path, hall.url)))) {
+      assert.equal((await page.goto(url))!.status(), 200, url);
+      assert.deepEqual((await read(url)).inline, [], url);
+      await examine();
+    }
+    assert.deepEqual(complaints, []);
+    await page.goto(`${hall.url}/nowhere`);
+    await examine();
+    for (const complaint of complaints.splice(0)) assert.match(complaint, /404/);
+  });
+});
