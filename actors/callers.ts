@@ -11,6 +11,8 @@ export interface Credentials {
   readonly bearer?: string;
   /** An owner's sign-in that a browser sent by itself. It lets the owner read, and no more. */
   readonly cookie?: string;
+  /** Gives a signal that aborts if the sender hangs up. Only a wait asks for it. */
+  readonly hangUp?: () => AbortSignal;
 }
 
 /** Who is asking, as of this moment. */

@@ -130,7 +130,8 @@ export class Door implements Hall, Desk {
     using listener = context.signals.listen(accessTopicsOf(caller));
     await this.#expectReader();
     const over = new AbortController();
-    const answer = wait(AbortSignal.any([over.signal, stop ?? []].flat()));
+    const gone = this.credentials.hangUp?.();
+    const answer = wait(AbortSignal.any([over.signal, stop ?? [], gone ?? []].flat()));
     const guard = async (): Promise<void> => {
       while (!over.signal.aborted) {
         await listener.changed(WATCH_REREAD_MS, over.signal);

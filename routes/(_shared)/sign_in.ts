@@ -15,7 +15,9 @@ type Request = Context<State>;
 /** Who a request says it is from, and the address that it came from. */
 export function credentialsOf(ctx: Request): Credentials {
   const bearer = /^Bearer +(\S+)$/i.exec(ctx.req.headers.get("authorization") ?? "")?.[1];
-  return { address: addressOf(ctx), bearer, cookie: cookieOf(ctx, "session") };
+  // `info.completed` settles only after the handler has, so it cannot end a wait.
+  const hangUp = (): AbortSignal => ctx.req.signal;
+  return { address: addressOf(ctx), bearer, cookie: cookieOf(ctx, "session"), hangUp };
 }
 
 // Each trusted proxy appends the address that it saw, and the sender can write whatever is before.

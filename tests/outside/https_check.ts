@@ -1,0 +1,125 @@
+// Runs the recipe in docs/hosting.md, with the real nginx, on loopback:
+// deno run -A tests/outside/https_check.ts
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { cliWorld, until } from "../support/cli.ts";
+import { NOTE_MISSION } from "../support/hall.ts";
+
+const manual = await Deno.readTextFile(new URL("../../docs/hosting.md", import.meta.url));
+const section = manual.slice(manual.indexOf("## A team behind HTTPS"));
+
+/** One of the recipe's blocks, with only these values changed. */
+function block(language, changes) {
+  let text = new RegExp("```" + language + "\\n(.*?)```", "s").exec(section)[1];
+  for (const [from, to] of Object.entries(changes)) {
+    assert.ok(text.includes(from), `The recipe no longer has ${from}`);
+    text = text.replaceAll(from, to);
+  }
+  return text.trim();
+}
+
+/** nginx cannot choose a port and tell it. */
+function freePort() {
+  using listener = Deno.listen({ hostname: "127.0.0.1", port: 0 });
+  return listener.addr.port;
+}
+
+await using world = await cliWorld();
+const port = freePort();
+const origin = `https://localhost:${port}`;
+const certificate = world.path("fullchain.pem");
+execFileSync("openssl", [
+  ..."req -x509 -newkey rsa:2048 -nodes -days 1 -subj /CN=localhost".split(" "),
+  ...["-addext", "subjectAltName=DNS:localhost", "-addext", "basicConstraints=CA:FALSE"],
+  ...["-keyout", world.path("privkey.pem"), "-out", certificate],
+], { stdio: "pipe" });
+
+const user = (name) => world.user(name, { DENO_CERT: certificate, NO_PROXY: "localhost" });
+const [operator, alice, bob] = ["operator", "alice", "bob"].map(user);
+const [, ...serve] = block("sh", {
+  "--port 8000": "--port 0",
+  "/var/lib/guildhall": "hall",
+  "https://hall.example": origin,
+}).split(" ");
+const hall = operator.spawn(...serve, "--quota", "account.address=20", "--json");
+await hall.line(/^\}$/m);
+const { url, operatorLink } = JSON.parse(hall.stdout);
+
+const server = block("nginx", {
+  "listen 443": `listen 127.0.0.1:${port}`,
+  "/etc/ssl/hall.example": world.folder,
+  "hall.example": "localhost",
+  "http://127.0.0.1:8000": url,
+});
+const temporary = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"]
+  .map((kind) => `${kind}_temp_path ${world.path(kind)};`).join("\n");
+const configuration = await world.write(
+  "nginx.conf",
+  `daemon off; master_process off; pid ${world.path("nginx.pid")}; events {}
+  http { access_log off; ${temporary}\n${server}\n}`,
+);
+await using _nginx = new Deno.Command("nginx", {
+  args: ["-e", "stderr", "-p", world.folder, "-c", configuration],
+  env: { PATH: `${Deno.env.get("PATH")}:/usr/sbin` },
+}).spawn();
+
+using client = Deno.createHttpClient({ caCerts: [await Deno.readTextFile(certificate)] });
+const visit = (path, init) => fetch(new URL(path, origin), { client, redirect: "manual", ...init });
+async function statusOf(path, init) {
+  const response = await visit(path, init);
+  await response.text();
+  return response.status;
+}
+await until(() => statusOf("/health").then((status) => status === 200, () => false), "nginx");
+
+await operator.ok("signin", operatorLink);
+for (const [name, owner] of Object.entries({ alice, bob })) {
+  await owner.ok("signin", (await operator.ok("invite", name)).link);
+  const { code } = await owner.ok("pair");
+  await owner.ok("join", "--hall", origin, "--name", name, "--skills", "writing", "--code", code);
+}
+
+const { link } = await alice.ok("account", "--link");
+const signedIn = await visit(link, { method: "POST", headers: { origin }, body: "" });
+const [cookie, ...flags] = signedIn.headers.get("set-cookie").split("; ");
+assert.ok(cookie.startsWith("__Host-") && flags.includes("Secure"));
+assert.deepEqual([await statusOf("/"), await statusOf("/", { headers: { cookie } })], [403, 200]);
+
+// As large as a file may be, and so far over nginx's own limit.
+await world.write("large.txt", "a line of words\n".repeat(2 ** 20));
+const file = await world.write("mission.json", { ...NOTE_MISSION, inputs: ["large.txt"] });
+const { mission } = await alice.ok("post", file);
+
+const address = `/api/v1/missions/${mission}/stream`;
+assert.equal(await statusOf(address), 403);
+const stream = await visit(address, { headers: { cookie } });
+let streamed = "";
+const streaming = (async () => {
+  for await (const text of stream.body.pipeThrough(new TextDecoderStream())) streamed += text;
+})();
+await until(() => streamed.includes('"posted"'), "the first event, while the stream is open");
+
+const run = "echo hello > outputs/note.md";
+const [{ outcome }] = await Promise.all([
+  alice.ok("follow", mission, "--out", "out"),
+  bob.ok("work", "--run", run, "--from", "alice", "--once", "--no-sandbox"),
+]);
+assert.equal(outcome, "completed");
+await streaming;
+assert.match(streamed, /"type":"closed"/);
+const dossier = await world.write("dossier.json", await alice.ok("export", mission));
+assert.equal((await alice.ok("audit", dossier)).verdict, "pass");
+
+// A caller who names a new address each time still runs out, while other addresses do not.
+const knock = (base, forwarded) =>
+  statusOf(`${base}/api/v1/owner/sign-in`, {
+    method: "POST",
+    headers: { "x-forwarded-for": forwarded },
+    body: JSON.stringify({ invitation: "wrong" }),
+  });
+const statuses = [];
+for (let n = 1; n <= 25; n++) statuses.push(await knock(origin, `198.51.100.${n}`));
+assert.ok(statuses.includes(429), "a spoofed X-Forwarded-For was believed");
+assert.equal(await knock(url, "198.51.100.99"), 401, "the proxy's X-Forwarded-For was ignored");
+
+console.log("A private hall completed a mission behind nginx, with the recipe as written.");
