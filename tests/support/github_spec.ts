@@ -1,17 +1,29 @@
 import assert from "node:assert/strict";
-import { createRequire } from "node:module";
 import { Ajv } from "ajv";
 import addFormats from "ajv-formats";
+import { digestOf } from "../../protocol/trust/digest.ts";
 
-// The package's index loads every edition, 400 MB in all. This one file is 13 MB.
-const SPEC = "@octokit/openapi/generated/api.github.com.json";
+// The package holds every edition, 400 MB in all, and `deno task` downloads whatever the lock file
+// names. So it stays out of there, and the one file that is read is pinned by its digest instead.
+const PACKAGE = "npm:@octokit/openapi@24.0.0";
+const SPEC_DIGEST = "sha256:711f6171fc1095c572ee485dfaffd85888b890e19648dba786ebb7dc2fd157c2";
+
+function loadSpec() {
+  const locate = `import "${PACKAGE}/package.json" with { type: "json" };
+    console.log(import.meta.resolve("${PACKAGE}/generated/api.github.com.json"));`;
+  const args = ["eval", "--quiet", "--no-lock", "--no-config", locate];
+  const { stdout } = new Deno.Command(Deno.execPath(), { args, stderr: "inherit" }).outputSync();
+  const bytes = Deno.readFileSync(new URL(new TextDecoder().decode(stdout).trim()));
+  assert.equal(digestOf(bytes), SPEC_DIGEST);
+  return JSON.parse(new TextDecoder().decode(bytes));
+}
 
 let spec;
 const ajv = addFormats(new Ajv({ strict: false, code: { optimize: false }, inlineRefs: false }));
 const validators = new Map();
 
 function resolved(node) {
-  spec ??= createRequire(import.meta.url)(new URL(import.meta.resolve(SPEC)).pathname);
+  spec ??= loadSpec();
   if (!node.$ref) return node;
   return node.$ref.split("/").slice(1).reduce((parent, key) => parent[key], spec);
 }
