@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import {
+  abandon,
   accept,
   apply,
   ATTESTED,
@@ -15,6 +16,7 @@ import {
   grant,
   hall,
   HOUR,
+  intend,
   JUDGED,
   MINUTE,
   outage,
@@ -22,6 +24,7 @@ import {
   posted,
   propose,
   RECOMPUTED,
+  record,
   release,
   requester,
   role,
@@ -29,13 +32,17 @@ import {
   scout,
   scribe,
   select,
+  settle,
+  settledBy,
   START,
   submit,
   timeUp,
+  unwind,
   wait,
   withdraw,
 } from "../../tests/support/story.ts";
 import { GuildError } from "../errors.ts";
+import { Effect } from "../settlement/statement.ts";
 import { ENDINGS, Fact, Leaving, RoleEnd } from "./facts.ts";
 import { nextSteps } from "./next.ts";
 import { draftOf, nextDeadline } from "./state.ts";
@@ -54,7 +61,12 @@ const missions = fc.record({
   roles: fc.tuple(rules, rules, fc.subarray(["clean"])).map(([first, second, after]) => (
     { ...role("clean", first), ...role("report", second, { after }) }
   )),
-});
+  plan: fc.subarray(["book", "deploy", "send"]),
+}).map(({ plan, ...fields }) => plan.length > 1 ? { ...fields, ...settledBy(...plan) } : fields);
+
+/** `cancel` is listed even while a coordinator's lease makes it wait. */
+const leaseOver = (story) =>
+  story.at(Math.max(story.now, story.mission.settling?.lease?.until ?? 0));
 
 /** Every command that `who` might try, as [step, weight in the walk, move]. */
 function* attempts(story, who) {
@@ -63,7 +75,13 @@ function* attempts(story, who) {
   yield ["propose", 2, propose(who, { workMs: HOUR + story.mission.used.rounds })];
   yield ["say", 1, say(who, "question")];
   yield ["grant", 1, grant(HOUR, undefined, who)];
-  yield ["cancel", 1, cancel(who)];
+  yield ["cancel", 1, [leaseOver, cancel(who)]];
+  for (const coordinator of ["tab", "process"]) {
+    yield ["settle", 5, settle(coordinator, who)];
+    yield ["settle", 20, intend(coordinator, who)];
+    yield ["settle", 5, unwind(coordinator, who)];
+  }
+  for (const effect of Effect.options) yield ["settle", 30, record(effect, who)];
   for (const name of NAMES) {
     yield [`apply ${name}`, 6, apply(who, name)];
     yield [`submit ${name}`, 40, submit(who, name)];
@@ -137,6 +155,7 @@ Deno.test("on any walk, nextSteps is exact, silence closes, the pact holds and p
       const ripe = fields.select === "best" && story.mission.applicants.length > 2 && !story.party;
       next.push(...Array(ripe ? 60 : 3).fill(story.and(timeUp())));
       next.push(...taken(story, [wait(MINUTE), outage(story.now, story.now + MINUTE)]));
+      next.push(story.and(abandon()));
       story = next[roll % next.length];
       for (const { type } of story.facts) reached.add(type);
     }

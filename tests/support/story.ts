@@ -16,9 +16,13 @@ import { draftOf, type Mission, nextDeadline, type Role } from "../../protocol/m
 import type { Terms } from "../../protocol/mission/terms.ts";
 import { parse } from "../../protocol/parse.ts";
 import { Receipt, receiptOf } from "../../protocol/receipt/receipt.ts";
+import { turnsOf } from "../../protocol/settlement/journal.ts";
+import { planDigestOf } from "../../protocol/settlement/settling.ts";
+import type { Effect } from "../../protocol/settlement/statement.ts";
 import { utf8 } from "../../protocol/text/decode.ts";
 import { digestOf, digestOfJson } from "../../protocol/trust/digest.ts";
 import { type Signature, type Signer, signerFromSeed } from "../../protocol/trust/keys.ts";
+import { sign } from "../../protocol/trust/signing.ts";
 
 // Stories over the real `decide`. It trusts signatures, so these carry a blank one.
 
@@ -68,6 +72,35 @@ export function role(name: string, rules: object[] = [RECOMPUTED], more: object 
 
 /** Two roles, `clean` and then `report`. */
 export const PAIR = { ...role("clean"), ...role("report", [RECOMPUTED], { after: "clean" }) };
+
+/** The key of the site that `settledBy` names. */
+export const site = await character(8);
+const SITE = "https://site.example";
+const DECLARATION = await sign(site.signer, "declaration", {
+  version: 1,
+  site: SITE,
+  key: site.agent,
+  mcp: "/mcp",
+  page: "/",
+  actions: {
+    book: {
+      kind: "reservable",
+      reserve: "hold",
+      confirm: "keep",
+      cancel: "free",
+      status: "ask",
+      lifetimeMs: HOUR,
+    },
+    deploy: { kind: "compensable", execute: "deploy", compensate: "undo", status: "ask" },
+    send: { kind: "irreversible", execute: "send", status: "ask" },
+  },
+});
+
+/** The fields of a mission file that settles by these actions, each a step of the same name. */
+export function settledBy(...actions: ("book" | "deploy" | "send")[]): object {
+  const steps = actions.map((action) => [action, { site: SITE, action }]);
+  return { settlement: Object.fromEntries(steps), declarations: [DECLARATION] };
+}
 
 /** The terms of a mission file with one role, `clean`, and these fields. */
 export function termsWith(fields: object = {}): Terms {
@@ -190,6 +223,48 @@ export function say(who: Character, kind: BodyOf<"say">["kind"] = "message"): Mo
 
 export function grant(ms: number, role?: string, who = requester): Move {
   return move(who, () => ({ type: "grant", role, ms }));
+}
+
+/** The hall's word that the requester removed the posting. */
+export const abandon = (): Move =>
+  move(hall, ({ terms }) => ({ type: "abandon", file: terms.posting.digest, by: requester.agent }));
+
+const planIn = (mission: Mission): FileRef["digest"] =>
+  mission.terms.settlement ? planDigestOf(mission) : NOTHING;
+
+export function settle(coordinator = "tab", who = requester): Move {
+  return move(who, (mission) => ({
+    type: "settle",
+    coordinator,
+    plan: planIn(mission),
+    guarantee: mission.terms.settlement?.guarantee ?? "reserved",
+  }));
+}
+
+/** The intent of the best turn or, with a `rank`, of a later one. */
+export function intend(coordinator = "tab", who = requester, rank = 0): Move {
+  return move(who, (mission) => {
+    const turn = mission.settling && turnsOf(mission.settling.journal)[rank];
+    const { step = "none", move = "status" } = turn ?? {};
+    const { action = "none" } = mission.terms.settlement?.steps.find(({ name }) => name === step) ??
+      {};
+    const plan = planIn(mission);
+    return { type: "intend", coordinator, plan, step, key: site.agent, action, move, input: plan };
+  });
+}
+
+/** The site's answer to the first call that lacks one. */
+export function record(effect: Effect, who = requester): Move {
+  return move(who, (mission) => {
+    const entry = mission.settling?.journal.entries.find(({ open }) => open);
+    const about = { step: entry?.step.name ?? "none", intent: entry?.open?.intent ?? NOTHING };
+    const payload = { plan: planIn(mission), ...about, effect };
+    return { type: "record", statement: { payload, signature: BLANK } };
+  });
+}
+
+export function unwind(coordinator = "tab", who = requester): Move {
+  return move(who, () => ({ type: "unwind", coordinator }));
 }
 
 export function outage(from: number, to: number): Move {
