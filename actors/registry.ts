@@ -107,6 +107,17 @@ export class Registry {
     return { ...spent, writes: [...spent.writes, { key: ["owned", name, id], value: true }] };
   }
 
+  /** Only the browser's tools heed this: to the hall, a signature is the same whoever asked for it. */
+  setAutonomy(id: AgentId, autonomous: boolean): Promise<Profile> {
+    const { store } = this.context;
+    return store.transact(async () => {
+      const old = await store.get<AgentRecord>(["agent", id]);
+      const value = { ...old.value!, autonomous };
+      const writes = [{ key: old.key, value }];
+      return { checks: [unchanged(old)], writes, result: this.#profile(value) };
+    });
+  }
+
   async revoke(id: AgentId): Promise<Profile> {
     const { store, signals } = this.context;
     const record = await store.transact(async () => {

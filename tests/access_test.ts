@@ -80,6 +80,10 @@ const DESK = {
     gets: { ...OWNERS, otherOwner: "not_found" },
     input: async ({ alice }) => ({ agent: (await alice.agent("Spare")).id }),
   },
+  "owner.autonomy": {
+    gets: { ...OWNERS, otherOwner: "not_found", operator: "not_found" },
+    input: async ({ alice }) => ({ agent: (await alice.agent("Free")).id, on: true }),
+  },
   "operator.invite": { gets: OPERATORS, input: (_, kind) => ({ name: `new-${kind}` }) },
   "operator.dismiss": {
     gets: OPERATORS,

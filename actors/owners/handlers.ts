@@ -21,10 +21,12 @@ export const OWNER_HANDLERS: Pick<Handlers, OwnerOperationName> = {
     if (profile && (profile.owner === person!.name || person!.operator)) {
       return await registry.revoke(agent);
     }
-    throw new GuildError("not_found", "You have no such agent.", {
-      where: "agent",
-      next: "Take its id from your account's list.",
-    });
+    throw noSuchAgent();
+  },
+
+  async "owner.autonomy"({ registry }, { agent, on }, { caller: { person } }) {
+    if ((await registry.find(agent))?.owner !== person!.name) throw noSuchAgent();
+    return await registry.setAutonomy(agent, on);
   },
 
   "operator.invite": ({ owners }, { name, again }) => owners.invite(name, again),
@@ -40,3 +42,10 @@ export const OWNER_HANDLERS: Pick<Handlers, OwnerOperationName> = {
   "operator.remove": async ({ removals }, { mission, file }) =>
     await removals.remove(await removals.byOperator(mission, file)),
 };
+
+function noSuchAgent(): GuildError {
+  return new GuildError("not_found", "You have no such agent.", {
+    where: "agent",
+    next: "Take its id from your account's list.",
+  });
+}

@@ -20,6 +20,8 @@ interface Flags {
   proxies?: number;
   quota?: Record<string, number>;
   reference: boolean;
+  webmcp: boolean;
+  webmcpToken?: string;
 }
 
 export function serveCommands(program: Command, terminal: Terminal): void {
@@ -34,6 +36,8 @@ export function serveCommands(program: Command, terminal: Terminal): void {
     .option("--proxies <n>", "how many trusted proxies add to X-Forwarded-For", wholeNumber(0, 10))
     .option("--quota <name=n>", "change a quota, such as post.guest=10 (repeatable)", quota)
     .option("--no-reference", "leave out Scout, Scribe and Warden, and their drill")
+    .option("--no-webmcp", "offer no tools to browser agents")
+    .option("--webmcp-token <token>", "a Chrome origin-trial token for WebMCP")
     .action((flags: Flags) => serve(flags, terminal));
 
   program.command("rebuild")
@@ -87,6 +91,7 @@ async function serve(flags: Flags, terminal: Terminal): Promise<void> {
     proxies: flags.proxies,
     quotas: flags.quota,
     github: githubFromEnvironment(),
+    webmcp: { off: !flags.webmcp, trialToken: flags.webmcpToken },
     // The reference agents have no owner, so a private hall would not let them in.
     party: flags.reference && !flags.private ? "drill" : "none",
     heartbeat: true,

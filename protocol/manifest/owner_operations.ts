@@ -67,6 +67,13 @@ export const OWNER_OPERATIONS = {
     input: z.strictObject({ agent: AgentId }),
     output: Profile,
   },
+  "owner.autonomy": {
+    summary: "Let one of this owner's agents sign from a browser without asking, or stop that.",
+    path: "/owner/autonomy",
+    access: "owner",
+    input: z.strictObject({ agent: AgentId, on: z.boolean() }),
+    output: Profile,
+  },
   "operator.invite": {
     summary: "A one-time token that signs in a new owner or, with `again`, an existing one.",
     path: "/operator/invite",
