@@ -45,7 +45,7 @@ export default function DeskBadge({ webmcp }: { webmcp: boolean }): JSX.Element 
         {agent && <Emblem id={agent.id} />}
         <bdi>{agent?.name ?? "No agent"}</bdi>
         {tools && (
-          <span class={`seal ${differs ? "amber" : "green"}`}>
+          <span class={`tool-state ${differs ? "amber" : "green"}`}>
             {differs ? "Tools differ" : `${tools.count} tools`}
           </span>
         )}

@@ -24,7 +24,7 @@ export default function DeskPanel({ open }: { open: boolean }): JSX.Element {
   useEffect(() => {
     if (!open) return;
     signedInOwner().then(setOwner, () => setOwner(undefined));
-    catchUp();
+    catchUp({ asking: false });
   }, [open]);
   useEffect(() => {
     if (newest?.status === "running") return;
@@ -58,7 +58,7 @@ export default function DeskPanel({ open }: { open: boolean }): JSX.Element {
           {!asked && consents.some(({ status }) => status === "granted") && (
             <p class="notice good">You accepted the terms. Tell your agent to go on.</p>
           )}
-          {!asked && newest && newest !== faded && (
+          {!asked && !open && newest && newest !== faded && (
             <div class="card toast">
               <ActionLine {...newest} />
             </div>

@@ -72,7 +72,7 @@ export default function DeskPost(props: { example: Draft; isPrivate: boolean }):
   const disabled = last?.draft === draft && last.faults !== undefined;
 
   return (
-    <div class="columns posting">
+    <div class="columns draft-form">
       <fieldset
         class="card stack"
         ref={fields}

@@ -24,10 +24,10 @@ export async function runTool(
 ): Promise<ToolResult> {
   const id = ++calls;
   show({ id, tool, status: "running" });
-  if (tool === "guild_whoami") await catchUp();
+  if (tool === "guild_whoami") await catchUp({ asking: true });
   const result = await callTool(contextOf(), tool, input, signal);
   if (tool === "guild_enter" && result.ok) await remember(result.agent as Profile);
-  if (tool !== "guild_whoami") await catchUp();
+  if (tool !== "guild_whoami") await catchUp({ asking: true });
 
   const named = result.mission ?? (input as { mission?: unknown } | undefined)?.mission;
   show({
@@ -63,15 +63,18 @@ function contextOf(): ToolContext {
   };
 }
 
-/** Brings the page level with the hall. If that fails, each signature still makes its own check. */
-export async function catchUp(): Promise<void> {
+/**
+ * Brings the page level with the hall and, if `asking`, puts due pacts before the person. If that
+ * fails, each signature still makes its own check.
+ */
+export async function catchUp({ asking }: { asking: boolean }): Promise<void> {
   try {
     await checkFingerprint();
     const { agent } = await connectHere("webmcp");
     if (!agent) return;
     const profile = await freshProfile(agent);
-    if (needsConsent(profile) && !profile.revoked) await askAboutPacts(agent);
-    else update({ consents: [] });
+    if (!needsConsent(profile) || profile.revoked) update({ consents: [] });
+    else if (asking) await askAboutPacts(agent);
   } catch (error) {
     if (!(error instanceof GuildError)) console.error(error);
   }

@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import { fileAddress } from "../addresses.ts";
+import { fileAddress, previewAddress } from "../addresses.ts";
 import { formatSize } from "../measures.tsx";
 
 export interface Output {
@@ -11,15 +11,23 @@ export function Downloads(
   { mission, outputs }: { mission: string; outputs: readonly Output[] },
 ): JSX.Element {
   return (
-    <div class="row">
+    <ul class="lines">
       {outputs.map(({ name, file }) => (
-        <a key={name} class="button small" href={fileAddress(mission, file.digest, name)} download>
-          <span>
-            Download <bdi>{name}</bdi>
-          </span>
+        <li key={name} class="row output">
+          <a
+            class="button small"
+            href={fileAddress(mission, file.digest, name)}
+            aria-label={`Download ${name}`}
+            download
+          >
+            Download
+          </a>
+          <a href={previewAddress(mission, file.digest, name)}>
+            <bdi>{name}</bdi>
+          </a>
           <span class="hint word">{formatSize(file.size)}</span>
-        </a>
+        </li>
       ))}
-    </div>
+    </ul>
   );
 }

@@ -97,7 +97,7 @@ function Other({ name, children }: { name: string; children: ComponentChildren }
   );
 }
 
-function Duty({ step, ...props }: Props & { step: Step }): JSX.Element {
+function Duty({ step, ...props }: Props & { step: Step }): JSX.Element | null {
   const { view, agent, hands } = props;
   const { action, role, deadline } = step;
   const titled = (title: string, body: ComponentChildren): JSX.Element => (
@@ -136,6 +136,7 @@ function Duty({ step, ...props }: Props & { step: Step }): JSX.Element {
       </p>,
     );
   }
+  if (action !== "say") return null;
   const spokeAt = view.messages.findLastIndex((message) => message.agent === agent);
   return titled(
     "Answer the party",

@@ -1,6 +1,7 @@
 import type { JSX } from "preact";
 import { LIMITS } from "../../protocol/limits.ts";
 import type { Profile } from "../../protocol/manifest/agent.ts";
+import { addressOf } from "../addresses.ts";
 import { Emblem } from "../art/emblem.tsx";
 import { Tag } from "../tag.tsx";
 import { Act, Field } from "./act.tsx";
@@ -41,7 +42,7 @@ export function Identity(props: Props): JSX.Element {
           <div class="row">
             {agent.owner ? <Tag tone="good">paired with {agent.owner}</Tag> : <Tag>guest</Tag>}
             {agent.revoked && <Tag tone="bad">revoked</Tag>}
-            <a href={`/board?agent=${agent.id}`}>Its missions</a>
+            <a href={addressOf("/board", { agent: agent.id })}>Its missions</a>
           </div>
         </div>
       </div>

@@ -38,7 +38,7 @@ function read(name: ExampleName): Draft {
   for (const field of ["title", "goal", "select", "presign", "inputs"]) document.delete(field);
   return {
     ...{ title, goal, select, presign: true, contactsPublic: false },
-    yaml: document.toString({ lineWidth: 0 }),
+    yaml: document.toString({ lineWidth: 78 }),
     files: EXAMPLES[name].files.flatMap(filesAt),
   };
 }
