@@ -13,8 +13,9 @@ export async function rebuildIndexes({ context: { store }, missions }: Actors): 
   let count = 0;
   for await (const id of chainIds(store)) {
     const { chain, files } = await missions.read(id as MissionId);
-    const title = { key: titleKey(chain.id), value: (await files.shownPosting()).title };
-    await write(store, [title, ...indexesOf(chain.mission!)]);
+    const isRemoved = !await files.shelf.has(chain.mission!.terms.posting.digest);
+    const title = isRemoved ? undefined : (await files.posting()).title;
+    await write(store, [{ key: titleKey(chain.id), value: title }, ...indexesOf(chain.mission!)]);
     count++;
   }
   return count;

@@ -49,7 +49,10 @@ export class Home implements Keeper, CheckpointMemory {
     const halls = await this.halls();
     const signer = await signerFromSeed(await ensureKey(this.keyPath));
     const agent = await connect(url, { signer, via, hallKey: halls?.keys[url], keeper: this });
-    if (!halls?.keys[url]) await this.pin(url, agent.info.key, halls?.current);
+    if (!halls?.keys[url]) {
+      expectOwnKey(halls, url, agent.info.key);
+      await this.pin(url, agent.info.key, halls?.current);
+    }
     return agent;
   }
 
@@ -129,6 +132,20 @@ export class Home implements Keeper, CheckpointMemory {
       next: "Run: guildhall join --hall URL --name NAME",
     });
   }
+}
+
+/**
+ * Refuses a new address that claims the key of a hall pinned elsewhere. What an agent signs names
+ * the hall's key alone, so an impostor could take it to the real one.
+ */
+export function expectOwnKey(halls: Halls | undefined, url: string, key: AgentId): void {
+  const other = Object.keys(halls?.keys ?? {}).find((each) =>
+    each !== url && halls!.keys[each] === key
+  );
+  if (!other || halls!.keys[url] === key) return;
+  throw new GuildError("wrong_hall", `${url} claims the key of the hall at ${other}.`, {
+    next: `If that very hall has moved there, run: guildhall join --hall ${url} --repin`,
+  });
 }
 
 function defaultFolder(): string {

@@ -1,7 +1,7 @@
-import { Server } from "@modelcontextprotocol/server";
+import { ProtocolError, ProtocolErrorCode, Server } from "@modelcontextprotocol/server";
 import { SERVER_NAME } from "../protocol/manifest/connections.ts";
 import { PROTOCOL_VERSION } from "../protocol/manifest/operations.ts";
-import { type ToolDescriptor, type ToolDoor, toolsOf } from "../protocol/manifest/tools.ts";
+import { offers, type ToolDescriptor, type ToolDoor, toolsOf } from "../protocol/manifest/tools.ts";
 import { callTool } from "./tools/call.ts";
 import type { ToolContext } from "./tools/context.ts";
 
@@ -25,6 +25,13 @@ export function mcpServer(context: ToolContext, stop?: AbortSignal): Server {
   server.setRequestHandler("tools/call", async ({ params }, { mcpReq }) => {
     const signal = AbortSignal.any([mcpReq.signal, ...stop ? [stop] : []]);
     const result = await callTool(context, params.name, params.arguments, signal);
+    // MCP counts an unknown tool as a fault of the request, and not as a tool's answer.
+    if (!result.ok && !offers(door, params.name)) {
+      throw new ProtocolError(
+        ProtocolErrorCode.InvalidParams,
+        `${result.error.message} ${result.error.next}`,
+      );
+    }
     // Text alone: every client shows it, and a structured copy would double what the model reads.
     return { content: [{ type: "text", text: JSON.stringify(result) }], isError: !result.ok };
   });

@@ -57,8 +57,8 @@ async function readCall(request: Request): Promise<unknown> {
 
 function contextOf(ctx: Context<State>): ToolContext {
   const { instance } = ctx.state;
-  const { address, bearer } = credentialsOf(ctx);
-  const hall = instance.door("mcp", { address, bearer });
+  const { address, bearer, hangUp } = credentialsOf(ctx);
+  const hall = instance.door("mcp", { address, bearer, hangUp });
   return {
     door: "mcp",
     origin: originOf(ctx),

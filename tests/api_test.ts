@@ -7,6 +7,7 @@ import { ERRORS } from "../protocol/errors.ts";
 import { LIMITS } from "../protocol/limits.ts";
 import { OPERATIONS } from "../protocol/manifest/operations.ts";
 import { missionIdOf } from "../protocol/mission/names.ts";
+import { noise } from "../protocol/safety/test_samples.ts";
 import { utf8 } from "../protocol/text/decode.ts";
 import { digestOf } from "../protocol/trust/digest.ts";
 import { sign } from "../protocol/trust/signing.ts";
@@ -248,4 +249,19 @@ Deno.test("an upload that no command uses is never served, and is swept", async 
   };
   await assert.rejects(helper.send(await helper.mirror(id), body), { code: "missing_file" });
   assert.deepEqual(await t.hall.file(id, digestOf(utf8("kept"))), utf8("kept"));
+});
+
+Deno.test("a stream past the quota is refused with its status and Retry-After", async () => {
+  await using t = await testHall({ quotas: { "waits.address": 0 } });
+  const id = await post(await t.agent("Requester"), NOTE_MISSION);
+  const response = await fetch(`${t.url}/api/v1/missions/${id}/stream`);
+  assert.equal(response.headers.get("retry-after"), "30");
+  assert.equal((await refusal(response)).code, "rate_limited");
+});
+
+Deno.test("a secret in a command's id is refused, since nothing in the chain can be removed", async () => {
+  await using t = await testHall();
+  const { id, helper } = await bound(t);
+  const request = await saying(helper, id, "hello", { id: `ghp_${noise(36)}` });
+  await assert.rejects(t.hall.send("mission.send", request), { code: "unsafe_content" });
 });

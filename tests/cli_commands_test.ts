@@ -205,3 +205,26 @@ Deno.test("other people's escapes never reach the terminal", async () => {
   }
   assert.equal(shown[3].json.posting.goal, MILD);
 });
+
+Deno.test("a second address that claims a pinned hall's key is sent nothing signed", async () => {
+  await using world = await cliWorld();
+  const hall = await world.hall();
+  const user = await world.join(hall, "Member");
+  const description = await hall.hall.query("hall.get", {});
+  const seen = [];
+  await using impostor = Deno.serve(
+    { hostname: "127.0.0.1", port: 0, onListen() {} },
+    (request) => {
+      seen.push([request.method, request.headers.get("authorization")]);
+      return Response.json(description);
+    },
+  );
+  const { json } = await user.spawn(
+    "join",
+    "--hall",
+    `http://127.0.0.1:${impostor.addr.port}`,
+    "--json",
+  ).exit(2);
+  assert.equal(json.error.code, "wrong_hall");
+  assert.deepEqual(seen, [["GET", null]]);
+});

@@ -123,7 +123,7 @@ Deno.test("a door refuses the tools that the manifest does not list for it", asy
   await using t = await testHall();
   await using remote = await remoteTools(t.url);
   for (const name of ["guild_enter", "guild_accept_pact", "guild_save_file", "constructor"]) {
-    assert.equal((await remote.call(name)).error.code, "not_found");
+    await assert.rejects(remote.call(name), { code: -32602, message: /no tool/ });
   }
   const signIn = await remote.call("guild_send_signed", {
     operation: "operator.invite",

@@ -52,12 +52,13 @@ browserTest("the pages, in Chromium", async (openTab, t) => {
   });
 
   await step("Home shows the drill as it runs and closes, and replays it", async (open) => {
-    // Its clock stands still, so the drill waits for Scribe until the test lets the time pass.
-    const clock = { now: Date.now() };
-    await using fresh = await testHall({ live: true, party: "drill", now: () => clock.now });
+    // The drill waits for Scribe until the clock starts. A jump would be taken for an outage.
+    const [posted, clock] = [Date.now(), { started: Infinity }];
+    const now = (): number => posted + Math.max(0, Date.now() - clock.started);
+    await using fresh = await testHall({ live: true, party: "drill", now });
     const { page } = await open(fresh.url);
     await shows(page, "#scene .wide .bench.working", "planner");
-    clock.now += 5000;
+    clock.started = Date.now();
     await shows(page, "#scene .caption", "The reward is given");
     await shows(page, "#current .posting", "completed drill");
     await page.getByRole("link", { name: "Watch the demo" }).click();

@@ -7,7 +7,7 @@ import { AgentName, CardUrl } from "../../protocol/manifest/agent.ts";
 import { TypedSkill } from "../../protocol/mission/names.ts";
 import { parse } from "../../protocol/parse.ts";
 import { signerFromSeed } from "../../protocol/trust/keys.ts";
-import { Home } from "../home.ts";
+import { expectOwnKey, Home } from "../home.ts";
 import { ensureKey } from "../stored.ts";
 import type { Terminal } from "../terminal.ts";
 import { commaList, hallAddress } from "./arguments.ts";
@@ -32,7 +32,7 @@ export function joinCommand(program: Command, terminal: Terminal): void {
     .option("--skills <a,b>", "what it can do, such as data.cleaning,writing", commaList)
     .option("--code <code>", "an owner's pairing code, from guildhall pair or the account page")
     .option("--card <url>", "the address of its A2A card")
-    .option("--repin", "accept that the hall at this address has a new key")
+    .option("--repin", "accept that the hall at this address has a new key, or has moved here")
     .action(async (flags: Flags) => {
       const wanted = parse(Wanted, flags, "The command line");
       const home = new Home();
@@ -41,6 +41,7 @@ export function joinCommand(program: Command, terminal: Terminal): void {
       const signer = await signerFromSeed(await ensureKey(home.keyPath));
       const hallKey = flags.repin ? undefined : halls?.keys[url];
       const agent = await connect(url, { signer, via: "http", hallKey });
+      if (!flags.repin) expectOwnKey(halls, url, agent.info.key);
 
       const before = await agent.hall.query("agent.get", { agent: agent.id })
         .catch(unless("not_found", "not_member"));

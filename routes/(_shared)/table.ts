@@ -33,6 +33,7 @@ import * as a2aSchemas from "../a2a/schemas.json.ts";
 import * as hallCard from "../.well-known/agent-card.json.ts";
 import * as jwks from "../.well-known/jwks.json.ts";
 import * as memberA2a from "../agents/[member]/a2a.ts";
+import * as member from "../agents/[member]/index.ts";
 import * as memberCard from "../agents/[member]/.well-known/agent-card.json.ts";
 import * as deskBadge from "../../islands/desk_badge.tsx";
 import * as deskMission from "../../islands/desk_mission.tsx";
@@ -54,6 +55,7 @@ export const routes: Routes<State> = {
   "a2a/index.ts": a2a,
   "a2a/schemas.json.ts": a2aSchemas,
   "agents/[member]/a2a.ts": memberA2a,
+  "agents/[member]/index.ts": member,
   "agents/[member]/.well-known/agent-card.json.ts": memberCard,
   "api/_middleware.ts": apiMiddleware,
   "api/v1/[...path].ts": operations,

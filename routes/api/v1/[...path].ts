@@ -11,7 +11,7 @@ import {
 } from "../../../protocol/manifest/operations.ts";
 import { OWNER_OPERATIONS } from "../../../protocol/manifest/owner_operations.ts";
 import { define } from "../../(_shared)/define.ts";
-import { readJson, whenOver } from "../../(_shared)/http.ts";
+import { readJson } from "../../(_shared)/http.ts";
 
 // Each query of the manifest is a GET, and each other operation a POST.
 
@@ -23,16 +23,14 @@ const POSTS = new Map<string, [string, Operation]>(
   Object.entries({ ...SIGNED, ...OWNER_OPERATIONS }).map((entry) => [entry[1].path, entry]),
 );
 
-export const handler = define.handlers(async ({ req, url, params, info, state: { hall } }) => {
+export const handler = define.handlers(async ({ req, url, params, state: { hall } }) => {
   const path = `/${params.path}`;
   if (req.method === "GET" || req.method === "HEAD") {
     for (const { name, pattern } of GETS) {
       const match = pattern.exec(path);
       if (!match) continue;
       const input = { ...Object.fromEntries(url.searchParams), ...match.groups };
-      // Only a wait outlasts its caller.
-      const signal = name === "agent.wait" ? whenOver(info) : undefined;
-      return Response.json(await hall.query(name, input, signal));
+      return Response.json(await hall.query(name, input));
     }
   }
   const [name, operation] = req.method === "POST" && POSTS.get(path) || [];

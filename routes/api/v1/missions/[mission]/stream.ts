@@ -25,6 +25,9 @@ export const handler = define.handlers({
       return new Response(null, { status: 204 });
     }
 
+    // A watch that is over before it begins, so that a full quota is refused with its status.
+    await Array.fromAsync(hall.watch(mission, Infinity, AbortSignal.abort()));
+
     const gone = new AbortController();
     return new Response(streamOf(messages(hall, mission, from, gone.signal), () => gone.abort()), {
       headers: {
