@@ -10,6 +10,7 @@ const TONES: Readonly<Record<Word, Tone>> = {
   signing: "active",
   working: "active",
   checking: "active",
+  settling: "active",
   completed: "good",
   accepted: "good",
   pass: "good",

@@ -19,6 +19,11 @@ const CHAPTERS: Readonly<Record<Fact["type"], string>> = {
   granted: "More time is given",
   paused: "The hall was dark",
   cancelled: "The call is withdrawn",
+  settling: "The work is ready to ship",
+  consented: "The word is given",
+  intended: "A courier rides out",
+  stated: "A courier returns",
+  unwinding: "The couriers turn back",
   closed: "The hall closes its book",
 };
 

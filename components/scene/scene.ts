@@ -123,6 +123,11 @@ function happen(scene: Scene, fact: Fact, script: Script, round: number): void {
     case "granted":
     case "paused":
     case "cancelled":
+    case "settling":
+    case "consented":
+    case "intended":
+    case "stated":
+    case "unwinding":
       return;
     default:
       return fact satisfies never;
