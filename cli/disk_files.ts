@@ -1,6 +1,7 @@
 import { basename, dirname, resolve } from "node:path";
 import type { Files, Opened } from "../client/files.ts";
 import { prepare, type Prepared } from "../client/prepare.ts";
+import { fetchDeclaration } from "../client/settlement/declarations.ts";
 import { GuildError } from "../protocol/errors.ts";
 import { LIMITS } from "../protocol/limits.ts";
 import { parseMissionYaml } from "../protocol/mission/mission_yaml.ts";
@@ -14,9 +15,10 @@ export const FOLDER_LIMITS: FolderLimits = {
   maxBytes: LIMITS.partyBytes,
 };
 
-/** The disk, with paths taken from `base`. */
+/** The disk, with paths taken from `base`, and the network for sites' declarations. */
 export function diskFiles(base: string): Files {
   return {
+    declaration: fetchDeclaration,
     async open(path: string, exclude: readonly string[] = []): Promise<Opened> {
       const full = resolve(base, path);
       const name = basename(full);

@@ -12,16 +12,13 @@ import { type Posting, readPosting, termsOf } from "../protocol/mission/posting.
 import { type Input, type Terms, termsProblems } from "../protocol/mission/terms.ts";
 import { formatPath, parse, vetJson } from "../protocol/parse.ts";
 import { refuseExposures, scanPosting } from "../protocol/safety/boundary.ts";
-import {
-  Declaration,
-  DECLARATION_PATH,
-  declarationFault,
-} from "../protocol/settlement/declaration.ts";
+import { type Declaration, DECLARATION_PATH } from "../protocol/settlement/declaration.ts";
 import { utf8 } from "../protocol/text/decode.ts";
 import { canonical } from "../protocol/trust/canonical.ts";
 import { Digest, digestOfFile } from "../protocol/trust/digest.ts";
 import { type Files, openSource } from "./files.ts";
 import { Parcel } from "./parcel.ts";
+import { usableDeclaration } from "./settlement/declarations.ts";
 
 const SUBJECT = "The mission";
 /** Stands in a posting for a sample that this machine does not have. It is the digest of no file. */
@@ -124,9 +121,11 @@ class Reader {
 
   /** Leaves the mission with the declaration of each site that it names, and no other. */
   async declarations(mission: MissionFile): Promise<void> {
-    const found = new Map<string, Declaration>();
+    const found: Declaration[] = [];
+    const asked = new Set<string>();
     for (const [name, { site }] of Object.entries(mission.settlement ?? {})) {
-      if (found.has(site)) continue;
+      if (asked.has(site)) continue;
+      asked.add(site);
       await this.at(["settlement", name, "site"], async () => {
         const given = mission.declarations.find(({ payload }) => payload.site === site) ??
           await this.files.declaration?.(site);
@@ -135,15 +134,10 @@ class Reader {
             `its declaration cannot be fetched here; put ${site}${DECLARATION_PATH} in the list "declarations"`,
           );
         }
-        const read = Declaration.safeParse(given);
-        const fault = read.success
-          ? await declarationFault(read.data, site)
-          : `it is malformed at ${formatPath(read.error.issues[0]!.path)}`;
-        if (fault) throw refusal(`its declaration is unusable, as ${fault}; tell the site`);
-        found.set(site, read.data!);
+        found.push(await usableDeclaration(given, site));
       });
     }
-    mission.declarations = [...found.values()];
+    mission.declarations = found;
   }
 
   /** Reads the declared samples, and then those that `answers` rules name by a path. */

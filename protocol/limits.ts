@@ -59,6 +59,7 @@ export const LIMITS = {
   leases: 32,
   leaseMs: 15 * SECOND,
   siteCallMs: 10 * SECOND,
+  siteAnswerBytes: 256 * KIB,
 
   // Agents
   nameChars: 60,

@@ -1,5 +1,6 @@
 import { relative, resolve, sep } from "node:path";
 import type { Files, Opened } from "../../client/files.ts";
+import { fetchDeclaration } from "../../client/settlement/declarations.ts";
 import { GuildError } from "../../protocol/errors.ts";
 import { LIMITS } from "../../protocol/limits.ts";
 import { quote } from "../../protocol/parse.ts";
@@ -12,6 +13,7 @@ import { isWithin, realPath } from "../system/paths.ts";
 /** The only part of the disk that a model's paths reach, however they are spelled or linked. */
 export class WorkingFolder implements Files {
   readonly root: string;
+  readonly declaration = fetchDeclaration;
 
   /** `secret` is out of reach even where it lies inside `root`. */
   constructor(root: string, private readonly secret: string) {

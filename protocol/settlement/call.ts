@@ -7,7 +7,7 @@ import { Digest } from "../trust/digest.ts";
 /**
  * The input of each of a site's tools. The intent proves who asks for what, and the hall's
  * acknowledgement that it was journalled first. The idempotency key is the intent's signer, plan
- * and step.
+ * and step. A site must not act on an intent once it has answered a newer one for that step.
  */
 export const SiteCall = z.strictObject({
   intent: SignedCommand,

@@ -20,6 +20,15 @@ export const Effect = z.enum([
 ]);
 export type Effect = z.infer<typeof Effect>;
 
+/** What each move leads to, when the site makes it. */
+export const EFFECT_OF = {
+  reserve: "held",
+  confirm: "confirmed",
+  cancel: "cancelled",
+  execute: "done",
+  compensate: "compensated",
+} as const satisfies Record<Exclude<Move, "status">, Effect>;
+
 /** A site's signed answer to one intent. It names the intent, so an older one cannot stand in. */
 export const Statement = signedSchema(z.strictObject({
   plan: Digest,
