@@ -1,9 +1,8 @@
 import { AgentBadge } from "../components/desk/slots.tsx";
 import { ASSETS_PATH } from "../web/assets.ts";
+import { STYLESHEET } from "../web/styles.ts";
 import { Desks } from "./(_shared)/desk.tsx";
 import { define } from "./(_shared)/define.ts";
-
-const STYLESHEETS = ["style.css", "pages.css", "scene.css", "desk.css"];
 
 const PLACES = {
   "/board": "Board",
@@ -19,7 +18,7 @@ export default define.page(({ Component, url, state }) => (
       <meta charset="utf-8" />
       <meta name="viewport" content="width=device-width, initial-scale=1" />
       <meta name="color-scheme" content="light dark" />
-      {STYLESHEETS.map((name) => <link key={name} rel="stylesheet" href={ASSETS_PATH + name} />)}
+      <link rel="stylesheet" href={ASSETS_PATH + STYLESHEET} />
       <link rel="icon" href={`${ASSETS_PATH}icon.svg`} />
     </head>
     <body>

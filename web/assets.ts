@@ -2,6 +2,7 @@ import { GuildError } from "../protocol/errors.ts";
 import { bundleClient } from "./bundle.ts";
 import type { Context } from "./define.ts";
 import { type Files, readFolder } from "./folder.ts";
+import { joinStyles, STYLESHEET } from "./styles.ts";
 
 export const ASSETS_PATH = "/assets/";
 
@@ -34,7 +35,7 @@ export function sourceAssets(
   islands: readonly string[],
   report = (error: unknown): void => console.error("Pages will not update live:", error),
 ): Assets {
-  const fixed = assetsFrom(() => readFolder(STATIC_FOLDER));
+  const fixed = assetsFrom(fixedFiles);
   const scripts = assetsFrom(() =>
     bundleClient(islands).catch((error) => {
       report(error);
@@ -46,7 +47,7 @@ export function sourceAssets(
 
 /** Every file that `sourceAssets` would serve, for a package to ship and hand to `assetsFrom`. */
 export async function buildAssets(islands: readonly string[]): Promise<Files> {
-  return new Map([...await readFolder(STATIC_FOLDER), ...await bundleClient(islands)]);
+  return new Map([...await fixedFiles(), ...await bundleClient(islands)]);
 }
 
 export async function serveAsset(assets: Assets, ctx: Context<unknown>): Promise<Response> {
@@ -63,6 +64,10 @@ export async function serveAsset(assets: Assets, ctx: Context<unknown>): Promise
   // A search, since a server that compresses the answer makes its tag weak.
   const held = ctx.req.headers.get("if-none-match")?.includes(asset.etag);
   return new Response(held ? null : asset.bytes, { status: held ? 304 : 200, headers });
+}
+
+async function fixedFiles(): Promise<Files> {
+  return new Map([...await readFolder(STATIC_FOLDER), [STYLESHEET, await joinStyles()]]);
 }
 
 async function tagged(files: Files): Promise<Map<string, Asset>> {
