@@ -1,0 +1,104 @@
+import assert from "node:assert/strict";
+import { INDEXES } from "../../actors/mission/indexes.ts";
+import { REPUTATION } from "../../actors/ledger/reputation_index.ts";
+import { Chain } from "../../protocol/mission/chain.ts";
+import { audit } from "../../protocol/receipt/audit.ts";
+import { dossierText } from "../../protocol/receipt/dossier.ts";
+import { openReceipt } from "../../protocol/receipt/receipt.ts";
+import { Reputations } from "../../protocol/receipt/reputation.ts";
+import { digestOfJson } from "../../protocol/trust/digest.ts";
+import { hall } from "../support/story.ts";
+import { expectSoundReceipt, expectSoundStep } from "./invariants.ts";
+
+// The checks of a hall at rest.
+
+/** Rebuilds every projection, and throws if that changes one. */
+export async function expectRebuildable({ world, storage }, instance) {
+  const kept = await projections(storage);
+  await instance.rebuild();
+  const rebuilt = await projections(storage);
+  for (const key of new Set([...kept.keys(), ...rebuilt.keys()])) {
+    assert.deepEqual(kept.get(key), rebuilt.get(key), `${key} differs from its rebuild`);
+  }
+  world.reach.note("index entries compared", kept.size);
+}
+
+async function projections(storage) {
+  const found = new Map();
+  for (const index of [...INDEXES, "title", "timer", REPUTATION]) {
+    for (const { key, value } of await storage.entries(index)) {
+      // Each rebuilding of the rankings is a new edition.
+      found.set((index === REPUTATION ? key.toSpliced(1, 1) : key).join("/"), value);
+    }
+  }
+  return found;
+}
+
+/** Throws unless every mission has closed, soundly, and the log and rankings say just that. */
+export async function expectSettled({ world, storage, acknowledgements }, instance) {
+  const door = instance.door("local");
+  const ids = [...storage.chains.keys()];
+  for (const [id, events] of storage.chains) expectSoundChain(id, events, world.reach);
+  expectKept(acknowledgements, storage.chains);
+
+  // Before any dossier is asked for, as that would log a receipt which its timer had missed.
+  const receipts = (await door.query("log.entries", { from: 0 })).entries.map(openReceipt);
+  const logged = receipts.map(({ predicate }) => predicate.mission);
+  assert.deepEqual(logged.toSorted(), ids.toSorted(), "a receipt is not in the log exactly once");
+  assert.deepEqual(await storage.entries("timer"), [], "a timer outlived its mission");
+  const fold = new Reputations();
+  for (const receipt of receipts) {
+    expectSoundReceipt(receipt.predicate);
+    fold.add(receipt);
+  }
+  const { rows } = await door.query("ranking.list", {});
+  const ranked = rows.map(({ agent, standing, points }) => ({ agent, standing, points }));
+  assert.deepEqual(ranked, fold.ranking(), "the ranking is not the fold of the log");
+  expectEarned(ranked, receipts);
+
+  for (const id of ids) {
+    const dossier = JSON.parse((await Array.fromAsync(dossierText(door, id))).join(""));
+    const { verdict, flaw } = await audit(dossier, { hallKey: hall.agent });
+    const isExcused = verdict === "incomplete" && dossier.removals.length > 0;
+    assert.ok(verdict === "pass" || isExcused, `a dossier fails its audit: ${flaw?.message}`);
+    world.reach.note(`audit: ${verdict}`);
+  }
+}
+
+/** Adds the points up without the fold, which the ranking shares. A replacement gets a quarter more. */
+function expectEarned(ranked, receipts) {
+  const sums = {};
+  for (const { earned, holders } of receipts.flatMap(({ predicate }) => predicate.roles)) {
+    const { agent } = holders.at(-1);
+    const bonus = holders.length > 1 ? Math.floor(earned / 4) : 0;
+    if (earned > 0) sums[agent] = (sums[agent] ?? 0) + earned + bonus;
+  }
+  const shown = Object.fromEntries(ranked.map(({ agent, points }) => [agent, points]));
+  assert.deepEqual(shown, sums, "the ranking has points that no pass earned, or lacks some");
+}
+
+function expectSoundChain(id, events, reach) {
+  const chain = new Chain(hall.agent, id);
+  for (const event of events) {
+    const { command: { payload }, facts, at } = event;
+    const before = chain.mission;
+    assert.equal(chain.find(payload), undefined, "a command was applied twice");
+    assert.ok(!(at < chain.events.at(-1)?.at), "time ran backwards");
+    chain.restore(event, digestOfJson(event));
+    const { signer, body } = payload;
+    if (before) expectSoundStep({ before, after: chain.mission, signer, body, facts, at });
+    reach.noteFacts(facts);
+  }
+  assert.equal(chain.mission.stage.phase, "closed", "a mission never ended");
+}
+
+function expectKept(acknowledgements, chains) {
+  for (const { payload: { mission, seq, event, command, at } } of acknowledgements) {
+    const stored = chains.get(mission)?.[seq];
+    assert.deepEqual(
+      stored && [digestOfJson(stored), digestOfJson(stored.command.payload), stored.at],
+      [event, command, at],
+      "an acknowledged command was lost",
+    );
+  }
+}

@@ -1,0 +1,108 @@
+import { sign, verify } from "../../protocol/trust/signing.ts";
+import { CAST, hall, HOUR, scribe, sibling, site } from "../support/story.ts";
+import { Cluster } from "./cluster.ts";
+import { attempt, enterCast, Play } from "./players.ts";
+import { expectRebuildable, expectSettled } from "./reckoning.ts";
+import { Storage } from "./storage.ts";
+import { World } from "./world.ts";
+
+const MISSIONS = 6;
+const TURNS_AT_ONCE = 2;
+const PLACES = [0, 1];
+/** More than the deadlines that any of these missions can have left. */
+const SILENT_ROUNDS = 8;
+
+/**
+ * Runs one seed's hall: two storms of faults, and then silence until every mission should have
+ * ended. Gives the trace, or throws an error that has it.
+ */
+export async function simulate(seed, reach) {
+  await vetKeys();
+  using kv = await Deno.openKv(":memory:");
+  const world = new World(seed, reach);
+  try {
+    await world.run(() => live(world, new Cluster(world, new Storage(world, kv))));
+    return world.trace;
+  } catch (cause) {
+    const message = `${cause.message.split("\n")[0]}\n` +
+      `Replay it: deno task simulate --seed ${seed} --trace`;
+    throw Object.assign(new Error(message, { cause }), { trace: world.trace });
+  }
+}
+
+/** A key's first use imports it on another thread, so that is done before the world starts. */
+async function vetKeys() {
+  for (const { signer } of [...CAST, hall, site]) {
+    await verify(signer.id, "outage", await sign(signer, "outage", {}));
+  }
+}
+
+async function live(world, cluster) {
+  const startBoth = () => Promise.all(PLACES.map((place) => cluster.start(place)));
+  await startBoth();
+  const { agents, bearers } = await enterCast(cluster);
+  const plays = Array.from({ length: MISSIONS }, (_, at) => new Play(world, agents, `play-${at}`));
+  world.calm = false;
+  await Promise.all(plays.map((play) => play.post()));
+
+  // The first storm is cut short, so that there are open missions to rebuild.
+  await storm(world, cluster, plays, bearers, 2000 + world.dice.below(8000));
+  await expectRebuildable(cluster, await cluster.start(0, false));
+  await cluster.stop(0);
+  await startBoth();
+  await storm(world, cluster, plays, bearers, 20_000);
+
+  const instance = await cluster.start(0, false);
+  await expectRebuildable(cluster, instance);
+  for (let round = 0; round < SILENT_ROUNDS; round++) {
+    await world.sleep(HOUR);
+    await instance.settle();
+  }
+  await expectSettled(cluster, instance);
+  await expectRebuildable(cluster, instance);
+  world.log((await instance.door("local").query("log.checkpoint", {})).checkpoint);
+}
+
+/** Agents act while everything fails. It ends with both instances stopped and nothing under way. */
+async function storm(world, cluster, plays, bearers, lengthMs) {
+  const until = world.now + lengthMs;
+  const repeat = async (pauseMs, act, isOver) => {
+    while (world.now < until && !isOver()) {
+      await world.sleep(world.dice.below(2 * pauseMs));
+      await act();
+    }
+  };
+  world.calm = false;
+  await Promise.all([
+    ...plays.flatMap((play) =>
+      Array.from({ length: TURNS_AT_ONCE }, () => repeat(500, () => play.turn(), () => play.isOver))
+    ),
+    repeat(2000, () => upset(world, cluster, bearers), () => plays.every((play) => play.isOver)),
+  ]);
+  world.calm = true;
+  await Promise.all(PLACES.map((place) => cluster.stop(place)));
+  await cluster.drain();
+}
+
+async function upset(world, cluster, bearers) {
+  const { dice, now } = world;
+  const place = dice.pick(PLACES);
+  if (world.strikes("crash", 0.25)) {
+    cluster.kill(place);
+    await world.sleep(dice.below(1000));
+    await cluster.start(place);
+  } else if (world.strikes("orderly restart", 0.1)) {
+    await cluster.stop(place);
+    await cluster.start(place);
+  } else if (world.strikes("crash of both", 0.05)) {
+    for (const each of PLACES) cluster.kill(each);
+    await world.sleep(4000);
+    for (const each of PLACES) await cluster.start(each);
+  } else if (world.strikes("declared outage", 0.1)) {
+    const outage = await sign(hall.signer, "outage", { from: now - 2000, to: now });
+    await attempt(() => cluster.send("outage.declare", { outage }));
+  } else if (world.strikes("revocation", 0.15)) {
+    const who = dice.pick([scribe, sibling]);
+    await attempt(() => cluster.revoke(who.agent, bearers.get(who)));
+  }
+}
