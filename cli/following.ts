@@ -10,6 +10,7 @@ import { parseMessage, parseReasons } from "../protocol/mission/note.ts";
 import { draftOf, type Mission, type Role } from "../protocol/mission/state.ts";
 import { storyOf } from "../protocol/mission/story.ts";
 import { dossierText } from "../protocol/receipt/dossier.ts";
+import { explain } from "../protocol/settlement/ladder.ts";
 import { Names } from "./names.ts";
 import { receiptLines } from "./receipt_text.ts";
 import { writeInside } from "./system/folder.ts";
@@ -23,6 +24,8 @@ export interface Following extends Pick<FollowOptions, "runner" | "onDuty"> {
   readonly signal: AbortSignal;
   /** Where the hall's checkpoints are kept, if the hall will last. */
   readonly memory?: CheckpointMemory;
+  /** What to say of steps that were left out of the mission as it was posted. */
+  readonly leftOut?: { readonly settlement: object; readonly lines: readonly string[] };
 }
 
 export function defaultOut(mission: string): string {
@@ -77,10 +80,23 @@ export async function followAloud(
     : [`${JSON.stringify(envelope, null, 2)}\n`];
   await Deno.writeFile(path, ReadableStream.from(pieces).pipeThrough(new TextEncoderStream()));
 
-  const { outcome, ending, pact, roles } = receipt.predicate;
+  const { outcome, ending, pact, roles, settlement } = receipt.predicate;
   terminal.answer(
-    { mission: id, outcome, ending, pact: pact?.digest, roles, outputs: saved, [evidence]: path },
-    [...receiptLines(receipt, names.of), `Saved: ${[...Object.values(saved), path].join(", ")}`],
+    {
+      mission: id,
+      outcome,
+      ending,
+      pact: pact?.digest,
+      roles,
+      settlement: settlement ?? options.leftOut?.settlement,
+      outputs: saved,
+      [evidence]: path,
+    },
+    [
+      ...receiptLines(receipt, names.of),
+      ...options.leftOut?.lines ?? [],
+      `Saved: ${[...Object.values(saved), path].join(", ")}`,
+    ],
     outcome === "completed",
   );
 }
@@ -123,6 +139,10 @@ function advice(mission: Mission, { action, role }: Step): string {
     review: `The work on ${role} waits for your review: guildhall review ${id} --role ${role}`,
     say: `A helper has a question. To answer: guildhall say ${id} "..."`,
     run: `You are the runner of ${role}. Read its rules, then: guildhall follow ${id} --allow-run`,
+    settle: [
+      `Its steps on other sites wait for your consent: guildhall settle ${id}`,
+      ...mission.terms.settlement ? explain(mission.terms.settlement) : [],
+    ].join("\n   "),
   };
   return `>> ${what[action] ?? `You are due to ${action}.`}`;
 }

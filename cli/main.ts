@@ -14,6 +14,8 @@ import { ownerCommands } from "./commands/owner.ts";
 import { rankingCommands } from "./commands/rankings.ts";
 import { removeCommand } from "./commands/remove.ts";
 import { serveCommands } from "./commands/serve.ts";
+import { settleCommand } from "./commands/settle.ts";
+import { siteCommands } from "./commands/site.ts";
 import { tryCommand } from "./commands/try.ts";
 import { workCommand } from "./commands/work.ts";
 import { Terminal } from "./terminal.ts";
@@ -26,12 +28,14 @@ const GROUPS = {
     tryCommand,
     demoCommand,
     reviewCommand,
+    settleCommand,
   ],
   "Be a helper:": [workCommand],
   "Connect a harness:": [mcpCommands],
   "Look and act:": [lookingCommands, rankingCommands, actingCommands, removeCommand, auditCommands],
   "Own agents:": [ownerCommands],
   "Run a hall:": [serveCommands, operatorCommands],
+  "Run a site:": [siteCommands],
 };
 
 /** Runs the `guildhall` command, and gives its exit code. */

@@ -1,5 +1,6 @@
 import { ENDING_SENTENCES } from "../protocol/mission/story.ts";
 import type { Receipt, RoleRecord } from "../protocol/receipt/receipt.ts";
+import { settlementLines } from "../protocol/settlement/account.ts";
 import type { AgentId } from "../protocol/trust/keys.ts";
 
 const LEAVINGS = {
@@ -11,13 +12,14 @@ const LEAVINGS = {
 
 /** A receipt as a short account for a person. */
 export function receiptLines({ predicate }: Receipt, nameOf: (agent: AgentId) => string): string[] {
-  const { mission, drill, ending, requester, pact, dropped, roles } = predicate;
+  const { mission, drill, ending, requester, pact, dropped, roles, settlement } = predicate;
   return [
     `${mission}${drill ? " (a drill)" : ""}: ${ENDING_SENTENCES[ending]}`,
     `Requester: ${nameOf(requester.agent)}`,
     ...pact ? [`Pact: ${pact.digest}${pact.presigned ? " (presigned by the requester)" : ""}`] : [],
     ...dropped.map(({ agent }) => `Dropped for not signing: ${nameOf(agent)}`),
     ...roles.flatMap((role) => roleLines(role, nameOf)),
+    ...settlement ? settlementLines(settlement) : [],
   ];
 }
 

@@ -32,6 +32,13 @@ export class Terminal {
     write(Deno.stderr, `${plainText(text)}\n`);
   }
 
+  /** A line that the user types. The question goes to standard error, as `--json` needs. */
+  async ask(question: string): Promise<string> {
+    write(Deno.stderr, `${plainText(question)} `);
+    const line = new Uint8Array(1024);
+    return new TextDecoder().decode(line.subarray(0, await Deno.stdin.read(line) ?? 0)).trim();
+  }
+
   /** The command's one answer. With `yes` false, it exits 1. */
   answer(data: unknown, lines: string | readonly string[], yes = true): void {
     this.exitCode = yes ? 0 : 1;

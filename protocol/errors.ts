@@ -34,7 +34,7 @@ export const ERRORS = {
   busy: [503, "The hall cannot take this now. Sending it again is safe."],
   unreachable: [503, "Raised by a client: the hall did not answer."],
   bad_evidence: [502, "Raised by a client: what the hall sent does not verify."],
-  needs_consent: [403, "Raised by a page: the person has not accepted these exact terms."],
+  needs_consent: [403, "Raised by a client: the person has not accepted these exact terms."],
   no_sandbox: [500, "Raised by the CLI: there is no sandbox, and the user has not waived it."],
 } as const satisfies Record<string, readonly [status: number, meaning: string]>;
 

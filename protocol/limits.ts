@@ -55,9 +55,10 @@ export const LIMITS = {
 
   // Settlement
   steps: 8,
-  stepIntents: 32,
+  stepIntents: 160,
   leases: 32,
   leaseMs: 15 * SECOND,
+  finishMs: 600 * SECOND,
   siteCallMs: 10 * SECOND,
   siteAnswerBytes: 256 * KIB,
 

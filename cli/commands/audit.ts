@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import { auditLog, witnessReceipt } from "../../client/log.ts";
+import { declaredAt } from "../../client/settlement/declarations.ts";
 import { GuildError } from "../../protocol/errors.ts";
 import { parse } from "../../protocol/parse.ts";
 import { type Audit, audit, type Flaw } from "../../protocol/receipt/audit.ts";
@@ -13,6 +14,12 @@ import type { Terminal } from "../terminal.ts";
 /** A dossier is parsed as one string, and V8 makes none longer. */
 const DOSSIER_BYTES = 500 * 2 ** 20;
 const SHOWN_RANKS = 10;
+
+interface Flags {
+  hallKey?: string;
+  online?: boolean;
+  log?: boolean;
+}
 
 export function auditCommands(program: Command, terminal: Terminal): void {
   program.command("export")
@@ -30,28 +37,31 @@ export function auditCommands(program: Command, terminal: Terminal): void {
     .description("check a dossier offline; exit 0 only if everything holds")
     .argument("[file]")
     .option("--hall-key <key>", "the did:key that the hall must have")
+    .option("--online", "also ask each site of a settlement for its key")
     .option("--log", "instead, read the hall's whole log and recompute its rankings")
-    .action(async (file: string | undefined, flags: { hallKey?: string; log?: boolean }) => {
+    .action(async (file: string | undefined, flags: Flags) => {
       const hallKey = parse(AgentId.optional(), flags.hallKey, "--hall-key");
-      if ((file === undefined) === !flags.log) {
-        throw new GuildError("invalid_input", "Give a dossier or --log.", {
+      if ((file === undefined) === !flags.log || (flags.log && flags.online)) {
+        throw new GuildError("invalid_input", "Give a dossier, or --log without --online.", {
           next: "See guildhall audit --help.",
         });
       }
       await (file === undefined
         ? auditWholeLog(hallKey, terminal)
-        : auditFile(file, hallKey, terminal));
+        : auditFile(file, hallKey, flags, terminal));
     });
 }
 
 async function auditFile(
   file: string,
   hallKey: AgentId | undefined,
+  { online }: Flags,
   terminal: Terminal,
 ): Promise<void> {
   const home = new Home();
   const result = await audit(await readFile(file, DOSSIER_BYTES), {
     hallKey,
+    keyAt: online ? async (site) => (await declaredAt(site)).key : undefined,
     kept: async ({ hall, mission }) => (
       { acknowledgements: await home.kept(mission), checkpoint: await home.lastCheckpoint(hall) }
     ),
@@ -95,6 +105,11 @@ function accountOf(result: Audit): string[] {
     ...signers.map(({ agent, signed }) => `  ${name(agent)}: ${signed.join(", ")}`),
     `Checked: ${receipt.predicate.events} events decided again, ${recomputed} verdicts recomputed, ` +
     `${acknowledged} of your acknowledgements, ${removals} removals, and entry ${logIndex} of the log.`,
+    ...result.confirmedSites.map((site) => `${site} itself gives the key that the plan has.`),
+    ...result.requestersWord.length > 0
+      ? ["Still the requester's word, unless --online confirms it:"]
+      : [],
+    ...result.requestersWord.map((claim) => `  ${claim}`),
     "Still the hall's word:",
     ...result.hallsWord.map((claim) => `  ${claim}`),
   ];

@@ -5,6 +5,7 @@ import type { Judgement } from "../../protocol/mission/judge.ts";
 import { PublicKinds } from "../../protocol/mission/names.ts";
 import { inheritedPublic } from "../../protocol/mission/terms.ts";
 import { parse, quote } from "../../protocol/parse.ts";
+import { explain } from "../../protocol/settlement/ladder.ts";
 import { formatDuration } from "../../protocol/text/duration.ts";
 import { suggest } from "../../protocol/text/suggest.ts";
 import { prepareFile, readFile } from "../disk_files.ts";
@@ -18,7 +19,7 @@ export function checkCommand(program: Command, terminal: Terminal): void {
     .argument("[outputs...]", "each as NAME=PATH")
     .option("--public <email,phone>", "declare such data in the outputs to be public", commaList)
     .action(async (file: string, given: string[], flags: { public?: string[] }) => {
-      const { posting, parcel, warnings } = await prepareFile(file);
+      const { posting, terms, parcel, warnings } = await prepareFile(file);
       for (const warning of warnings) terminal.progress(warning);
       const names = posting.roles.flatMap(({ outputs }) => outputs.map(({ name }) => name));
       const declared = inheritedPublic(posting, parse(PublicKinds, flags.public ?? [], "--public"));
@@ -42,12 +43,14 @@ export function checkCommand(program: Command, terminal: Terminal): void {
           formatDuration(posting.time.workMs)
         }, for ${points} points`
       );
+      const settlement = terms.settlement &&
+        { ...terms.settlement, explanation: explain(terms.settlement) };
       const passed = !results.some(({ status }) => status === "fail");
       terminal.answer(
-        { valid: true, passed, title: posting.title, roles, results },
+        { valid: true, passed, title: posting.title, roles, settlement, results },
         results.length > 0
           ? results.flatMap(resultLines)
-          : [`"${posting.title}" is valid.`, ...outline],
+          : [`"${posting.title}" is valid.`, ...outline, ...settlement?.explanation ?? []],
         passed,
       );
     });

@@ -2,6 +2,7 @@ import type { Command } from "commander";
 import { LIMITS } from "../../protocol/limits.ts";
 import type { InputOf, OutputOf } from "../../protocol/manifest/operations.ts";
 import type { RoleView } from "../../protocol/mission/view.ts";
+import { settlementLines } from "../../protocol/settlement/account.ts";
 import { formatDuration } from "../../protocol/text/duration.ts";
 import { Home } from "../home.ts";
 import { Names } from "../names.ts";
@@ -79,6 +80,7 @@ function missionLines(view: OutputOf<"mission.get">, now: number): string[] {
       )
       : [],
     ...roles.flatMap(roleLines),
+    ...view.settlement ? settlementLines(view.settlement) : [],
     ...messages.flatMap(({ agent, kind, text }) => [`${name(agent)}, ${kind}:`, quoted(text)]),
     ...next.length > 0
       ? [

@@ -97,7 +97,10 @@ async function post(file: string, flags: Flags, terminal: Terminal): Promise<voi
     : "To collect the result, run";
   terminal.answer({ mission, presigned: true, ...summary }, [
     ...lines,
-    `${next}: guildhall follow ${mission}`,
+    ...terms.roles.length > 0 ? [`${next}: guildhall follow ${mission}`] : [],
+    ...terms.settlement
+      ? [`No site is told to act until you consent, with: guildhall settle ${mission}`]
+      : [],
   ]);
 }
 
@@ -109,6 +112,7 @@ async function summaryOf(
   const { roles } = await agent.hall.query("mission.helpers", { mission });
   const readers = agent.info.private ? "the hall's members" : `anyone who can reach ${hall}`;
   const url = `${hall}/missions/${mission}`;
+  const fits = roles.map(({ role, active }) => `${active} for ${role}`);
   return {
     url,
     readers,
@@ -116,9 +120,7 @@ async function summaryOf(
     lines: [
       `Posted ${mission}: ${url}`,
       `It and its files can be read by ${readers}.`,
-      `Active helpers that fit: ${
-        roles.map(({ role, active }) => `${active} for ${role}`).join(", ")
-      }.`,
+      ...fits.length > 0 ? [`Active helpers that fit: ${fits.join(", ")}.`] : [],
     ],
   };
 }

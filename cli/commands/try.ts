@@ -7,6 +7,7 @@ import { GuildError } from "../../protocol/errors.ts";
 import { LIMITS } from "../../protocol/limits.ts";
 import { MissionFile } from "../../protocol/mission/mission_file.ts";
 import { parse } from "../../protocol/parse.ts";
+import { explain } from "../../protocol/settlement/ladder.ts";
 import { readMission } from "../disk_files.ts";
 import { defaultOut, followAloud, saveOutputs } from "../following.ts";
 import { confinementOf, type SandboxFlags, withSandboxFlags } from "../sandbox_flags.ts";
@@ -41,9 +42,15 @@ export function tryCommand(program: Command, terminal: Terminal): void {
 
 async function tryMission(file: string, flags: Flags, terminal: Terminal): Promise<void> {
   const { data, files } = await readMission(file);
-  const { warnings } = await prepare(data, files);
+  const { warnings, terms: { roles, settlement: plan } } = await prepare(data, files);
+  if (roles.length === 0) {
+    throw new GuildError("invalid_input", "The mission has no role to try.", {
+      next: "See its plan with guildhall check. To carry it out, post it and then settle it.",
+    });
+  }
   for (const warning of warnings) terminal.progress(warning);
-  const mission = { ...parse(MissionFile, data, "The mission"), ...ALONE };
+  // A journal that vanishes with this process could not finish or unwind anything after a crash.
+  const { settlement: _, ...mission } = { ...parse(MissionFile, data, "The mission"), ...ALONE };
   for (
     const rule of Object.values(mission.roles).flatMap(({ outputs }) =>
       Object.values(outputs).flat()
@@ -88,6 +95,10 @@ async function tryMission(file: string, flags: Flags, terminal: Terminal): Promi
     await followAloud(moves, terminal, {
       out: flags.out,
       evidence: "dossier",
+      leftOut: plan && {
+        settlement: { outcome: "not_started", guarantee: plan.guarantee, steps: plan.steps },
+        lines: ["Its settlement was NOT carried out: a try calls no action.", ...explain(plan)],
+      },
       signal,
       // Nobody can mend a runner in the middle of a try, so it does not wait for that.
       runner: async (...given) => {

@@ -1,13 +1,13 @@
 import { base64 } from "@scure/base";
-import { GuildError, isRefusal } from "../../protocol/errors.ts";
+import { ErrorBody, GuildError, isRefusal } from "../../protocol/errors.ts";
 import { LIMITS } from "../../protocol/limits.ts";
-import { mustRead } from "../../protocol/mission/files.ts";
 import { deliveredOf } from "../../protocol/mission/judge.ts";
 import type { Posting } from "../../protocol/mission/posting.ts";
+import { quoted } from "../../protocol/rules/reasons.ts";
 import type { SiteCall } from "../../protocol/settlement/call.ts";
-import type { Declaration } from "../../protocol/settlement/declaration.ts";
+import { type Declaration, toolOf } from "../../protocol/settlement/declaration.ts";
 import { canUnwind, type Journal, type Turn, turnsOf } from "../../protocol/settlement/journal.ts";
-import { type Guarantee, outputNamed } from "../../protocol/settlement/plan.ts";
+import { type Guarantee, outputNamed, type PostedStep } from "../../protocol/settlement/plan.ts";
 import {
   inputOf,
   type SettlementRecord,
@@ -93,21 +93,25 @@ class Run {
 
   /** Takes one turn, and says whether there may be another. */
   async step(): Promise<boolean> {
-    const { agent, mirror } = this.moves;
-    const { stage, settling } = await mirror.sync();
+    const { stage, settling } = await this.moves.mirror.sync();
     if (stage.phase === "closed") return false;
     const { journal } = settling!;
     const turn = turnsOf(journal).find((turn) => this.#isWorthTrying(journal, turn));
     if (canUnwind(journal) && (!turn || this.#isTooLate(journal, turn))) {
-      this.options.report?.(
+      await this.#unwind(
         turn
           ? "A hold would lapse too soon, so everything is unwound."
           : "A site does not answer, so the rest is unwound.",
       );
-      await agent.send(mirror, { type: "unwind", coordinator: this.#coordinator });
     } else if (turn) await this.#take(turn);
     else return false;
     return true;
+  }
+
+  async #unwind(why: string): Promise<void> {
+    const { agent, mirror } = this.moves;
+    this.options.report?.(why);
+    await agent.send(mirror, { type: "unwind", coordinator: this.#coordinator });
   }
 
   #isWorthTrying({ entries }: Journal, { step }: Turn): boolean {
@@ -133,20 +137,12 @@ class Run {
     const { steps, declarations } = this.posting.settlement!;
     const step = steps.find((each) => each.name === name)!;
     const site = declarations.find(({ payload }) => payload.site === step.site)!.payload;
-    const tool = (site.actions[step.action] as Record<string, unknown>)[move] as string;
+    const tool = toolOf(site.actions[step.action]!, move)!;
 
-    const delivered = deliveredOf(mirror.mission);
-    const input = inputOf(step, delivered);
-    const files: Record<string, string> = {};
+    const input = inputOf(step, deliveredOf(mirror.mission));
     const begins = move === "reserve" || move === "execute";
-    for (
-      const output of begins
-        ? Object.values(step.with).flatMap((value) => outputNamed(value) ?? [])
-        : []
-    ) {
-      const file = delivered.get(output)!;
-      files[file.digest] = base64.encode(await mustRead(mirror.read, file, output));
-    }
+    const files = begins ? await this.#filesOf(step) : {};
+    if (!files) return await this.#unwind(`An output for ${name} was removed, so it is unwound.`);
 
     const { plan } = this.consent;
     const body = {
@@ -162,29 +158,52 @@ class Run {
     await mirror.sync();
     const { command: intent } = mirror.chain.events[acknowledgement.payload.seq]!;
 
-    const statement = await this.#within((late) =>
+    const answer = await this.#within((late) =>
       sites.call(site, tool, { intent, acknowledgement, ...begins ? { input, files } : {} }, late)
     );
-    const recorded = statement &&
-      await agent.send(mirror, { type: "record", statement }).catch((error) => {
-        // The site's answer is forged, stale or impossible, which is no answer.
-        if (!isRefusal(error, "bad_signature", "stale", "invalid_input", "wrong_state")) {
-          throw error;
-        }
-      });
-    if (recorded) return report?.(`${name}: ${move} → ${statement.payload.effect}`);
+    const statement = Statement.safeParse(answer).data;
+    const fault = statement ? await this.#record(statement) : refusalIn(answer);
+    if (!fault) {
+      // Only progress earns fresh tries: a site may answer every status and no other call.
+      if (move !== "status") this.#failures.delete(name);
+      return report?.(`${name}: ${move} → ${statement!.payload.effect}`);
+    }
     const failures = (this.#failures.get(name) ?? 0) + 1;
     this.#failures.set(name, failures);
-    report?.(`${name}: ${move} got no usable answer from ${site.site}.`);
+    report?.(`${name}: ${move} got no statement from ${site.site}: ${fault}`);
     if (failures < TRIES) await pause(retryMs * failures, signal);
   }
 
-  /** The statement that `call` gives by its deadline, whether or not it heeds the signal. */
-  async #within(call: (late: AbortSignal) => Promise<unknown>): Promise<Statement | undefined> {
+  /** The outputs that a step names, in base64, unless one of them has been removed. */
+  async #filesOf(step: PostedStep): Promise<Record<string, string> | undefined> {
+    const { mission, read } = this.moves.mirror;
+    const files: Record<string, string> = {};
+    for (const output of new Set(Object.values(step.with).flatMap((it) => outputNamed(it) ?? []))) {
+      const file = deliveredOf(mission).get(output)!;
+      const bytes = await read(file);
+      if (!bytes) return undefined;
+      files[file.digest] = base64.encode(bytes);
+    }
+    return files;
+  }
+
+  /** Journals a statement, or says why the hall refused it. */
+  async #record(statement: Statement): Promise<string | undefined> {
+    try {
+      await this.moves.agent.send(this.moves.mirror, { type: "record", statement });
+      return undefined;
+    } catch (error) {
+      if (!isRefusal(error, "bad_signature", "stale", "invalid_input", "wrong_state")) throw error;
+      return `what it sent is forged, stale or impossible (${error.code}).`;
+    }
+  }
+
+  /** What `call` gives by its deadline, whether or not it heeds the signal. */
+  async #within(call: (late: AbortSignal) => Promise<unknown>): Promise<unknown> {
     const over = new AbortController();
     const late = AbortSignal.any([over.signal, this.options.signal]);
     try {
-      return Statement.safeParse(await Promise.race([call(late), pause(this.#callMs, late)])).data;
+      return await Promise.race([call(late), pause(this.#callMs, late)]);
     } catch {
       return undefined;
     } finally {
@@ -195,6 +214,13 @@ class Run {
   get #callMs(): number {
     return this.options.callMs ?? LIMITS.siteCallMs;
   }
+}
+
+/** What a site said in place of a statement. Its own words are quoted. */
+export function refusalIn(answer: unknown): string {
+  if (answer === undefined) return "it did not answer.";
+  const { data } = ErrorBody.safeParse((answer as { error?: unknown } | null)?.error);
+  return data ? `it said ${quoted(data.message)} (${data.code}).` : "its answer is malformed.";
 }
 
 /** What there is to consent to, once a mission is settling. */

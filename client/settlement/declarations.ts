@@ -1,5 +1,6 @@
 import { GuildError } from "../../protocol/errors.ts";
 import { LIMITS } from "../../protocol/limits.ts";
+import type { Posting } from "../../protocol/mission/posting.ts";
 import { formatPath, parse, parseJson } from "../../protocol/parse.ts";
 import {
   Declaration,
@@ -7,10 +8,14 @@ import {
   declarationFault,
   Site,
 } from "../../protocol/settlement/declaration.ts";
+import { sameJson } from "../../protocol/trust/canonical.ts";
 import { readBounded } from "../site/body.ts";
 
 /** What a site serves as its declaration. It is bounded in size and time, and follows no redirect. */
-export async function fetchDeclaration(site: string): Promise<unknown> {
+export async function fetchDeclaration(
+  site: string,
+  get: (url: string, init: RequestInit & { signal: AbortSignal }) => Promise<Response> = fetch,
+): Promise<unknown> {
   const url = parse(Site, site, "The site") + DECLARATION_PATH;
   const failure = (why: string): GuildError =>
     new GuildError("invalid_input", `Cannot fetch ${url}: ${why}.`, {
@@ -20,7 +25,7 @@ export async function fetchDeclaration(site: string): Promise<unknown> {
   let bytes: Uint8Array;
   try {
     const signal = AbortSignal.timeout(LIMITS.siteCallMs);
-    const response = await fetch(url, { redirect: "manual", credentials: "omit", signal });
+    const response = await get(url, { redirect: "manual", credentials: "omit", signal });
     if (response.status !== 200) {
       await response.body?.cancel();
       const redirects = response.type === "opaqueredirect" || response.headers.has("location");
@@ -51,4 +56,32 @@ export async function usableDeclaration(given: unknown, site: string): Promise<D
     where: site,
     next: "Tell the site.",
   });
+}
+
+/** What a site declares now, at its own origin. */
+export async function declaredAt(site: string): Promise<Declaration["payload"]> {
+  return (await usableDeclaration(await fetchDeclaration(site), site)).payload;
+}
+
+/**
+ * Throws unless each site answers, and still declares what the plan relies on. Found out before
+ * the first call, this costs nothing. Found out after it, it leaves a step in doubt.
+ */
+export async function expectUnchanged({ settlement }: Posting): Promise<void> {
+  await Promise.all(settlement!.declarations.map(async ({ payload: pinned }) => {
+    const { site } = pinned;
+    const used = settlement!.steps.filter((step) => step.site === site);
+    const relied = (
+      { key, mcp, actions }: Declaration["payload"],
+    ): unknown => [
+      key,
+      mcp,
+      used.map(({ action }) => Object.hasOwn(actions, action) && actions[action]),
+    ];
+    if (sameJson(relied(await declaredAt(site)), relied(pinned))) return;
+    throw new GuildError("stale", `${site} no longer declares what the plan relies on.`, {
+      where: site,
+      next: "No action was called. Cancel the mission, and post its steps again.",
+    });
+  }));
 }

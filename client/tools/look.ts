@@ -6,6 +6,7 @@ import { audit } from "../../protocol/receipt/audit.ts";
 import { dossierText } from "../../protocol/receipt/dossier.ts";
 import { openReceipt } from "../../protocol/receipt/receipt.ts";
 import { Measure } from "../../protocol/receipt/reputation_credit.ts";
+import { settlementLines } from "../../protocol/settlement/account.ts";
 import { decodeText, utf8 } from "../../protocol/text/decode.ts";
 import type { Implementations } from "./context.ts";
 import { getMission, oneOf } from "./mission.ts";
@@ -94,7 +95,8 @@ export const LOOKING: Implementations<Names> = {
     const receipt = agent
       ? (await (await agent.mirror(mission)).receipt()).receipt
       : openReceipt(await hall.query("mission.receipt", { mission }));
-    const { outcome, ending, drill, pact, requester, closedAt, roles } = receipt.predicate;
+    const { outcome, ending, drill, pact, requester, closedAt, roles, settlement } =
+      receipt.predicate;
     return paged(roles, offset, { tool: "guild_get_receipt", args: { mission } }, (some) => ({
       ...{ mission, outcome, ending, drill, pact, requester, closed: isoTime(closedAt) },
       roles: some.map(({ role, status, earned, holders, checks }) => ({
@@ -104,6 +106,7 @@ export const LOOKING: Implementations<Names> = {
           ...new Set(checks.map(({ rule, strength, status }) => `${rule}: ${status}, ${strength}`)),
         ],
       })),
+      settlement: settlement && settlementLines(settlement),
       dossier: origin + addressOf(STREAMS["mission.dossier"], { mission }),
       next: [{ tool: "guild_audit_mission", args: { mission } }, {
         tool: "guild_get_mission",
@@ -137,7 +140,7 @@ export const LOOKING: Implementations<Names> = {
       return { mission, verdict: "fail", by, code, untrusted: flaw, next: [] };
     }
     const { verdict, receipt, recomputed, acknowledged, gaps, hallsWord } = result;
-    const { outcome, events } = receipt.predicate;
+    const { outcome, events, settlement } = receipt.predicate;
     const next: Next[] = [{ tool: "guild_get_receipt", args: { mission } }];
     return {
       mission,
@@ -149,6 +152,11 @@ export const LOOKING: Implementations<Names> = {
       acknowledged,
       gaps,
       hallsWord,
+      ...settlement && {
+        settlement: settlement.outcome,
+        breaches: result.breaches,
+        requestersWord: result.requestersWord,
+      },
       next,
     };
   },

@@ -5,6 +5,7 @@ import { MISSION_PARTS, type ToolInput } from "../../protocol/manifest/tools.ts"
 import { storyOf } from "../../protocol/mission/story.ts";
 import { quote } from "../../protocol/parse.ts";
 import { clip } from "../../protocol/rules/reasons.ts";
+import { settlementLines } from "../../protocol/settlement/account.ts";
 import { formatDuration } from "../../protocol/text/duration.ts";
 import { suggest } from "../../protocol/text/suggest.ts";
 import { shortId } from "../../protocol/trust/keys.ts";
@@ -73,6 +74,7 @@ const PARTS: Record<
         failedRules: checks.filter((check) => check.status === "fail").length || undefined,
         replaced: tenures.flatMap(({ left }) => left ?? []).join(", ") || undefined,
       })),
+      settlement: view.settlement && settlementLines(view.settlement),
       messages: view.messages.length || undefined,
       parts: MISSION_PARTS.join(", "),
       untrusted: { title: view.posting.title, goal: clip(view.posting.goal, GOAL_CHARS) },
@@ -97,6 +99,7 @@ const PARTS: Record<
         }]),
       ),
       helpers,
+      settlement: posting.settlement?.steps,
     };
     const work = formatDuration(posting.time.workMs);
     return page(

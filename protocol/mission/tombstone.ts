@@ -40,9 +40,15 @@ export async function filesOfEvents(events: readonly Event[], read: ReadFile): P
 /** Whether an open mission could not go on without the file that has these uses. */
 export function isNeeded(mission: Mission, uses: readonly NamedFile[]): boolean {
   const delivered = [...deliveredOf(mission).values()].map(({ digest }) => digest);
+  // Closing a settlement that has begun would strand its effects. With its plan, it can unwind.
+  const { settling, terms } = mission;
   return mission.stage.phase !== "closed" &&
     uses.some(({ use, file }) =>
-      use === "output" ? delivered.includes(file.digest) : use !== "note" && use !== "reasons"
+      settling?.lease
+        ? file.digest === terms.posting.digest
+        : use === "output"
+        ? delivered.includes(file.digest)
+        : use !== "note" && use !== "reasons"
     );
 }
 

@@ -1,7 +1,9 @@
 import type { Acknowledgement } from "../mission/acknowledgement.ts";
 import { Chain, type Event } from "../mission/chain.ts";
+import { REMOVED } from "../mission/posting.ts";
 import type { Mission } from "../mission/state.ts";
 import { parse, parseJson, vetJson } from "../parse.ts";
+import { breachesOf } from "../settlement/account.ts";
 import { utf8 } from "../text/decode.ts";
 import { sameJson } from "../trust/canonical.ts";
 import { openCheckpoint } from "../trust/checkpoint.ts";
@@ -10,6 +12,7 @@ import { sameHash } from "../trust/merkle.ts";
 import { verify } from "../trust/signing.ts";
 import { auditAbandonment, auditFiles } from "./audit_files.ts";
 import { auditRules, type Judged } from "./audit_rules.ts";
+import { auditIntents, auditSiteKeys, type KeyAt } from "./audit_settlement.ts";
 import { Dossier } from "./dossier.ts";
 import { at, type Flaw, Flawed } from "./flaw.ts";
 import { isLogged } from "./log.ts";
@@ -19,7 +22,7 @@ export type { Flaw };
 
 /** What an audit found in a dossier that holds together. */
 export interface Account {
-  /** `incomplete` is no pass: a removal kept some verdict from being checked. */
+  /** `incomplete` is no pass: a removal, or a silent site, kept something from being checked. */
   readonly verdict: "pass" | "incomplete";
   readonly title: string;
   readonly receipt: Receipt;
@@ -35,6 +38,12 @@ export interface Account {
   readonly gaps: readonly string[];
   /** What no dossier can prove. */
   readonly hallsWord: readonly string[];
+  /** The keys of those sites that were not asked for theirs. */
+  readonly requestersWord: readonly string[];
+  /** The sites whose own origins gave the keys that the plan has. */
+  readonly confirmedSites: readonly string[];
+  /** Where a site's own statement shows that it broke its signed declaration. */
+  readonly breaches: readonly string[];
 }
 
 export type Audit = Account | { readonly verdict: "fail"; readonly flaw: Flaw };
@@ -42,6 +51,7 @@ export type Audit = Account | { readonly verdict: "fail"; readonly flaw: Flaw };
 /** What the user has from outside the dossier. */
 export interface AuditOptions {
   readonly hallKey?: AgentId;
+  readonly keyAt?: KeyAt;
   kept?(
     dossier: Pick<Dossier, "hall" | "mission">,
   ): Promise<{ acknowledgements: Acknowledgement[]; checkpoint?: string }>;
@@ -94,7 +104,7 @@ function keysInData(value: unknown): number {
   return Object.values(value).reduce<number>((sum, child) => sum + own + keysInData(child), 0);
 }
 
-async function examine(dossier: Dossier, { hallKey, kept }: AuditOptions): Promise<Account> {
+async function examine(dossier: Dossier, { hallKey, keyAt, kept }: AuditOptions): Promise<Account> {
   const { hall, events } = dossier;
   if (hallKey && hallKey !== hall) {
     throw new Flawed("wrong_hall", "hall", `The dossier is from ${hall}, not ${hallKey}.`);
@@ -115,7 +125,8 @@ async function examine(dossier: Dossier, { hallKey, kept }: AuditOptions): Promi
 
   const read = await auditFiles(dossier);
   await auditAbandonment(dossier, before!, read);
-  const { title, recomputed, gaps } = await auditRules(mission, verdicts, read);
+  const { posting, recomputed, gaps } = await auditRules(mission, verdicts, read);
+  if (posting) auditIntents(mission, events, posting);
   if (!sameJson(dossier.pact, pactEnvelope(mission))) {
     throw new Flawed("pact_differs", "pact", "The pact is not the one that the chain bound.");
   }
@@ -129,21 +140,27 @@ async function examine(dossier: Dossier, { hallKey, kept }: AuditOptions): Promi
   }
   const { acknowledgements = [], checkpoint } = await kept?.(dossier) ?? {};
   await auditCheckpoint(dossier, checkpoint);
+  const acknowledged = await auditAcknowledgements(chain, acknowledgements);
+  const { gaps: unasked, ...sites } = await auditSiteKeys(mission, keyAt);
+  gaps.push(...unasked);
+  const { settlement } = receipt.predicate;
 
   const bySigner = Map.groupBy(events, ({ command }) => command.payload.signer);
   return {
     verdict: gaps.length > 0 ? "incomplete" : "pass",
-    title,
+    title: posting?.title ?? REMOVED,
     receipt,
     signers: [...bySigner].map(([agent, its]) => (
       { agent, signed: [...new Set(its.map(({ command }) => command.payload.body.type))] }
     )),
     recomputed,
-    acknowledged: await auditAcknowledgements(chain, acknowledgements),
+    acknowledged,
     removals: dossier.removals.length,
     logIndex: dossier.log.index,
     gaps,
     hallsWord: hallsWordIn(events, hallKey ? undefined : hall),
+    ...sites,
+    breaches: settlement ? breachesOf(settlement) : [],
   };
 }
 

@@ -3,7 +3,7 @@ import { about, checksOf } from "../mission/checks.ts";
 import type { BodyOf } from "../mission/command.ts";
 import { missingFile, type ReadFile } from "../mission/files.ts";
 import { type Delivered, deliveredOf, materialsOf, ruleProblems } from "../mission/judge.ts";
-import { type PostedRole, type Posting, readPosting, REMOVED } from "../mission/posting.ts";
+import { type PostedRole, type Posting, readPosting } from "../mission/posting.ts";
 import type { Mission } from "../mission/state.ts";
 import { recomputerOf } from "../rules/mod.ts";
 import { readPointer } from "../rules/pull_request_pointer.ts";
@@ -25,11 +25,11 @@ export async function auditRules(
   { terms }: Mission,
   verdicts: readonly Judged[],
   read: ReadFile,
-): Promise<{ title: string; recomputed: number; gaps: string[] }> {
+): Promise<{ posting?: Posting; recomputed: number; gaps: string[] }> {
   const posting = await unlessRemoved("events[0]", () => readPosting(terms, read));
   if (!posting) {
     const gaps = ["The mission's text was removed, and its rules with it."];
-    return { title: REMOVED, recomputed: 0, gaps };
+    return { recomputed: 0, gaps };
   }
   const problems = await unlessRemoved("events[0]", () => ruleProblems(posting, read));
   if (problems?.[0]) throw cannotRun(problems[0].where, problems[0].message);
@@ -72,7 +72,7 @@ export async function auditRules(
       }
     }
   }
-  return { title: posting.title, recomputed, gaps };
+  return { posting, recomputed, gaps };
 }
 
 /** What GitHub said is the hall's word, but it must be about the pull request that was submitted. */

@@ -2,6 +2,7 @@ import * as z from "zod";
 import { DurationMs } from "../text/duration.ts";
 import { AgentId } from "../trust/keys.ts";
 import { signedSchema, verify } from "../trust/signing.ts";
+import type { Move } from "./statement.ts";
 
 /** Where a site serves its declaration, and the read-only tool that gives the same. */
 export const DECLARATION_PATH = "/.well-known/guildhall-site.json";
@@ -35,6 +36,12 @@ export const Action = z.discriminatedUnion("kind", [
   z.strictObject({ kind: z.literal("irreversible"), execute: tool, status: tool }),
 ]);
 export type Action = z.infer<typeof Action>;
+
+/** The tool that makes a move of an action, if its kind has that move. */
+export function toolOf(action: Action, move: Move): string | undefined {
+  const tools: { kind: string } & Partial<Record<Move, string>> = action;
+  return tools[move];
+}
 
 export const Declaration = signedSchema(z.strictObject({
   version: z.literal(1),

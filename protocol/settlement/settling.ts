@@ -62,7 +62,7 @@ export function evolveSettling(
       leases: 0,
     };
   }
-  const { journal, lease, leases } = settling!;
+  const { clock: due, journal, lease, leases } = settling!;
   const until = at + LIMITS.leaseMs;
   const renewed = (journal: Journal): Settling => ({
     ...settling!,
@@ -71,7 +71,13 @@ export function evolveSettling(
   });
   switch (fact.type) {
     case "consented":
-      return { ...settling!, lease: { coordinator: fact.coordinator, until }, leases: leases + 1 };
+      return {
+        // A deadline that fell just after consent would leave no time to finish or to unwind.
+        clock: { since: due.since, until: Math.max(due.until, at + LIMITS.finishMs) },
+        journal,
+        lease: { coordinator: fact.coordinator, until },
+        leases: leases + 1,
+      };
     case "intended":
       return renewed(intended(journal, fact, fact.intent, at));
     case "stated":

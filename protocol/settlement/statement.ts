@@ -1,6 +1,5 @@
 import * as z from "zod";
 import { Digest } from "../trust/digest.ts";
-import { AgentId } from "../trust/keys.ts";
 import { signedSchema } from "../trust/signing.ts";
 import { StepName } from "./plan.ts";
 

@@ -1,11 +1,13 @@
 import { NO_FILES } from "../../client/files.ts";
+import { consentDue, settle } from "../../client/settlement/coordinator.ts";
 import { fetchDeclaration } from "../../client/settlement/declarations.ts";
+import { MCP_SITES } from "../../client/settlement/mcp_sites.ts";
 import { EXAMPLES } from "../../fixtures/sites/examples.ts";
 import { releaseText } from "../../fixtures/sites/release.ts";
 import { serveExample } from "../../fixtures/sites/serve.ts";
 import { parseMissionYaml } from "../../protocol/mission/mission_yaml.ts";
 import { utf8 } from "../../protocol/text/decode.ts";
-import { bind, post, submit } from "./hall.ts";
+import { as, bind, post, submit } from "./hall.ts";
 
 /** For `post(agent, mission, SITE_FILES)`: no disk, but declarations are fetched. */
 export const SITE_FILES = { ...NO_FILES, declaration: fetchDeclaration };
@@ -133,4 +135,11 @@ export async function releaseDue(t, sites, requester, helper, fields = {}) {
   await submit(helper, id, "writer", NOTES);
   await t.settle();
   return id;
+}
+
+/** Consents to a mission's plan and carries it out over MCP, in this process. Gives its record. */
+export async function settleNow(requester, id, options = {}) {
+  const moves = await as(requester, id);
+  const { signal } = new AbortController();
+  return settle(moves, consentDue(moves), { sites: MCP_SITES, signal, retryMs: 0, ...options });
 }
