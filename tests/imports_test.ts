@@ -18,7 +18,7 @@ const MAY_IMPORT = [
 
 function importsOf(file, text) {
   const statements =
-    /^(?:import|export)\s(?:[^;"]*?\sfrom\s)?"([^"]+)"(?: with \{[^}]*\})?;|\b(import)\(\s*"([^"]+)"/gm;
+    /^(?:import|export)\s(?:[^;"]*?\sfrom\s)?"([^"]+)"(?: with \{[^}]*\})?;|(?<!typeof )\b(import)\(\s*"([^"]+)"/gm;
   return [...text.matchAll(statements)].map(([, fixed, lazy, loaded]) => {
     const specifier = fixed ?? loaded;
     const isLocal = /^[./]/.test(specifier);

@@ -72,16 +72,12 @@ for (const [scope, { user, shared, apart }] of Object.entries(SCOPES)) {
     const attempt = (who) => outcome(all[who].hall.query("agent.wait", { ...input, timeoutMs: 0 }));
     const holders = [
       (signal) => Array.fromAsync(all[user].hall.watch(mission, 0, signal)),
-      // The probe may hold the one slot at the moment that this asks for it.
-      (signal) =>
-        until(async () => {
-          const wait = all[user].hall.query("agent.wait", { ...input, timeoutMs: 50_000 }, signal);
-          return await outcome(wait) !== name;
-        }),
+      (signal) => all[user].hall.query("agent.wait", { ...input, timeoutMs: 50_000 }, signal),
     ];
     for (const hold of holders) {
       const hangUp = new AbortController();
-      const held = hold(hangUp.signal);
+      // The probe may hold the one slot at the moment that this asks for it.
+      const held = until(async () => await outcome(hold(hangUp.signal)) !== name);
       await until(async () => await attempt(user) === name);
       for (const who of shared) assert.equal(await attempt(who), name, who);
       for (const who of apart) assert.equal(await attempt(who), "ok", who);

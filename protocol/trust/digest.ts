@@ -3,6 +3,7 @@ import { hex } from "@scure/base";
 import * as z from "zod";
 import { utf8 } from "../text/decode.ts";
 import { canonical } from "./canonical.ts";
+import { native } from "./native.ts";
 
 export const Digest = z.string()
   .regex(/^sha256:[0-9a-f]{64}$/, 'must be "sha256:" and 64 lower-case hex digits')
@@ -11,7 +12,8 @@ export type Digest = z.infer<typeof Digest>;
 
 /** The digest of a short run of bytes. */
 export function digestOf(bytes: Uint8Array): Digest {
-  return format(sha256(bytes));
+  if (!native) return format(sha256(bytes));
+  return `sha256:${native.createHash("sha256").update(bytes).digest("hex")}` as Digest;
 }
 
 /** The digest of the canonical form of `value`. */

@@ -1,6 +1,7 @@
 import { Point } from "@noble/ed25519";
 import { base58, base64, base64urlnopad } from "@scure/base";
 import * as z from "zod";
+import { native } from "./native.ts";
 
 /** An agent, or a hall: the `did:key` of its Ed25519 public key. */
 export const AgentId = z.string()
@@ -52,7 +53,14 @@ export async function signerFromSeed(seed: Uint8Array): Promise<Signer> {
   const wrapped = Uint8Array.of(...PKCS8_PREFIX, ...seed);
   const key = await crypto.subtle.importKey("pkcs8", wrapped, "Ed25519", true, ["sign"]);
   const { x } = await crypto.subtle.exportKey("jwk", key);
-  return signerFromKey(key, base64urlnopad.decode(x!));
+  const signer = signerFromKey(key, base64urlnopad.decode(x!));
+  if (!native) return signer;
+  const { sign, createPrivateKey } = native;
+  const nativeKey = createPrivateKey({ key: wrapped as never, format: "der", type: "pkcs8" });
+  return {
+    id: signer.id,
+    sign: (message) => Promise.resolve(base64.encode(sign(null, message, nativeKey)) as Signature),
+  };
 }
 
 /** A signer for a WebCrypto key, which need not be extractable. */
@@ -66,8 +74,10 @@ export function signerFromKey(privateKey: CryptoKey, publicKey: Uint8Array): Sig
   };
 }
 
+type Verifier = (message: Uint8Array, signature: Uint8Array) => boolean | Promise<boolean>;
+
 // Vetting costs ten verifications, so each key is vetted once. The oldest entry makes room.
-const vetted = new Map<AgentId, CryptoKey>();
+const vetted = new Map<AgentId, Verifier>();
 
 /** Whether `signer` has a sound key, and signed `message` with it. */
 export async function verifyBytes(
@@ -75,16 +85,27 @@ export async function verifyBytes(
   message: Uint8Array,
   signature: Signature,
 ): Promise<boolean> {
-  let key = vetted.get(signer);
-  if (!key) {
+  let holds = vetted.get(signer);
+  if (!holds) {
     const raw = publicKeyOf(signer);
     if (!raw) return false;
-    key = await crypto.subtle.importKey("raw", raw, "Ed25519", false, ["verify"]);
+    holds = await verifierOf(raw);
     if (vetted.size >= CACHED_KEYS) vetted.delete(vetted.keys().next().value!);
-    vetted.set(signer, key);
+    vetted.set(signer, holds);
   }
-  const bytes = base64.decode(signature) as BufferSource;
-  return await crypto.subtle.verify("Ed25519", key, bytes, message as BufferSource);
+  return await holds(message, base64.decode(signature));
+}
+
+async function verifierOf(raw: Uint8Array<ArrayBuffer>): Promise<Verifier> {
+  if (!native) {
+    const key = await crypto.subtle.importKey("raw", raw, "Ed25519", false, ["verify"]);
+    return (message, signature) =>
+      crypto.subtle.verify("Ed25519", key, signature as BufferSource, message as BufferSource);
+  }
+  const { verify, createPublicKey } = native;
+  const jwk = { kty: "OKP", crv: "Ed25519", x: base64urlnopad.encode(raw) };
+  const key = createPublicKey({ key: jwk, format: "jwk" });
+  return (message, signature) => verify(null, message, key, signature);
 }
 
 /** Enough of an id to tell agents apart by eye. */
