@@ -1,0 +1,90 @@
+// Whole missions through the real client: two roles, one after the other. In every tenth a helper
+// goes silent, the hall's own timer defaults it, and another takes the role.
+import assert from "node:assert/strict";
+import { auditLog } from "../../../client/log.ts";
+import { as, bind, enterAgent, GOOD, NOTE_MISSION, post, submit } from "../../support/hall.ts";
+import { inLanes, rounded, timeMs } from "./figures.ts";
+import { hallProcess, scratchFolder, usageOf, watchMemory } from "./processes.ts";
+
+const LANES = 64;
+const NEVER = new AbortController().signal;
+const POINTS = { writer: 32, editor: 18 };
+const { writer } = NOTE_MISSION.roles;
+const MISSION = {
+  ...NOTE_MISSION,
+  roles: {
+    writer: { ...writer, points: POINTS.writer },
+    editor: {
+      skills: ["editing"],
+      after: ["writer"],
+      points: POINTS.editor,
+      outputs: { "edited.md": writer.outputs["note.md"] },
+    },
+  },
+};
+
+export async function missions({ missions: count = 10_000 }) {
+  await using data = await scratchFolder();
+  await using ours = await hallProcess(data.path);
+  const { hall } = ours;
+  const parties = await Promise.all(Array.from({ length: LANES }, async () => ({
+    requester: await enterAgent(hall, "Requester"),
+    writer: await enterAgent(hall, "Writer", ["writing"]),
+    editor: await enterAgent(hall, "Editor", ["editing"]),
+    spare: await enterAgent(hall, "Spare", ["writing"]),
+  })));
+  const peak = watchMemory(ours.pid);
+  const { cpuMs } = usageOf(ours.pid);
+  const ms = await timeMs(() =>
+    inLanes(count, LANES, (index, lane) => carryOut(parties[lane], index % 10 === 9))
+  );
+  const hallCpuMsEach = rounded((usageOf(ours.pid).cpuMs - cpuMs) / count, 1);
+  const defaults = await reconcile(parties, count);
+  const aSecond = rounded(count / ms * 1000, 1);
+  return { missions: { closed: count, defaults, aSecond, hallCpuMsEach, ...await peak() } };
+}
+
+async function carryOut(party, goesSilent) {
+  const { requester, editor, spare } = party;
+  const id = await post(requester, goesSilent ? { ...MISSION, time: { work: "8s" } } : MISSION);
+  const pact = await bind(id, requester, party.writer, editor);
+  const until = async (agent, holds) => (await agent.mirror(id)).until(holds, NEVER);
+  if (goesSilent) {
+    await until(spare, ({ roles }) => roles[0].state.status === "vacant");
+    await (await as(spare, id)).claim("writer", pact);
+  }
+  await submit(goesSilent ? spare : party.writer, id, "writer", GOOD);
+  await until(editor, ({ roles }) => roles[1].state.status === "working");
+  await submit(editor, id, "editor", { "edited.md": "hello again" });
+  await until(editor, ({ stage }) => stage.phase === "closed");
+  const { receipt } = await (await editor.mirror(id)).receipt();
+  assert.equal(receipt.predicate.outcome, "completed");
+  await requester.hall.query("log.inclusion", { mission: id });
+}
+
+/** The log must audit against the rankings, and both must equal what this run knows that it did. */
+async function reconcile(parties, count) {
+  const { hall, info } = parties[0].requester;
+  const memory = {
+    lastCheckpoint: () => Promise.resolve(),
+    keepCheckpoint: () => Promise.resolve(),
+  };
+  const { verdict, size, rankings, flaw } = await auditLog(hall, info.key, memory);
+  assert.deepEqual({ verdict, size, flaw }, { verdict: "pass", size: count, flaw: undefined });
+  const total = async (part, measure) => {
+    let sum = 0;
+    for (const party of parties) {
+      sum += (await hall.query("agent.reputation", { agent: party[part].id }))[measure];
+    }
+    return sum;
+  };
+  const defaults = Math.floor(count / 10);
+  assert.equal(await total("requester", "completed"), count);
+  assert.equal(await total("writer", "defaults"), defaults);
+  assert.equal(await total("spare", "replacements"), defaults);
+  assert.equal(
+    rankings.reduce((sum, { points }) => sum + points, 0),
+    count * (POINTS.writer + POINTS.editor) + defaults * POINTS.writer / 4,
+  );
+  return defaults;
+}

@@ -1,0 +1,110 @@
+// The two servers, each a process of its own on loopback, with its data in a temporary folder.
+import { join } from "node:path";
+import { QUOTAS } from "../../../actors/quotas.ts";
+import { HttpHall } from "../../../client/http_hall.ts";
+import { pause } from "../../../client/pause.ts";
+import { ROOT } from "../../support/sources.ts";
+
+/** It is large, so only a benchmark downloads it, and the lock file does not hold it. */
+export const WORKERD = "workerd@1.20261211.1";
+
+/** Quotas are still counted, but none is reached. */
+export const ROOMY = Object.fromEntries(Object.keys(QUOTAS).map((name) => [name, 1e9]));
+
+export async function scratchFolder() {
+  const path = await Deno.makeTempDir({ prefix: "guildhall-bench-" });
+  return { path, [Symbol.asyncDispose]: () => Deno.remove(path, { recursive: true }) };
+}
+
+/** `guildhall serve`, as an operator runs it. `$BENCH_PROFILE` names a folder for its profile. */
+export async function hallProcess(data) {
+  const profile = Deno.env.get("BENCH_PROFILE");
+  const child = new Deno.Command(Deno.execPath(), {
+    args: [
+      ...["run", "-A", ...profile ? ["--cpu-prof", `--cpu-prof-dir=${profile}`] : []],
+      ...["cli/main.ts", "serve", "--json", "--port", "0", "--no-reference", "--data", data],
+      ...Object.entries(ROOMY).flatMap(([name, most]) => ["--quota", `${name}=${most}`]),
+    ],
+    cwd: ROOT,
+    stdout: "piped",
+  }).spawn();
+  const { url } = JSON.parse(await firstChunk(child.stdout, "The hall"));
+  return {
+    url,
+    pid: child.pid,
+    hall: new HttpHall(url, { patienceMs: 30_000 }),
+    [Symbol.asyncDispose]: () => stop(child, "SIGINT"),
+  };
+}
+
+/** `workerd`, serving the Durable Object of `baseline.js`. */
+export async function baselineProcess(data) {
+  await Deno.copyFile(new URL("baseline.js", import.meta.url), join(data, "baseline.js"));
+  await Deno.copyFile(new URL("baseline.capnp", import.meta.url), join(data, "baseline.capnp"));
+  const child = new Deno.Command(await workerdPath(), {
+    args: ["serve", "baseline.capnp", "--control-fd=1", `--directory-path=disk=${data}`],
+    cwd: data,
+    stdout: "piped",
+  }).spawn();
+  const { port } = JSON.parse(await firstChunk(child.stdout, "workerd"));
+  return { url: `http://127.0.0.1:${port}`, [Symbol.asyncDispose]: () => stop(child, "SIGKILL") };
+}
+
+async function workerdPath() {
+  const script = `import workerd from "npm:${WORKERD}"; console.log(workerd.default)`;
+  const { success, stdout, stderr } = await new Deno.Command(Deno.execPath(), {
+    args: ["eval", "--quiet", "--no-config", "--no-lock", script],
+  }).output();
+  if (!success) throw new Error(`Cannot get ${WORKERD}: ${new TextDecoder().decode(stderr)}`);
+  return new TextDecoder().decode(stdout).trim();
+}
+
+async function firstChunk(stream, who) {
+  const { value } = await stream.getReader().read();
+  if (!value) throw new Error(`${who} ended before it listened`);
+  return new TextDecoder().decode(value);
+}
+
+async function stop(child, signal) {
+  child.kill(signal);
+  await child.status;
+}
+
+/** The resident memory and the processor time of a process and its children. Linux only. */
+export function usageOf(pid) {
+  const read = (file) => {
+    try {
+      return Deno.readTextFileSync(`/proc/${pid}/${file}`);
+    } catch {
+      return "";
+    }
+  };
+  const ticks = read("stat").split(") ").at(-1).split(" ").slice(11, 13).map(Number);
+  const own = {
+    megabytes: Number(/VmRSS:\s+(\d+)/.exec(read("status"))?.[1] ?? 0) * 1024 / 1e6,
+    cpuMs: ((ticks[0] ?? 0) + (ticks[1] ?? 0)) * 10,
+  };
+  const children = read(`task/${pid}/children`).split(" ").filter(Boolean).map(usageOf);
+  return children.reduce(
+    (sum, child) => ({
+      ...sum,
+      megabytes: sum.megabytes + child.megabytes,
+      cpuMs: sum.cpuMs + child.cpuMs,
+    }),
+    { ...own, ownMegabytes: own.megabytes },
+  );
+}
+
+/** Samples a process's memory until `stop`, which gives the peaks. */
+export function watchMemory(pid) {
+  const over = new AbortController();
+  const peak = { megabytes: 0, ownMegabytes: 0 };
+  const sampling = (async () => {
+    while (!over.signal.aborted) {
+      const usage = usageOf(pid);
+      for (const key in peak) peak[key] = Math.max(peak[key], Math.round(usage[key]));
+      await pause(100, over.signal);
+    }
+  })();
+  return () => (over.abort(), sampling.then(() => peak));
+}
