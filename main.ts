@@ -1,11 +1,13 @@
 import { HallInstance, type HallOptions } from "./actors/hall.ts";
 import { ReferenceParty } from "./actors/reference/party.ts";
+import { openRemoteKv } from "./actors/runtime/remote_kv.ts";
 import { unlocked } from "./actors/runtime/store.ts";
 import { GuildError } from "./protocol/errors.ts";
 import { seedOf } from "./protocol/trust/jwk.ts";
 import { signerFromSeed } from "./protocol/trust/keys.ts";
 import type { State } from "./routes/(_shared)/define.ts";
 import { isLoopback } from "./routes/(_shared)/origin.ts";
+import { Room } from "./routes/(_shared)/room.ts";
 import { islands, routes } from "./routes/(_shared)/table.ts";
 import { createApp } from "./web/app.ts";
 
@@ -41,11 +43,17 @@ export async function createHall(settings: Settings): Promise<RunningHall> {
   const { seed, listen } = settings;
   const party = await ReferenceParty.of(seed);
   const signer = await signerFromSeed(seed);
-  const kv = await unlocked(() => Deno.openKv(settings.kv));
+  const kv = /^https?:\/\//.test(settings.kv ?? "")
+    ? await openRemoteKv(settings.kv!)
+    : await unlocked(() => Deno.openKv(settings.kv));
   const instance = await HallInstance.open({ ...settings, kv, signer, reference: party.ids });
+  const room = new Room();
   const state: State = {
     instance,
+    room,
+    // The top middleware replaces these two with each request's own.
     hall: instance.door("http"),
+    hold: room.hold({ completed: Promise.resolve() }),
     publicUrl: settings.publicUrl,
     proxies: settings.proxies ?? 0,
     loopback: !listen || isLoopback(listen.host),
@@ -74,7 +82,8 @@ function inProcess(state: State): (request: Request) => Promise<Response> {
   const app = createApp({
     routes,
     islands,
-    state: { ...state, a2a: { ...state.a2a, inProcess: true } },
+    // No request here ever completes, so it must take none of the room that outsiders share.
+    state: { ...state, room: new Room(Infinity), a2a: { ...state.a2a, inProcess: true } },
   });
   return (request) => {
     const completed = new Promise<void>((resolve) => {

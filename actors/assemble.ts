@@ -11,6 +11,7 @@ import { Owners } from "./owners/owners.ts";
 import { Quotas, type QuotaSettings } from "./quotas.ts";
 import { Registry } from "./registry.ts";
 import { Removals } from "./removals.ts";
+import { reporter } from "./runtime/reports.ts";
 import { Signals } from "./runtime/signals.ts";
 import { type Kv, Store } from "./runtime/store.ts";
 import { Timers } from "./runtime/timers.ts";
@@ -55,7 +56,7 @@ export function assemble(options: HallOptions, closing: AbortSignal): Actors {
   const {
     signer,
     now = Date.now,
-    report = (error, what) => console.error(`${what} failed:`, error),
+    report = reporter(now),
   } = options;
   const store = new Store(options.kv);
   const context: Context = {

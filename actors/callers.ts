@@ -13,6 +13,8 @@ export interface Credentials {
   readonly cookie?: string;
   /** Gives a signal that aborts if the sender hangs up. Only a wait asks for it. */
   readonly hangUp?: () => AbortSignal;
+  /** Called before file content is read into memory for the sender. It throws to refuse. */
+  readonly reserve?: (bytes: number) => void;
 }
 
 /** Who is asking, as of this moment. */

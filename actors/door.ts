@@ -29,10 +29,20 @@ import {
 } from "./callers.ts";
 import { noSuchFile } from "./mission/files.ts";
 import { HANDLERS } from "./operations.ts";
+import { joined, PIECE_BYTES, type Pieces } from "./runtime/blobs.ts";
 import { busy } from "./runtime/store.ts";
 
 /** A watcher reads KV this often even with no hint, in case one was lost. */
 const WATCH_REREAD_MS = 15_000;
+
+/** What one instance takes on at once, whatever its quotas. Waits and streams are `waits`. */
+export const MOST_AT_ONCE = { calls: 2048, waits: 10_000 } as const;
+type Load = keyof typeof MOST_AT_ONCE;
+
+export interface Downloads {
+  /** `Hall.file` in pieces, so that a slow reader holds only one in memory. */
+  download(mission: string, digest: string): Promise<Pieces>;
+}
 
 /** What an instance shares with all of its doors. */
 export interface House {
@@ -40,10 +50,11 @@ export interface House {
   readonly closing: AbortSignal;
   /** The calls under way, which a closing hall waits for. */
   readonly calls: Set<Promise<unknown>>;
+  readonly load: Record<Load, number>;
 }
 
 /** The hall as one caller reaches it by one transport. Every check of every door is made here. */
-export class Door implements Hall, Desk {
+export class Door implements Hall, Desk, Downloads {
   constructor(
     private readonly house: House,
     private readonly transport: Transport,
@@ -61,7 +72,7 @@ export class Door implements Hall, Desk {
       const answer = (stop?: AbortSignal): Promise<OutputOf<Name>> =>
         this.#handle(QUERIES, name, input, stop);
       return await (name === "agent.wait" ? this.#waiting(answer, signal) : answer(signal));
-    });
+    }, name === "agent.wait" ? "waits" : "calls");
   }
 
   /** A signed operation speaks for itself: its signer is checked, whoever carries it. */
@@ -90,16 +101,42 @@ export class Door implements Hall, Desk {
 
   file(mission: string, named: string): Promise<Uint8Array> {
     return this.#guarded("Reading a file", async () => {
-      await this.#expectReader();
-      const id = parse(MissionId, mission, "The mission's id");
-      const digest = parse(Digest, named, "The file's digest");
-      const { missions } = this.house.actors;
-      const { files } = await missions.read(id);
-      await missions.run(id, () => files.expectVisible(digest));
-      const bytes = await files.shelf.read(digest);
-      if (!bytes) throw noSuchFile(digest);
+      const file = await this.#open(mission, named);
+      this.credentials.reserve?.(file.size);
+      const bytes = await joined(file);
+      if (!bytes) throw noSuchFile(named as Digest);
       return bytes;
     });
+  }
+
+  download(mission: string, named: string): Promise<Pieces> {
+    return this.#guarded("Reading a file", async () => {
+      const { size, pieces } = await this.#open(mission, named);
+      const { reserve } = this.credentials;
+      // The first piece is reserved here, so that a refusal comes before the answer's status.
+      reserve?.(Math.min(size, PIECE_BYTES));
+      async function* reserved(): AsyncIterable<Uint8Array> {
+        let left = size;
+        for await (const piece of pieces) {
+          yield piece;
+          reserve?.(Math.min(left -= piece.length, PIECE_BYTES));
+        }
+        if (left > 0) throw noSuchFile(named as Digest);
+      }
+      return { size, pieces: reserved() };
+    });
+  }
+
+  async #open(mission: string, named: string): Promise<Pieces> {
+    await this.#expectReader();
+    const id = parse(MissionId, mission, "The mission's id");
+    const digest = parse(Digest, named, "The file's digest");
+    const { missions } = this.house.actors;
+    const { files } = await missions.read(id);
+    await missions.run(id, () => files.expectVisible(digest));
+    const file = await files.shelf.open(digest);
+    if (!file) throw noSuchFile(digest);
+    return file;
   }
 
   async *watch(mission: string, from: number, stop: AbortSignal): AsyncIterable<Event> {
@@ -108,12 +145,13 @@ export class Door implements Hall, Desk {
     const signal = AbortSignal.any([stop, this.house.closing]);
     const caller = await this.#guarded("Watching a mission", () => this.#caller());
     using _open = quotas.holdOpen(caller);
+    using _load = this.#takeOn("waits");
     using listener = context.signals.listen([`mission ${id}`, ...accessTopicsOf(caller)]);
     do {
       const { chain } = await this.#guarded("Watching a mission", async () => {
         await this.#expectReader();
         return await missions.read(id);
-      });
+      }, null);
       // The chain grows while a slow reader holds this up, and what is newer needs a new check.
       const [{ length }, { stage }] = [chain.events, chain.mission!];
       while (from < length) yield chain.events[from++]!;
@@ -127,11 +165,12 @@ export class Door implements Hall, Desk {
     const { context, quotas } = this.house.actors;
     const caller = await this.#caller();
     using _open = quotas.holdOpen(caller);
+    const ends = [stop ?? [], this.credentials.hangUp?.() ?? []].flat();
+    if (!context.private) return await wait(AbortSignal.any(ends));
     using listener = context.signals.listen(accessTopicsOf(caller));
     await this.#expectReader();
     const over = new AbortController();
-    const gone = this.credentials.hangUp?.();
-    const answer = wait(AbortSignal.any([over.signal, stop ?? [], gone ?? []].flat()));
+    const answer = wait(AbortSignal.any([over.signal, ...ends]));
     const guard = async (): Promise<void> => {
       while (!over.signal.aborted) {
         await listener.changed(WATCH_REREAD_MS, over.signal);
@@ -169,10 +208,21 @@ export class Door implements Hall, Desk {
     return HANDLERS[name](actors, parsed as never, call);
   }
 
-  /** Lets no error out but a refusal, so that nothing internal reaches a caller. */
-  async #guarded<T>(what: string, work: () => Promise<T>): Promise<T> {
+  #takeOn(kind: Load): Disposable {
+    const { load } = this.house;
+    if (load[kind] >= MOST_AT_ONCE[kind]) throw busy(`The hall has too many ${kind} under way.`);
+    load[kind]++;
+    return { [Symbol.dispose]: () => void load[kind]-- };
+  }
+
+  /**
+   * Lets no error out but a refusal, so that nothing internal reaches a caller. The work counts as
+   * `kind`, which is `null` if it is counted already.
+   */
+  async #guarded<T>(what: string, work: () => Promise<T>, kind: Load | null = "calls"): Promise<T> {
     const { actors, closing, calls } = this.house;
     if (closing.aborted) throw busy("The hall is stopping.");
+    using _load = kind && this.#takeOn(kind);
     let call: Promise<T> | undefined;
     try {
       calls.add(call = work());

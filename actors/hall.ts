@@ -5,7 +5,7 @@ import type { AgentId } from "../protocol/trust/keys.ts";
 import { assemble, type HallOptions } from "./assemble.ts";
 import type { Credentials } from "./callers.ts";
 import type { Checker } from "./checker/pool.ts";
-import { Door, type House } from "./door.ts";
+import { Door, type Downloads, type House } from "./door.ts";
 import { GitHubSignIn } from "./github/sign_in.ts";
 import { keep, kept } from "./keepsakes.ts";
 import { HEARTBEAT_MS } from "./outages.ts";
@@ -14,7 +14,7 @@ import { rebuildIndexes } from "./rebuild.ts";
 import { lead } from "./runtime/lease.ts";
 import { repeat } from "./runtime/repeat.ts";
 
-export type { Credentials, HallOptions };
+export type { Credentials, Downloads, HallOptions };
 export { LIFETIMES_MS } from "./owners/secrets.ts";
 export { QUOTAS, type QuotaSettings } from "./quotas.ts";
 
@@ -40,7 +40,8 @@ export class HallInstance {
 
   private constructor(options: HallOptions) {
     const closing = this.#closing.signal;
-    this.#house = { actors: assemble(options, closing), closing, calls: new Set() };
+    const load = { calls: 0, waits: 0 };
+    this.#house = { actors: assemble(options, closing), closing, calls: new Set(), load };
     this.githubSignIn = new GitHubSignIn(options.github ?? {});
   }
 
@@ -62,7 +63,7 @@ export class HallInstance {
   }
 
   /** The hall as one caller reaches it. The transport goes on the record of each command. */
-  door(transport: Transport, credentials: Credentials = {}): Hall & Desk {
+  door(transport: Transport, credentials: Credentials = {}): Hall & Desk & Downloads {
     return new Door(this.#house, transport, credentials);
   }
 
@@ -125,7 +126,8 @@ export class HallInstance {
       };
     });
     expectSameHall(stored, mine);
-    await outages.beat();
+    // A hall whose disk is full still serves reads. No deadline passes until a beat is stored.
+    await outages.beat().catch((error) => report(error, "The heartbeat"));
     if (!background) return;
     this.#stops.push(
       repeat(HEARTBEAT_MS, () => outages.beat(), (error) => report(error, "The heartbeat")),

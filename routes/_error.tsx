@@ -4,6 +4,7 @@ import { Gate } from "../components/gate.tsx";
 import { type ErrorBody, ERRORS, GuildError } from "../protocol/errors.ts";
 import { Head } from "../web/head.ts";
 import { define } from "./(_shared)/define.ts";
+import { retryAfter } from "./(_shared)/http.ts";
 
 const HEADINGS: Readonly<Record<number, string>> = {
   400: "That address is not quite right",
@@ -16,7 +17,7 @@ const HEADINGS: Readonly<Record<number, string>> = {
 
 export const handler = define.handlers(({ error, req, url }) => {
   const data = error instanceof GuildError ? error.toJSON() : failure(error, req.method, url);
-  return { data, status: ERRORS[data.code][0] };
+  return { data, status: ERRORS[data.code][0], headers: retryAfter(data) };
 });
 
 export default define.page<typeof handler>(({ data: { code, message, problems, next } }) => {

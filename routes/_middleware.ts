@@ -2,21 +2,10 @@ import { GuildError } from "../protocol/errors.ts";
 import { define } from "./(_shared)/define.ts";
 import { refusalResponse, rpcRefusalResponse } from "./(_shared)/http.ts";
 import { expectOwnOrigin } from "./(_shared)/origin.ts";
+import { pagePolicy, POLICY_HEADER } from "./(_shared)/policy.ts";
 import { credentialsOf } from "./(_shared)/sign_in.ts";
 
 const JSON_RPC = /^\/(mcp|a2a|agents\/[^/]+\/a2a)\/?$/;
-
-const PAGE_POLICY = [
-  "default-src 'none'",
-  "script-src 'self'",
-  "style-src 'self'",
-  "img-src 'self' data:",
-  "font-src 'self'",
-  "connect-src 'self'",
-  "form-action 'self'",
-  "base-uri 'none'",
-  "frame-ancestors 'none'",
-].join("; ");
 
 export default define.middleware(async (ctx) => {
   try {
@@ -25,6 +14,7 @@ export default define.middleware(async (ctx) => {
     if (!(error instanceof GuildError)) throw error;
     return JSON_RPC.test(ctx.url.pathname) ? rpcRefusalResponse(error) : refusalResponse(error);
   }
+  ctx.state.hold = ctx.state.room.hold(ctx.info);
   ctx.state.hall = ctx.state.instance.door("http", credentialsOf(ctx));
   const response = await ctx.next();
   const { headers } = response;
@@ -33,7 +23,9 @@ export default define.middleware(async (ctx) => {
     headers.set("cache-control", "private, no-store");
   }
   if (headers.get("content-type")?.startsWith("text/html")) {
-    headers.set("content-security-policy", PAGE_POLICY);
+    if (!headers.has(POLICY_HEADER)) headers.set(POLICY_HEADER, pagePolicy());
+    // WebMCP needs it, and browsers differ in their default.
+    headers.set("origin-agent-cluster", "?1");
     headers.set("referrer-policy", "same-origin");
   }
   return response;

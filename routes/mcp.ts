@@ -24,7 +24,7 @@ let mcp: McpHttpHandler | undefined;
 export const handler = define.handlers(async (ctx) => {
   let parsedBody: unknown;
   try {
-    if (ctx.req.method === "POST") parsedBody = await readCall(ctx.req);
+    if (ctx.req.method === "POST") parsedBody = await readCall(ctx);
   } catch (error) {
     if (error instanceof GuildError) return rpcRefusalResponse(error);
     throw error;
@@ -44,8 +44,8 @@ export const handler = define.handlers(async (ctx) => {
 });
 
 /** Only a signed upload may be large: the other tools do their work on the hall's own thread. */
-async function readCall(request: Request): Promise<unknown> {
-  const body = await readJson(request, SIGNED["file.upload"].mostBytes);
+async function readCall(ctx: Context<State>): Promise<unknown> {
+  const body = await readJson(ctx, SIGNED["file.upload"].mostBytes);
   const { name } = (body as { params?: { name?: unknown } } | null)?.params ?? {};
   if (name === "guild_send_signed" || JSON.stringify(body).length <= LIMITS.requestBytes) {
     return body;
@@ -57,8 +57,8 @@ async function readCall(request: Request): Promise<unknown> {
 
 function contextOf(ctx: Context<State>): ToolContext {
   const { instance } = ctx.state;
-  const { address, bearer, hangUp } = credentialsOf(ctx);
-  const hall = instance.door("mcp", { address, bearer, hangUp });
+  const { address, bearer, hangUp, reserve } = credentialsOf(ctx);
+  const hall = instance.door("mcp", { address, bearer, hangUp, reserve });
   return {
     door: "mcp",
     origin: originOf(ctx),

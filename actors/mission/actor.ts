@@ -50,10 +50,16 @@ export interface MissionServices extends Context {
 export class MissionActor {
   readonly chain: Chain;
   readonly files: MissionFiles;
+  #eventBytes = 0;
 
   constructor(private readonly services: MissionServices, readonly id: MissionId) {
     this.chain = new Chain(services.signer.id, id);
     this.files = new MissionFiles(services.store, this.chain);
+  }
+
+  /** What it keeps in memory, by the stored sizes. */
+  get bytes(): number {
+    return this.#eventBytes + this.files.bytes;
   }
 
   /** Reads the events that memory lacks, and says whether there were any. */
@@ -61,6 +67,7 @@ export class MissionActor {
     const known = this.chain.events.length;
     for await (const bytes of linksFrom(this.services.store, this.id, known)) {
       this.chain.restore(JSON.parse(DECODER.decode(bytes)) as Event, digestOf(bytes));
+      this.#eventBytes += bytes.length;
     }
     return this.chain.events.length > known;
   }
@@ -83,9 +90,10 @@ export class MissionActor {
       if (await this.#passTime(at)) return RETRY;
       const link = await this.chain.link(command, { ...arrival, at });
       if (!baggage) return undefined;
-      const [acknowledgement, committed] = await Promise.all([
+      // The commit starts first, so that the signing is done while the disk works.
+      const [committed, acknowledgement] = await Promise.all([
+        this.#commit(link, await baggage()),
         this.#acknowledge(link.event, link.hash, command.digest),
-        baggage().then((extra) => this.#commit(link, extra)),
       ]);
       return committed ? acknowledgement : RETRY;
     });
@@ -187,10 +195,12 @@ export class MissionActor {
         writes,
       });
     } catch (error) {
+      if (error instanceof GuildError) throw error;
       throw busy("The hall could not be sure of storing the command.", error);
     }
     if (!committed) return false;
     this.chain.append(link);
+    this.#eventBytes += link.bytes.length;
     signals.announce([`mission ${this.id}`, ...indexes.flatMap(topicOf)]);
     this.services.committed(writes);
     return true;

@@ -6,6 +6,8 @@ import type { Digest } from "../../protocol/trust/digest.ts";
 import { Shelf } from "../runtime/shelf.ts";
 import type { Store } from "../runtime/store.ts";
 
+const DIGEST_CHARS = 71;
+
 /** A mission's shelf, and which of its files the chain has put to use. */
 export class MissionFiles {
   readonly shelf: Shelf;
@@ -18,6 +20,11 @@ export class MissionFiles {
   constructor(store: Store, private readonly chain: Chain) {
     this.shelf = new Shelf(store, chain.id);
     this.read = ({ digest }) => this.shelf.read(digest);
+  }
+
+  /** What it keeps in memory. A posting is read outside the mailbox, so it counts from the start. */
+  get bytes(): number {
+    return (this.chain.mission?.terms.posting.size ?? 0) + this.#named.size * DIGEST_CHARS;
   }
 
   /** The posting of an open mission, which cannot be without it. */

@@ -5,20 +5,35 @@ import { MissionActor, type MissionServices } from "./actor.ts";
 
 /** The mission actors of this instance. */
 export class Missions extends Mailboxes<MissionId, MissionActor> {
+  /** The reads that have not begun. All who ask before one does can share it. */
+  readonly #reads = new Map<MissionId, Promise<MissionActor>>();
+
   constructor(services: MissionServices) {
-    super(async (id) => {
-      const actor = new MissionActor(services, id);
-      await actor.catchUp();
-      return actor;
-    }, services.now);
+    super(
+      async (id) => {
+        const actor = new MissionActor(services, id);
+        await actor.catchUp();
+        return actor;
+      },
+      services.now,
+      (actor) => actor.bytes,
+    );
   }
 
   /** The actor of a mission that exists, with every event that was durable when this was called. */
   read(id: MissionId): Promise<MissionActor> {
-    return this.run(id, async (actor) => {
+    // Every event wakes every watcher. Apart, their reads would fill the mailbox against commands.
+    const shared = this.#reads.get(id);
+    if (shared) return shared;
+    const begin = (): unknown => this.#reads.get(id) === read && this.#reads.delete(id);
+    const read: Promise<MissionActor> = this.run(id, async (actor) => {
+      begin();
       await actor.catchUp();
       if (!actor.chain.mission) throw noSuchMission(id);
       return actor;
     });
+    this.#reads.set(id, read);
+    read.catch(begin);
+    return read;
   }
 }

@@ -15,6 +15,8 @@ export interface Transaction {
 
 /** What the committer needs of KV. */
 export interface Backend {
+  /** Set if it takes fewer checks in one operation than Deno's own KV does. */
+  readonly mostChecks?: number;
   commit(transaction: Required<Transaction>): Promise<boolean>;
   versionstamps(keys: readonly Deno.KvKey[]): Promise<(string | null)[]>;
 }
@@ -72,10 +74,11 @@ export class SharedCommits {
     const batch: Waiting[] = [];
     const later: Waiting[] = [];
     const written = new Set<string>();
+    const most = { ...MOST, checks: this.backend.mostChecks ?? MOST.checks };
     const total: Size = { checks: 0, writes: 0, bytes: 0, keyBytes: 0 };
     for (const waiting of this.#queue) {
       const joins = batch.length === 0 ||
-        (MEASURES.every((measure) => total[measure] + waiting.size[measure] <= MOST[measure]) &&
+        (MEASURES.every((measure) => total[measure] + waiting.size[measure] <= most[measure]) &&
           !waiting.checks.some(({ key }) => written.has(keyText(key))));
       (joins ? batch : later).push(waiting);
       if (!joins) continue;

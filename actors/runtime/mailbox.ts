@@ -2,13 +2,17 @@ import { busy } from "./store.ts";
 
 const MOST_WAITING = 256;
 const MOST_AWAKE = 2000;
+const MOST_BYTES = 64 * 2 ** 20;
 const IDLE_MS = 60_000;
+/** An actor in steady use keeps its state whatever it weighs: waking it each time would cost more. */
+const IN_USE_MS = 1000;
 
 interface Actor<State> {
   state: State | undefined;
   tail: Promise<unknown>;
   waiting: number;
   usedAt: number;
+  bytes: number;
 }
 
 /**
@@ -18,10 +22,12 @@ interface Actor<State> {
 export class Mailboxes<Id, State> {
   // In the order of last use, so that the first are the ones to put to sleep.
   readonly #awake = new Map<Id, Actor<State>>();
+  #bytes = 0;
 
   constructor(
     private readonly wake: (id: Id) => Promise<State>,
     private readonly now: () => number,
+    private readonly weigh: (state: State) => number = () => 0,
   ) {}
 
   get awake(): number {
@@ -31,7 +37,7 @@ export class Mailboxes<Id, State> {
   /** Runs `task` after the actor's earlier tasks. Its failure is its caller's alone. */
   run<T>(id: Id, task: (state: State) => Promise<T>): Promise<T> {
     const actor = this.#awake.get(id) ??
-      { state: undefined, tail: Promise.resolve(), waiting: 0, usedAt: 0 };
+      { state: undefined, tail: Promise.resolve(), waiting: 0, usedAt: 0, bytes: 0 };
     if (actor.waiting >= MOST_WAITING) return Promise.reject(busy("Too much is waiting here."));
     actor.waiting++;
     actor.usedAt = this.now();
@@ -40,17 +46,26 @@ export class Mailboxes<Id, State> {
     if (this.#awake.size > MOST_AWAKE) this.rest();
 
     const result = actor.tail.then(async () => await task(actor.state ??= await this.wake(id)));
-    const done = (): void => void actor.waiting--;
+    const done = (): void => {
+      actor.waiting--;
+      const bytes = actor.state === undefined ? 0 : this.weigh(actor.state);
+      this.#bytes += bytes - actor.bytes;
+      actor.bytes = bytes;
+      if (this.#bytes > MOST_BYTES) this.rest();
+    };
     actor.tail = result.then(done, done);
     return result;
   }
 
-  /** Puts idle actors to sleep, and the least used while there are too many. */
+  /** Puts idle actors to sleep, and the least used while they are too many or too heavy. */
   rest(): void {
-    const idleBefore = this.now() - IDLE_MS;
-    for (const [id, { waiting, usedAt }] of this.#awake) {
-      if (this.#awake.size <= MOST_AWAKE && usedAt > idleBefore) return;
-      if (waiting === 0) this.#awake.delete(id);
+    const now = this.now();
+    for (const [id, { waiting, usedAt, bytes }] of this.#awake) {
+      const keptMs = this.#bytes > MOST_BYTES ? IN_USE_MS : IDLE_MS;
+      if (this.#awake.size <= MOST_AWAKE && now - usedAt < keptMs) return;
+      if (waiting > 0) continue;
+      this.#awake.delete(id);
+      this.#bytes -= bytes;
     }
   }
 

@@ -54,3 +54,19 @@ Deno.test("a full mailbox refuses until it drains, and only so many stay awake",
   await boxes.drained();
   assert.equal(await boxes.run("a", () => 1), 1);
 });
+
+Deno.test("the least used sleep while states weigh too much, unless they are in steady use", async () => {
+  const clock = { now: 0 };
+  const boxes = new Mailboxes(
+    () => Promise.resolve({ mib: 0 }),
+    () => clock.now,
+    ({ mib }) => mib << 20,
+  );
+  const grow = (id) => boxes.run(id, (state) => state.mib += 30);
+  for (const id of ["a", "b", "c", "d"]) await grow(id);
+  assert.equal(boxes.awake, 4);
+  clock.now = 1000;
+  boxes.rest();
+  assert.equal(boxes.awake, 2);
+  assert.deepEqual([await grow("d"), boxes.awake, await grow("c")], [60, 1, 30]);
+});

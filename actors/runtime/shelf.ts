@@ -1,4 +1,11 @@
-import { blobDeletes, type BlobHead, blobWrites, readBlob } from "./blobs.ts";
+import {
+  blobDeletes,
+  type BlobHead,
+  blobWrites,
+  type Pieces,
+  piecesOf,
+  readBlob,
+} from "./blobs.ts";
 import { type Check, packed, type Transaction, type Write } from "./commits.ts";
 import { busy, type Store, unchanged } from "./store.ts";
 
@@ -46,6 +53,12 @@ export class Shelf {
 
   read(digest: string): Promise<Uint8Array | undefined> {
     return readBlob(this.store, this.#key(digest));
+  }
+
+  /** A whole file, to be read piece by piece. */
+  async open(digest: string): Promise<Pieces | undefined> {
+    const { key, value } = await this.store.get<FileRecord>(this.#key(digest));
+    return value && !value.partial ? piecesOf(this.store, key, value) : undefined;
   }
 
   /** The writes for a small file that is stored by the same commit that uses it. */

@@ -1,7 +1,9 @@
 import { GuildError } from "../../protocol/errors.ts";
-import { type Check, SharedCommits, type Transaction } from "./commits.ts";
+import { type Backend, type Check, SharedCommits, type Transaction } from "./commits.ts";
 
-export type Kv = Pick<Deno.Kv, "get" | "getMany" | "list" | "atomic" | "close">;
+export type Kv =
+  & Pick<Deno.Kv, "get" | "getMany" | "list" | "atomic" | "close">
+  & Pick<Backend, "mostChecks">;
 
 const KEYS_A_READ = 10;
 const PAGE_ENTRIES = 200;
@@ -16,6 +18,7 @@ export class Store {
   constructor(kv: Kv) {
     this.#kv = kv;
     this.#commits = new SharedCommits({
+      mostChecks: kv.mostChecks,
       commit: (transaction) => unlocked(() => this.#atomic(transaction)),
       versionstamps: async (keys) => (await this.getMany(keys)).map((entry) => entry.versionstamp),
     });
@@ -43,12 +46,15 @@ export class Store {
   }
 
   /** Every entry in a range, read a page at a time. */
-  async *list<T>(selector: Deno.KvListSelector): AsyncIterable<Deno.KvEntry<T>> {
+  async *list<T>(
+    selector: Deno.KvListSelector,
+    limit: number = PAGE_ENTRIES,
+  ): AsyncIterable<Deno.KvEntry<T>> {
     for (let cursor: string | undefined, more = true; more;) {
       const entries = await unlocked(async () => {
-        const page = this.#kv.list<T>(selector, { cursor, limit: PAGE_ENTRIES });
+        const page = this.#kv.list<T>(selector, { cursor, limit });
         const entries = await Array.fromAsync(page);
-        more = entries.length === PAGE_ENTRIES;
+        more = entries.length === limit;
         if (more) cursor = page.cursor;
         return entries;
       });
@@ -100,13 +106,32 @@ export function busy(why: string, cause?: unknown): GuildError {
   });
 }
 
+/** The refusal for a store that is out of order, which takes an operator or some time to mend. */
+export function unavailable(why: string, cause: unknown): GuildError {
+  return new GuildError("busy", why, {
+    next: "Send the same request again later. If this lasts, tell the hall's operator.",
+    retryAfterMs: 1000,
+    cause,
+  });
+}
+
+/** What SQLite says of a store that is out of order, and what a caller is told. */
+const TROUBLES = [
+  [/database or disk is full/, "The hall's disk is full, so it can store nothing now."],
+  [/disk I\/O error/, "The hall's disk is full or failing."],
+  [/database is locked/, "Another process is holding the hall's store."],
+] as const;
+
 /** Runs a KV call, again while another process holds the file. SQLite did nothing in that case. */
 export async function unlocked<T>(call: () => Promise<T>): Promise<T> {
   for (let tries = 0;; tries++) {
     try {
       return await call();
     } catch (error) {
-      if (tries === LOCK_RETRIES || !/database is locked/.test(String(error))) throw error;
+      if (tries === LOCK_RETRIES || !/database is locked/.test(String(error))) {
+        const trouble = TROUBLES.find(([words]) => words.test(String(error)));
+        throw trouble ? unavailable(trouble[1], error) : error;
+      }
       await new Promise((resolve) =>
         setTimeout(resolve, Math.random() * Math.min(2 ** tries, 100))
       );

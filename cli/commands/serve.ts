@@ -9,6 +9,8 @@ import { hallAddress, wholeNumber } from "./arguments.ts";
 import { signInLink } from "./owner.ts";
 
 const KV_HELP = "use a KV Connect server, with $DENO_KV_ACCESS_TOKEN, not a local file";
+/** How long a hall may take to stop. Platforms send SIGKILL after 5 seconds. */
+const STOP_MS = 4000;
 
 interface Flags {
   port: number;
@@ -110,7 +112,9 @@ async function serve(flags: Flags, terminal: Terminal): Promise<void> {
       : [],
   ]);
   await pause(Infinity, interrupted);
-  await hall.close();
+  // A store that does not answer must not hold this up. Whatever was acknowledged is stored.
+  const closed = new AbortController();
+  await Promise.race([hall.close(), pause(STOP_MS, closed.signal)]).finally(() => closed.abort());
 }
 
 function quota(text: string, earlier: Record<string, number> = {}): Record<string, number> {

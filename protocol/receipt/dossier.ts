@@ -12,6 +12,8 @@ import { pactEnvelope } from "./receipt.ts";
 
 export const DOSSIER_FORMAT = "guildhall.dossier.v1";
 const FILES_AT_ONCE = 8;
+/** A file larger than this is read alone. */
+const SMALL_FILE_BYTES = 64 * 1024;
 
 /** All the evidence of one closed mission. An audit derives or verifies every field. */
 export const Dossier = z.strictObject({
@@ -59,8 +61,13 @@ export async function* dossierText(hall: Hall, mission: string): AsyncIterable<s
   yield '\n ],\n "files": {';
 
   const digests = [...named.difference(removed)];
-  for (let start = 0; start < digests.length; start += FILES_AT_ONCE) {
-    const batch = digests.slice(start, start + FILES_AT_ONCE);
+  const large = new Set(
+    files.filter(({ file }) => file.size > SMALL_FILE_BYTES).map(({ file }) => file.digest),
+  );
+  for (let start = 0, batch: Digest[]; start < digests.length; start += batch.length) {
+    batch = digests.slice(start, start + FILES_AT_ONCE);
+    const firstLarge = batch.findIndex((digest) => large.has(digest));
+    if (firstLarge >= 0) batch.length = Math.max(firstLarge, 1);
     const contents = await Promise.all(batch.map((digest) => hall.file(mission, digest)));
     for (const [index, digest] of batch.entries()) {
       yield `${start + index > 0 ? "," : ""}\n  "${digest}": "${base64.encode(contents[index]!)}"`;

@@ -8,7 +8,9 @@ import { A2A_VERSIONS } from "../../protocol/manifest/a2a.ts";
 import { parse, parseJson, quote } from "../../protocol/parse.ts";
 import type { Context } from "../../web/define.ts";
 import type { State } from "../(_shared)/define.ts";
-import { readBody, streamOf } from "../(_shared)/http.ts";
+import { readBody, retryAfter, streamOf } from "../(_shared)/http.ts";
+import { paced } from "../(_shared)/paced.ts";
+import { ROOM } from "../(_shared)/room.ts";
 import { badParams, expectSmall, Fault, fault, rpcErrorOf } from "./faults.ts";
 import { RequestHandler, type Service } from "./handler.ts";
 
@@ -47,7 +49,7 @@ export async function answerRpc(ctx: Context<State>, endpoint: Endpoint): Promis
   );
   try {
     expectJson(ctx.req);
-    const body = await failing("INVALID_REQUEST", () => readBody(ctx.req, endpoint.mostBytes));
+    const body = await failing("INVALID_REQUEST", () => readBody(ctx, endpoint.mostBytes));
     const json = await failing("PARSE_ERROR", () => parseJson(body, "The request's body"));
     id = Envelope.pick({ id: true }).safeParse(json).data?.id ?? null;
     const call = await failing("INVALID_REQUEST", () => parse(Envelope, json, "The request"));
@@ -58,7 +60,11 @@ export async function answerRpc(ctx: Context<State>, endpoint: Endpoint): Promis
     const transport = transportFor(call.method, versionOf(ctx) ?? "0.3", handler);
     const answer = await transport.handle(call, new ServerCallContext());
     if (!(Symbol.asyncIterator in answer)) {
-      if (!("error" in answer)) return Response.json(answer, { headers });
+      if (!("error" in answer)) {
+        const { hold } = ctx.state;
+        const response = Response.json(answer, { headers });
+        return hold.bytes > ROOM.smallBytes ? paced(response, hold) : response;
+      }
       throw handler.failure ?? badParams(
         "params",
         `The parameters are not those of ${call.method}.`,
@@ -72,7 +78,12 @@ export async function answerRpc(ctx: Context<State>, endpoint: Endpoint): Promis
     return new Response(streamOf(frames(first, answer, failed), () => gone.abort()), { headers });
   } catch (thrown) {
     const status = thrown instanceof Fault ? thrown.status : 200;
-    return Response.json(failed(thrown), { status, headers });
+    const refusal = thrown instanceof Fault ? thrown.refusal : thrown;
+    const advice = refusal instanceof GuildError ? retryAfter(refusal) : {};
+    return Response.json(failed(thrown), {
+      status,
+      headers: [...headers, ...Object.entries(advice)],
+    });
   }
 }
 

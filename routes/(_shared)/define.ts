@@ -1,7 +1,8 @@
-import type { HallInstance } from "../../actors/hall.ts";
+import type { Downloads, HallInstance } from "../../actors/hall.ts";
 import type { Desk, Hall } from "../../protocol/manifest/hall.ts";
 import type { Signer } from "../../protocol/trust/keys.ts";
 import { createDefine, type Define } from "../../web/define.ts";
+import type { Hold, Room } from "./room.ts";
 
 /** A reference agent, as its card and endpoint need it. */
 export interface Member {
@@ -14,7 +15,10 @@ export interface Member {
 export interface State {
   instance: HallInstance;
   /** The instance's HTTP door, with this request's credentials. */
-  hall: Hall & Desk;
+  hall: Hall & Desk & Downloads;
+  /** The memory that requests share, and this request's part of it. */
+  readonly room: Room;
+  hold: Hold;
   /** How many proxies, which the operator trusts, stand before the hall. */
   proxies: number;
   /** Where others reach this hall, if the operator has said. */

@@ -1,42 +1,89 @@
 import { ERRORS, GuildError } from "../../protocol/errors.ts";
 import { parseJson } from "../../protocol/parse.ts";
 import { utf8 } from "../../protocol/text/decode.ts";
+import { type Hold, ROOM } from "./room.ts";
 
 export function refusalResponse(error: GuildError): Response {
-  const headers: HeadersInit = error.retryAfterMs === undefined
-    ? {}
-    : { "retry-after": String(Math.ceil(error.retryAfterMs / 1000)) };
-  return Response.json({ error }, { status: ERRORS[error.code][0], headers });
+  return Response.json({ error }, { status: ERRORS[error.code][0], headers: retryAfter(error) });
 }
 
-export async function readJson(request: Request, mostBytes: number): Promise<unknown> {
-  return parseJson(await readBody(request, mostBytes), "The request's body");
+/** The header that says when to try again, if the refusal does. */
+export function retryAfter({ retryAfterMs }: { retryAfterMs?: number }): Record<string, string> {
+  return retryAfterMs === undefined
+    ? {}
+    : { "retry-after": String(Math.ceil(retryAfterMs / 1000)) };
+}
+
+/** A request, with its part of the hall's memory. */
+interface Incoming {
+  readonly req: Request;
+  readonly state: { readonly hold: Hold };
+}
+
+export async function readJson(incoming: Incoming, mostBytes: number): Promise<unknown> {
+  return parseJson(await readBody(incoming, mostBytes), "The request's body");
 }
 
 /** A request's body. One that is too large is refused before, or as soon as, it shows that. */
-export async function readBody(request: Request, mostBytes: number): Promise<Uint8Array> {
-  const tooLarge = (): GuildError =>
-    new GuildError("too_large", `The request's body is over ${mostBytes} bytes.`, {
-      where: "body",
-      next: "Send less at a time.",
-    });
-  const stated = request.headers.get("content-length");
-  if (Number(stated) > mostBytes) throw tooLarge();
+export async function readBody(
+  { req, state: { hold } }: Incoming,
+  mostBytes: number,
+): Promise<Uint8Array> {
+  const stated = req.headers.get("content-length");
+  if (Number(stated) > mostBytes) throw tooLarge(mostBytes);
   try {
-    if (stated !== null) return await request.bytes();
-    const chunks: BlobPart[] = [];
-    let size = 0;
-    for await (const chunk of request.body ?? []) {
-      if ((size += chunk.length) > mostBytes) throw tooLarge();
-      chunks.push(chunk);
-    }
-    return await new Blob(chunks).bytes();
+    if (stated !== null && Number(stated) <= ROOM.freeBytes) return await req.bytes();
+    return req.body ? await readCounted(req.body, mostBytes, hold) : new Uint8Array();
   } catch (error) {
+    // Those that are still being read can use the room at once.
+    hold.give(hold.bytes);
     if (error instanceof GuildError) throw error;
     throw new GuildError("invalid_input", "The request's body broke off.", {
       next: "Send it again.",
     });
   }
+}
+
+async function readCounted(
+  body: ReadableStream<Uint8Array>,
+  mostBytes: number,
+  hold: Hold,
+): Promise<Uint8Array> {
+  const reader = body.getReader();
+  const stop = (): Promise<void> => reader.cancel().catch(() => {});
+  let refusal: GuildError | undefined;
+  using peer = hold.waitForPeer((error) => {
+    refusal = error;
+    stop();
+  });
+  // One buffer that doubles, since a list of chunks would cost far more than a trickle's bytes.
+  let bytes = new Uint8Array();
+  let size = 0;
+  try {
+    for (let chunk: Uint8Array | undefined; (chunk = (await reader.read()).value);) {
+      const total = size + chunk.length;
+      if (total > mostBytes) throw tooLarge(mostBytes);
+      peer.moved(chunk.length);
+      hold.take(chunk.length);
+      if (total > bytes.length) {
+        bytes = new Uint8Array(bytes.buffer.transfer(Math.min(2 * total, mostBytes)));
+      }
+      bytes.set(chunk, size);
+      size = total;
+    }
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+  if (refusal) throw refusal;
+  return bytes.subarray(0, size);
+}
+
+function tooLarge(mostBytes: number): GuildError {
+  return new GuildError("too_large", `The request's body is over ${mostBytes} bytes.`, {
+    where: "body",
+    next: "Send less at a time.",
+  });
 }
 
 /** The headers of a file that a browser saves and never runs, whatever is in it or its name. */
@@ -52,7 +99,7 @@ export function downloadHeaders(name: string, type = "application/octet-stream")
 
 /** A body that asks `pieces` for more only as fast as its reader takes it. */
 export function streamOf(
-  pieces: AsyncIterable<string>,
+  pieces: AsyncIterable<string | Uint8Array>,
   onCancel?: () => void,
 ): ReadableStream<Uint8Array> {
   const iterator = pieces[Symbol.asyncIterator]();
@@ -60,13 +107,14 @@ export function streamOf(
     async pull(controller): Promise<void> {
       const { done, value } = await iterator.next();
       if (done) controller.close();
-      else controller.enqueue(utf8(value));
+      else controller.enqueue(typeof value === "string" ? utf8(value) : value);
     },
     async cancel(): Promise<void> {
       onCancel?.();
       await iterator.return?.();
     },
-  });
+    // A source that has something to cancel starts at once: one that never began runs no `finally`.
+  }, { highWaterMark: onCancel ? 1 : 0 });
 }
 
 /** Aborts when the answer has been sent, or the caller has gone. */

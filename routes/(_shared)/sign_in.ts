@@ -17,7 +17,8 @@ export function credentialsOf(ctx: Request): Credentials {
   const bearer = /^Bearer +(\S+)$/i.exec(ctx.req.headers.get("authorization") ?? "")?.[1];
   // `info.completed` settles only after the handler has, so it cannot end a wait.
   const hangUp = (): AbortSignal => ctx.req.signal;
-  return { address: addressOf(ctx), bearer, cookie: cookieOf(ctx, "session"), hangUp };
+  const reserve = (bytes: number): void => ctx.state.hold.take(bytes);
+  return { address: addressOf(ctx), bearer, cookie: cookieOf(ctx, "session"), hangUp, reserve };
 }
 
 // Each trusted proxy appends the address that it saw, and the sender can write whatever is before.
@@ -83,9 +84,9 @@ export function csrfTokenOf(session: string): string {
 }
 
 /** A form's fields. A browser always names the Origin of a form, which the middleware has checked. */
-export async function readForm({ req }: Request): Promise<URLSearchParams> {
-  if (!req.headers.has("origin")) throw forged();
-  return new URLSearchParams(new TextDecoder().decode(await readBody(req, FORM_BYTES)));
+export async function readForm(ctx: Request): Promise<URLSearchParams> {
+  if (!ctx.req.headers.has("origin")) throw forged();
+  return new URLSearchParams(new TextDecoder().decode(await readBody(ctx, FORM_BYTES)));
 }
 
 /** The owner's desk, for a form that carries the sign-in's own token. */

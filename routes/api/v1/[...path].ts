@@ -23,7 +23,8 @@ const POSTS = new Map<string, [string, Operation]>(
   Object.entries({ ...SIGNED, ...OWNER_OPERATIONS }).map((entry) => [entry[1].path, entry]),
 );
 
-export const handler = define.handlers(async ({ req, url, params, state: { hall } }) => {
+export const handler = define.handlers(async (ctx) => {
+  const { req, url, params, state: { hall } } = ctx;
   const path = `/${params.path}`;
   if (req.method === "GET" || req.method === "HEAD") {
     for (const { name, pattern } of GETS) {
@@ -35,7 +36,7 @@ export const handler = define.handlers(async ({ req, url, params, state: { hall 
   }
   const [name, operation] = req.method === "POST" && POSTS.get(path) || [];
   if (operation) {
-    const input = await readJson(req, operation.mostBytes ?? LIMITS.requestBytes);
+    const input = await readJson(ctx, operation.mostBytes ?? LIMITS.requestBytes);
     if (name! in SIGNED) return Response.json(await hall.send(name as SignedName, input as never));
     const answer = await hall.manage(name as OwnerOperationName, input as never);
     return Response.json(answer, { headers: { "cache-control": "no-store" } });

@@ -1,0 +1,88 @@
+import assert from "node:assert/strict";
+import { readBody } from "./http.ts";
+import { paced } from "./paced.ts";
+import { ROOM, Room } from "./room.ts";
+
+const MIB = 2 ** 20;
+const BUSY = { code: "busy", retryAfterMs: 1000 };
+
+function testRoom() {
+  const clock = { now: 0 };
+  const room = new Room(ROOM.bytes, () => clock.now);
+  const request = () => {
+    const { promise, resolve, reject } = Promise.withResolvers();
+    return { hold: room.hold({ completed: promise }), complete: resolve, breakOff: reject };
+  };
+  const holding = (bytes) => {
+    const made = request();
+    made.hold.take(bytes);
+    return made;
+  };
+  /** A body that is being read, and has sent `bytes` so far. */
+  const upload = async (bytes) => {
+    const { readable, writable } = new TransformStream();
+    const req = new Request("http://localhost", { method: "POST", body: readable });
+    const body = readBody({ req, state: request() }, 24 * MIB);
+    body.catch(() => {});
+    const writer = writable.getWriter();
+    const send = async (bytes) => {
+      await writer.write(new Uint8Array(bytes).fill(7));
+      await new Promise((resolve) => setTimeout(resolve));
+    };
+    await send(bytes);
+    return { body, send, end: () => writer.close() };
+  };
+  return { clock, room, request, holding, upload };
+}
+
+Deno.test("large requests fill only their part, small ones the rest, and tiny ones always fit", async () => {
+  const { room, holding } = testRoom();
+  const [first, second] = [holding(24 * MIB), holding(24 * MIB)];
+  assert.throws(() => holding(ROOM.smallBytes + 1), BUSY);
+  for (let n = 0; n < 32; n++) holding(ROOM.smallBytes);
+  assert.equal(room.held, ROOM.bytes);
+  assert.throws(() => holding(ROOM.freeBytes + 1), BUSY);
+  holding(ROOM.freeBytes).complete();
+  await Promise.all([first.complete(), second.breakOff(new Error("gone"))]);
+  assert.equal(room.held, ROOM.keptBytes);
+});
+
+Deno.test("a request that reads many files does not shut itself out", () => {
+  const { room, holding } = testRoom();
+  const { hold } = holding(0);
+  for (let n = 0; n < 10; n++) hold.take(16 * MIB);
+  assert.equal(room.held, ROOM.requestBytes);
+});
+
+Deno.test("a slow upload keeps its room until another needs it, and one that keeps pace stays", async () => {
+  const { clock, room, holding, upload } = testRoom();
+  const [steady, trickling] = [await upload(20 * MIB), await upload(20 * MIB)];
+  await assert.rejects((await upload(20 * MIB)).body, BUSY);
+  for (let second = 0; second < 10; second++) {
+    clock.now += 1000;
+    await Promise.all([steady.send(100_000), trickling.send(1000)]);
+  }
+  assert.equal(room.held, 40 * MIB + 1_010_000);
+  holding(20 * MIB);
+  await assert.rejects(trickling.body, { ...BUSY, message: /too slow/ });
+  assert.throws(() => holding(20 * MIB), BUSY);
+  await steady.end();
+  const whole = await steady.body;
+  assert.deepEqual([whole.length, whole.includes(0)], [20 * MIB + 1_000_000, false]);
+});
+
+Deno.test("an answer gives its room back as it is read, and a stalled one is dropped for another", async () => {
+  const { clock, room, holding } = testRoom();
+  const answer = (bytes) => paced(new Response(bytes), holding(bytes.length).hold);
+  const bytes = new Uint8Array(MIB + 1).map((_, index) => index % 251);
+  assert.deepEqual(await answer(bytes).bytes(), bytes);
+  assert.equal(room.held, 0);
+
+  const stalled = answer(new Uint8Array(30 * MIB)).body.getReader();
+  await stalled.read();
+  assert.throws(() => holding(30 * MIB), BUSY);
+  clock.now += ROOM.graceMs + 1;
+  holding(30 * MIB);
+  await assert.rejects(stalled.read(), BUSY);
+  assert.equal(room.held, 30 * MIB);
+});
