@@ -11,7 +11,6 @@ import { candidateOf, type Registry } from "./registry.ts";
 
 /** A filtered page reads at most this many cards, and then gives a cursor. */
 const MOST_SCANNED = 500;
-const MOST_OFFERS_SCANNED = 2000;
 const MOST_AGENDAS = 1000;
 
 type Answer = OutputOf<"agent.wait">;
@@ -69,8 +68,9 @@ export class Board {
       using listener = this.context.signals.listen(topics);
       const [agendas, offers] = await Promise.all([
         this.context.store.page<Agenda>({ prefix: ["agenda", agent] }, { limit: MOST_AGENDAS }),
-        this.#offers(helper, from),
-        this.registry.sawLooking(helper),
+        this.#offers(helper, from, query.skip),
+        // A wait is a read, and is answered even while nothing can be stored.
+        this.registry.sawLooking(helper).catch((error) => this.context.report(error, "A wait")),
       ]);
       const duties = agendas.flatMap(({ value }) => value.duties)
         .sort((a, b) => (a.deadline ?? Number.MAX_VALUE) - (b.deadline ?? Number.MAX_VALUE));
@@ -95,23 +95,38 @@ export class Board {
   }
 
   /** The open roles that `helper` could take: vacancies first, then the most urgent. */
-  async #offers(helper: Candidate, from: readonly string[] | undefined): Promise<Offer[]> {
-    const pages = await Promise.all(
-      helper.skills.map((skill) =>
-        this.context.store.page<OpenRole>({ prefix: ["offer", skill] }, {
-          limit: MOST_OFFERS_SCANNED,
-        })
-      ),
+  async #offers(
+    helper: Candidate,
+    from: readonly string[] | undefined,
+    skip: number,
+  ): Promise<Offer[]> {
+    const fits = ({ offer, gate, applied }: OpenRole): boolean =>
+      !applied.includes(helper.agent) && !objection(gate, helper) &&
+      (!from || isNamed(from, offer.requester));
+    const count = skip + LIMITS.pageItems;
+    const offers = await Promise.all(
+      helper.skills.map((skill) => this.#firstOffers(skill, count, fits)),
     );
-    return pages.flat().map(({ value }) => value)
-      .filter(({ offer, gate, applied }) =>
-        !applied.includes(helper.agent) && !objection(gate, helper) &&
-        (!from || isNamed(from, offer.requester))
-      )
-      .map(({ offer }) => offer)
+    return offers.flat()
       .sort((a, b) =>
         Number(a.action === "apply") - Number(b.action === "apply") || a.deadline - b.deadline
       )
-      .slice(0, LIMITS.pageItems);
+      .slice(skip, count);
+  }
+
+  /** Reads no further than `count` offers need, however many missions are recruiting. */
+  async #firstOffers(
+    skill: string,
+    count: number,
+    fits: (role: OpenRole) => boolean,
+  ): Promise<Offer[]> {
+    const offers: Offer[] = [];
+    let scanned = 0;
+    const roles = this.context.store.list<OpenRole>({ prefix: ["offer", skill] }, LIMITS.pageItems);
+    for await (const { value } of roles) {
+      if (fits(value)) offers.push(value.offer);
+      if (offers.length === count || ++scanned === LIMITS.offers) break;
+    }
+    return offers;
   }
 }

@@ -1,12 +1,13 @@
 import { GuildError, isRefusal } from "../protocol/errors.ts";
+import { LIMITS } from "../protocol/limits.ts";
 import type { Engagement, Offer, OutputOf } from "../protocol/manifest/operations.ts";
 import { isNamed } from "../protocol/mission/eligibility.ts";
 import type { MissionId } from "../protocol/mission/names.ts";
-import type { Split } from "../protocol/mission/pact.ts";
 import type { PostedRole, Posting } from "../protocol/mission/posting.ts";
-import { type Draft, draftOf, type Mission } from "../protocol/mission/state.ts";
+import type { Mission } from "../protocol/mission/state.ts";
 import type { Agent } from "./agent.ts";
 import { Allowance, type WorkLimits } from "./allowance.ts";
+import { answerDraft, type Bargainer, goFor, withdraw } from "./bargaining.ts";
 import { Moves } from "./moves.ts";
 import { pause } from "./pause.ts";
 import { type Craft, workRole } from "./role_work.ts";
@@ -15,15 +16,13 @@ const OVERTAKEN_PAUSE_MS = 100;
 const TROUBLE_PAUSE_MS = 1000;
 const MOST_REMEMBERED = 10_000;
 
-export interface WorkOptions extends Craft, WorkLimits {
+export interface WorkOptions extends Craft, WorkLimits, Pick<Bargainer, "counter"> {
   /** Whose missions to take: agent ids and owners' names. */
   readonly from: "anyone" | readonly string[];
   /** Stop after the roles of one mission. */
   readonly once?: boolean;
   /** Whether to go for an open role. Default: any that fits the agent's skills. */
   suits?(role: PostedRole, posting: Posting, action: Offer["action"]): boolean;
-  /** Changes to ask for before signing a draft that the hall made. */
-  counter?(mission: Mission, draft: Draft): Split | undefined;
   /** Called when the agent has no more to do in a mission. */
   onDone?(mission: MissionId): Promise<void>;
 }
@@ -37,6 +36,14 @@ export interface Worked {
 }
 
 type Answer = OutputOf<"agent.wait">;
+
+interface Asking {
+  readonly unless: string;
+  readonly skip: number;
+}
+
+/** No answer has this state, so the hall answers at once. */
+const AFRESH: Asking = { unless: "", skip: 0 };
 
 /**
  * A helper's life: apply, sign, work, submit. It keeps no state that matters: each round asks the
@@ -63,12 +70,12 @@ export class WorkLoop {
     const signal = AbortSignal.any([stop, ended.signal]);
     try {
       await this.#tidy(await this.#allowance.restore());
-      for (let unless = ""; !signal.aborted;) {
+      for (let asking = AFRESH; !signal.aborted;) {
         if (this.#failure) throw this.#failure;
         const woken = this.#woken = new AbortController();
         const query = {
           agent: this.agent.id,
-          unless,
+          ...asking,
           from: from === "anyone" ? undefined : from.join(","),
         };
         const until = AbortSignal.any([signal, woken.signal]);
@@ -76,7 +83,7 @@ export class WorkLoop {
           .catch((error) => until.aborted ? undefined : Promise.reject(error));
         const acted = answer && !signal.aborted && await this.#round(answer, signal);
         if (once && this.#worked.length > 0 && this.#holding.size === 0 && !acted) break;
-        unless = answer && !acted && !woken.signal.aborted ? answer.state : "";
+        asking = answer && !acted && !woken.signal.aborted ? this.#after(asking, answer) : AFRESH;
       }
     } catch (error) {
       if (!stop.aborted) throw error;
@@ -85,6 +92,16 @@ export class WorkLoop {
       await Promise.all(this.#tasks.values());
     }
     return this.#worked;
+  }
+
+  /** What to ask when an answer held nothing to do. Declined offers must not hide later ones. */
+  #after({ unless, skip }: Asking, { offers, state }: Answer): Asking {
+    if (unless !== "" && skip > 0) return AFRESH;
+    const isSpent = offers.length === LIMITS.pageItems &&
+      offers.every((offer) => this.#isDeclined(offer));
+    return isSpent && skip + offers.length < LIMITS.offers
+      ? { unless: "", skip: skip + offers.length }
+      : { unless: state, skip };
   }
 
   /** Starts what is due, and makes at most one move. Says whether it made one. */
@@ -106,20 +123,20 @@ export class WorkLoop {
     const room = Math.min(atOnce, today);
     for (const { mission, roles } of unsigned) {
       const fit = roles.length <= room ? "now" : roles.length <= today ? "later" : "never";
-      if (await this.#move(mission, "sign", (moves) => this.#sign(moves, fit), signal)) return true;
+      if (
+        await this.#move(mission, "sign", (moves) => answerDraft(moves, fit, this.options), signal)
+      ) return true;
     }
     // An application that could not be honoured is taken back now, while that costs nothing.
     for (const { mission, roles } of withStatus("applied")) {
       if (
         roles.length > room &&
-        await this.#move(mission, "withdraw", (moves) => this.#withdraw(moves), signal)
+        await this.#move(mission, "withdraw", (moves) => withdraw(moves, this.options), signal)
       ) return true;
     }
     for (const [mission, open] of Map.groupBy(offers, (offer) => offer.mission)) {
       const applied = withStatus("applied").find((each) => each.mission === mission)?.roles ?? [];
-      const rest = open.filter((offer) =>
-        !this.#declined.has(`${mission} ${offer.action} ${offer.role}`)
-      );
+      const rest = open.filter((offer) => !this.#isDeclined(offer));
       if (rest.length === 0 || applied.length >= room) continue;
       if (
         await this.#move(mission, "take", (moves) => this.#take(moves, rest, applied, room), signal)
@@ -247,71 +264,27 @@ export class WorkLoop {
     return false;
   }
 
+  #isDeclined({ mission, action, role }: Offer): boolean {
+    return this.#declined.has(`${mission} take`) ||
+      this.#declined.has(`${mission} ${action} ${role}`);
+  }
+
   async #take(
     moves: Moves,
     offers: Offer[],
     applied: readonly string[],
     room: number,
   ): Promise<boolean> {
-    const { mission } = moves.mirror;
     const posting = await moves.mirror.posting();
-    const suited = offers.filter(({ role, action }) => {
-      const suits = this.options.suits?.(
-        posting.roles.find(({ name }) => name === role)!,
-        posting,
-        action,
-      ) ?? true;
-      if (!suits) this.#decline(`${mission.id} ${action} ${role}`);
+    const suited = offers.filter(({ mission, role, action }) => {
+      const posted = posting.roles.find(({ name }) => name === role)!;
+      const suits = this.options.suits?.(posted, posting, action) ?? true;
+      if (!suits) this.#decline(`${mission} ${action} ${role}`);
       return suits;
     });
     if (!suited[0]) return false;
-    if (suited[0].action === "claim") {
-      await moves.claim(suited[0].role, draftOf(mission)!.digest);
-      this.#holding.add(mission.id);
-      this.options.report?.(`${mission.id}: took over ${suited[0].role} in "${posting.title}".`);
-      return true;
-    }
-    // Where there is not room for all, the roles that nobody has asked for come first.
-    const rivals = (role: string): number =>
-      mission.applicants.filter(({ roles }) => roles.includes(role)).length;
-    const wanted = suited.map(({ role }) => role).sort((a, b) => rivals(a) - rivals(b));
-    const roles = [...applied, ...wanted].slice(0, room);
-    await moves.apply(roles);
-    this.options.report?.(`${mission.id}: applied for ${roles.join(", ")} in "${posting.title}".`);
-    return true;
-  }
-
-  async #sign(moves: Moves, fit: "now" | "later" | "never"): Promise<boolean> {
-    const { mission } = moves.mirror;
-    if (mission.stage.phase !== "signing") return true;
-    const { draft, clock } = mission.stage;
-    if (!this.#isFair(mission, draft)) return await this.#withdraw(moves);
-    // A drafted helper that withdraws is barred from the mission, so it first waits for a role to end.
-    if (fit === "later" && clock.until - this.agent.now() > mission.terms.time.signMs / 2) {
-      return false;
-    }
-    if (fit !== "now") return await this.#withdraw(moves);
-    const split = draft.proposer ? undefined : this.options.counter?.(mission, draft);
-    if (split) await moves.propose(split);
-    else {
-      await moves.accept(draft.digest);
-      this.options.report?.(`${mission.id}: signed the pact ${draft.digest.slice(0, 19)}.`);
-    }
-    return true;
-  }
-
-  /** Whether the agent gets only roles that it asked for, each on the posted terms or better. */
-  #isFair({ terms, applicants }: Mission, { pact }: Draft): boolean {
-    const asked = applicants.find(({ agent }) => agent === this.agent.id)?.roles ?? [];
-    return pact.split.every(({ role, helper, points, workMs }, index) =>
-      helper !== this.agent.id ||
-      (asked.includes(role) && points >= terms.roles[index]!.points && workMs >= terms.time.workMs)
-    );
-  }
-
-  async #withdraw(moves: Moves): Promise<boolean> {
-    await moves.withdraw();
-    this.options.report?.(`${moves.mirror.id}: withdrew, having no room for it or a worse offer.`);
+    await goFor(moves, suited, { applied, room }, this.options);
+    if (suited[0].action === "claim") this.#holding.add(moves.mirror.id);
     return true;
   }
 

@@ -72,6 +72,7 @@ export const LIMITS = {
   // Queries
   pageItems: 100,
   pageEvents: 200,
+  offers: 2000,
   defaultWaitMs: 25 * SECOND,
   longestPollMs: 50 * SECOND,
 } as const;

@@ -29,7 +29,10 @@ export interface Agenda {
   readonly engagements: Engagement[];
 }
 
-/** Under `["offer", the role's first skill, mission, role]`. */
+/**
+ * Under `["offer", the role's first skill, 0 for a vacancy or 1, deadline, mission, role]`, which
+ * is the order in which they are offered.
+ */
 export interface OpenRole {
   readonly offer: Offer;
   readonly gate: Gate;
@@ -152,6 +155,6 @@ function* openRoles(mission: Mission): Iterable<Projection[number]> {
         ? []
         : applicants.filter(({ roles }) => roles.includes(name)).map(({ agent }) => agent),
     };
-    yield { key: ["offer", skills[0]!, id, name], value };
+    yield { key: ["offer", skills[0]!, held ? 0 : 1, clock.until, id, name], value };
   }
 }

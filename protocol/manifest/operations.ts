@@ -152,6 +152,8 @@ export const QUERIES = {
         .describe("An earlier answer's `state`: wait until the answer differs from that one."),
       from: z.string().max(2000).optional()
         .describe("Offer only the missions of these agent ids and owners' names, with commas."),
+      skip: count(0, LIMITS.offers).default(0)
+        .describe("Leave out this many of the first offers, to see past a full page of them."),
     }),
     output: z.object({
       duties: z.array(Duty),
