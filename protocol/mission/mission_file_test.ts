@@ -138,6 +138,16 @@ const MISTAKES = [
   ["\n", "(top level): is empty; write a title, a goal and roles"],
 ];
 
+Deno.test("a file pasted from a chat or a page gets the cure for that", () => {
+  for (
+    const [source, cure] of [
+      ["```yaml\ntitle: A\ngoal: B\n```\n", /remove the ``` lines/],
+      ["title:\u00a0A\ngoal: B\n", /no-break spaces/],
+      ['{\n  // What to do\n  "title": "A",\n  "goal": "B"\n}', /JSON has no comments/],
+    ]
+  ) assert.match(complaints(source), cure);
+});
+
 for (const [source, expected] of MISTAKES) {
   Deno.test(`a mistake gets its place and cure: ${expected.slice(0, 70)}`, () => {
     assert.equal(complaints(source), expected);

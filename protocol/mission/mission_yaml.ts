@@ -15,6 +15,7 @@ import { LIMITS } from "../limits.ts";
 import { quote, vetJson } from "../parse.ts";
 import { decodeText } from "../text/decode.ts";
 
+const NO_COMMENTS = "JSON has no comments, and YAML's begin with #, so remove these";
 const SUBJECT = "The mission file";
 /** The parser takes about 5 µs a token, and searches every anchor for each alias. */
 const MOST = { tokens: 100_000, aliases: 500, weight: 2 * LIMITS.missionFileBytes } as const;
@@ -66,6 +67,10 @@ export function parseMissionYaml(bytes: Uint8Array): unknown {
       const seen = new Set<unknown>();
       for (const { key, value } of items) {
         if (!isScalar(key)) continue;
+        // To YAML, a comment of JavaScript's is the start of the next key.
+        if (key.type === "PLAIN" && /^\/[/*]/.test(key.source ?? "")) {
+          throw refusal(at(key.range![0]), NO_COMMENTS);
+        }
         if (seen.has(key.value)) {
           throw refusal(at(key.range![0]), `repeats the key ${quote(key.value)}; keep one of them`);
         }
@@ -158,9 +163,7 @@ function cure(code: string, text: string): string {
   if (/^[^\n]*?:\u00a0|^ *\u00a0/m.test(text)) {
     return "it has no-break spaces, so replace them with plain ones";
   }
-  if (/^\s*\/[/*]/m.test(text) && /^\s*\{/m.test(text)) {
-    return "JSON has no comments, so remove them";
-  }
+  if (/^\s*\/[/*]/m.test(text) && /^\s*\{/m.test(text)) return NO_COMMENTS;
   if (code === "TAB_AS_INDENT") return "indent with spaces";
   if (code === "MULTIPLE_DOCS") return "keep one mission in a file";
   return "check the indents, and put quotes around text that has a colon or starts with a symbol";
