@@ -50,6 +50,10 @@ class Running {
     });
   }
 
+  get pid() {
+    return this.#child.pid;
+  }
+
   /** Waits for `pattern` on either stream, and gives the match. Throws if the process ends first. */
   line(pattern) {
     return until(() => {
@@ -134,8 +138,8 @@ export async function cliWorld() {
     },
 
     /** A hall's process. Start it again with `{ port }` and it finds its data. */
-    async hall({ port = 0, reference = false, data = path("hall"), flags = [] } = {}) {
-      const process = user("operator").spawn(
+    async hall({ port = 0, reference = false, data = path("hall"), flags = [], env } = {}) {
+      const process = user("operator", env).spawn(
         ...["serve", "--json", "--port", String(port), "--data", data, ...flags],
         ...reference ? [] : ["--no-reference"],
       );

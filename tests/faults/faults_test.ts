@@ -1,0 +1,26 @@
+// A short run of each check. `deno task faults` runs them at length, and measures.
+import assert from "node:assert/strict";
+import { sandboxTest } from "../support/sandbox.ts";
+import { drain } from "./drain.ts";
+import { fullDisk } from "./full_disk.ts";
+import { oneFile } from "./instances.ts";
+import { kills } from "./kills.ts";
+
+const onLinux = { ignore: Deno.build.os !== "linux" };
+
+Deno.test("a hall that is killed under load loses nothing, and applies nothing twice", async () => {
+  const { resent } = await kills({ rounds: 3 });
+  assert.ok(resent > 0, "some command was under way at a kill");
+});
+
+sandboxTest("a full disk refuses writes, serves reads, and is recovered from", async () => {
+  await fullDisk({ idleMs: 0 });
+});
+
+Deno.test("two processes on one file are one hall, with one reference party", async () => {
+  await oneFile({ commands: 60 });
+});
+
+Deno.test("a busy hall stops in good order, and leaves no checker behind", onLinux, async () => {
+  await drain({ signals: ["SIGINT"], fileBytes: 6_000_000 });
+});
