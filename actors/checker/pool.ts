@@ -4,10 +4,12 @@ import { busy } from "../runtime/store.ts";
 import { frame, frames } from "./frames.ts";
 import type { JobInput, JobName, JobOutput, Reply } from "./jobs.ts";
 
-const MOST_PROCESSES = 4;
 const MOST_WAITING = 512;
-/** How long a job waits for a running process before another is started for it. */
-const PATIENCE_MS = 100;
+/**
+ * How long no job may finish before a first, second, third and fourth process is started. Each takes
+ * memory, so the later ones are for jobs that are stuck, not for many that are quick.
+ */
+const PATIENCE_MS = [0, 100, 1500, 1500];
 const JOB_MS = 60_000;
 const IDLE_MS = 60_000;
 const HEAP_MIB = 1024;
@@ -89,7 +91,7 @@ export class CheckerPool implements Checker {
 
   #growSoon(): void {
     const [first] = this.#waiting;
-    if (!first || this.#growth !== undefined || this.#all.size === MOST_PROCESSES) return;
+    if (!first || this.#growth !== undefined || this.#all.size === PATIENCE_MS.length) return;
     this.#growth = setTimeout(() => {
       this.#growth = undefined;
       if (this.#waiting[0] === first) {
@@ -102,7 +104,7 @@ export class CheckerPool implements Checker {
         }
       }
       this.#growSoon();
-    }, this.#all.size === 0 ? 0 : PATIENCE_MS);
+    }, PATIENCE_MS[this.#all.size]);
   }
 
   async #retire(process: CheckerProcess): Promise<void> {
