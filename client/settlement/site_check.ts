@@ -40,7 +40,7 @@ export async function checkSite(site: string, trial?: Trial): Promise<Finding[]>
   for (const name of trial?.inputs.keys() ?? []) {
     if (actions.includes(name)) continue;
     const message = `is no action of this site; ${suggest(name, actions)}`;
-    throw invalid("The arguments", [{ where: quote(name), message }]);
+    throw invalid("The trial", [{ where: quote(name), message }]);
   }
   const checks = [...checksOf(declaration), ...trial ? trialsOf(declaration.payload, trial) : []];
   for (const check of checks) findings.push(await findingOf(check));

@@ -3,6 +3,7 @@ import { utf8 } from "../../protocol/text/decode.ts";
 import { until } from "./cli.ts";
 import { as, BAD, bind, GOOD, NOTE_MISSION, post, submit, testHall } from "./hall.ts";
 import { invite } from "./owners.ts";
+import { NOTES, settleNow, SITE_FILES, testSites } from "./sites.ts";
 
 // Run directly, this writes the golden dossiers afresh.
 
@@ -31,6 +32,12 @@ async function deliver({ t, id, helper }, ...attempts) {
     await submit(helper, id, "writer", outputs);
     await t.settle();
   }
+}
+
+async function release(scene) {
+  await bind(scene.id, scene.requester, scene.helper);
+  await deliver(scene, NOTES);
+  await settleNow(scene.requester, scene.id);
 }
 
 /** Each dossier, what its audit must say, and how its mission goes once it is posted. */
@@ -83,19 +90,33 @@ export const GOLDEN = {
       await helper.remove(id, await lastOutput(t, id));
     },
   },
+  committed: { expected: ["pass", "completed", "all_accepted"], settles: true, play: release },
+  not_settled: {
+    expected: ["pass", "failed", "not_settled"],
+    settles: true,
+    play(scene) {
+      scene.sites.list.fault("execute", "decline");
+      return release(scene);
+    },
+  },
   drill: { expected: ["pass", "completed", "all_accepted"] },
 };
 
 /** The text of one golden dossier, from a real hall. The drill is the hall's own to play. */
 export async function makeGolden(name) {
-  const { fields, play } = GOLDEN[name];
+  const { fields, settles, play } = GOLDEN[name];
+  await using sites = settles ? await testSites() : undefined;
   await using t = await testHall(play ? {} : { live: true, party: "drill" });
   let id;
   if (play) {
     const requester = await (await invite(t, "requesters")).agent("Requester");
     const helper = await (await invite(t, "helpers")).agent("Helper", ["writing"]);
-    id = await post(requester, { ...NOTE_MISSION, ...fields });
-    await play({ t, id, requester, helper });
+    id = await post(
+      requester,
+      { ...NOTE_MISSION, ...await sites?.mission(), ...fields },
+      SITE_FILES,
+    );
+    await play({ t, id, requester, helper, sites });
     await t.settle();
   } else {
     await until(
