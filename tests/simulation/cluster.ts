@@ -7,8 +7,8 @@ import { Injected } from "./world.ts";
 
 const TRIES = 4;
 const UNSURE = ["busy", "internal"];
-/** An agent that names only what it has seen gets these from no hall whose state is fresh. */
-const STALE = ["unknown_ancestor", "id_reused", "overdue", "not_found"];
+/** An agent that signs only what it has seen gets these from no sound hall with fresh state. */
+const UNDESERVED = ["unknown_ancestor", "id_reused", "overdue", "not_found", "bad_signature"];
 
 /** Two instances of one hall, and the network between them and the agents. It is a `Hall`. */
 export class Cluster {
@@ -88,7 +88,7 @@ export class Cluster {
     if (world.strikes("duplicate", 0.15)) {
       const copy = world.sleep(world.dice.pick([0, 0, 100, 4000]))
         .then(() => this.#call(name, deliver, { tries: 1 }));
-      world.spawn(this.#tracked(copy).catch((error) => assert.ok(isAnswer(error), error)));
+      world.spawn(attempt(() => this.#tracked(copy)));
     }
     return this.#call(name, deliver);
   }
@@ -116,8 +116,8 @@ export class Cluster {
     } catch (error) {
       if (!(error instanceof GuildError)) this.world.fail(error);
       else if (error.code === "revoked") this.world.reach.note("revoked signer refused");
-      else if (STALE.includes(error.code) || (hadLanded && !UNSURE.includes(error.code))) {
-        const what = hadLanded ? "a command in the chain was refused" : "a refusal was stale";
+      else if (UNDESERVED.includes(error.code) || (hadLanded && !UNSURE.includes(error.code))) {
+        const what = hadLanded ? "a command in the chain was refused" : "a refusal was undeserved";
         this.world.fail(new Error(`${what}: ${error.message}`));
       }
       throw error;
@@ -166,12 +166,14 @@ export class Cluster {
   }
 }
 
-/** Whether `error` is a refusal or a lost call, which an agent has to live with. */
-export function isAnswer(error) {
-  return error instanceof Injected ||
-    (error instanceof GuildError && error.code !== "bad_evidence");
+/** Runs `act`, and lets a refusal or a lost call pass, as an agent has to live with those. */
+export function attempt(act) {
+  return act().catch((error) => {
+    const isRefusal = error instanceof GuildError && error.code !== "bad_evidence";
+    assert.ok(isRefusal || error instanceof Injected, error);
+  });
 }
 
 function isInjected(error) {
-  return error instanceof Injected || error?.cause instanceof Injected;
+  return error instanceof Injected || (error instanceof Error && isInjected(error.cause));
 }

@@ -1,4 +1,3 @@
-import assert from "node:assert/strict";
 import { Agent } from "../../client/agent.ts";
 import { NO_FILES } from "../../client/files.ts";
 import { Moves } from "../../client/moves.ts";
@@ -8,13 +7,13 @@ import { missionIdOf } from "../../protocol/mission/names.ts";
 import { nextSteps } from "../../protocol/mission/next.ts";
 import { assignRoles } from "../../protocol/mission/selection.ts";
 import { draftOf } from "../../protocol/mission/state.ts";
-import { filesOfEvents } from "../../protocol/mission/tombstone.ts";
 import { inputOf } from "../../protocol/settlement/settling.ts";
 import { utf8 } from "../../protocol/text/decode.ts";
 import { digestOfJson } from "../../protocol/trust/digest.ts";
 import { sign } from "../../protocol/trust/signing.ts";
 import * as story from "../support/story.ts";
-import { isAnswer } from "./cluster.ts";
+import { attempt } from "./cluster.ts";
+import { mischief } from "./mischief.ts";
 
 const { ATTESTED, CAST, critic, JUDGED, RECOMPUTED, requester, role } = story;
 const RULES = [
@@ -23,7 +22,7 @@ const RULES = [
   [{ ...JUDGED, by: critic.agent }],
   [RECOMPUTED, ATTESTED, JUDGED],
 ];
-const PLANS = [[], [], [], ["book", "send"], ["deploy", "book"]];
+const PLANS = [[], [], [], [], ["book", "send"], ["deploy", "book"]];
 /** How eager an agent is for each step. Doing nothing has the weight 10. */
 const WEIGHTS = {
   apply: 6,
@@ -44,8 +43,8 @@ const WEIGHTS = {
 /** The share of agents that never take some steps in a mission. */
 const SILENCES = [
   [0.25, "submit", "release"],
-  [0.25, "review", "run"],
-  ...["accept", "settle", "select", "apply", "claim"].map((step) => [0.15, step]),
+  [0.35, "review", "run"],
+  ...["accept", "settle", "select", "apply", "claim"].map((step) => [0.1, step]),
 ];
 const SUCCESS = {
   reserve: "held",
@@ -84,10 +83,13 @@ export class Play {
     /** The steps that each agent never takes here. */
     this.silences = new Map(CAST.map((who) => [who, silent()]));
     this.badShare = dice.pick([0, 0.3, 0.7]);
+    /** Everyone walks away at this many events, and only the hall's timers can end the mission. */
+    this.lastEvent = dice.chance(0.2) ? 6 + dice.below(8) : Infinity;
   }
 
   get isOver() {
-    return this.#mirror?.mission.stage.phase === "closed";
+    const { mission, chain } = this.#mirror ?? {};
+    return mission?.stage.phase === "closed" || chain?.events.length >= this.lastEvent;
   }
 
   post() {
@@ -102,7 +104,8 @@ export class Play {
       attempts: dice.pick([1, 2]),
       replacements: dice.pick([0, 1, 2]),
       time: { recruit: "6s", sign: "6s", work: "7s", check: "7s", settle: "14s" },
-      roles: { ...role("clean", dice.pick(RULES)), ...plan.length === 0 && second },
+      // Settlement comes last, so the way to it is kept short.
+      roles: plan.length > 0 ? role("clean") : { ...role("clean", dice.pick(RULES)), ...second },
       ...plan.length > 0 && story.settledBy(...plan),
     };
     return attempt(async () =>
@@ -115,7 +118,7 @@ export class Play {
     return attempt(async () => {
       const { dice } = this;
       const { mission } = this.#mirror = await this.agents.get(requester).mirror(this.id);
-      if (this.isOver) {
+      if (mission.stage.phase === "closed") {
         return dice.chance(0.3) &&
           this.agents.get(requester).hall.query("log.inclusion", { mission: this.id });
       }
@@ -124,8 +127,8 @@ export class Play {
           .filter(({ action }) => action !== "apply" || !mission.used.applications[who.agent])
           .map((step) => [WEIGHTS[step.action], () => this.#take(who, step, mission)])
       );
-      const others = [[10, () => {}], [3, () => this.#cheat(mission)], [0.2, () => this.#remove()]];
-      await dice.weighted([...steps, ...others])();
+      const others = mischief({ ...this, mirror: this.#mirror, mission });
+      await dice.weighted([...steps, [10, () => {}], ...others])();
     });
   }
 
@@ -192,37 +195,7 @@ export class Play {
     return this.#send(story.altered(move, { input }), mission);
   }
 
-  /** A helper sends what it can never have the right to. */
-  async #cheat(mission) {
-    const { dice } = this;
-    if (mission.roles.length === 0) return;
-    const { terms: { name }, tenures } = dice.pick(mission.roles);
-    const tenure = dice.pick(tenures);
-    const who = CAST.find(({ agent }) => agent === tenure.agent);
-    // It may upload nothing, so it names a file that is there.
-    const outputs = [{ name: `${name}.md`, file: mission.terms.posting, public: [] }];
-    const move = dice.pick(
-      tenure.left
-        ? [story.altered(story.submit(who, name), { outputs }), story.release(who, name)]
-          .concat(story.claim(who, name))
-        : [story.pass(story.hall, name), story.deadline(), story.cancel()],
-    );
-    this.world.reach.note("dishonest command");
-    await this.#send({ ...move, who }, mission);
-    assert.fail(`a dishonest ${move.body(mission).type} was acknowledged`);
-  }
-
-  async #remove() {
-    const files = await filesOfEvents(this.#mirror.chain.events, this.#mirror.read);
-    const { author, file } = this.dice.pick(files);
-    await this.agents.get(CAST.find(({ agent }) => agent === author))?.remove(this.id, file.digest);
-  }
-
   #send({ who, body }, mission) {
     return this.agents.get(who).send(this.#mirror, body(mission));
   }
-}
-
-export function attempt(act) {
-  return act().catch((error) => assert.ok(isAnswer(error), error));
 }

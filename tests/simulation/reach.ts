@@ -1,4 +1,3 @@
-import assert from "node:assert/strict";
 import { ENDINGS, Fact, Leaving, RoleEnd } from "../../protocol/mission/facts.ts";
 
 /** Every fact, way of losing a role, end of a role and ending. */
@@ -22,11 +21,11 @@ export class Reach extends Map {
     }
   }
 
-  /** Each of `words` must have happened, and each of `least` as often as it says. */
-  expect(words, least) {
+  /** What falls short, if each of `words` is to happen, and each of `least` as often as it says. */
+  lacks(words, least) {
     const wanted = { ...Object.fromEntries(words.map((word) => [word, 1])), ...least };
     const short = Object.entries(wanted).filter(([word, times]) => !(this.get(word) >= times));
-    assert.deepEqual(short.map(([word, times]) => `${word}: ${this.get(word) ?? 0}/${times}`), []);
+    return short.map(([word, times]) => `${word}: ${this.get(word) ?? 0} of ${times}`);
   }
 
   toString() {

@@ -21,6 +21,19 @@ export async function expectRebuildable({ world, storage }, instance) {
     assert.deepEqual(kept.get(key), rebuilt.get(key), `${key} differs from its rebuild`);
   }
   world.reach.note("index entries compared", kept.size);
+  await expectCharged(storage);
+}
+
+/** A removed file is not refunded, so a ledger may hold more than its shelf, but never less. */
+async function expectCharged(storage) {
+  const ledgers = new Map(
+    (await storage.entries("shelf")).map(({ key, value }) => [key[1], value]),
+  );
+  for (const { key: [, id], value: { upload } } of await storage.entries("file")) {
+    if (!upload) continue;
+    const usage = ledgers.get(id)?.[upload.by];
+    assert.ok(usage && usage.files-- > 0, "a file is charged to nobody");
+  }
 }
 
 async function projections(storage) {

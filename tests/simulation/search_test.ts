@@ -13,7 +13,7 @@ Deno.test("every state of each small mission keeps the invariants, and has a way
   for (const [name, mission] of Object.entries(SMALL_MISSIONS)) {
     await t.step(name, () => void search(mission, reach));
   }
-  reach.expect(WHOLE_LIFE, {
+  const lacking = reach.lacks(WHOLE_LIFE, {
     "states": 5000,
     "commands refused": 100_000,
     "vacated: silent": 100,
@@ -21,6 +21,7 @@ Deno.test("every state of each small mission keeps the invariants, and has a way
     "claimed": 40,
     "stated": 500,
   });
+  assert.deepEqual(lacking, []);
 });
 
 Deno.test("the search reports a broken invariant with its shortest trace", () => {

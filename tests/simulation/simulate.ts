@@ -1,7 +1,7 @@
 import { sign, verify } from "../../protocol/trust/signing.ts";
 import { CAST, hall, HOUR, scribe, sibling, site } from "../support/story.ts";
-import { Cluster } from "./cluster.ts";
-import { attempt, enterCast, Play } from "./players.ts";
+import { attempt, Cluster } from "./cluster.ts";
+import { enterCast, Play } from "./players.ts";
 import { expectRebuildable, expectSettled } from "./reckoning.ts";
 import { Storage } from "./storage.ts";
 import { World } from "./world.ts";
@@ -41,16 +41,17 @@ async function live(world, cluster) {
   const startBoth = () => Promise.all(PLACES.map((place) => cluster.start(place)));
   await startBoth();
   const { agents, bearers } = await enterCast(cluster);
+  cluster.storage.intercept = (signer) => overtake(world, cluster, bearers, signer);
   const plays = Array.from({ length: MISSIONS }, (_, at) => new Play(world, agents, `play-${at}`));
   world.calm = false;
   await Promise.all(plays.map((play) => play.post()));
 
   // The first storm is cut short, so that there are open missions to rebuild.
-  await storm(world, cluster, plays, bearers, 2000 + world.dice.below(8000));
+  await storm(world, cluster, plays, 2000 + world.dice.below(8000));
   await expectRebuildable(cluster, await cluster.start(0, false));
   await cluster.stop(0);
   await startBoth();
-  await storm(world, cluster, plays, bearers, 20_000);
+  await storm(world, cluster, plays, 20_000);
 
   const instance = await cluster.start(0, false);
   await expectRebuildable(cluster, instance);
@@ -64,7 +65,7 @@ async function live(world, cluster) {
 }
 
 /** Agents act while everything fails. It ends with both instances stopped and nothing under way. */
-async function storm(world, cluster, plays, bearers, lengthMs) {
+async function storm(world, cluster, plays, lengthMs) {
   const until = world.now + lengthMs;
   const repeat = async (pauseMs, act, isOver) => {
     while (world.now < until && !isOver()) {
@@ -77,14 +78,14 @@ async function storm(world, cluster, plays, bearers, lengthMs) {
     ...plays.flatMap((play) =>
       Array.from({ length: TURNS_AT_ONCE }, () => repeat(500, () => play.turn(), () => play.isOver))
     ),
-    repeat(2000, () => upset(world, cluster, bearers), () => plays.every((play) => play.isOver)),
+    repeat(2000, () => upset(world, cluster), () => plays.every((play) => play.isOver)),
   ]);
   world.calm = true;
   await Promise.all(PLACES.map((place) => cluster.stop(place)));
   await cluster.drain();
 }
 
-async function upset(world, cluster, bearers) {
+async function upset(world, cluster) {
   const { dice, now } = world;
   const place = dice.pick(PLACES);
   if (world.strikes("crash", 0.25)) {
@@ -101,8 +102,13 @@ async function upset(world, cluster, bearers) {
   } else if (world.strikes("declared outage", 0.1)) {
     const outage = await sign(hall.signer, "outage", { from: now - 2000, to: now });
     await attempt(() => cluster.send("outage.declare", { outage }));
-  } else if (world.strikes("revocation", 0.15)) {
-    const who = dice.pick([scribe, sibling]);
-    await attempt(() => cluster.revoke(who.agent, bearers.get(who)));
   }
+}
+
+/** Left to chance, a revocation would hardly ever fall between a command's checks and its commit. */
+async function overtake(world, cluster, bearers, signer) {
+  const who = [scribe, sibling].find(({ agent }) => agent === signer);
+  if (!who || !world.strikes("revocation during a commit", 0.04)) return;
+  world.spawn(attempt(() => cluster.revoke(signer, bearers.get(who))));
+  await world.sleep(500);
 }

@@ -3,21 +3,21 @@ import { ENDINGS } from "../../protocol/mission/facts.ts";
 import { Reach } from "./reach.ts";
 import { simulate } from "./simulate.ts";
 
-const SEEDS = 28;
+// Any change to the hall deals each seed other cards. More seeds make up for a poor deal.
+const SEEDS = { least: 24, most: 64 };
 
-// Any change to the hall deals each seed other cards, so these are well below what is usual.
 const LEAST = {
   "bound": 40,
-  "vacated: silent": 4,
+  "vacated: silent": 10,
   "vacated: attempts": 4,
   "claimed": 10,
   "ended: accepted": 20,
-  "ended: unverified": 3,
   "conflict on a chain": 50,
   "conflict on the log": 4,
   "shared commit": 5,
   "first answer given again": 50,
   "dishonest command": 30,
+  "uploads at once": 15,
   "failed commit": 30,
   "commit that lands, and reports failure": 30,
   "commit that reports failure, and lands later": 10,
@@ -30,19 +30,23 @@ const LEAST = {
 const AT_ALL = [
   ...Object.keys(ENDINGS).map((ending) => `closed: ${ending}`),
   ...["crash of both", "orderly restart", "paused", "revoked signer refused", "stated"],
+  "ended: unverified",
 ];
 
-Deno.test("a hall under seeded faults keeps every invariant", async () => {
+Deno.test("a hall under seeded faults keeps every invariant", async (t) => {
   const reach = new Reach();
-  for (let seed = 1; seed <= SEEDS; seed++) await simulate(seed, reach);
-  reach.expect(AT_ALL, LEAST);
-});
-
-Deno.test("a seed replays line for line, and another seed does not", async () => {
   const traces = [];
-  for (const seed of [101, 102, 101]) traces.push(await simulate(seed, new Reach()));
-  // The last line is the log's signed checkpoint, which depends on every byte of every chain.
-  assert.match(traces[0].at(-1), /— /);
-  assert.deepEqual(traces[2], traces[0]);
-  assert.notEqual(traces[1].at(-1), traces[0].at(-1));
+  const lacking = () => reach.lacks(AT_ALL, LEAST);
+  while (traces.length < (lacking().length > 0 ? SEEDS.most : SEEDS.least)) {
+    traces.push(await simulate(traces.length + 1, reach));
+  }
+
+  await t.step("the seeds reach enough", () => assert.deepEqual(lacking(), []));
+
+  await t.step("a seed replays line for line, and no two seeds end alike", async () => {
+    assert.deepEqual(await simulate(1, new Reach()), traces[0]);
+    // The last line is the log's signed checkpoint, which depends on every byte of every chain.
+    const checkpoints = traces.map((trace) => trace.at(-1).replace(/^\d+ /, ""));
+    assert.equal(new Set(checkpoints).size, traces.length);
+  });
 });

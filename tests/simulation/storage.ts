@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { fromUtf8 } from "../../protocol/text/decode.ts";
 import { Injected } from "./world.ts";
 
 /** A real KV, which each instance reaches late, out of order and not always. */
@@ -9,6 +10,8 @@ export class Storage {
   landed = new Set();
   /** The agents whose revocation the hall has confirmed. */
   revoked = new Set();
+  /** Is given the signer of each command that is about to be committed, and may hold it up. */
+  intercept = () => {};
   /** Each read is a trip to another thread, so its answer serves until a write lands near it. */
   #answers = new Map();
 
@@ -82,6 +85,8 @@ export class Storage {
 
   async #commit(process, real, writes) {
     const { world } = this;
+    const links = writes.filter(({ key }) => key[0] === "event")
+      .map(({ key: [, id, seq], value }) => ({ id, seq, event: JSON.parse(fromUtf8(value)) }));
     const land = async () => {
       const result = await world.outside(real.commit());
       for (const { key } of writes) {
@@ -89,7 +94,6 @@ export class Storage {
       }
       const keys = writes.map(({ key }) => key.join("/")).join(" ");
       world.log(`${process.name} ${result.ok ? "commits" : "conflicts on"} ${keys}`);
-      const links = writes.filter(({ key }) => key[0] === "event");
       if (links.length > 1) world.reach.note(result.ok ? "shared commit" : "shared conflict");
       if (links.length > 0 && !result.ok) world.reach.note("conflict on a chain");
       if (!result.ok && keys.includes("log/head")) world.reach.note("conflict on the log");
@@ -97,6 +101,7 @@ export class Storage {
       return result;
     };
     await world.lag();
+    for (const { event } of links) await this.intercept(event.command.payload.signer);
     if (world.strikes("locked file", 0.02)) throw new Injected("database is locked");
     if (world.strikes("failed commit", 0.02)) throw new Injected("failed commit");
     if (world.strikes("commit that reports failure, and lands later", 0.01)) {
@@ -108,11 +113,11 @@ export class Storage {
     return result;
   }
 
-  #keep({ key: [, id, seq], value }) {
+  #keep({ id, seq, event }) {
     const chain = this.chains.get(id) ?? this.chains.set(id, []).get(id);
     assert.equal(seq, chain.length, "an event was overwritten");
-    chain.push(JSON.parse(new TextDecoder().decode(value)));
-    const { payload, signature } = chain[seq].command;
+    chain.push(event);
+    const { payload, signature } = event.command;
     assert.ok(!this.revoked.has(payload.signer), "a command landed after its signer's revocation");
     this.landed.add(signature);
   }

@@ -1,0 +1,74 @@
+import assert from "node:assert/strict";
+import { Parcel } from "../../client/parcel.ts";
+import { filesOfEvents } from "../../protocol/mission/tombstone.ts";
+import { utf8 } from "../../protocol/text/decode.ts";
+import { sign } from "../../protocol/trust/signing.ts";
+import * as story from "../support/story.ts";
+import { attempt } from "./cluster.ts";
+
+const UPLOADS_AT_ONCE = 6;
+
+/** What agents do in an open mission besides the steps that it offers, as `[weight, act]`. */
+export function mischief(scene) {
+  const { roles } = scene.mission;
+  const acts = [
+    [roles.some(({ tenures }) => tenures.length > 1) ? 12 : Math.min(roles.length, 2), cheat],
+    [Math.min(roles.length, 1), grab],
+    [roles.some(isAtWork) ? 4 : 0, litter],
+    [0.2, remove],
+  ];
+  return acts.map(([weight, act]) => [weight, () => act(scene)]);
+}
+
+/** A helper sends what it can never have the right to. */
+async function cheat({ world, dice, agents, mirror, mission }) {
+  const { name, tenure } = dice.weighted(
+    mission.roles.flatMap(({ terms: { name }, tenures }) =>
+      tenures.map((tenure) => [tenure.left ? 5 : 1, { name, tenure }])
+    ),
+  );
+  const who = castAs(tenure.agent);
+  // It may upload nothing, so it names a file that is there.
+  const outputs = [{ name: `${name}.md`, file: mission.terms.posting, public: [] }];
+  const late = story.altered(story.submit(who, name), { outputs });
+  const body = dice.pick(
+    tenure.left
+      ? [late, story.release(who, name), story.claim(who, name)]
+      : [story.pass(story.hall, name), story.deadline(), story.cancel()],
+  ).body(mission);
+  world.reach.note("dishonest command");
+  await agents.get(who).send(mirror, body);
+  assert.fail(`a dishonest ${body.type} was acknowledged`);
+}
+
+/** Somebody claims a role without looking. It may be vacant by then, so the chain is the judge. */
+async function grab({ dice, agents, mirror, mission }) {
+  const who = dice.pick(story.CAST);
+  const { signature } = await sign(who.signer, "pact", mission.stage.bound.pact);
+  const body = story.claim(who, dice.pick(mission.roles).terms.name).body(mission);
+  await agents.get(who).send(mirror, { ...body, signature });
+}
+
+/** A holder uploads files that it never uses. They race for one ledger, outside any mailbox. */
+async function litter({ world, dice, agents, mission }) {
+  const holder = castAs(mission.roles.find(isAtWork).tenures.at(-1).agent);
+  world.reach.note("uploads at once");
+  await Promise.all(Array.from({ length: UPLOADS_AT_ONCE }, async () => {
+    const parcel = new Parcel();
+    await parcel.add({ name: "spare.md", bytes: utf8(`spare ${dice.below(9999)}`), public: [] });
+    await attempt(() => agents.get(holder).upload(mission.id, parcel));
+  }));
+}
+
+async function remove({ dice, agents, mirror }) {
+  const { author, file } = dice.pick(await filesOfEvents(mirror.chain.events, mirror.read));
+  await agents.get(castAs(author))?.remove(mirror.id, file.digest);
+}
+
+function castAs(id) {
+  return story.CAST.find(({ agent }) => agent === id);
+}
+
+function isAtWork({ state }) {
+  return state.status === "working";
+}
