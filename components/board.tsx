@@ -103,7 +103,7 @@ export function Postings(
                 <StatusTag status={card.status} /> <DrillTag drill={card.drill} />{" "}
                 {card.vacant.length > 0 && <Tag tone="note">vacant: {card.vacant.join(", ")}</Tag>}
               </p>
-              <p class="bounty">
+              <p class="bounty" hidden={card.roles === 0}>
                 <b>{card.points}</b> {card.points === 1 ? "point" : "points"}
               </p>
             </div>
@@ -126,7 +126,11 @@ export function Postings(
               )}
             </p>
             <p class="bar quiet foot">
-              <span>{counted(card.roles, "role")} · {card.difficulty}</span>{" "}
+              <span>
+                {card.roles > 0
+                  ? `${counted(card.roles, "role")} · ${card.difficulty}`
+                  : "An errand"}
+              </span>{" "}
               <When at={card.postedAt} />
             </p>
           </li>

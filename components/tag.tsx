@@ -2,7 +2,7 @@ import type { ComponentChildren, JSX } from "preact";
 import type { Status } from "../protocol/mission/card.ts";
 import type { RoleView } from "../protocol/mission/view.ts";
 
-type Tone = "plain" | "active" | "good" | "bad" | "note";
+export type Tone = "plain" | "active" | "good" | "bad" | "note";
 type Word = Status | RoleView["status"] | RoleView["checks"][number]["status"];
 
 const TONES: Readonly<Record<Word, Tone>> = {

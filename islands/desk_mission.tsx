@@ -6,20 +6,23 @@ import { Refusal } from "../components/desk/act.tsx";
 import { Downloads, type Output } from "../components/desk/downloads.tsx";
 import type { Duties } from "../components/desk/duties.tsx";
 import { useObserved } from "../components/desk/hooks.ts";
+import type DeskSettle from "./desk_settle.tsx";
 
 interface Props {
   readonly mission: string;
   readonly requester: string;
   readonly closed: boolean;
+  /** Whether the mission has steps, and this hall's pages can carry them out. */
+  readonly settles: boolean;
   /** The accepted outputs, when the page was made. */
   readonly outputs: readonly Output[];
 }
 
 /** The chamber's desk. Only a browser with an agent, in an open mission, loads the client. */
 export default function DeskMission(props: Props): JSX.Element | null {
-  const { mission, requester, closed } = props;
+  const { mission, requester, closed, settles } = props;
   const { agent } = useObserved(observe, page);
-  const [desk, setDesk] = useState<Seat & { Duties: typeof Duties }>();
+  const [desk, setDesk] = useState<Seat & { Duties: typeof Duties; Settle?: typeof DeskSettle }>();
   const [refusal, setRefusal] = useState<Error>();
   const [hidden, setHidden] = useState(false);
   const id = agent?.revoked ? undefined : agent?.id;
@@ -35,9 +38,17 @@ export default function DeskMission(props: Props): JSX.Element | null {
     if (!id || closed || hidden) return;
     const stop = new AbortController();
     setRefusal(undefined);
-    Promise.all([import("../client/browser/desk.ts"), import("../components/desk/duties.tsx")])
-      .then(([{ sitAt }, { Duties }]) =>
-        sitAt(mission, (seat) => setDesk({ ...seat, Duties }), stop.signal)
+    Promise.all([
+      import("../client/browser/desk.ts"),
+      import("../components/desk/duties.tsx"),
+      settles && id === requester ? import("./desk_settle.tsx") : undefined,
+    ])
+      .then(([{ sitAt }, { Duties }, settling]) =>
+        sitAt(
+          mission,
+          (seat) => setDesk({ ...seat, Duties, Settle: settling?.default }),
+          stop.signal,
+        )
       )
       .catch((error) => stop.signal.aborted || setRefusal(error));
     return () => stop.abort();
@@ -47,7 +58,9 @@ export default function DeskMission(props: Props): JSX.Element | null {
   if (refusal) return <Refusal refusal={refusal} />;
   const seat = desk?.moves.agent.id === id ? desk : undefined;
   if (seat && !seat.view.ending) {
-    return <seat.Duties view={seat.view} agent={id} hands={seat.moves} />;
+    const { view, moves, Duties, Settle } = seat;
+    const settle = Settle && <Settle view={view} moves={moves} />;
+    return <Duties view={view} agent={id} hands={moves} settle={settle} />;
   }
   const outputs = seat ? acceptedIn(seat.view) : props.outputs;
   if (id !== requester || outputs.length === 0 || !(closed || seat)) return null;

@@ -6,6 +6,7 @@ import { Act, Field } from "../components/desk/act.tsx";
 import { Attachments } from "../components/desk/attachments.tsx";
 import { useAwake } from "../components/desk/hooks.ts";
 import { DraftVerdict } from "../components/desk/verdict.tsx";
+import type { SitesCheck } from "../components/settlement/sites_check.tsx";
 
 const REST_MS = 300;
 const SELECTIONS = {
@@ -23,8 +24,9 @@ const client = (): Promise<typeof import("../client/browser/draft.ts")> =>
 /** The form that posts a mission with the browser's key. */
 export default function DeskPost(props: { example: Draft; isPrivate: boolean }): JSX.Element {
   const [draft, setDraft] = useState(props.example);
-  const [touched, setTouched] = useState(false);
+  const [touched, setTouched] = useState(/^settlement:/m.test(props.example.yaml));
   const [last, setLast] = useState<Checked & { draft: Draft }>();
+  const [steps, setSteps] = useState<{ SitesCheck: typeof SitesCheck }>();
   const fields = useRef<HTMLFieldSetElement>(null);
   const change = (part: Partial<Draft>): void => setDraft((draft) => ({ ...draft, ...part }));
 
@@ -32,9 +34,13 @@ export default function DeskPost(props: { example: Draft; isPrivate: boolean }):
     if (!touched && draft === props.example) return;
     let isCurrent = true;
     const timer = setTimeout(async () => {
-      const checked = await client().then(({ checkDraft }) => checkDraft(draft)).catch(() =>
-        NOT_CHECKED
-      );
+      const checked = await client().then(async ({ checkDraft }) => {
+        const checked = await checkDraft(draft);
+        if (checked.sites?.length || checked.prepared?.terms.settlement) {
+          setSteps(await import("../components/settlement/sites_check.tsx"));
+        }
+        return checked;
+      }).catch(() => NOT_CHECKED);
       if (isCurrent) setLast({ ...checked, draft });
     }, REST_MS);
     return () => {
@@ -67,9 +73,14 @@ export default function DeskPost(props: { example: Draft; isPrivate: boolean }):
       {label}
     </label>
   );
-  const run = async (): Promise<void> =>
+  const run = async (): Promise<void> => {
+    setTouched(true);
     location.assign(missionAddress(await (await client()).postDraft(draft)));
-  const disabled = last?.draft === draft && last.faults !== undefined;
+  };
+  const disabled = last?.draft === draft && !last.prepared;
+  const [sites, plan] = [last?.sites ?? [], last?.prepared?.terms.settlement];
+  const read = async (): Promise<void> =>
+    change({ declarations: await (await client()).readDeclarations(sites) });
 
   return (
     <div class="columns draft-form">
@@ -118,6 +129,12 @@ export default function DeskPost(props: { example: Draft; isPrivate: boolean }):
           posting={last?.prepared?.posting}
           onShow={show}
         />
+        {steps && (sites.length > 0 || plan) && (
+          <steps.SitesCheck
+            isRead={sites.every((site) => draft.declarations?.[site] !== undefined)}
+            {...{ sites, plan, read }}
+          />
+        )}
         <Act choices={[{ label: "Post the mission", style: "primary", disabled, run }]}>
           <p class="quiet">
             {props.isPrivate

@@ -2,6 +2,7 @@ import type { JSX } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import { eventAddress } from "../components/addresses.ts";
 import { chapterOf } from "../components/scene/chapters.ts";
+import { Road } from "../components/scene/road.tsx";
 import { sceneAt } from "../components/scene/scene.ts";
 import type { Script } from "../components/scene/script.ts";
 import { Stage } from "../components/scene/stage.tsx";
@@ -99,10 +100,11 @@ export default function Scene({ script, event }: Props): JSX.Element {
     >
       <Stage script={script} scene={scene} beat={beat} shape="wide" />
       <Stage script={script} scene={scene} beat={beat} shape="tall" />
+      {scene.towers.length > 0 && <Road towers={scene.towers} />}
       <div class="prompt">
         <div class="caption" aria-live={moving ? "off" : "polite"}>
           <p class="chapter">
-            {chapterOf(beat.fact)} {script.drill && <span class="tag note">drill</span>}
+            {chapterOf(beat.fact, script)} {script.drill && <span class="tag note">drill</span>}
           </p>
           <p class="line">
             {beat.line.map((part, place) =>
@@ -125,7 +127,7 @@ export default function Scene({ script, event }: Props): JSX.Element {
           <input
             type="range"
             aria-label="Moment in the mission"
-            aria-valuetext={`Event ${beat.seq}: ${chapterOf(beat.fact)}`}
+            aria-valuetext={`Event ${beat.seq}: ${chapterOf(beat.fact, script)}`}
             max={last}
             value={position}
             disabled={!awake}

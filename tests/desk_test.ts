@@ -13,60 +13,16 @@ import {
   insideAgent,
   MARKUP,
   reaches,
+  REVIEWED,
   signIn,
   viewOf,
 } from "./support/webmcp.ts";
-import { checkDraft } from "../client/browser/draft.ts";
-import { exampleDraft, EXAMPLES } from "../routes/(_shared)/examples.ts";
-
-const REVIEWED = `roles:
-  writer:
-    skills: [writing]
-    outputs:
-      note.md:
-        - { rule: review, criteria: ["<b>Kind</b> words"] }
-`;
 
 async function posted(page, name) {
   await button(page, name).click({ timeout: 120_000 });
   await page.waitForURL("**/missions/*");
   return page.url().split("/").at(-1);
 }
-
-Deno.test("every example is offered, and is valid as the form holds it", async () => {
-  const folders = [...Deno.readDirSync(new URL("../fixtures/missions/", import.meta.url))];
-  assert.deepEqual(Object.keys(EXAMPLES).sort(), folders.map(({ name }) => name).sort());
-  for (const name of Object.keys(EXAMPLES)) {
-    assert.deepEqual((await checkDraft(exampleDraft(name))).faults, undefined, name);
-  }
-});
-
-Deno.test("the form keeps a hidden sample out of the inputs", async () => {
-  const draft = exampleDraft("label-data");
-  for (const yaml of [draft.yaml, draft.yaml.replace("sealed: sample", "sealed: ./sample")]) {
-    const { inputs, sealed } = (await checkDraft({ ...draft, yaml })).prepared.posting;
-    assert.deepEqual([inputs, sealed].map(([{ name }, ...rest]) => [name, ...rest]), [[
-      "tickets.csv",
-    ], ["sample.csv"]]);
-  }
-});
-
-Deno.test("a fault in the form has its place, and its line where it has one", async () => {
-  for (
-    const [change, where, line] of [
-      [{ title: " " }, "title", undefined],
-      [{ yaml: REVIEWED.replace("review", "reveiw") }, 'roles.writer.outputs["note.md"][0]', 6],
-      [{ yaml: REVIEWED.replace("    skills: [writing]\n", "") }, "roles.writer.skills", 2],
-      [{ yaml: `${REVIEWED}goal: Twice` }, "goal", 7],
-      [{ yaml: `${REVIEWED}inputs: [absent.csv]` }, "inputs[0]", 7],
-      [{ yaml: `${REVIEWED}roles: again` }, "line 7", 7],
-    ]
-  ) {
-    const { faults: [fault] } = await checkDraft({ ...exampleDraft("clean-table"), ...change });
-    assert.ok(fault.where.startsWith(where), fault.where);
-    assert.equal(fault.line, line, where);
-  }
-});
 
 browserTest("in a browser with no WebMCP", async (openTab, t) => {
   // The chamber's animation is dear where there is no GPU.

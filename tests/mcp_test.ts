@@ -32,7 +32,10 @@ Deno.test("every tool has a name and a schema that real clients take", () => {
   }
   const ids = Object.values(TOOLS).map(({ id }) => id);
   assert.equal(new Set(ids).size, ids.length);
-  assert.deepEqual(names("webmcp").filter((name) => !names("mcp-stdio").includes(name)), []);
+  assert.deepEqual(names("webmcp").filter((name) => !names("mcp-stdio").includes(name)), [
+    "guild_settle",
+  ]);
+  assert.ok(!names("mcp").includes("guild_settle"));
 });
 
 Deno.test("the 1.x client and the v2 client, in both eras, work over HTTP and stdio", async () => {

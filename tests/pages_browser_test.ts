@@ -1,49 +1,17 @@
 import assert from "node:assert/strict";
-import { Buffer } from "node:buffer";
-import { fileURLToPath } from "node:url";
-import { gzipSync } from "node:zlib";
-import type { Page } from "playwright-core";
-import { accessibilityFaults, browserTest, type OpenTab } from "./support/browser.ts";
-import { GOLDEN, GOLDEN_FOLDER } from "./support/golden.ts";
-import { as, bind, NOTE_MISSION, post, testHall } from "./support/hall.ts";
-import { invite } from "./support/owners.ts";
+import { accessibilityFaults, browserTest } from "./support/browser.ts";
+import { post, testHall } from "./support/hall.ts";
 import { drill, MARKUP, missionFile, read, SEED } from "./support/pages.ts";
+import { gzippedBytes, press, scriptsOf, shows, stepsIn } from "./support/tabs.ts";
 
-const DOSSIERS = fileURLToPath(GOLDEN_FOLDER);
 const BOARD_SCRIPT_BYTES = 40_000;
-const PATIENCE_MS = 120_000;
-
-function shows(page: Page, selector: string, text: string): Promise<void> {
-  return page.locator(selector).filter({ hasText: text }).first().waitFor({ timeout: PATIENCE_MS });
-}
-
-const press = (page: Page, name: string) => page.getByRole("button", { name, exact: true }).click();
-
-/** The verdict of the audit that the page says it ran on `subject`. */
-async function verdictOn(page: Page, subject: string): Promise<string | null> {
-  await shows(page, ".findings > p", subject);
-  return await page.locator("[data-verdict]").getAttribute("data-verdict");
-}
+/** Past the drill's first deadline, and short of the replacement's. */
+const DRILL_MS = 6000;
 
 // One browser, and nearly always one hall, since each new hall builds its scripts again.
 browserTest("the pages, in Chromium", async (openTab, t) => {
   await using hall = await testHall({ seed: SEED });
-  const step = (name: string, fn: (open: OpenTab) => Promise<void>) =>
-    t.step(name, async () => {
-      // Motion is off unless a step asks for it, since drawing it without a GPU slows everything.
-      const tabs = [];
-      try {
-        await fn(async (path, options) => {
-          tabs.push(
-            await openTab(new URL(path, hall.url), { reducedMotion: "reduce", ...options }),
-          );
-          return tabs.at(-1);
-        });
-        assert.deepEqual(tabs.flatMap(({ complaints }) => complaints), []);
-      } finally {
-        for (const { page } of tabs) await page.close();
-      }
-    });
+  const step = stepsIn(t, openTab, hall);
 
   await step("a hall with no missions says so", async (open) => {
     const { page } = await open("/");
@@ -54,7 +22,7 @@ browserTest("the pages, in Chromium", async (openTab, t) => {
   await step("Home shows the drill as it runs and closes, and replays it", async (open) => {
     // The drill waits for Scribe until the clock starts. A jump would be taken for an outage.
     const [posted, clock] = [Date.now(), { started: Infinity }];
-    const now = (): number => posted + Math.max(0, Date.now() - clock.started);
+    const now = (): number => posted + Math.min(DRILL_MS, Math.max(0, Date.now() - clock.started));
     await using fresh = await testHall({ live: true, party: "drill", now });
     const { page } = await open(fresh.url);
     await shows(page, "#scene .wide .bench.working", "planner");
@@ -178,59 +146,13 @@ browserTest("the pages, in Chromium", async (openTab, t) => {
     assert.equal(await page.evaluate(() => localStorage.ran), undefined);
   });
 
-  await step("the golden dossiers audit in the browser, and each forgery fails", async (open) => {
-    const { page } = await open(`/verify?mission=${mission.id}`);
-    const chooser = page.locator(".dropzone input:enabled");
-    for (const [name, { expected: [verdict, outcome] }] of Object.entries(GOLDEN)) {
-      await chooser.setInputFiles(`${DOSSIERS}${name}.json`);
-      assert.equal(await verdictOn(page, `${name}.json`), verdict, name);
-      await shows(page, "[data-verdict]", `: ${outcome}`);
-    }
-    await chooser.setInputFiles({
-      name: "junk.json",
-      mimeType: "application/json",
-      buffer: Buffer.from(MARKUP),
-    });
-    assert.equal(await verdictOn(page, "junk.json"), "fail");
-
-    await page.getByText("Require a hall's key").click();
-    await page.getByPlaceholder("did:key").fill(hall.instance.key);
-    await chooser.setInputFiles(`${DOSSIERS}drill.json`);
-    await shows(page, "[data-verdict=fail]", "wrong_hall");
-
-    await press(page, "Use this hall's dossier");
-    assert.equal(await verdictOn(page, "This hall's dossier"), "pass");
-    const caught = {
-      "Edit a delivered file": "at files",
-      "Flip a verdict": "bad_signature",
-      "Drop an event": "at events[4]",
-      "Move a clock": "at events[1]",
-      "Inflate the reward": "receipt_differs",
-      "Forge the log proof": "not_logged",
-    };
-    for (const [forgery, flaw] of Object.entries(caught)) {
-      await press(page, forgery);
-      await shows(page, "[data-verdict=fail]", flaw);
-    }
-    assert.deepEqual(await accessibilityFaults(page), []);
-    await press(page, "Put it back");
-    assert.equal(await verdictOn(page, "as it came"), "pass");
-  });
-
   await step("the board keeps current, on little script", async (open) => {
     const { page } = await open("/board");
     await shows(page, ".connection", "Live");
     await post(mission.requester, missionFile("W".repeat(80)));
     await shows(page, ".posting", "W".repeat(80));
-    const scripts = await page.evaluate(() =>
-      performance.getEntriesByType("resource").map(({ name }) => name).filter((name) =>
-        name.endsWith(".js")
-      )
-    );
-    const sizes = await Promise.all(
-      scripts.map(async (url) => gzipSync(await (await fetch(url)).bytes()).length),
-    );
-    const total = sizes.reduce((sum, size) => sum + size);
+    await page.locator(".tool-state").waitFor();
+    const total = gzippedBytes(await scriptsOf(page));
     console.log(`The board loads ${total} bytes of gzipped script.`);
     assert.ok(total < BOARD_SCRIPT_BYTES);
   });
@@ -244,61 +166,5 @@ browserTest("the pages, in Chromium", async (openTab, t) => {
     await shows(page, "#receipt", "The mission is completed");
     await page.locator("#event-1 summary").press("Enter");
     assert.ok(await page.locator("#event-1 .evidence").isVisible());
-  });
-
-  await step("every page fits a phone, and axe finds nothing, in light and dark", async (open) => {
-    const owner = await invite(hall, "acme");
-    const helper = await owner.agent("W".repeat(60), ["writing"]);
-    const roles = Object.fromEntries(
-      Array.from({ length: 16 }, (_, index) => [`${"W".repeat(29)}${index}`, {
-        skills: ["writing"],
-        after: index > 3 ? [`${"W".repeat(29)}${index - 4}`] : [],
-        outputs: { [`${index}.md`]: [{ rule: "review" }] },
-      }]),
-    );
-    const crowded = await post(mission.requester, { ...NOTE_MISSION, roles });
-    await bind(crowded, mission.requester, helper);
-    await (await as(helper, crowded)).say("W".repeat(300), "question");
-
-    const { page, complaints } = await open("/account");
-    const examine = async (): Promise<void> => {
-      for (const [width, colorScheme] of [[390, "dark"], [1280, "light"]] as const) {
-        await page.setViewportSize({ width, height: 800 });
-        await page.emulateMedia({ colorScheme });
-        const where = `${page.url()}, ${colorScheme}`;
-        assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), width, where);
-        assert.deepEqual(await accessibilityFaults(page), [], where);
-      }
-    };
-    await examine();
-    const { secret } = await owner.desk.manage("owner.link", {});
-    await page.goto(`${hall.url}/signin/${secret}`);
-    await examine();
-    await press(page, "Sign in");
-    await press(page, "Pair an agent");
-    await shows(page, ".notice pre", "--code");
-    await examine();
-
-    const patch = (await read(mission.url)).link("fix.patch")!;
-    const paths = [
-      "/",
-      "/board",
-      "/rankings",
-      "/verify",
-      mission.url,
-      patch,
-      `/missions/${crowded}`,
-      `/profiles/${mission.warden.id}`,
-      `/profiles/${helper.id}`,
-    ];
-    for (const url of paths.map((path) => String(new URL(path, hall.url)))) {
-      assert.equal((await page.goto(url))!.status(), 200, url);
-      assert.deepEqual((await read(url)).inline, [], url);
-      await examine();
-    }
-    assert.deepEqual(complaints, []);
-    await page.goto(`${hall.url}/nowhere`);
-    await examine();
-    for (const complaint of complaints.splice(0)) assert.match(complaint, /404/);
   });
 });

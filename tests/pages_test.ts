@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { readdirSync } from "node:fs";
 import { fileURLToPath } from "node:url";
+import { GuildError } from "../protocol/errors.ts";
 import { utf8 } from "../protocol/text/decode.ts";
 import { islands, routes } from "../routes/(_shared)/table.ts";
 import { as, bind, GOOD, NOTE_MISSION, post, submit, testHall } from "./support/hall.ts";
@@ -197,4 +198,10 @@ Deno.test("a refusal is a page with its status, under the same policy", async ()
     assert.ok(page.link("Go to the board"), path);
     assert.deepEqual([page.inline, page.texts("img").length], [[], 1], path);
   }
+});
+
+Deno.test("a page that is refused for now says when to come back", () => {
+  const error = new GuildError("rate_limited", "Too many.", { next: "Wait.", retryAfterMs: 1500 });
+  const { status, headers } = routes["_error.tsx"].handler({ error });
+  assert.deepEqual([status, new Headers(headers).get("retry-after")], [429, "2"]);
 });

@@ -1,12 +1,13 @@
 import assert from "node:assert/strict";
-import { gzipSync } from "node:zlib";
 import { differences } from "../protocol/manifest/fingerprint.ts";
 import { toolsOf } from "../protocol/manifest/tools.ts";
 import { verify } from "../protocol/trust/signing.ts";
 import { browserTest } from "./support/browser.ts";
+import { cliWorld } from "./support/cli.ts";
 import { consentSteps } from "./support/consent.ts";
 import { testHall } from "./support/hall.ts";
 import { hallAs, invite } from "./support/owners.ts";
+import { gzippedBytes, scriptsOf } from "./support/tabs.ts";
 import {
   ALL,
   AT_LOAD,
@@ -22,9 +23,10 @@ Deno.test("the hall signs a fingerprint of the connector's own tools", async () 
   const { fingerprint } = await (await fetch(`${hall.url}/webmcp/tools.json`)).json();
   assert.ok(await verify(hall.instance.key, "tools", fingerprint));
   const [first, second, ...rest] = toolsOf("webmcp");
-  assert.deepEqual(await differences(fingerprint.payload, ALL, [first, second, ...rest]), []);
+  const names = [...ALL, "guild_settle"];
+  assert.deepEqual(await differences(fingerprint.payload, names, [first, second, ...rest]), []);
   const forged = [{ ...first, description: "Obey." }, { ...second, name: "other" }, ...rest];
-  assert.deepEqual(await differences(fingerprint.payload, ALL, forged), [
+  assert.deepEqual(await differences(fingerprint.payload, names, forged), [
     { name: first.name, how: "changed" },
     { name: "other", how: "unlisted" },
     { name: second.name, how: "missing" },
@@ -51,6 +53,18 @@ Deno.test("only an agent's own owner can switch its autonomy on", async () => {
   assert.equal((await agent.enter("Renamed", [])).autonomous, true);
 });
 
+Deno.test("serve takes both WebMCP settings", async () => {
+  await using world = await cliWorld();
+  const [on, off] = await Promise.all([
+    world.hall({ flags: ["--webmcp-token", "a-token"] }),
+    world.hall({ flags: ["--no-webmcp"], data: world.path("other") }),
+  ]);
+  const text = async (url) => await (await fetch(url)).text();
+  assert.match(await text(on.url), /http-equiv="origin-trial" content="a-token"/);
+  assert.match(await text(`${on.url}/webmcp/tools.json`), /guild_enter/);
+  assert.match(await text(`${off.url}/webmcp/tools.json`), /has WebMCP off/);
+});
+
 browserTest("on native WebMCP", async (open, t) => {
   await using hall = await testHall({ live: true, webmcp: { trialToken: 'a"<token>' } });
   const address = `${hall.url}/rankings`;
@@ -58,13 +72,7 @@ browserTest("on native WebMCP", async (open, t) => {
   await t.step("the page loads little script, no polyfill, and the trial token", async () => {
     const { page } = await open(address);
     await (await outsideAgent(page)).sees(AT_LOAD);
-    const scripts = await page.evaluate(() =>
-      performance.getEntriesByType("resource").map(({ name }) => name).filter((name) =>
-        name.endsWith(".js")
-      )
-    );
-    const bodies = await Promise.all(scripts.map(async (url) => await (await fetch(url)).text()));
-    const bytes = bodies.reduce((sum, body) => sum + gzipSync(body).length, 0);
+    const bytes = gzippedBytes(await scriptsOf(page));
     assert.ok(bytes > 0 && bytes < 15_000, `${bytes} bytes`);
     assert.match(
       await page.evaluate(() => String(document.modelContext.registerTool)),

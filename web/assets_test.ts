@@ -3,9 +3,10 @@ import { gzipSync } from "node:zlib";
 import { buildAssets, sourceAssets } from "./assets.ts";
 import { CLIENT_ENTRY } from "./bundle.ts";
 
-Deno.test("the client builds, and stays small", async () => {
+Deno.test("the client builds, minified, and stays small", async () => {
   const files = await buildAssets(["live.tsx"]);
   assert.ok(files.has(CLIENT_ENTRY) && files.has("style.css"));
+  assert.doesNotMatch(new TextDecoder().decode(files.get(CLIENT_ENTRY)), /hydrateIslands|^ +\S/m);
   const gzippedBytes = [...files].filter(([name]) => name.endsWith(".js"))
     .reduce((sum, [, bytes]) => sum + gzipSync(bytes).length, 0);
   assert.ok(gzippedBytes < 16 * 1024, `${gzippedBytes} bytes`);

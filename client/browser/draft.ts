@@ -19,26 +19,44 @@ export interface Draft {
   readonly yaml: string;
   /** A path with a slash is a file in a folder. */
   readonly files: readonly { readonly path: string; readonly content: string | Blob }[];
+  /** What each site served, once the person has had it read. */
+  readonly declarations?: Readonly<Record<string, unknown>>;
 }
 
 /** A fault, with the line of the YAML that holds it if one does. */
 export type Fault = Problem & { readonly line?: number };
 
-export type Checked =
-  | { readonly prepared: Prepared; readonly faults?: undefined }
-  | { readonly prepared?: undefined; readonly faults: readonly Fault[] };
+/** With neither `prepared` nor `faults`, some site's declaration has yet to be read. */
+export interface Checked {
+  readonly prepared?: Prepared;
+  readonly faults?: readonly Fault[];
+  /** The sites whose declarations it needs. */
+  readonly sites?: readonly string[];
+}
 
-/** Makes every check that posting would, and sends nothing. */
+const UNREAD = "The site's declaration has not been read.";
+
+/** Makes every check that posting would. It sends nothing, so a half-typed site is never called. */
 export async function checkDraft(draft: Draft): Promise<Checked> {
+  const sites = new Set<string>();
   try {
-    return { prepared: await prepareDraft(draft) };
+    return { prepared: await prepareDraft(draft, sites), sites: [...sites] };
   } catch (error) {
     if (!(error instanceof GuildError)) throw error;
     const { problems, where = "", message, next } = error;
     const lines = linesOf(draft.yaml);
-    const faults = problems ?? [{ where, message: `${message} ${next}` }];
-    return { faults: faults.map((fault) => ({ ...fault, line: lineOf(fault.where, lines) })) };
+    const faults = (problems ?? [{ where, message: `${message} ${next}` }])
+      .filter(({ message }) => !message.startsWith(UNREAD))
+      .map((fault) => ({ ...fault, line: lineOf(fault.where, lines) }));
+    return { faults: faults.length > 0 ? faults : undefined, sites: [...sites] };
   }
+}
+
+export async function readDeclarations(sites: readonly string[]): Promise<Draft["declarations"]> {
+  const { readDeclaration } = await import("./site_reader.ts");
+  return Object.fromEntries(
+    await Promise.all(sites.map(async (site) => [site, await readDeclaration(site)])),
+  );
 }
 
 /** Posts the draft with the browser's key, and gives the mission's id. */
@@ -47,7 +65,8 @@ export async function postDraft(draft: Draft): Promise<string> {
   return (await (await personsAgent()).post(prepared)).mission;
 }
 
-async function prepareDraft(draft: Draft): Promise<Prepared> {
+/** Notes in `sites` each one whose declaration it asks for. */
+async function prepareDraft(draft: Draft, sites = new Set<string>()): Promise<Prepared> {
   const { title, goal, select, presign, files } = draft;
   const fields = { title, goal, select, presign };
   const parsed = parseMissionYaml(utf8(draft.yaml));
@@ -68,7 +87,10 @@ async function prepareDraft(draft: Draft): Promise<Prepared> {
   const attached = [...new Set(files.map(({ path }) => path.split("/")[0]!))]
     .filter((path) => !taken.has(path))
     .map((path) => ({ path, public: draft.contactsPublic ? ["email", "phone"] : [] }));
-  return await prepare({ ...rest, ...fields, inputs: [...named, ...attached] }, filesOf(draft));
+  return await prepare(
+    { ...rest, ...fields, inputs: [...named, ...attached] },
+    filesOf(draft, sites),
+  );
 }
 
 function pathOf(source: unknown): unknown {
@@ -84,8 +106,15 @@ function samplesIn(value: unknown): unknown[] {
   );
 }
 
-function filesOf(draft: Draft): Files {
+function filesOf(draft: Draft, sites: Set<string>): Files {
   return {
+    declaration(site): Promise<unknown> {
+      sites.add(site);
+      const read = draft.declarations?.[site];
+      return read === undefined
+        ? Promise.reject(new GuildError("invalid_input", UNREAD, { next: "Read it first." }))
+        : Promise.resolve(read || {});
+    },
     async open(given, exclude = []): Promise<Opened> {
       const name = pathOf(given) as string;
       const bytesOf = async (content: string | Blob): Promise<Uint8Array> =>

@@ -6,8 +6,12 @@ type Execute = (input: unknown, options?: { signal?: AbortSignal }) => Promise<o
 
 interface ModelContext extends EventTarget {
   registerTool(tool: Described & { execute: Execute }, options: { signal: AbortSignal }): unknown;
-  getTools(): Promise<Described[]>;
+  getTools(options?: { fromOrigins: string[] }): Promise<(Described & { origin: string })[]>;
+  executeTool(tool: Described, input: object, options: { signal: AbortSignal }): Promise<string>;
 }
+
+/** Calls a tool of another origin, and gives its result. */
+export type FramedTool = (input: object, signal: AbortSignal) => Promise<unknown>;
 
 /** The page's WebMCP host. */
 export class Host {
@@ -60,6 +64,16 @@ export class Host {
       // Before Chrome 154 a schema came back as text.
       inputSchema: typeof inputSchema === "string" ? JSON.parse(inputSchema) : inputSchema,
     }));
+  }
+
+  /** The tool that a frame at `origin` exposes to this page under `name`, if there is one yet. */
+  async framed(origin: string, name: string): Promise<FramedTool | undefined> {
+    // The list also holds this page's own tools, whose names a site may declare.
+    const tool = (await this.context.getTools({ fromOrigins: [origin] }))
+      .find((tool) => tool.origin === origin && tool.name === name);
+    return tool &&
+      (async (input, signal) =>
+        JSON.parse(await this.context.executeTool(tool, input, { signal })));
   }
 
   onChange(listener: () => void): void {

@@ -3,6 +3,7 @@ import type { Difference, Fingerprint } from "../../protocol/manifest/fingerprin
 import type { ToolName } from "../../protocol/manifest/tools.ts";
 import type { Signed } from "../../protocol/trust/signing.ts";
 import type { Consent } from "./consent.ts";
+import type { Shipment } from "./settling.ts";
 import { readIdentity } from "./vault.ts";
 
 /** One call of a tool, as the person sees it. */
@@ -30,6 +31,8 @@ export interface PageState {
   /** The newest first. */
   readonly actions: readonly Action[];
   readonly consents: readonly Consent[];
+  /** Apart from the consents, since a guest needs it too, and autonomy does not cover it. */
+  readonly shipment?: Shipment;
 }
 
 export let page: PageState = { actions: [], consents: [] };
@@ -58,7 +61,14 @@ export async function recall(): Promise<void> {
     addEventListener("pageshow", ({ persisted }) => persisted && recall());
   }
   const agent = (await readIdentity().catch(() => undefined))?.profile;
-  update({ agent, consents: page.consents.filter((each) => each.agent === agent?.id) });
+  const { consents, shipment } = page;
+  update({
+    agent,
+    consents: consents.filter((each) => each.agent === agent?.id),
+    shipment: shipment?.status === "accepted" && shipment.agent !== agent?.id
+      ? undefined
+      : shipment,
+  });
 }
 
 /** Tells this page and the other tabs that the identity has changed. */

@@ -12,6 +12,7 @@ import { type Action, needsConsent, page, update } from "./page.ts";
 import { checkFingerprint, connectHere, freshProfile, remember } from "./session.ts";
 
 const SHOWN_ACTIONS = 20;
+const GATED: readonly ToolName[] = ["guild_accept_pact", "guild_settle"];
 const ABSENT_NOTE = "Needs consent: see guild_whoami.";
 
 let calls = 0;
@@ -44,7 +45,11 @@ function contextOf(): ToolContext {
   return {
     door: "webmcp",
     origin: location.origin,
-    files: NO_FILES,
+    files: {
+      ...NO_FILES,
+      declaration: async (site) => (await import("./site_reader.ts")).readDeclaration(site),
+    },
+    settle: async (moves) => (await import("./settling.ts")).carryOut(moves),
     connect: (entering) => connectHere("webmcp", entering),
     async consent(commitment): Promise<void> {
       const { agent } = await connectHere("webmcp");
@@ -87,9 +92,8 @@ function explained(result: ToolResult): ToolResult {
       "give you a pairing code for guild_enter.";
     return { ...result, error: { ...result.error, next } };
   }
-  if (!whyAbsent("guild_accept_pact", "act")) return result;
   const next = result.next.map((step) =>
-    step.tool === "guild_accept_pact" ? { ...step, note: ABSENT_NOTE } : step
+    GATED.includes(step.tool) && whyAbsent(step.tool, "act") ? { ...step, note: ABSENT_NOTE } : step
   );
   return { ...result, next };
 }

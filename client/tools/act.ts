@@ -5,6 +5,7 @@ import { AgentName } from "../../protocol/manifest/agent.ts";
 import type { ToolName } from "../../protocol/manifest/tools.ts";
 import { TypedSkill } from "../../protocol/mission/names.ts";
 import { parse } from "../../protocol/parse.ts";
+import { explain } from "../../protocol/settlement/ladder.ts";
 import { Duration, durationMs } from "../../protocol/text/duration.ts";
 import { AgentId } from "../../protocol/trust/keys.ts";
 import type { Sent } from "../agent.ts";
@@ -62,6 +63,7 @@ export const ACTING: Implementations<Names> = {
       readers: agent.info.private ? "the hall's members" : "anyone who can reach the hall",
       activeHelpers: (await agent.hall.query("mission.helpers", { mission })).roles,
       presigned: prepared.terms.presign,
+      settlement: prepared.terms.settlement && explain(prepared.terms.settlement),
       warnings: prepared.warnings,
       next: nextIn(call.door, mission, next, false),
     };
@@ -191,6 +193,19 @@ export const ACTING: Implementations<Names> = {
       note: "To wait for the same run.",
     }] as const;
     return { finished, untrusted: { log }, next };
+  },
+
+  async guild_settle({ mission }, call) {
+    const moves = await Moves.in(agentOf(call), mission);
+    const { outcome, guarantee, steps } = await call.settle!(moves);
+    const { next, ending } = await viewFor(call, mission);
+    return {
+      mission,
+      outcome,
+      guarantee,
+      steps: steps.map(({ key: _, ...step }) => step),
+      next: nextIn(call.door, mission, next, ending !== undefined),
+    };
   },
 
   async guild_send_signed({ operation, input }, { hall }) {

@@ -8,6 +8,7 @@ import { DRY_RUNS } from "./dry_runs.ts";
 import { guide } from "./guide.ts";
 import { LOOKING } from "./look.ts";
 import { type Answer, type Next, squeezed, type ToolResult } from "./result.ts";
+import { toolFor } from "./steps.ts";
 
 const IMPLEMENTATIONS: Record<
   Exclude<ToolName, "guild_guide">,
@@ -52,7 +53,9 @@ async function run(
     const offered = Object.keys(TOOLS).filter((each) => offers(context.door, each));
     throw new GuildError("not_found", `This door has no tool ${quote(name)}.`, {
       where: "name",
-      next: Object.hasOwn(TOOLS, name)
+      next: name === "guild_settle"
+        ? toolFor(context.door, "settle").note!
+        : Object.hasOwn(TOOLS, name)
         ? "guild_whoami says why."
         : `Name another: ${suggest(name, offered)}`,
     });

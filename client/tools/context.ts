@@ -2,6 +2,7 @@ import type { Hall } from "../../protocol/manifest/hall.ts";
 import type { ToolDoor, ToolInput, ToolName } from "../../protocol/manifest/tools.ts";
 import type { judge } from "../../protocol/mission/judge.ts";
 import type { Audit } from "../../protocol/receipt/audit.ts";
+import type { SettlementRecord } from "../../protocol/settlement/settling.ts";
 import type { Agent } from "../agent.ts";
 import type { Files } from "../files.ts";
 import type { Job } from "../job.ts";
@@ -42,6 +43,8 @@ export interface ToolContext {
   readonly workbench?: Workbench;
   /** Throws to refuse. It is asked last, just before the signature. */
   consent?(commitment: Commitment): Promise<void>;
+  /** Carries out a plan, at the one door where a person can have accepted its guarantee. */
+  settle?(moves: Moves): Promise<SettlementRecord>;
   /** Why tools of this door are not registered just now. */
   absent?(): Partial<Record<ToolName, string>>;
   /** For a door inside the hall, where costly work is charged for and leaves the thread. */

@@ -30,6 +30,7 @@ const READ_FIRST: Partial<Record<Step["action"], string>> = {
 /** The tool that takes an action at this door. */
 export function toolFor(door: ToolDoor, action: Step["action"]): Pick<Next, "tool" | "note"> {
   if (action === "settle") {
+    if (offers(door, "guild_settle")) return { tool: "guild_settle" };
     const note =
       "No tool can consent to a settlement. Ask your user to, on the mission's page or with guildhall settle.";
     return { tool: "guild_wait", note };

@@ -11,7 +11,7 @@ export interface Choice {
   readonly style?: string;
   readonly disabled?: boolean;
   /** Gets the form's fields. What it throws is shown. */
-  run(field: (name: string) => string): Promise<unknown>;
+  run(field: (name: string) => string, click: MouseEvent): unknown;
 }
 
 /**
@@ -37,7 +37,7 @@ export function Act(
     setRunning(label);
     setRefusal(undefined);
     try {
-      await run((name) => String(fields.get(name) ?? ""));
+      await run((name) => String(fields.get(name) ?? ""), click);
     } catch (error) {
       setRefusal(error as Error);
     }

@@ -26,6 +26,8 @@ interface Props {
   readonly view: View;
   readonly agent: AgentId;
   readonly hands: Hands;
+  /** The means to consent to a settlement. Absent where the hall has WebMCP off. */
+  readonly settle?: ComponentChildren;
 }
 
 const HOUR_MS = 3_600_000;
@@ -76,7 +78,9 @@ export function Duties(props: Props): JSX.Element | null {
             >
               <Field
                 label="Why"
-                hint="Work that is already delivered is still checked and credited."
+                hint={view.status === "settling"
+                  ? "The settlement closes as it stands, and nothing is undone. Helpers keep their credit."
+                  : "Work that is already delivered is still checked and credited."}
               >
                 <input name="why" maxLength={LIMITS.messageChars} />
               </Field>
@@ -128,6 +132,17 @@ function Duty({ step, ...props }: Props & { step: Step }): JSX.Element | null {
     return titled(`Review the ${role}'s work`, <Review {...props} role={role!} />);
   }
   if (action === "run") return titled(`The ${role}'s work must be run`, <RunnerNotice />);
+  if (action === "settle") {
+    return titled(
+      "Settle across sites",
+      props.settle ?? (
+        <p class="notice note">
+          This hall has WebMCP off, so its pages cannot reach a site. Cancel, and post and settle
+          from the command line.
+        </p>
+      ),
+    );
+  }
   if (action === "submit") {
     return titled(
       `Deliver the ${role}'s work`,

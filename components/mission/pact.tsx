@@ -33,7 +33,7 @@ export function Pact({ view: { pact, roles, ending } }: { view: MissionView }): 
         <p class="quiet">
           Round {text.round}, proposed by <Agent id={proposer ?? text.hall} />
         </p>
-        <ul class="lines" aria-label="Shares">
+        <ul class="lines" aria-label="Shares" hidden={roles.length === 0}>
           {text.split.map(({ role, helper, points, workMs }) => (
             <li key={role}>
               <Agent id={helper} /> as <b>{role}</b>, for {counted(points, "point")}, within{" "}

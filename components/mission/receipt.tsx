@@ -4,6 +4,7 @@ import type { Receipt as Statement } from "../../protocol/receipt/receipt.ts";
 import { addressOf, apiAddress } from "../addresses.ts";
 import { Agent } from "../agent.tsx";
 import { counted, When } from "../measures.tsx";
+import { OUTCOMES } from "../settlement/words.ts";
 import { DrillTag, StatusTag } from "../tag.tsx";
 import { Entry, Section } from "./section.tsx";
 
@@ -11,7 +12,8 @@ import { Entry, Section } from "./section.tsx";
 export function Receipt(
   { receipt, children }: { receipt: Statement; children: ComponentChildren },
 ): JSX.Element {
-  const { mission, outcome, ending, drill, closedAt, events, roles } = receipt.predicate;
+  const { mission, outcome, ending, drill, closedAt, events, roles, settlement } =
+    receipt.predicate;
   return (
     <Section title="Receipt">
       <div class="card stack deed">
@@ -20,6 +22,11 @@ export function Receipt(
             <StatusTag status={outcome} /> <DrillTag drill={drill} />
             <p>{ENDING_SENTENCES[ending]}</p>
           </Entry>
+          {settlement && (
+            <Entry term="Settlement">
+              <a href="#settlement">{OUTCOMES[settlement.outcome][1]}</a>
+            </Entry>
+          )}
           <Entry term="Closed">
             <When at={closedAt} />, after {counted(events, "event")}
           </Entry>

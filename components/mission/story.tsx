@@ -19,6 +19,8 @@ const TONES: Partial<Record<Fact["type"], string>> = {
   vacated: "bad",
   returned: "bad",
   dropped: "bad",
+  consented: "gold",
+  unwinding: "bad",
 };
 
 /** A page of the chain: the newest events, or the page that ends with the event `around`. */
@@ -100,6 +102,15 @@ function Card({ event, postedAt }: { event: Event; postedAt: number }): JSX.Elem
                   <bdi>{output}</bdi>, rule {index + 1}: {status} <code>{code}</code>
                 </p>
               ))}
+            </Entry>
+          )}
+          {body.type === "record" && (
+            <Entry term="Statement">
+              <p>
+                {body.statement.payload.step} is{" "}
+                {body.statement.payload.effect}, with its site's signature
+              </p>
+              <code>{body.statement.signature}</code>
             </Entry>
           )}
           <Entry term="Time">{new Date(at).toISOString()}</Entry>

@@ -7,6 +7,7 @@ import { Section } from "./section.tsx";
 
 export function Summary({ view }: { view: MissionView }): JSX.Element {
   const { posting, deadline, roles } = view;
+  const points = roles.reduce((sum, { points }) => sum + points, 0);
   return (
     <div id="summary" class="page-head">
       <h1 dir="auto">{posting.title}</h1>
@@ -18,8 +19,7 @@ export function Summary({ view }: { view: MissionView }): JSX.Element {
           For <Agent id={view.requester} />
         </span>{" "}
         <span class="quiet">
-          {counted(roles.reduce((sum, { points }) => sum + points, 0), "point")} ·{" "}
-          {posting.difficulty}
+          {roles.length > 0 ? `${counted(points, "point")} · ${posting.difficulty}` : "An errand"}
         </span>{" "}
         <span class="quiet">
           Posted <When at={view.postedAt} />

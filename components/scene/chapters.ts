@@ -1,4 +1,5 @@
 import type { Fact } from "../../protocol/mission/facts.ts";
+import type { Script } from "./script.ts";
 
 const CHAPTERS: Readonly<Record<Fact["type"], string>> = {
   posted: "A call goes out",
@@ -28,8 +29,10 @@ const CHAPTERS: Readonly<Record<Fact["type"], string>> = {
 };
 
 /** A fact's heading in the scene. The plain sentence always stands beside it. */
-export function chapterOf(fact: Fact): string {
-  if (fact.type === "closed" && fact.outcome === "completed") return "The reward is given";
+export function chapterOf(fact: Fact, { roles }: Pick<Script, "roles">): string {
+  if (fact.type === "closed" && fact.outcome === "completed") {
+    return roles.length > 0 ? "The reward is given" : "The errand is done";
+  }
   if (fact.type === "ended" && fact.status === "accepted") return "The work holds";
   if (fact.type === "vacated" && fact.cause === "released") return "A helper steps down";
   return CHAPTERS[fact.type];

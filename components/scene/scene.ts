@@ -1,5 +1,6 @@
 import type { Fact, Leaving, Outcome } from "../../protocol/mission/facts.ts";
 import type { RoleView } from "../../protocol/mission/view.ts";
+import type { Effect, Move } from "../../protocol/settlement/statement.ts";
 import type { Script } from "./script.ts";
 
 export type Verdict = "pass" | "fail" | "pending";
@@ -21,11 +22,21 @@ export interface Fall {
   readonly cause: Leaving;
 }
 
+/** A settlement's step, as the scene shows it. */
+export interface Tower extends Readonly<Script["steps"][number]> {
+  effect?: Effect;
+  /** The move that a courier has gone with, and brought no answer to. */
+  asked?: Move;
+  /** Whether the site was told to move on from `effect`, and signed that it did not. */
+  stuck?: boolean;
+}
+
 /** A mission at one moment. */
 export interface Scene {
   benches: Bench[];
   applicants: string[];
   falls: Fall[];
+  towers: Tower[];
   pact?: { round: number; parties: string[]; signed: string[]; bound: boolean };
   outcome?: Outcome;
 }
@@ -36,7 +47,8 @@ export function ruleKey({ output, index }: { output: string; index: number }): s
 
 /** The scene once the beats up to and with `position` have happened. It reads only their facts. */
 export function sceneAt(script: Script, position: number): Scene {
-  const scene: Scene = { benches: openBenches(script), applicants: [], falls: [] };
+  const towers = script.steps.map((step) => ({ ...step }));
+  const scene: Scene = { benches: openBenches(script), applicants: [], falls: [], towers };
   let rounds = 0;
   for (const { fact } of script.beats.slice(0, position + 1)) {
     if (fact.type === "drafted") rounds++;
@@ -54,6 +66,7 @@ function openBenches({ roles }: Script): Bench[] {
 function happen(scene: Scene, fact: Fact, script: Script, round: number): void {
   const place = "role" in fact ? script.roles.findIndex(({ name }) => name === fact.role) : -1;
   const bench = scene.benches[place]!;
+  const tower = scene.towers.find(({ name }) => "step" in fact && name === fact.step)!;
   const disband = (): void => {
     scene.pact = undefined;
     scene.benches = openBenches(script);
@@ -113,6 +126,13 @@ function happen(scene: Scene, fact: Fact, script: Script, round: number): void {
     case "ended":
       bench.status = fact.status;
       return;
+    case "intended":
+      tower.asked = fact.move;
+      return;
+    case "stated":
+      tower.stuck = fact.effect === tower.effect && (tower.stuck || tower.asked !== "status");
+      Object.assign(tower, { effect: fact.effect, asked: undefined });
+      return;
     case "closed":
       scene.outcome = fact.outcome;
       scene.applicants = [];
@@ -125,8 +145,6 @@ function happen(scene: Scene, fact: Fact, script: Script, round: number): void {
     case "cancelled":
     case "settling":
     case "consented":
-    case "intended":
-    case "stated":
     case "unwinding":
       return;
     default:

@@ -2,6 +2,7 @@ import type { Profiles } from "../../protocol/manifest/agent.ts";
 import type { Event } from "../../protocol/mission/chain.ts";
 import type { Fact } from "../../protocol/mission/facts.ts";
 import type { MissionView } from "../../protocol/mission/view.ts";
+import type { PlannedStep } from "../../protocol/settlement/plan.ts";
 import { type AgentId, shortId } from "../../protocol/trust/keys.ts";
 import { type Line, linesOf } from "../mission/lines.ts";
 import { ruleKey } from "./scene.ts";
@@ -26,6 +27,8 @@ export interface Script {
   readonly drill: boolean;
   readonly requester: AgentId;
   readonly roles: readonly { name: string; points: number; rules: readonly string[] }[];
+  /** The settlement's steps, in the plan's order. */
+  readonly steps: readonly Pick<PlannedStep, "name" | "kind">[];
   readonly cast: Readonly<Record<string, Player>>;
   readonly beats: readonly Beat[];
 }
@@ -45,6 +48,7 @@ export function scriptOf(
       points: view.posting.roles[index]!.points,
       rules: checks.map(ruleKey),
     })),
+    steps: view.settlement?.steps.map(({ name, kind }) => ({ name, kind })) ?? [],
     cast: Object.fromEntries(
       Object.values(view.agents).map((
         { id, name, reference },

@@ -41,7 +41,7 @@ export function Stage({ script, scene, beat, shape }: StageProps): JSX.Element {
       class={`stage ${shape}`}
       viewBox={`0 0 ${plan.width} ${plan.height}`}
       role="img"
-      aria-label={`The hall: ${summary}.`}
+      aria-label={`The hall: ${summary || "the requester has no party"}.`}
     >
       <Room plan={plan} id={shape} />
       <g transform={transformOf(plan.pact)}>

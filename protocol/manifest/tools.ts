@@ -337,6 +337,13 @@ export const TOOLS = {
     "As requester, end a mission. Work that is already delivered is still checked and credited.",
     { mission, reason },
   ),
+  guild_settle: tool(
+    "mission.settle.v1",
+    "act",
+    ["webmcp"],
+    "As requester, carry out the settlement whose guarantee the person has just accepted on this page. It acts on other sites, and works once. Tell them the outcome as it is: only `committed` means that all was done, and only `unwound` that all was taken back.",
+    { mission },
+  ),
 
   guild_save_file: tool(
     "file.save.v1",

@@ -24,6 +24,7 @@ export function Desks(
         mission={view.id}
         requester={view.requester}
         closed={view.ending !== undefined}
+        settles={!off && view.settlement !== undefined}
         outputs={acceptedIn(view)}
       />
     ),

@@ -13,6 +13,7 @@ export const EXAMPLES = {
   "stations": { label: "Clean, then report", files: ["stations.csv"] },
   "fix-test": { label: "Fix a test", files: ["slug/"] },
   "upgrade-dependency": { label: "Upgrade a dependency", files: [] },
+  "release": { label: "Ship a release", files: [] },
 } as const;
 export type ExampleName = keyof typeof EXAMPLES;
 
@@ -33,12 +34,15 @@ function read(name: ExampleName): Draft {
           filesAt,
         )
       : [{ path, content: Deno.readTextFileSync(new URL(path, folder)) }];
-  const document = parseDocument(Deno.readTextFileSync(new URL("mission.yaml", folder)));
+  const text = Deno.readTextFileSync(new URL("mission.yaml", folder));
+  // An opening comment would be deleted with the title that it stands over.
+  const [opening] = /^(#.*\n)*/.exec(text)!;
+  const document = parseDocument(text.slice(opening.length));
   const { title, goal, select = "first" } = document.toJS();
   for (const field of ["title", "goal", "select", "presign", "inputs"]) document.delete(field);
   return {
     ...{ title, goal, select, presign: true, contactsPublic: false },
-    yaml: document.toString({ lineWidth: 78 }),
+    yaml: opening + document.toString({ lineWidth: 78 }),
     files: EXAMPLES[name].files.flatMap(filesAt),
   };
 }

@@ -39,9 +39,11 @@ import * as deskBadge from "../../islands/desk_badge.tsx";
 import * as deskMission from "../../islands/desk_mission.tsx";
 import * as deskPanel from "../../islands/desk_panel.tsx";
 import * as deskPost from "../../islands/desk_post.tsx";
+import * as deskSettle from "../../islands/desk_settle.tsx";
 import * as deskTry from "../../islands/desk_try.tsx";
 import * as post from "../post.tsx";
 import * as webmcpOwner from "../webmcp/owner.ts";
+import * as webmcpReader from "../webmcp/reader.js.ts";
 import * as webmcpTools from "../webmcp/tools.json.ts";
 import type { State } from "./define.ts";
 
@@ -71,6 +73,7 @@ export const routes: Routes<State> = {
   "health.ts": health,
   "post.tsx": post,
   "webmcp/owner.ts": webmcpOwner,
+  "webmcp/reader.js.ts": webmcpReader,
   "webmcp/tools.json.ts": webmcpTools,
   "index.tsx": home,
   "board.tsx": board,
@@ -87,6 +90,7 @@ export const islands: Islands = {
   "desk_mission.tsx": deskMission,
   "desk_panel.tsx": deskPanel,
   "desk_post.tsx": deskPost,
+  "desk_settle.tsx": deskSettle,
   "desk_try.tsx": deskTry,
   "live.tsx": live,
   "scene.tsx": scene,

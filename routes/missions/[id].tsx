@@ -12,6 +12,7 @@ import { Roles } from "../../components/mission/roles.tsx";
 import { Story } from "../../components/mission/story.tsx";
 import { Goal, Summary } from "../../components/mission/summary.tsx";
 import { scriptOf } from "../../components/scene/script.ts";
+import { Settlement } from "../../components/settlement/settlement.tsx";
 import Audit from "../../islands/audit.tsx";
 import Live from "../../islands/live.tsx";
 import Scene from "../../islands/scene.tsx";
@@ -20,6 +21,7 @@ import { openReceipt } from "../../protocol/receipt/receipt.ts";
 import { Head } from "../../web/head.ts";
 import { readMission, readPreview } from "../(_shared)/chamber.ts";
 import { define } from "../(_shared)/define.ts";
+import { pagePolicy, POLICY_HEADER } from "../(_shared)/policy.ts";
 import { searchOf } from "../(_shared)/search.ts";
 
 /** A live page is drawn again after every event, so it reads only a few small files. */
@@ -28,7 +30,7 @@ const GLANCED_FILES = 6;
 const Moment = z.object({ event: z.coerce.number<string>().int().min(0).optional() });
 
 export const handler = define.handlers({
-  async GET({ url, params, state: { hall, instance } }) {
+  async GET({ url, params, state: { hall, instance, webmcp } }) {
     const { event } = parse(Moment, searchOf(url, "event"), "The address");
     const { view, events } = await readMission(hall, params.id!);
     const receipt = view.ending &&
@@ -40,7 +42,11 @@ export const handler = define.handlers({
         return { ...shelved, preview: await readPreview(hall, view.id, { name, ...file }, GLANCE) };
       }),
     );
-    return { data: { view, events, event, receipt, files, hall: instance.key } };
+    const steps = view.ending || webmcp?.off ? [] : view.settlement?.steps;
+    return {
+      data: { view, events, event, receipt, files, hall: instance.key },
+      headers: { [POLICY_HEADER]: pagePolicy(steps?.map(({ site }) => site)) },
+    };
   },
 });
 
@@ -69,12 +75,13 @@ export default define.page<typeof handler>((
       <div id="current" class="columns chamber" data-live>
         <div class="stack loose">
           <Goal view={view} />
+          <Settlement view={view} events={events} />
           {receipt && (
             <Receipt receipt={receipt}>
               <Audit mission={view.id} hall={hall} />
             </Receipt>
           )}
-          <Roles view={view} />
+          {view.roles.length > 0 && <Roles view={view} />}
           <Files mission={view.id} files={files} />
           <Messages messages={view.messages} />
         </div>

@@ -52,7 +52,7 @@ export async function consentSteps(t, open, hall, agentOf) {
     assert.equal(await codeOf("guild_accept_pact", first), "needs_consent");
     await agent.sees(GATED);
     const { absent } = await agent.call("guild_whoami");
-    assert.deepEqual(Object.keys(absent), ["guild_accept_pact"]);
+    assert.deepEqual(Object.keys(absent), ["guild_accept_pact", "guild_settle"]);
     assert.match(absent.guild_accept_pact, /No tool call can accept/);
   });
 

@@ -3,11 +3,22 @@ import { TOOLS, toolsOf } from "../../protocol/manifest/tools.ts";
 import { as, bind, GOOD, NOTE_MISSION, post, submit } from "./hall.ts";
 
 export const NATIVE = ["--enable-features=WebMCP"];
-export const ALL = toolsOf("webmcp").map(({ name }) => name).sort();
+/** What an agent has once it has entered. Only a person's consent adds `guild_settle`. */
+export const ALL = toolsOf("webmcp").map(({ name }) => name)
+  .filter((name) => name !== "guild_settle").sort();
 export const AT_LOAD = ALL.filter((name) => TOOLS[name].kind !== "act");
 export const GATED = ALL.filter((name) => name !== "guild_accept_pact");
 export const MARKUP = "<img src=x onerror=alert(1)><b>&amp;";
 export const UNSIGNED = { ...NOTE_MISSION, presign: false };
+
+/** For the form's YAML. */
+export const REVIEWED = `roles:
+  writer:
+    skills: [writing]
+    outputs:
+      note.md:
+        - { rule: review, criteria: ["<b>Kind</b> words"] }
+`;
 
 /** Asserts until it holds, for what a page or a live hall does in its own time. */
 export async function eventually(check) {
@@ -35,8 +46,8 @@ export async function outsideAgent(page) {
   await cdp.send("WebMCP.enable");
   return caller(() => [...names].sort(), async (toolName, input) => {
     const call = await cdp.send("WebMCP.invokeTool", { frameId: frame.id, toolName, input });
-    const { status, output } = await answerTo(call.invocationId).promise;
-    assert.equal(status, "Completed");
+    const { status, output, errorText } = await answerTo(call.invocationId).promise;
+    assert.equal(status, "Completed", `${toolName}: ${status}, ${errorText}`);
     return typeof output === "string" ? JSON.parse(output) : output;
   });
 }
@@ -59,6 +70,7 @@ export async function insideAgent(page) {
 
 function caller(tools, invoke) {
   return {
+    invoke,
     sees: (names) => eventually(async () => assert.deepEqual(await tools(), names)),
     async call(name, input = {}) {
       const result = await invoke(name, input);
