@@ -32,6 +32,10 @@ function expectHonest(world) {
   if (outcome !== "in_doubt") {
     assert.equal(outcome, isReversed ? "unwound" : isComplete ? "committed" : "partial");
   }
+  const { entries, unwinding } = journalOf(world);
+  const isFinal = ({ step }, index) =>
+    real[index] === "confirmed" || (real[index] === "done" && step.kind === "irreversible");
+  assert.ok(!(unwinding && entries.some(isFinal)), "it unwinds past the point of no return");
   if (!isClosed(world)) return;
   assert.notEqual(outcome, "in_doubt");
   assert.equal(world.mission.stage.ending === "all_accepted", outcome === "committed");
@@ -39,7 +43,7 @@ function expectHonest(world) {
 
 /**
  * All that a state's future depends on. How a step came to be reversed makes no difference. While
- * unwinding, neither does a reversed step, nor the kind of one that was never begun.
+ * unwinding, neither does how many are, nor the kind of one that was never begun.
  */
 function keyOf(world) {
   const { entries, unwinding } = journalOf(world);
@@ -58,7 +62,11 @@ function keyOf(world) {
       [pending.includes(name), world.delayed.some(({ step }) => step === name)],
     ]
   );
-  return JSON.stringify([unwinding, steps.filter((step) => !unwinding || step !== "reversed")]);
+  return JSON.stringify([
+    unwinding,
+    steps.includes("reversed"),
+    steps.filter((step) => !unwinding || step !== "reversed"),
+  ]);
 }
 
 /** Leaves out only a fault that could change nothing in this state. */
