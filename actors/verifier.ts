@@ -48,11 +48,22 @@ export async function verify(
     const due = dueChecks(mission, role).filter(({ by }) => by === mission.hall);
     if (due[0]?.strength !== strength) continue;
     const waiting = { actor, mission, role, due };
-    const findings = strength === "recomputed"
-      ? await recompute(context, waiting)
-      : await askGitHub(context, owners, waiting);
+    const finding = strength === "recomputed"
+      ? recompute(context, waiting)
+      : askGitHub(context, owners, waiting);
+    const findings = await finding.catch(async (error) => {
+      if (await stillWaits(missions, waiting)) throw error;
+      return [];
+    });
     await record(missions, waiting, findings);
   }
+}
+
+/** A removal can take a file from under its check. That ends the wait, and is no failure. */
+async function stillWaits(missions: Missions, { mission, role }: Case): Promise<boolean> {
+  const { chain } = await missions.read(mission.id);
+  const { state, submission } = roleIn(chain.mission!, role.terms.name);
+  return state.status === "checking" && submission!.id === role.submission!.id;
 }
 
 async function recompute({ checker }: Context, { actor, mission, role }: Case): Promise<Finding[]> {

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
+import { JOBS } from "../actors/checker/jobs.ts";
 import { LIMITS } from "../protocol/limits.ts";
 import { filesOfEvents } from "../protocol/mission/tombstone.ts";
 import { audit } from "../protocol/receipt/audit.ts";
@@ -281,6 +282,22 @@ Deno.test("a removed output cannot be uploaded back, and a stranger cannot repea
   await assert.rejects(submit(helper, id, "writer", BAD), { code: "missing_file" });
   await t.pass(2 * LIMITS.unusedFileMs);
   await assert.rejects(t.hall.file(id, digest), { code: "not_found" });
+});
+
+Deno.test("removing an output while it is being checked is no failure of the hall's", async () => {
+  const checker = {
+    async run(job, given, read) {
+      if (job === "judge") await helper.remove(id, (await last()).digest);
+      return await JOBS[job](given, read);
+    },
+    close: () => Promise.resolve(),
+  };
+  await using t = await testHall({ checker });
+  const { helper, id, last } = await working(t);
+  await submit(helper, id, "writer", GOOD);
+  await t.settle();
+  assert.equal((await helper.mirror(id)).mission.stage.ending, "removed");
+  assert.deepEqual(t.faults, []);
 });
 
 Deno.test("a removed message cannot be sent back", async () => {
