@@ -6,7 +6,26 @@ import { gzippedBytes, press, scriptsOf, shows, stepsIn } from "./support/tabs.t
 
 const BOARD_SCRIPT_BYTES = 40_000;
 /** Past the drill's first deadline, and short of the replacement's. */
-const DRILL_MS = 6000;
+const DRILL_MS = 9000;
+const TICK_MS = 100;
+
+/**
+ * The time for a hall and its own agents alike, so that a slow machine cannot make Warden late. It
+ * stands until `start`, and then ticks, since a jump would be taken for an outage.
+ */
+function drillClock() {
+  const real = Date.now;
+  const posted = real();
+  let [passed, timer] = [0, undefined];
+  Date.now = () => posted + passed;
+  return {
+    start: () => timer = setInterval(() => passed = Math.min(DRILL_MS, passed + TICK_MS), TICK_MS),
+    [Symbol.dispose]() {
+      clearInterval(timer);
+      Date.now = real;
+    },
+  };
+}
 
 // One browser, and nearly always one hall, since each new hall builds its scripts again.
 browserTest("the pages, in Chromium", async (openTab, t) => {
@@ -20,13 +39,11 @@ browserTest("the pages, in Chromium", async (openTab, t) => {
   });
 
   await step("Home shows the drill as it runs and closes, and replays it", async (open) => {
-    // The drill waits for Scribe until the clock starts. A jump would be taken for an outage.
-    const [posted, clock] = [Date.now(), { started: Infinity }];
-    const now = (): number => posted + Math.min(DRILL_MS, Math.max(0, Date.now() - clock.started));
-    await using fresh = await testHall({ live: true, party: "drill", now });
+    using clock = drillClock();
+    await using fresh = await testHall({ live: true, party: "drill" });
     const { page } = await open(fresh.url);
     await shows(page, "#scene .wide .bench.working", "planner");
-    clock.started = Date.now();
+    clock.start();
     await shows(page, "#scene .caption", "The reward is given");
     await shows(page, "#current .posting", "completed drill");
     await page.getByRole("link", { name: "Watch the demo" }).click();
