@@ -6,6 +6,7 @@ import * as z from "zod";
 import { ERRORS, GuildError } from "../../protocol/errors.ts";
 import { A2A_VERSIONS } from "../../protocol/manifest/a2a.ts";
 import { parse, parseJson, quote } from "../../protocol/parse.ts";
+import { utf8 } from "../../protocol/text/decode.ts";
 import type { Context } from "../../web/define.ts";
 import type { State } from "../(_shared)/define.ts";
 import { readBody, retryAfter, streamOf } from "../(_shared)/http.ts";
@@ -62,8 +63,11 @@ export async function answerRpc(ctx: Context<State>, endpoint: Endpoint): Promis
     if (!(Symbol.asyncIterator in answer)) {
       if (!("error" in answer)) {
         const { hold } = ctx.state;
-        const response = Response.json(answer, { headers });
-        return hold.bytes > ROOM.smallBytes ? paced(response, hold) : response;
+        if (hold.bytes <= ROOM.smallBytes) return Response.json(answer, { headers });
+        const bytes = utf8(JSON.stringify(answer));
+        headers.set("content-type", "application/json");
+        headers.set("content-length", String(bytes.length));
+        return paced(new Response(bytes as BodyInit, { headers }), hold);
       }
       throw handler.failure ?? badParams(
         "params",

@@ -35,8 +35,6 @@ export async function readBody(
     if (stated !== null && Number(stated) <= ROOM.freeBytes) return await req.bytes();
     return req.body ? await readCounted(req.body, mostBytes, hold) : new Uint8Array();
   } catch (error) {
-    // Those that are still being read can use the room at once.
-    hold.give(hold.bytes);
     if (error instanceof GuildError) throw error;
     throw new GuildError("invalid_input", "The request's body broke off.", {
       next: "Send it again.",
@@ -72,7 +70,9 @@ async function readCounted(
       size = total;
     }
   } catch (error) {
-    await stop();
+    // At once, or a crowd of uploads would all be refused for the room of those already refused.
+    hold.give(hold.bytes);
+    stop();
     throw error;
   }
   if (refusal) throw refusal;

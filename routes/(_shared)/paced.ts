@@ -1,3 +1,4 @@
+import { GuildError } from "../../protocol/errors.ts";
 import type { Hold, Peer } from "./room.ts";
 
 const SLICE_BYTES = 64 * 1024;
@@ -9,39 +10,51 @@ const SLICE_BYTES = 64 * 1024;
  */
 export function paced(response: Response, hold: Hold): Response {
   const source = response.body!.getReader();
+  let controller: ReadableStreamDefaultController<Uint8Array>;
+  let peer: Peer;
   let piece: Uint8Array | undefined;
   let sent = 0;
-  let peer: Peer;
-  const drop = (): Promise<void> => {
-    piece = undefined;
+  let isOver = false;
+
+  function end(): void {
+    [piece, isOver] = [undefined, true];
     peer[Symbol.dispose]();
-    return source.cancel().catch(() => {});
-  };
+    source.cancel().catch(() => {});
+  }
+
+  function breakOff(error: unknown): void {
+    if (isOver) return;
+    end();
+    // The server logs a body's error. A stated length shows the reader the break without one.
+    if (!(error instanceof GuildError)) controller.error(error);
+    else if (response.headers.has("content-length")) controller.close();
+    else controller.error(`A download broke off. ${error.message}`);
+  }
+
+  async function send(): Promise<void> {
+    const whole = piece ?? (await source.read()).value;
+    if (isOver) return;
+    if (!whole) {
+      end();
+      return controller.close();
+    }
+    // A view would keep the whole piece alive.
+    const slice = whole.slice(sent, sent + SLICE_BYTES);
+    controller.enqueue(slice);
+    peer.moved(slice.length);
+    [piece, sent] = [whole, sent + slice.length];
+    if (sent < whole.length) return;
+    hold.give(whole.length);
+    [piece, sent] = [undefined, 0];
+  }
+
   const body = new ReadableStream<Uint8Array>({
-    start(controller): void {
-      peer = hold.waitForPeer((error) => {
-        controller.error(error);
-        drop();
-      });
+    start(given): void {
+      controller = given;
+      peer = hold.waitForPeer(breakOff);
     },
-    async pull(controller): Promise<void> {
-      if (!piece) {
-        try {
-          [piece, sent] = [(await source.read()).value, 0];
-        } finally {
-          if (!piece) peer[Symbol.dispose]();
-        }
-        if (!piece) return controller.close();
-      }
-      // A view would keep the whole piece alive.
-      const slice = piece.slice(sent, sent += SLICE_BYTES);
-      controller.enqueue(slice);
-      peer.moved(slice.length);
-      if (sent < piece.length) return;
-      hold.give(piece.length);
-      piece = undefined;
-    },
-    cancel: drop,
+    pull: () => send().catch(breakOff),
+    cancel: end,
   }, { highWaterMark: 0 });
   return new Response(body, response);
 }

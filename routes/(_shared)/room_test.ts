@@ -83,6 +83,16 @@ Deno.test("an answer gives its room back as it is read, and a stalled one is dro
   assert.throws(() => holding(30 * MIB), BUSY);
   clock.now += ROOM.graceMs + 1;
   holding(30 * MIB);
-  await assert.rejects(stalled.read(), BUSY);
+  await assert.rejects(stalled.read(), /too slow/);
   assert.equal(room.held, 30 * MIB);
+});
+
+Deno.test("of a crowd of uploads that arrive in step, as many finish as there is room for", async () => {
+  const { request } = testRoom();
+  const results = await Promise.allSettled(Array.from({ length: 10 }, () => {
+    const body = ReadableStream.from(Array(20).fill(new Uint8Array(MIB)));
+    const req = new Request("http://localhost", { method: "POST", body });
+    return readBody({ req, state: request() }, 24 * MIB);
+  }));
+  assert.equal(results.filter(({ status }) => status === "fulfilled").length, 2);
 });

@@ -1,5 +1,9 @@
 import assert from "node:assert/strict";
 import { MOST_AT_ONCE } from "../../actors/door.ts";
+import { busy } from "../../actors/runtime/store.ts";
+import { streamOf } from "../../routes/(_shared)/http.ts";
+import { paced } from "../../routes/(_shared)/paced.ts";
+import { Room } from "../../routes/(_shared)/room.ts";
 import { cliWorld } from "../support/cli.ts";
 import { as, NOTE_MISSION, post, testHall } from "../support/hall.ts";
 import { postLarge, SlowPeers } from "./peers.ts";
@@ -53,6 +57,20 @@ Deno.test("stalled downloads keep nobody from the file, and one that is removed 
   const { pieces } = await t.instance.door("local").download(id, digest);
   await requester.remove(id, digest);
   await assert.rejects(Array.fromAsync(pieces), { code: "not_found" });
+});
+
+Deno.test("a download that breaks off is an error to its reader, and never a shorter file", async () => {
+  async function* pieces() {
+    yield new Uint8Array(100_000);
+    throw busy("No room.");
+  }
+  await using server = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, (_, info) => {
+    const headers = { "content-length": "200000" };
+    return paced(new Response(streamOf(pieces()), { headers }), new Room().hold(info));
+  });
+  const url = `http://127.0.0.1:${server.addr.port}`;
+  const signal = AbortSignal.timeout(60_000);
+  await assert.rejects(fetch(url, { signal }).then((response) => response.bytes()), TypeError);
 });
 
 Deno.test("`--kv` says at the start that the token is wrong, or that this is no KV server", async () => {

@@ -1,6 +1,7 @@
 // Runs real `guildhall serve` processes on loopback under faults, and prints what it saw.
 import { Argument, Command, InvalidArgumentError } from "commander";
 import { hasBubblewrap } from "../support/sandbox.ts";
+import { damage } from "./damage.ts";
 import { hasDenokv, NO_DENOKV, threeOnDenokv } from "./denokv.ts";
 import { drain } from "./drain.ts";
 import { fullDisk } from "./full_disk.ts";
@@ -22,10 +23,9 @@ const CHECKS = {
     if (!await hasDenokv()) throw NO_DENOKV;
     return await threeOnDenokv({ commands: 150, idleMs: 10_000 });
   },
-  overload: async () => ({
-    "default quotas": await overload({ scale: 10, quotas: true, fileBytes: FILE_BYTES }),
-    "no quotas": await overload({ scale: 10, quotas: false, fileBytes: FILE_BYTES }),
-  }),
+  overload: ({ scale }) => overload({ scale, quotas: true, fileBytes: FILE_BYTES }),
+  "overload-no-quotas": ({ scale }) => overload({ scale, quotas: false, fileBytes: FILE_BYTES }),
+  damage,
   async drain() {
     const report = await drain({ signals: ["SIGINT", "SIGTERM"], fileBytes: FILE_BYTES });
     if (Math.max(report["SIGINT ms"], report["SIGTERM ms"]) <= DRAIN_MS) return report;
@@ -41,6 +41,7 @@ function count(text) {
 await new Command("deno task faults")
   .addArgument(new Argument("[checks...]", "default: all").choices(Object.keys(CHECKS)))
   .option("--rounds <n>", "how often `kill` kills the hall", count, 100)
+  .option("--scale <n>", "how large the floods of `overload` are", count, 10)
   .action(async (names, options) => {
     for (const name of names.length > 0 ? names : Object.keys(CHECKS)) {
       const began = performance.now();

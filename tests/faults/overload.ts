@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { base64 } from "@scure/base";
+import { pause } from "../../client/pause.ts";
 import { API_PATH } from "../../protocol/manifest/openapi.ts";
 import { missionIdOf } from "../../protocol/mission/names.ts";
 import { utf8 } from "../../protocol/text/decode.ts";
@@ -36,7 +37,7 @@ export async function overload({ scale, quotas, fileBytes }) {
   async function flood(name, count, each) {
     const statuses = await times(count, each);
     const groups = Object.entries(Object.groupBy(statuses, (status) => status));
-    for (const [status] of groups) assert.match(status, /^(200|429|503|open)$/, name);
+    for (const [status] of groups) assert.match(status, /^(200|429|503|unanswered)$/, name);
     // Others are served while the slow peers of this flood are still connected.
     await traffic.flow(5);
     const counts = Object.fromEntries(groups.map(([status, { length }]) => [status, length]));
@@ -57,12 +58,13 @@ export async function overload({ scale, quotas, fileBytes }) {
     contents: [base64.encode(large.content)],
   }));
   await flood("large uploads", 4 * scale, () => ask(UPLOAD_PATH, { method: "POST", body }));
+  assert.ok(report["large uploads"][200] > 0, "a crowd of uploads does not shut them all out");
 
   {
     using peers = new SlowPeers(running);
     await flood("stalled uploads", 4 * scale, async () => {
       const { answer } = await peers.upload(body);
-      return await Promise.race([answer, "open"]) || "open";
+      return await Promise.race([answer, pause(100 * scale)]) || "unanswered";
     });
     await until(async () => await ask(UPLOAD_PATH, { method: "POST", body }) !== 503, "room");
   }
