@@ -78,10 +78,15 @@ export const SMALL_MISSIONS = {
 export const LARGER_MISSIONS = {
   "one role with a replacement": small(SOLO),
   "one role after another": small(RELAY),
-  "three steps, and two coordinators": small({
-    fields: { presign: true, attempts: 1, ...story.settledBy("deploy", "book", "send") },
+  "three steps of settlement": small({
+    fields: {
+      presign: true,
+      attempts: 1,
+      replacements: 0,
+      ...story.settledBy("deploy", "book", "send"),
+    },
     helpers: { clean: [scribe] },
-    most: { leases: 2, intents: 3 },
+    most: { leases: 1, intents: 2 },
     isBound: true,
   }),
 };
