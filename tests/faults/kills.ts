@@ -10,7 +10,10 @@ export async function kills({ rounds, progress = () => {} }) {
   let hall = await world.hall({ flags: NO_QUOTAS });
   let startMs = 1000;
   traffic.start(6, hall);
-  for (let round = 1; round <= rounds; round++) {
+  let round = 0;
+  // A short run goes on until some kill has caught a command under way.
+  while (round < rounds || traffic.hall.resent === 0) {
+    assert.ok(++round <= rounds + 20, "no kill caught a command under way");
     await traffic.flow(1 + randomBelow(60));
     await pause(randomBelow(40));
     traffic.through();
@@ -35,5 +38,5 @@ export async function kills({ rounds, progress = () => {} }) {
     startMs = performance.now() - began;
     if (round % 10 === 0) progress(`round ${round}: ${traffic.hall.commands.length} commands`);
   }
-  return { rounds, ...await traffic.finish() };
+  return { rounds: round, ...await traffic.finish() };
 }
