@@ -53,7 +53,10 @@ function Holds({ account }: { account: Account }): JSX.Element {
         <li>{counted(recomputed, "verdict")} recomputed from the files</li>
         <li>The receipt follows from the events, and is entry {logIndex} of the hall's log</li>
       </ul>
-      {gaps.map((gap) => <p key={gap}>{gap}</p>)}
+      {[...gaps, ...account.breaches].map((finding) => <p key={finding}>{finding}</p>)}
+      {account.requestersWord.length > 0 && (
+        <p class="quiet">Still the requester's word: {account.requestersWord.join("; ")}.</p>
+      )}
       <p class="quiet">Still the hall's word: {hallsWord.join("; ")}.</p>
     </div>
   );

@@ -47,5 +47,6 @@ export function breachesOf({ steps }: SettlementRecord): string[] {
 }
 
 function breach(move: Move): string {
+  if (move === "execute") return "it was done, though nobody had asked for it";
   return move === "reserve" ? "the hold had lapsed, before its time" : `it did not ${move} it`;
 }

@@ -15,7 +15,7 @@ export interface Entry {
   readonly intents: number;
   /** When its hold lapses at the earliest, counted from the intent on the hall's clock. */
   readonly heldUntil?: number;
-  /** The move that its site declared and then, by its own statement, did not make. */
+  /** The move that its site declared and then, by its own statement, did not keep to. */
   readonly broke?: Move;
 }
 
@@ -124,19 +124,21 @@ export function intended(
 }
 
 export function stated(journal: Journal, step: string, effect: Effect, at: number): Journal {
-  const next = withEntry(journal, step, (entry) => {
-    const { move } = entry.open!;
-    const refused = effect === entry.effect && move !== "status";
-    const lapsedEarly = effect === "expired" && at < (entry.heldUntil ?? 0);
-    return {
-      ...entry,
-      effect,
-      open: undefined,
-      broke: refused ? move : lapsedEarly ? "reserve" : entry.broke,
-    };
-  });
+  const next = withEntry(journal, step, (entry) => (
+    { ...entry, effect, open: undefined, broke: breachIn(entry, effect, at) ?? entry.broke }
+  ));
   const hasFailed = next.entries.some(({ effect, broke }) => REVERSED.includes(effect) || broke);
   return hasFailed && canUnwind(next) ? { ...next, unwinding: true } : next;
+}
+
+/** The move that a site's statement of `effect` shows that it did not keep to, if there is one. */
+function breachIn(entry: Entry, effect: Effect, at: number): Move | undefined {
+  const { move } = entry.open!;
+  if (effect === entry.effect && move !== "status") return move;
+  if (effect === "expired" && at < (entry.heldUntil ?? 0)) return "reserve";
+  if (effect === "confirmed" && entry.asked === "cancel") return "cancel";
+  const isFinal = effect === "done" && entry.step.kind === "irreversible";
+  return isFinal && entry.asked === undefined ? "execute" : undefined;
 }
 
 /** What the statements add up to. A step without one is never taken to be untouched. */
