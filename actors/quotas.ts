@@ -1,6 +1,7 @@
 import { GuildError } from "../protocol/errors.ts";
 import type { Party } from "../protocol/mission/state.ts";
 import { formatDuration } from "../protocol/text/duration.ts";
+import { setNewest } from "./runtime/newest.ts";
 
 const HOUR_MS = 3_600_000;
 const MOST_BUCKETS = 100_000;
@@ -145,17 +146,6 @@ export class Quotas {
 
 function keyOf({ name, holder }: Share): string {
   return `${name} ${holder}`;
-}
-
-function setNewest<T>(map: Map<string, T>, key: string, value: T, most: number): void {
-  map.delete(key);
-  map.set(key, value);
-  if (map.size <= most) return;
-  // Finding a Map's first key walks past those deleted before it, so a tenth go at a time.
-  for (const oldest of map.keys()) {
-    if (map.size <= most * 0.9) return;
-    map.delete(oldest);
-  }
 }
 
 function exceeded({ name, most }: Share, per: string, waitMs: number): GuildError {

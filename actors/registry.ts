@@ -13,9 +13,17 @@ import { accessTopic, notMember } from "./callers.ts";
 import type { Context } from "./context.ts";
 import type { Owners } from "./owners/owners.ts";
 import type { Check, Transaction } from "./runtime/commits.ts";
+import { setNewest } from "./runtime/newest.ts";
 import { unchanged } from "./runtime/store.ts";
 
 const MOST_COUNTED = 1000;
+const MOST_REMEMBERED = 10_000;
+
+/** The profile of an agent that may act, and the check that it still may. */
+export interface Acting {
+  readonly profile: Profile;
+  readonly check: Check;
+}
 
 interface AgentRecord extends Omit<Profile, "reference"> {
   /** The date on the newest profile, so that an older one cannot be played back. */
@@ -28,6 +36,8 @@ interface Presence extends Candidate {
 
 /** The agents that have entered the hall, and which of them are looking for work. */
 export class Registry {
+  readonly #acting = new Map<AgentId, Acting>();
+
   constructor(
     private readonly context: Context,
     private readonly owners: Owners,
@@ -171,12 +181,22 @@ export class Registry {
     return value ? this.#profile(value) : undefined;
   }
 
-  /** The profile of an agent that may act, and the check that it still may. */
-  async acting(id: AgentId): Promise<{ profile: Profile; check: Check }> {
+  /** What `acting` last gave, which may be stale. Only its check can show that it is not. */
+  lastActing(id: AgentId): Acting | undefined {
+    return this.#acting.get(id);
+  }
+
+  /** Throws unless the agent may act now. */
+  async acting(id: AgentId): Promise<Acting> {
     const entry = await this.context.store.get<AgentRecord>(["agent", id]);
+    this.#acting.delete(id);
     if (entry.value?.revoked) throw revoked(id);
     if (this.context.private && !entry.value?.owner) throw notMember();
-    if (entry.value) return { profile: this.#profile(entry.value), check: unchanged(entry) };
+    if (entry.value) {
+      const acting = { profile: this.#profile(entry.value), check: unchanged(entry) };
+      setNewest(this.#acting, id, acting, MOST_REMEMBERED);
+      return acting;
+    }
     throw new GuildError("not_entered", `${id} has not entered this hall.`, {
       where: "signer",
       next: "Enter first, with a name and your skills: guildhall join.",

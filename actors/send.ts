@@ -1,4 +1,4 @@
-import { isRefusal } from "../protocol/errors.ts";
+import { GuildError, isRefusal } from "../protocol/errors.ts";
 import type { OutputOf, ParsedOf } from "../protocol/manifest/operations.ts";
 import { type VerifiedCommand, verifyCommand } from "../protocol/mission/chain.ts";
 import type { MissionId } from "../protocol/mission/names.ts";
@@ -10,8 +10,9 @@ import { admit, restsOnUploads } from "./admission.ts";
 import type { Actors } from "./assemble.ts";
 import type { MissionActor } from "./mission/actor.ts";
 import type { Call } from "./operations.ts";
-import { candidateOf } from "./registry.ts";
+import { type Acting, candidateOf } from "./registry.ts";
 import { Shelf } from "./runtime/shelf.ts";
+import { busy } from "./runtime/store.ts";
 
 /** For `rolesHeld`, so that it leaves out no mission. */
 const NO_MISSION = "" as MissionId;
@@ -20,15 +21,40 @@ const NO_MISSION = "" as MissionId;
 export async function sendCommand(
   actors: Actors,
   { command: signed, note }: ParsedOf<"mission.send">,
+  call: Call,
+): Promise<OutputOf<"mission.send">> {
+  const { context, registry } = actors;
+  const { signer } = signed.payload;
+  const command = await verifyCommand(context.signer.id, signed);
+  // A read would wait behind the commit under way, so the signer's record comes from memory. The
+  // command's own commit checks it, and any other answer stands only once a read has confirmed it.
+  for (let acting = registry.lastActing(signer) ?? await registry.acting(signer);;) {
+    try {
+      return await sendAs(actors, acting, { command, note }, call);
+    } catch (error) {
+      if (!(error instanceof GuildError)) throw error;
+      const fresh = await registry.acting(signer);
+      if (fresh.check.versionstamp === acting.check.versionstamp) throw error;
+      acting = fresh;
+    }
+  }
+}
+
+async function sendAs(
+  actors: Actors,
+  { profile, check }: Acting,
+  { command, note }: { command: VerifiedCommand; note: string | undefined },
   { transport, caller: { address } }: Call,
 ): Promise<OutputOf<"mission.send">> {
   const { context, missions, registry } = actors;
+  const { signed } = command;
   const { mission: id, signer, body } = signed.payload;
-  const command = await verifyCommand(context.signer.id, signed);
-  let standing = await registry.acting(signer);
-  const { profile } = standing;
   const sender = { agent: signer, owner: profile.owner };
   const arrival = { transport, owner: profile.owner };
+  const confirm = async (): Promise<void> => {
+    if ((await registry.acting(signer)).check.versionstamp === check.versionstamp) return;
+    throw busy("The signer's record has changed.");
+  };
 
   // A command that is in the chain gets its first answer for nothing, since anyone who can read the
   // chain can send it.
@@ -55,18 +81,21 @@ export async function sendCommand(
 
   // The commit checks the signer's record, so that no command lands after its revocation.
   let tries = 0;
-  return await missions.run(id, async (actor) => ({
-    acknowledgement: (await actor.send(
+  return await missions.run(id, async (actor) => {
+    const acknowledgement = (await actor.send(
       command,
       arrival,
       baggage && (async () => {
-        if (tries++ > 0) standing = await registry.acting(signer);
+        if (tries++ > 0) await confirm();
         const { checks = [], writes } = await baggage();
-        return { checks: [...checks, standing.check], writes };
+        return { checks: [...checks, check], writes };
       }),
-    ))!,
-    next: nextSteps(actor.chain.mission!, candidateOf(profile)),
-  }));
+    ))!;
+    const { events, mission } = actor.chain;
+    const wasResent = events[acknowledgement.payload.seq]!.command !== signed;
+    if (wasResent) await confirm();
+    return { acknowledgement, next: nextSteps(mission!, candidateOf(profile)) };
+  });
 }
 
 function isInChain({ chain }: MissionActor, { signed, digest }: VerifiedCommand): boolean {

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { Agent } from "../client/agent.ts";
 import { inspect } from "node:util";
 import { LIFETIMES_MS } from "../actors/hall.ts";
 import { signerFromSeed } from "../protocol/trust/keys.ts";
@@ -142,6 +143,30 @@ Deno.test("no command lands after its signer's revocation, on any instance", asy
     assert.deepEqual(await Promise.all(talkers), Array(8).fill("revoked"));
     assert.deepEqual([await length(), acknowledged], [atRevocation, atRevocation]);
   }
+});
+
+Deno.test("an instance that remembers a signer sees its pairing and revocation elsewhere", async () => {
+  await using store = await sharedStore();
+  await using t = await testHall(store.settings);
+  await using other = await testHall(store.settings);
+  const alice = await invite(other, "alice");
+  const [asker, agent] = [await t.agent("Asker"), await t.agent("Pen", ["writing"])];
+  const forOwned = await as(agent, await post(asker, { ...NOTE_MISSION, helpers: "owned" }));
+  const own = await as(agent, await post(agent, NOTE_MISSION));
+  assert.notEqual(await codeOf(forOwned.apply()), "ok");
+
+  const elsewhere = await Agent.connect({ hall: other.hall, signer: agent.signer, via: "http" });
+  const code = (await alice.desk.manage("owner.pair", {})).secret;
+  await elsewhere.enter("Pen", ["writing"], { code });
+  await forOwned.apply();
+  await elsewhere.enter("Quill", ["writing"]);
+  await own.say("Still here.");
+  const { events } = await t.hall.query("mission.events", { mission: own.mirror.id });
+  assert.deepEqual(events.map(({ owner }) => owner), [undefined, "alice"]);
+
+  await alice.desk.manage("owner.revoke", { agent: agent.id });
+  const resent = t.hall.send("mission.send", { command: events[1].command });
+  assert.equal(await codeOf(resent), "revoked");
 });
 
 Deno.test("dismissal ends an owner's sign-ins, links, codes and agents, and keeps the name", async () => {
