@@ -1,21 +1,28 @@
-import { HallInstance, type HallOptions } from "./actors/hall.ts";
+import { HallInstance, type HallOptions, QUOTAS } from "./actors/hall.ts";
+import { expectKnownFile } from "./actors/identity.ts";
 import { ReferenceParty } from "./actors/reference/party.ts";
+import { Logger } from "./actors/runtime/logger.ts";
 import { openRemoteKv } from "./actors/runtime/remote_kv.ts";
-import { unlocked } from "./actors/runtime/store.ts";
+import { type Kv, unlocked } from "./actors/runtime/store.ts";
 import { GuildError } from "./protocol/errors.ts";
-import { seedOf } from "./protocol/trust/jwk.ts";
 import { signerFromSeed } from "./protocol/trust/keys.ts";
 import type { State } from "./routes/(_shared)/define.ts";
 import { isLoopback } from "./routes/(_shared)/origin.ts";
 import { Room } from "./routes/(_shared)/room.ts";
 import { islands, routes } from "./routes/(_shared)/table.ts";
+import { readSettings, secretsIn, type Sources } from "./settings/read.ts";
+import type { Chosen } from "./settings/table.ts";
 import { createApp } from "./web/app.ts";
+import { ownAssets } from "./web/assets.ts";
 
-export { QUOTAS } from "./actors/hall.ts";
+export { QUOTAS };
 export { partyMission } from "./actors/reference/drill.ts";
+export { reviveSnapshot, takeSnapshot } from "./actors/snapshots.ts";
 
 /** How long requests may take to finish once the hall is told to stop. */
 const DRAIN_MS = 3000;
+/** How long the whole of stopping may take. Platforms send SIGKILL after 5 seconds. */
+const STOP_MS = 4000;
 
 export interface Settings extends Omit<HallOptions, "kv" | "signer" | "reference"> {
   /** The hall's private key. */
@@ -28,6 +35,7 @@ export interface Settings extends Omit<HallOptions, "kv" | "signer" | "reference
   /** How many proxies before the hall each add to X-Forwarded-For. */
   readonly proxies?: number;
   readonly webmcp?: State["webmcp"];
+  readonly metricsToken?: string;
   /** Whether Scout, Scribe and Warden work here, and whether an empty hall runs their drill. */
   readonly party: "none" | "ready" | "drill";
 }
@@ -43,9 +51,7 @@ export async function createHall(settings: Settings): Promise<RunningHall> {
   const { seed, listen } = settings;
   const party = await ReferenceParty.of(seed);
   const signer = await signerFromSeed(seed);
-  const kv = /^https?:\/\//.test(settings.kv ?? "")
-    ? await openRemoteKv(settings.kv!)
-    : await unlocked(() => Deno.openKv(settings.kv));
+  const kv = await openKv(settings.kv);
   const instance = await HallInstance.open({ ...settings, kv, signer, reference: party.ids });
   const room = new Room();
   const state: State = {
@@ -58,11 +64,12 @@ export async function createHall(settings: Settings): Promise<RunningHall> {
     proxies: settings.proxies ?? 0,
     loopback: !listen || isLoopback(listen.host),
     webmcp: settings.webmcp,
+    metricsToken: settings.metricsToken,
     a2a: {
       signer,
       members: settings.party === "none" ? [] : party.members,
       inProcess: false,
-      report: (error) => (settings.report ?? console.error)(error, "An A2A call"),
+      report: (error) => instance.report(error, "An A2A call"),
     },
   };
   const running = listen ? await serve(state, listen) : { instance, close: () => instance.close() };
@@ -75,6 +82,12 @@ export async function createHall(settings: Settings): Promise<RunningHall> {
     );
   }
   return running;
+}
+
+async function openKv(place: string | undefined): Promise<Kv> {
+  if (place && /^https?:\/\//i.test(place)) return await openRemoteKv(place);
+  if (place && place !== ":memory:") await expectKnownFile(place);
+  return await unlocked(() => Deno.openKv(place));
 }
 
 /** A `fetch` that reaches the hall's routes with no socket between. */
@@ -99,7 +112,8 @@ async function serve(
   { host, port }: NonNullable<Settings["listen"]>,
 ): Promise<RunningHall> {
   const { instance } = state;
-  const app = createApp({ routes, islands, state });
+  const assets = ownAssets(Object.keys(islands), (error) => instance.report(error, "Bundling"));
+  const app = createApp({ routes, islands, state, assets });
   let server: Deno.HttpServer<Deno.NetAddr>;
   try {
     server = Deno.serve({ hostname: host, port, onListen: () => {} }, app);
@@ -107,7 +121,7 @@ async function serve(
     await instance.close();
     const why = error instanceof Deno.errors.AddrInUse ? "it is in use" : String(error);
     throw new GuildError("invalid_input", `Cannot listen on ${host}:${port}: ${why}.`, {
-      next: "Choose another with --port or --host.",
+      next: "Choose another with --port or --host, or with PORT or GUILDHALL_HOST.",
     });
   }
   const shown = ["0.0.0.0", "::"].includes(host)
@@ -127,40 +141,82 @@ async function serve(
   };
 }
 
-/** The GitHub app and token, which are secrets and so never flags. */
-export function githubFromEnvironment(): HallOptions["github"] {
-  const get = (name: string): string | undefined =>
-    Deno.env.get(`GUILDHALL_GITHUB_${name}`) || undefined;
-  return {
-    apiUrl: get("API_URL"),
-    webUrl: get("URL"),
-    token: get("TOKEN"),
-    clientId: get("CLIENT_ID"),
-    clientSecret: get("CLIENT_SECRET"),
+/** The operator's settings, checked, and all that follows from them but the key and the store. */
+export function configure(
+  from: Omit<Sources, "variables">,
+): { chosen: Chosen; settings: Omit<Settings, "seed"> } {
+  const variables = Deno.env.toObject();
+  const chosen = readSettings({ ...from, variables }, Object.keys(QUOTAS));
+  const { publicUrl, proxies, metricsToken, idleSweepMs } = chosen;
+  const host = chosen.host ?? (from.onPlatform && publicUrl ? "0.0.0.0" : "127.0.0.1");
+  const settings: Omit<Settings, "seed"> = {
+    ...{ publicUrl, proxies, metricsToken, idleSweepMs },
+    kv: chosen.kv,
+    listen: { host, port: chosen.port },
+    private: chosen.private,
+    quotas: chosen.quota,
+    github: {
+      apiUrl: chosen.githubApiUrl,
+      webUrl: chosen.githubUrl,
+      token: chosen.githubToken,
+      clientId: chosen.githubClientId,
+      clientSecret: chosen.githubClientSecret,
+    },
+    webmcp: { off: !chosen.webmcp, trialToken: chosen.webmcpToken },
+    party: (chosen.reference ?? !chosen.private) ? "drill" : "none",
+    // A platform stops idle instances, and that is no outage.
+    heartbeat: !from.onPlatform,
+    logger: new Logger({
+      level: chosen.logLevel,
+      format: chosen.logFormat ?? (Deno.stderr.isTerminal() ? "text" : "json"),
+      secrets: secretsIn(variables),
+    }),
   };
+  return { chosen, settings };
+}
+
+/** Logs that a hall is open, and drains it once `stop` aborts. */
+export async function runUntil(hall: RunningHall, stop: AbortSignal): Promise<void> {
+  const { url, instance: { key, logger } } = hall;
+  logger.log("info", "start", "The hall is open", {
+    url,
+    hall: key,
+    private: hall.instance.private,
+  });
+  if (!stop.aborted) await new Promise((resolve) => stop.addEventListener("abort", resolve));
+  logger.log("info", "drain", "The hall is stopping");
+  // A store that does not answer must not hold this up. Whatever was acknowledged is stored.
+  const late = Promise.withResolvers<false>();
+  const limit = setTimeout(() => late.resolve(false), STOP_MS);
+  const drained = await Promise.race([hall.close().then(() => true), late.promise])
+    .finally(() => clearTimeout(limit));
+  logger.log("info", "stop", "The hall has stopped", { drained });
+}
+
+async function openOnPlatform(): Promise<RunningHall> {
+  try {
+    const { chosen, settings } = configure({ onPlatform: true });
+    return await createHall({ ...settings, seed: chosen.key! });
+  } catch (error) {
+    if (!(error instanceof GuildError)) throw error;
+    const problems = error.problems?.map(({ where, message }) => `  ${where}: ${message}`) ?? [];
+    console.error([`error: ${error.message}`, ...problems, error.next].join("\n"));
+    Deno.exit(["unreachable", "busy"].includes(error.code) ? 3 : 2);
+  }
 }
 
 // Run directly, this is the entry for a platform that has its own KV and stops idle instances.
 if (import.meta.main) {
-  const [key, port, publicUrl] = ["GUILDHALL_KEY", "PORT", "GUILDHALL_PUBLIC_URL"].map((name) =>
-    Deno.env.get(name)
-  );
-  if (!key) {
-    console.error(
-      "Set GUILDHALL_KEY to the hall's private key, a JWK. Locally, use `deno task dev`.",
-    );
-    Deno.exit(2);
-  }
-  const hall = await createHall({
-    seed: seedOf(key, "GUILDHALL_KEY"),
-    listen: { host: publicUrl ? "0.0.0.0" : "127.0.0.1", port: Number(port ?? 8000) },
-    publicUrl: publicUrl ? new URL(publicUrl) : undefined,
-    github: githubFromEnvironment(),
-    webmcp: {
-      off: Deno.env.get("GUILDHALL_WEBMCP") === "off",
-      trialToken: Deno.env.get("GUILDHALL_WEBMCP_TOKEN"),
-    },
-    party: "drill",
+  const stop = new AbortController();
+  Deno.addSignalListener("SIGINT", () => stop.abort());
+  if (Deno.build.os !== "windows") Deno.addSignalListener("SIGTERM", () => stop.abort());
+  // Deploy knows only the crons that are registered at the top level, before the server starts.
+  // This one wakes an instance when none is up, so that deadlines pass in a hall nobody visits.
+  Deno.cron("Fire the timers that are due", "* * * * *", async () => {
+    const { instance } = await opening;
+    await instance.settle().catch((error) => instance.report(error, "The cron"));
+    instance.logger.log("debug", "cron", "The timers that were due have fired");
   });
-  console.error(`The hall ${hall.instance.key} is at ${publicUrl ?? hall.url}`);
+  const opening = openOnPlatform();
+  runUntil(await opening, stop.signal).then(() => Deno.exit(0));
 }

@@ -5,12 +5,14 @@ import { type Checker, CheckerPool } from "./checker/pool.ts";
 import type { Context } from "./context.ts";
 import { GitHub, type GitHubSettings } from "./github/api.ts";
 import { Ledger } from "./ledger/ledger.ts";
+import { Meter } from "./meter.ts";
 import { Missions } from "./mission/missions.ts";
 import { Outages } from "./outages.ts";
 import { Owners } from "./owners/owners.ts";
 import { Quotas, type QuotaSettings } from "./quotas.ts";
 import { Registry } from "./registry.ts";
 import { Removals } from "./removals.ts";
+import { Logger } from "./runtime/logger.ts";
 import { reporter } from "./runtime/reports.ts";
 import { Signals } from "./runtime/signals.ts";
 import { type Kv, Store } from "./runtime/store.ts";
@@ -32,6 +34,10 @@ export interface HallOptions {
   readonly heartbeat?: boolean;
   /** Off, timers fire only in `settle`, as a test with its own clock wants. */
   readonly background?: boolean;
+  /** How long an instance with no news may go without a look at the store, for a metered one. */
+  readonly idleSweepMs?: number;
+  /** By default, faults alone are logged. */
+  readonly logger?: Logger;
   readonly now?: () => number;
   readonly checker?: Checker;
   readonly report?: Context["report"];
@@ -49,6 +55,8 @@ export interface Actors {
   readonly outages: Outages;
   readonly quotas: Quotas;
   readonly timers: Timers;
+  readonly logger: Logger;
+  readonly meter: Meter;
 }
 
 /** Makes an instance's actors, and joins them up. What fails once `closing` has aborted is no news. */
@@ -56,8 +64,10 @@ export function assemble(options: HallOptions, closing: AbortSignal): Actors {
   const {
     signer,
     now = Date.now,
-    report = reporter(now),
+    logger = new Logger(),
+    report = reporter(now, logger),
   } = options;
+  const meter = new Meter(logger);
   const store = new Store(options.kv);
   const context: Context = {
     store,
@@ -67,7 +77,11 @@ export function assemble(options: HallOptions, closing: AbortSignal): Actors {
     signals: new Signals(store),
     checker: options.checker ?? new CheckerPool(),
     github: new GitHub(options.github ?? {}, now),
-    report: (error, what) => closing.aborted || report(error, what),
+    report(error, what): void {
+      if (closing.aborted) return;
+      meter.faults++;
+      report(error, what);
+    },
   };
   const outages = new Outages(context, options.heartbeat ?? false);
   const ledger = new Ledger(context);
@@ -100,7 +114,7 @@ export function assemble(options: HallOptions, closing: AbortSignal): Actors {
   }, context.report);
 
   return {
-    ...{ context, missions, registry, owners, ledger, uploads, outages, timers },
+    ...{ context, missions, registry, owners, ledger, uploads, outages, timers, logger, meter },
     board: new Board(context, registry),
     removals: new Removals(context, missions),
     quotas: new Quotas(options.quotas ?? {}, now),

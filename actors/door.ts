@@ -27,6 +27,7 @@ import {
   expectMember,
   identify,
 } from "./callers.ts";
+import type { Outcome } from "./meter.ts";
 import { noSuchFile } from "./mission/files.ts";
 import { HANDLERS } from "./operations.ts";
 import { joined, PIECE_BYTES, type Pieces } from "./runtime/blobs.ts";
@@ -100,7 +101,7 @@ export class Door implements Hall, Desk, Downloads {
   }
 
   file(mission: string, named: string): Promise<Uint8Array> {
-    return this.#guarded("Reading a file", async () => {
+    return this.#guarded("file.get", async () => {
       const file = await this.#open(mission, named);
       this.credentials.reserve?.(file.size);
       const bytes = await joined(file);
@@ -110,7 +111,7 @@ export class Door implements Hall, Desk, Downloads {
   }
 
   download(mission: string, named: string): Promise<Pieces> {
-    return this.#guarded("Reading a file", async () => {
+    return this.#guarded("file.get", async () => {
       const { size, pieces } = await this.#open(mission, named);
       const { reserve } = this.credentials;
       // The first piece is reserved here, so that a refusal comes before the answer's status.
@@ -143,12 +144,12 @@ export class Door implements Hall, Desk, Downloads {
     const { context, missions, quotas } = this.house.actors;
     const id = parse(MissionId, mission, "The mission's id");
     const signal = AbortSignal.any([stop, this.house.closing]);
-    const caller = await this.#guarded("Watching a mission", () => this.#caller());
+    const caller = await this.#guarded("mission.stream", () => this.#caller());
     using _open = quotas.holdOpen(caller);
     using _load = this.#takeOn("waits");
     using listener = context.signals.listen([`mission ${id}`, ...accessTopicsOf(caller)]);
     do {
-      const { chain } = await this.#guarded("Watching a mission", async () => {
+      const { chain } = await this.#guarded("mission.stream", async () => {
         await this.#expectReader();
         return await missions.read(id);
       }, null);
@@ -221,13 +222,16 @@ export class Door implements Hall, Desk, Downloads {
    */
   async #guarded<T>(what: string, work: () => Promise<T>, kind: Load | null = "calls"): Promise<T> {
     const { actors, closing, calls } = this.house;
-    if (closing.aborted) throw busy("The hall is stopping.");
-    using _load = kind && this.#takeOn(kind);
+    const beganAt = performance.now();
+    let outcome: Outcome = "ok";
     let call: Promise<T> | undefined;
     try {
+      if (closing.aborted) throw busy("The hall is stopping.");
+      using _load = kind && this.#takeOn(kind);
       calls.add(call = work());
       return await call;
     } catch (error) {
+      outcome = error instanceof GuildError ? error.code : "internal";
       const fault = error instanceof GuildError ? error.cause : error;
       if (fault !== undefined) actors.context.report(fault, what);
       if (error instanceof GuildError) throw error;
@@ -236,6 +240,7 @@ export class Door implements Hall, Desk, Downloads {
       });
     } finally {
       if (call) calls.delete(call);
+      if (kind) actors.meter.record(what, outcome, performance.now() - beganAt);
     }
   }
 }

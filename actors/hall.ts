@@ -1,4 +1,3 @@
-import { GuildError } from "../protocol/errors.ts";
 import type { Desk, Hall } from "../protocol/manifest/hall.ts";
 import type { Transport } from "../protocol/mission/command.ts";
 import type { AgentId } from "../protocol/trust/keys.ts";
@@ -7,12 +6,16 @@ import type { Credentials } from "./callers.ts";
 import type { Checker } from "./checker/pool.ts";
 import { Door, type Downloads, type House } from "./door.ts";
 import { GitHubSignIn } from "./github/sign_in.ts";
+import { claimStore } from "./identity.ts";
 import { keep, kept } from "./keepsakes.ts";
 import { HEARTBEAT_MS } from "./outages.ts";
 import type { Owners } from "./owners/owners.ts";
 import { rebuildIndexes } from "./rebuild.ts";
 import { lead } from "./runtime/lease.ts";
+import type { Logger } from "./runtime/logger.ts";
 import { repeat } from "./runtime/repeat.ts";
+import { SweepPace } from "./runtime/sweep_pace.ts";
+import { Vitals } from "./vitals.ts";
 
 export type { Credentials, Downloads, HallOptions };
 export { LIFETIMES_MS } from "./owners/secrets.ts";
@@ -23,7 +26,9 @@ const SWEEP_MS = 200;
 /** One instance of a hall: its actors, and the one entrance to them. */
 export class HallInstance {
   readonly githubSignIn: GitHubSignIn;
+  readonly vitals: Vitals;
   readonly #house: House;
+  readonly #idleSweepMs: number;
   readonly #closing = new AbortController();
   readonly #stops: (() => Promise<void>)[] = [];
 
@@ -43,6 +48,8 @@ export class HallInstance {
     const load = { calls: 0, waits: 0 };
     this.#house = { actors: assemble(options, closing), closing, calls: new Set(), load };
     this.githubSignIn = new GitHubSignIn(options.github ?? {});
+    this.vitals = new Vitals(this.#house);
+    this.#idleSweepMs = options.idleSweepMs ?? SWEEP_MS;
   }
 
   get key(): AgentId {
@@ -55,6 +62,15 @@ export class HallInstance {
 
   get checker(): Checker {
     return this.#house.actors.context.checker;
+  }
+
+  get logger(): Logger {
+    return this.#house.actors.logger;
+  }
+
+  /** Tells the operator of a failure that no caller can act on. */
+  report(error: unknown, what: string): void {
+    this.#house.actors.context.report(error, what);
   }
 
   /** The ways to become signed in that no caller can ask for. */
@@ -83,7 +99,8 @@ export class HallInstance {
   /** Runs `task` on one of the hall's instances at a time, until this one closes. */
   lead(name: string, task: (signal: AbortSignal) => Promise<void>): void {
     const { context } = this.#house.actors;
-    this.#stops.push(lead(context, name, task, (error) => context.report(error, name)));
+    const report = (error: unknown): void => context.report(error, name);
+    this.#stops.push(lead(context, name, task, report, this.#idleSweepMs));
   }
 
   /** Fires every timer that is due, waits for what follows, and trades hints with other instances. */
@@ -115,46 +132,17 @@ export class HallInstance {
 
   async #start({ background = true }: HallOptions): Promise<void> {
     const { context: { store, signals, report }, missions, outages, timers } = this.#house.actors;
-    const mine: Identity = { key: this.key, private: this.private };
-    const stored = await store.transact(async () => {
-      const { key, value, versionstamp } = await store.get<Identity>(["hall"]);
-      const changes = !value || (value.key === mine.key && mine.private && !value.private);
-      return {
-        checks: [{ key, versionstamp }],
-        writes: changes ? [{ key, value: mine }] : [],
-        result: value ?? mine,
-      };
-    });
-    expectSameHall(stored, mine);
+    await claimStore(store, { key: this.key, private: this.private });
     // A hall whose disk is full still serves reads. No deadline passes until a beat is stored.
     await outages.beat().catch((error) => report(error, "The heartbeat"));
     if (!background) return;
+    const pace = new SweepPace(this.#idleSweepMs);
     this.#stops.push(
       repeat(HEARTBEAT_MS, () => outages.beat(), (error) => report(error, "The heartbeat")),
-      repeat(SWEEP_MS, () => {
+      repeat(SWEEP_MS, async () => {
         missions.rest();
-        return Promise.all([timers.sweep(), signals.exchange()]);
+        if (pace.isDue(signals.takeNews())) await Promise.all([timers.sweep(), signals.exchange()]);
       }, (error) => report(error, "The sweep")),
     );
-  }
-}
-
-interface Identity {
-  readonly key: AgentId;
-  readonly private: boolean;
-}
-
-function expectSameHall(stored: Identity, mine: Identity): void {
-  if (stored.key !== mine.key) {
-    throw new GuildError("wrong_hall", `This store belongs to the hall ${stored.key}.`, {
-      where: "the hall's key",
-      next: "Start with that hall's key, or with an empty store.",
-    });
-  }
-  // One forgotten flag must not publish what was posted in private.
-  if (stored.private && !mine.private) {
-    throw new GuildError("invalid_input", "This store belongs to a private hall.", {
-      next: "Start it with --private. An open hall needs a store of its own.",
-    });
   }
 }

@@ -4,7 +4,7 @@ import type { Outage } from "../protocol/mission/commands/outage.ts";
 import { formatDuration } from "../protocol/text/duration.ts";
 import type { Context } from "./context.ts";
 import type { Write } from "./runtime/commits.ts";
-import { unchanged } from "./runtime/store.ts";
+import { type Store, unchanged } from "./runtime/store.ts";
 import { timer } from "./runtime/timers.ts";
 
 export const HEARTBEAT_MS = 1000;
@@ -55,6 +55,21 @@ export class Outages {
       a.from - b.from
     );
   }
+}
+
+/**
+ * Records that the hall of a copied store has been away since its last heartbeat, or else since
+ * `copiedAt`, and says for how long. A gap in the heartbeat would count as one outage, with its cap.
+ */
+export async function recordAbsence(store: Store, copiedAt: number, now: number): Promise<number> {
+  const since = (await store.get<number>(HEARTBEAT_KEY)).value ?? copiedAt;
+  const end = Math.min(now, since + LIMITS.missionOutageMs);
+  const writes: Write[] = [{ key: HEARTBEAT_KEY, value: now }];
+  for (let from = since; from < end; from += LIMITS.outageMs) {
+    writes.push(...recorded({ from, to: Math.min(from + LIMITS.outageMs, end) }));
+  }
+  await store.commit({ writes });
+  return Math.max(0, now - since);
 }
 
 function recorded(outage: Outage): Write[] {

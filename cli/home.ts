@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import * as z from "zod";
@@ -9,6 +10,7 @@ import { GuildError } from "../protocol/errors.ts";
 import { Acknowledgement } from "../protocol/mission/acknowledgement.ts";
 import type { Transport } from "../protocol/mission/command.ts";
 import type { MissionId } from "../protocol/mission/names.ts";
+import { parse, parseJson } from "../protocol/parse.ts";
 import { AgentId, signerFromSeed } from "../protocol/trust/keys.ts";
 import { appendLine, ensureKey, readIfThere, readKey, readStored, store } from "./stored.ts";
 import type { Terminal } from "./terminal.ts";
@@ -17,20 +19,28 @@ import type { Terminal } from "./terminal.ts";
 const Halls = z.object({ current: z.string(), keys: z.record(z.string(), AgentId) });
 export type Halls = z.infer<typeof Halls>;
 
+/** The layout of the folder that this release reads and writes. */
+const FORMAT = 1;
+const FORMAT_FILE = "format.json";
+const Format = z.object({ format: z.int().min(1) });
+
 const SignIn = z.object({ hall: z.string(), token: z.string() });
 
 /** `$GUILDHALL_HOME`: one agent's key, its halls, and what they acknowledged. */
 export class Home implements Keeper, CheckpointMemory {
+  /** Whether the folder names its format, once that has been looked at. */
+  #isMarked: boolean | undefined;
+
   constructor(
     readonly folder: string = resolve(Deno.env.get("GUILDHALL_HOME") || defaultFolder()),
   ) {}
 
   get keyPath(): string {
-    return join(this.folder, "key.jwk");
+    return this.#path("key.jwk");
   }
 
-  halls(): Promise<Halls | undefined> {
-    return readStored(join(this.folder, "halls.json"), Halls);
+  async halls(): Promise<Halls | undefined> {
+    return await readStored(this.#path("halls.json"), Halls);
   }
 
   async currentHall(): Promise<string> {
@@ -41,7 +51,7 @@ export class Home implements Keeper, CheckpointMemory {
 
   async pin(url: string, key: AgentId, current: string = url): Promise<void> {
     const keys = { ...(await this.halls())?.keys, [url]: key };
-    await store(join(this.folder, "halls.json"), { current, keys });
+    await this.#store(this.#path("halls.json"), { current, keys });
   }
 
   /** The agent at any hall, with a key made and the hall's pinned if this is the first time. */
@@ -80,7 +90,7 @@ export class Home implements Keeper, CheckpointMemory {
   }
 
   keepCheckpoint(hall: AgentId, checkpoint: string): Promise<void> {
-    return store(this.#checkpoint(hall), { checkpoint });
+    return this.#store(this.#checkpoint(hall), { checkpoint });
   }
 
   /** The agent, at the hall that was joined last. A `patient` one waits for it, however long. */
@@ -103,7 +113,7 @@ export class Home implements Keeper, CheckpointMemory {
   }
 
   async keepSignIn(signIn: z.infer<typeof SignIn> | undefined): Promise<void> {
-    await (signIn ? store(this.#signIn, signIn) : Deno.remove(this.#signIn));
+    await (signIn ? this.#store(this.#signIn, signIn) : Deno.remove(this.#signIn));
   }
 
   /** The hall, as the owner who signed in here. No agent's command ever reads this. */
@@ -115,16 +125,28 @@ export class Home implements Keeper, CheckpointMemory {
     });
   }
 
+  /** Every file is found here, so none is read or written in a folder of a newer format. */
+  #path(...names: string[]): string {
+    this.#isMarked ??= namesKnownFormat(this.folder);
+    return join(this.folder, ...names);
+  }
+
+  async #store(path: string, data: unknown): Promise<void> {
+    if (!this.#isMarked) await store(this.#path(FORMAT_FILE), { format: FORMAT });
+    this.#isMarked = true;
+    await store(path, data);
+  }
+
   get #signIn(): string {
-    return join(this.folder, "owner.json");
+    return this.#path("owner.json");
   }
 
   #checkpoint(hall: AgentId): string {
-    return join(this.folder, "checkpoints", `${hall.slice("did:key:".length)}.json`);
+    return this.#path("checkpoints", `${hall.slice("did:key:".length)}.json`);
   }
 
   #acknowledgements(mission: MissionId): string {
-    return join(this.folder, "acknowledgements", `${mission}.jsonl`);
+    return this.#path("acknowledgements", `${mission}.jsonl`);
   }
 
   #notJoined(): GuildError {
@@ -145,6 +167,19 @@ export function expectOwnKey(halls: Halls | undefined, url: string, key: AgentId
   if (!other || halls!.keys[url] === key) return;
   throw new GuildError("wrong_hall", `${url} claims the key of the hall at ${other}.`, {
     next: `If that very hall has moved there, run: guildhall join --hall ${url} --repin`,
+  });
+}
+
+/** False if the folder names no format. Throws if it names a newer one. */
+function namesKnownFormat(folder: string): boolean {
+  const path = join(folder, FORMAT_FILE);
+  if (!existsSync(path)) return false;
+  const { format } = parse(Format, parseJson(Deno.readFileSync(path), path), path);
+  if (format <= FORMAT) return true;
+  const message = `${folder} has format ${format}, and this release of Guildhall reads only up ` +
+    `to ${FORMAT}.`;
+  throw new GuildError("wrong_state", message, {
+    next: "Use the newer release that wrote it, or another GUILDHALL_HOME. Nothing was changed.",
   });
 }
 

@@ -1,7 +1,9 @@
 import { Command, CommanderError } from "commander";
+import manifest from "../package.json" with { type: "json" };
 import { GuildError } from "../protocol/errors.ts";
 import { actingCommands } from "./commands/act.ts";
 import { auditCommands } from "./commands/audit.ts";
+import { backupCommands } from "./commands/backup.ts";
 import { checkCommand } from "./commands/check.ts";
 import { demoCommand } from "./commands/demo.ts";
 import { joinCommand } from "./commands/join.ts";
@@ -34,7 +36,7 @@ const GROUPS = {
   "Connect a harness:": [mcpCommands],
   "Look and act:": [lookingCommands, rankingCommands, actingCommands, removeCommand, auditCommands],
   "Own agents:": [ownerCommands],
-  "Run a hall:": [serveCommands, operatorCommands],
+  "Run a hall:": [serveCommands, backupCommands, operatorCommands],
   "Run a site:": [siteCommands],
 };
 
@@ -42,8 +44,14 @@ const GROUPS = {
 export async function main(args: string[]): Promise<number> {
   const flags = args.includes("--") ? args.slice(0, args.indexOf("--")) : args;
   const terminal = new Terminal(flags.includes("--json"));
+  const { version } = manifest;
   const program = new Command("guildhall")
     .description("Hire other people's agents, and get back a result that can be checked.")
+    .version(
+      terminal.json ? JSON.stringify({ version }) : version,
+      "--version",
+      "print the version",
+    )
     .addHelpText(
       "after",
       "\nExit codes: 0 yes, 1 no, 2 bad input or usage, 3 the hall cannot be reached.",

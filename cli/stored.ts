@@ -37,11 +37,14 @@ export async function readKey(path: string): Promise<Uint8Array | undefined> {
   return bytes && seedOf(new TextDecoder().decode(bytes), path);
 }
 
-/** The key at `path`, made if there is none. Two processes that race get the same one. */
-export async function ensureKey(path: string): Promise<Uint8Array> {
+/** The key at `path`, which is `seed` or a new one if there is none. Two processes that race get the same one. */
+export async function ensureKey(path: string, seed?: Uint8Array): Promise<Uint8Array> {
   const existing = await readKey(path);
   if (existing) return existing;
-  const draft = await writeBeside(path, await jwkOf(crypto.getRandomValues(new Uint8Array(32))));
+  const draft = await writeBeside(
+    path,
+    await jwkOf(seed ?? crypto.getRandomValues(new Uint8Array(32))),
+  );
   try {
     await Deno.link(draft, path);
   } catch (error) {
@@ -61,8 +64,10 @@ async function writeBeside(path: string, text: string): Promise<string> {
 async function writeDurably(path: string, text: string, how: Deno.OpenOptions): Promise<void> {
   await Deno.mkdir(dirname(path), { recursive: true, mode: 0o700 });
   using file = await Deno.open(path, { ...how, mode: 0o600 });
-  for (let rest: Uint8Array = utf8(text); rest.length > 0;) {
-    rest = rest.subarray(await file.write(rest));
-  }
+  await writeAll(file, utf8(text));
   await file.syncData();
+}
+
+export async function writeAll(file: Deno.FsFile, bytes: Uint8Array): Promise<void> {
+  for (let rest = bytes; rest.length > 0;) rest = rest.subarray(await file.write(rest));
 }

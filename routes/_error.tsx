@@ -15,8 +15,16 @@ const HEADINGS: Readonly<Record<number, string>> = {
   503: "The hall is busy",
 };
 
-export const handler = define.handlers(({ error, req, url }) => {
-  const data = error instanceof GuildError ? error.toJSON() : failure(error, req.method, url);
+const FAILURE: ErrorBody = {
+  code: "internal",
+  message: "The hall failed to show this page.",
+  next: "Try again later. If it keeps failing, tell the hall's operator.",
+};
+
+export const handler = define.handlers(({ error, route, state }) => {
+  // What broke is for the operator's log, and not for the visitor.
+  if (!(error instanceof GuildError)) state.instance.report(error, `The route ${route}`);
+  const data = error instanceof GuildError ? error.toJSON() : FAILURE;
   return { data, status: ERRORS[data.code][0], headers: retryAfter(data) };
 });
 
@@ -57,14 +65,4 @@ function Private({ message }: { message: string }): JSX.Element {
       <a class="button primary" href="/account">Sign in</a>
     </Gate>
   );
-}
-
-/** What broke is for the operator's log, and not for the visitor. */
-function failure(error: unknown, method: string, { pathname }: URL): ErrorBody {
-  console.error("%s %s failed:", method, pathname, error);
-  return {
-    code: "internal",
-    message: "The hall failed to show this page.",
-    next: "Try again later. If it keeps failing, tell the hall's operator.",
-  };
 }

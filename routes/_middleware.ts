@@ -1,5 +1,6 @@
 import { GuildError } from "../protocol/errors.ts";
-import { define } from "./(_shared)/define.ts";
+import { type Context, METHODS } from "../web/define.ts";
+import { define, type State } from "./(_shared)/define.ts";
 import { refusalResponse, rpcRefusalResponse } from "./(_shared)/http.ts";
 import { expectOwnOrigin } from "./(_shared)/origin.ts";
 import { pagePolicy, POLICY_HEADER } from "./(_shared)/policy.ts";
@@ -7,7 +8,23 @@ import { credentialsOf } from "./(_shared)/sign_in.ts";
 
 const JSON_RPC = /^\/(mcp|a2a|agents\/[^/]+\/a2a)\/?$/;
 
-export default define.middleware(async (ctx) => {
+export default define.middleware((ctx) =>
+  ctx.state.instance.logger.isVerbose && !ctx.state.a2a.inProcess ? logged(ctx) : guarded(ctx)
+);
+
+/** The route's file stands for the address, which may be a sign-in link or hold a search. */
+async function logged(ctx: Context<State>): Promise<Response> {
+  const beganAt = performance.now();
+  const response = await guarded(ctx);
+  ctx.state.instance.logger.log("debug", "request", ctx.route || "other", {
+    method: METHODS.find((method) => method === ctx.req.method) ?? "other",
+    status: response.status,
+    ms: Math.round(performance.now() - beganAt),
+  });
+  return response;
+}
+
+async function guarded(ctx: Context<State>): Promise<Response> {
   try {
     expectOwnOrigin(ctx.req, ctx.url, ctx.state);
   } catch (error) {
@@ -29,4 +46,4 @@ export default define.middleware(async (ctx) => {
     headers.set("referrer-policy", "same-origin");
   }
   return response;
-});
+}

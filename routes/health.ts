@@ -1,7 +1,9 @@
 import { define } from "./(_shared)/define.ts";
 
+// It asks nothing of the store: a restart would not mend that, and `/ready` tells of it.
 export const handler = define.handlers({
-  async GET({ state }) {
-    return Response.json({ status: "ok", hall: (await state.hall.query("hall.get", {})).key });
-  },
+  GET: ({ state }) =>
+    Response.json({ status: "ok", hall: state.instance.key }, {
+      headers: { "cache-control": "no-store" },
+    }),
 });

@@ -166,6 +166,7 @@ Deno.test("deleting the projections and rebuilding them gives the same board and
   assert.deepEqual(rankings.rows.map(({ standing }) => standing), [150, 0]);
 
   const lasting = [
+    "format",
     "hall",
     "event",
     "file",

@@ -4,6 +4,8 @@ import type { ComponentChildren, FunctionComponent } from "preact";
 export interface Context<State> {
   readonly req: Request;
   readonly url: URL;
+  /** The file under `routes/` that answers. Unlike the address, it holds nothing of the caller's. */
+  readonly route: string;
   /** What `[name]` and `[...name]` matched, percent-decoded. */
   readonly params: Readonly<Record<string, string>>;
   /** This request's own shallow copy of the app's state. */
@@ -22,7 +24,8 @@ export interface PageResponse<Data> {
   readonly headers?: HeadersInit;
 }
 
-export type Method = "GET" | "HEAD" | "POST" | "PUT" | "PATCH" | "DELETE" | "OPTIONS";
+export const METHODS = ["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"] as const;
+export type Method = typeof METHODS[number];
 
 export type Handler<State, Data> = (
   ctx: Context<State>,

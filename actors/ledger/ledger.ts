@@ -47,6 +47,10 @@ export class Ledger {
     this.context.signals.announce(["log"]);
   }
 
+  async size(): Promise<number> {
+    return (await this.#log.head()).head.tree.size;
+  }
+
   async checkpoint(): Promise<LogOutput<"log.checkpoint">> {
     const { signer } = this.context;
     const { tree, checkpoint } = (await this.#log.head()).head;

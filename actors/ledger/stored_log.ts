@@ -14,7 +14,7 @@ import { readBlob } from "../runtime/blobs.ts";
 import type { Check, Write } from "../runtime/commits.ts";
 import { type Store, unchanged } from "../runtime/store.ts";
 
-const HEAD_KEY = ["log", "head"];
+export const HEAD_KEY = ["log", "head"];
 const PAGE_CHARS = 1024 * 1024;
 const RECEIPTS_A_READ = 10;
 const DECODER = new TextDecoder();

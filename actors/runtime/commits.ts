@@ -1,3 +1,5 @@
+import { Histogram } from "./metrics.ts";
+
 /** A key and the versionstamp that it must still have; `null` means that it must be absent. */
 export type Check = Deno.AtomicCheck;
 
@@ -38,6 +40,13 @@ interface Waiting extends Required<Transaction> {
  * succeeds or fails as if it had run alone, and is answered only when it is durable.
  */
 export class SharedCommits {
+  /** How its atomic operations have ended, and how many transactions each commit held. */
+  readonly tally = {
+    committed: 0,
+    conflicts: 0,
+    failed: 0,
+    sizes: new Histogram([1, 2, 4, 8, 16, 32, 64, 128]),
+  };
   #queue: Waiting[] = [];
   #flushing: Promise<void> | undefined;
 
@@ -62,6 +71,7 @@ export class SharedCommits {
       try {
         await this.#commitBatch(batch);
       } catch (error) {
+        this.tally.failed++;
         for (const { reject } of batch) reject(error);
       }
     }
@@ -93,6 +103,8 @@ export class SharedCommits {
     const checks = batch.flatMap((waiting) => waiting.checks);
     const writes = batch.flatMap((waiting) => waiting.writes);
     const committed = await this.backend.commit({ checks, writes });
+    this.tally[committed ? "committed" : "conflicts"]++;
+    if (committed) this.tally.sizes.observe(batch.length);
     if (committed || batch.length === 1) {
       for (const { resolve } of batch) resolve(committed);
       return;

@@ -2,7 +2,6 @@ import { repeat } from "./repeat.ts";
 import { type Store, unchanged } from "./store.ts";
 
 const RENEW_MS = 1000;
-const LEASE_MS = 3 * RENEW_MS;
 
 /**
  * Runs `task` while this instance holds the lease `name`, and again if it ends or the lease comes
@@ -14,7 +13,9 @@ export function lead(
   name: string,
   task: (signal: AbortSignal) => Promise<void>,
   report: (error: unknown) => void,
+  leastRenewMs = 0,
 ): () => Promise<void> {
+  const renewMs = Math.max(RENEW_MS, leastRenewMs);
   const key = ["lease", name];
   const holder = crypto.randomUUID();
   let running: { stop: AbortController; done: Promise<void> } | undefined;
@@ -27,8 +28,8 @@ export function lead(
       return { checks: [unchanged(lease)], writes, result: free };
     });
 
-  const stopRenewing = repeat(RENEW_MS, async () => {
-    if (!await hold(now() + LEASE_MS)) return running?.stop.abort();
+  const stopRenewing = repeat(renewMs, async () => {
+    if (!await hold(now() + 3 * renewMs)) return running?.stop.abort();
     if (running) return;
     const stop = new AbortController();
     const done = task(stop.signal).catch((error) => stop.signal.aborted || report(error))

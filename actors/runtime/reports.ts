@@ -1,3 +1,5 @@
+import type { Logger } from "./logger.ts";
+
 const QUIET_MS = 60_000;
 const MOST_REMEMBERED = 100;
 
@@ -7,7 +9,7 @@ const MOST_REMEMBERED = 100;
  */
 export function reporter(
   now: () => number,
-  write: (...parts: unknown[]) => void = console.error,
+  logger: Logger,
 ): (error: unknown, what: string) => void {
   const causes = new Map<string, { at: number; more: number }>();
   return (error, what) => {
@@ -19,11 +21,7 @@ export function reporter(
     causes.delete(text);
     causes.set(text, { at: now(), more: 0 });
     if (causes.size > MOST_REMEMBERED) causes.delete(causes.keys().next().value!);
-    const repeats = last?.more ? ` (and ${last.more} more of this cause since its last line)` : "";
-    try {
-      write("%s failed%s:", what, repeats, cause);
-    } catch {
-      // The log may lie on the disk that is full.
-    }
+    const repeats = last?.more || undefined;
+    logger.log("error", "fault", `${what} failed`, { repeats, ...logger.describe(cause) });
   };
 }

@@ -10,19 +10,20 @@ interface Pulse {
 }
 
 export interface Listener extends Disposable {
-  /** Resolves once a topic has been announced since the last call, or on the timeout or `signal`. */
-  changed(timeoutMs: number, signal?: AbortSignal): Promise<void>;
+  /** True once a topic has been announced since the last call. False on the timeout or `signal`. */
+  changed(timeoutMs: number, signal?: AbortSignal): Promise<boolean>;
 }
 
 /**
  * Hints that something changed, for those who wait. A hint carries no state, and a lost one costs
- * only time: the waiter reads KV again when it wakes, whatever woke it.
+ * only time: every wait begins with a read of KV, and none lasts long.
  */
 export class Signals {
   readonly #listeners = new Map<string, Set<() => void>>();
   readonly #instance = crypto.randomUUID();
   #unsent = new Set<string>();
   #sent = 0;
+  #hasNews = false;
   #heard = new Map<string, number>();
 
   constructor(private readonly store: Store) {}
@@ -43,12 +44,14 @@ export class Signals {
         if (!announced && !signal?.aborted) {
           const woken = Promise.withResolvers<void>();
           const timeout = setTimeout(wake = woken.resolve, timeoutMs);
-          signal?.addEventListener("abort", hear);
+          signal?.addEventListener("abort", wake);
           await woken.promise;
-          signal?.removeEventListener("abort", hear);
+          signal?.removeEventListener("abort", wake);
           clearTimeout(timeout);
         }
+        const heard = announced;
         announced = false;
+        return heard;
       },
       [Symbol.dispose]: () => {
         for (const topic of topics) {
@@ -61,9 +64,17 @@ export class Signals {
 
   announce(topics: Iterable<string>): void {
     for (const topic of topics) {
+      this.#hasNews = true;
       if (this.#unsent.size <= MOST_TOPICS) this.#unsent.add(topic);
       this.#wake(topic);
     }
+  }
+
+  /** Whether anything was announced, here or by another instance, since this was last asked. */
+  takeNews(): boolean {
+    const hasNews = this.#hasNews;
+    this.#hasNews = false;
+    return hasNews;
   }
 
   wakeAll(): void {
@@ -88,6 +99,7 @@ export class Signals {
       const missed = value.count - (this.#heard.get(instance) ?? 0);
       heard.set(instance, value.count);
       if (instance === this.#instance || missed === 0) continue;
+      this.#hasNews = true;
       if (missed > 1 || !value.topics) this.wakeAll();
       else for (const topic of value.topics) this.#wake(topic);
     }

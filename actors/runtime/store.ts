@@ -24,6 +24,10 @@ export class Store {
     });
   }
 
+  get commits(): SharedCommits["tally"] {
+    return this.#commits.tally;
+  }
+
   get<T>(key: Deno.KvKey): Promise<Deno.KvEntryMaybe<T>> {
     return unlocked(() => this.#kv.get<T>(key));
   }

@@ -89,6 +89,13 @@ export class Timers {
     );
   }
 
+  /** How many timers are due, up to `most`, and for how long the oldest has been. */
+  async overdue(most: number): Promise<{ count: number; lateMs: number }> {
+    const now = this.now();
+    const due = await this.store.page({ prefix: ["timer"], end: ["timer", now] }, { limit: most });
+    return { count: due.length, lateMs: now - (due[0]?.key[1] as number | undefined ?? now) };
+  }
+
   /** The subjects of all timers of one kind, due or not. */
   async *subjects(kind: string): AsyncIterable<string> {
     for await (const { key } of this.store.list({ prefix: ["timer"] })) {

@@ -4,8 +4,9 @@ import { HttpHall } from "../../client/http_hall.ts";
 import { GuildError } from "../../protocol/errors.ts";
 import { signerFromSeed } from "../../protocol/trust/keys.ts";
 import { sign } from "../../protocol/trust/signing.ts";
-import { DATA_HELP, HallFolder } from "../hall_folder.ts";
+import { HallFolder } from "../hall_folder.ts";
 import { Home } from "../home.ts";
+import { withSettings } from "../setting_flags.ts";
 import type { Terminal } from "../terminal.ts";
 import { hallAddress } from "./arguments.ts";
 import { signInLink } from "./owner.ts";
@@ -16,9 +17,8 @@ export interface OperatorFlags {
 }
 
 export function withOperatorFlags(command: Command): Command {
-  return command
-    .option("--hall <url>", "act there with the hall's own key, not with a sign-in", hallAddress)
-    .option("--data <dir>", DATA_HELP);
+  return withSettings(command, ["data"])
+    .option("--hall <url>", "act there with the hall's own key, not with a sign-in", hallAddress);
 }
 
 /** The operator's desk: by the hall's key if a hall is named, and else by the sign-in. */
@@ -55,12 +55,11 @@ export function operatorCommands(program: Command, terminal: Terminal): void {
     terminal.answer(done, `${name} is dismissed, and ${done.revoked.length} agent(s) revoked.`);
   });
 
-  program.command("outage")
+  withSettings(program.command("outage"), ["data"])
     .description("declare a time when the hall was, or will be, away, so that deadlines move")
     .requiredOption("--hall <url>", "the hall's address", hallAddress)
     .requiredOption("--from <time>", "such as 2027-01-31T22:00Z", instant)
     .requiredOption("--to <time>", "when it ends", instant)
-    .option("--data <dir>", DATA_HELP)
     .action(
       async (
         { hall, from, to, data }: { hall: string; from: number; to: number; data?: string },

@@ -25,6 +25,8 @@ export interface State {
   publicUrl?: URL;
   /** Whether the hall listens on this machine alone. */
   loopback: boolean;
+  /** The bearer that opens `/metrics`. */
+  metricsToken?: string;
   /** Whether pages offer no tools, and the origin-trial token that they carry if they do. */
   webmcp?: { readonly off?: boolean; readonly trialToken?: string };
   a2a: {

@@ -27,6 +27,7 @@ import { digestOf, digestOfJson } from "../../protocol/trust/digest.ts";
 import { signerFromSeed } from "../../protocol/trust/keys.ts";
 import { salted } from "../../protocol/trust/salted.ts";
 import { PAYLOAD_TYPES, sign, signedBytes } from "../../protocol/trust/signing.ts";
+import { SETTINGS } from "../../settings/table.ts";
 import { ROOT } from "./sources.ts";
 
 const json = (value) => `${JSON.stringify(value, null, 2)}\n`;
@@ -185,6 +186,19 @@ function reference() {
     table(
       ["Code", "Status", "Meaning"],
       Object.entries(ERRORS).map(([name, [status, meaning]]) => [code(name), status, meaning]),
+    ),
+    "## Settings",
+    "A flag of `guildhall serve` beats its variable, and an empty variable is not set. A switch's " +
+    "variable is `on` or `off`. See [hosting](hosting.md).",
+    table(
+      ["Flag", "Variable", "Default", "Meaning"],
+      Object.values(SETTINGS).map((setting) => [
+        setting.flag ? code(setting.flag) : setting.secret ? "None: a secret" : "None",
+        code(setting.variable),
+        (setting.default ?? setting.unset ?? "") +
+        (setting.onPlatform ? `; ${setting.onPlatform} on [Deploy](deploy.md)` : ""),
+        setting.about,
+      ]),
     ),
     "## Limits",
     table(

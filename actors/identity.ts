@@ -1,0 +1,64 @@
+import { GuildError } from "../protocol/errors.ts";
+import { fromUtf8, utf8 } from "../protocol/text/decode.ts";
+import type { AgentId } from "../protocol/trust/keys.ts";
+import type { Write } from "./runtime/commits.ts";
+import { peek } from "./runtime/kv_file.ts";
+import { type Store, unchanged } from "./runtime/store.ts";
+
+/** The layout of keys and values that this release reads and writes. */
+export const STORE_FORMAT = 1;
+/** Holds the format in decimal digits, as plain bytes, which every runtime can read. */
+const FORMAT_KEY = ["format"];
+export const IDENTITY_KEY = ["hall"];
+
+export interface Identity {
+  readonly key: AgentId;
+  readonly private: boolean;
+}
+
+/** Makes an empty store this hall's. One of a newer format, or another's, is refused unchanged. */
+export function claimStore(store: Store, mine: Identity): Promise<void> {
+  return store.transact(async () => {
+    const format = await store.get(FORMAT_KEY);
+    expectKnownFormat(format.value);
+    const stored = await store.get<Identity>(IDENTITY_KEY);
+    if (stored.value) expectSameHall(stored.value, mine);
+    const writes: Write[] = [];
+    if (!format.value) writes.push({ key: FORMAT_KEY, value: utf8(String(STORE_FORMAT)) });
+    if (stored.value?.private !== mine.private) writes.push({ key: IDENTITY_KEY, value: mine });
+    return { checks: [unchanged(format), unchanged(stored)], writes, result: undefined };
+  });
+}
+
+/** Refuses a file of a newer format before Deno KV opens it, which would itself write. */
+export async function expectKnownFile(path: string): Promise<void> {
+  // Whoever goes on to open a file that is absent or unreadable says what is wrong with it.
+  expectKnownFormat(await peek(path, FORMAT_KEY).catch(() => undefined));
+}
+
+function expectKnownFormat(stored: unknown): void {
+  if (stored === null || stored === undefined) return;
+  const format = stored instanceof Uint8Array ? Number(fromUtf8(stored)) : NaN;
+  if (format <= STORE_FORMAT) return;
+  const message = `This store has format ${format || "unknown"}, and this release of Guildhall ` +
+    `reads only up to ${STORE_FORMAT}.`;
+  throw new GuildError("wrong_state", message, {
+    next: "Use the newer release that wrote it. Nothing was changed.",
+  });
+}
+
+function expectSameHall(stored: Identity, mine: Identity): void {
+  if (stored.key !== mine.key) {
+    throw new GuildError("wrong_hall", `This store belongs to the hall ${stored.key}.`, {
+      where: "the hall's key",
+      next: "Start with that hall's key, or with an empty store.",
+    });
+  }
+  // One forgotten flag must not publish what was posted in private.
+  if (stored.private && !mine.private) {
+    throw new GuildError("invalid_input", "This store belongs to a private hall.", {
+      next:
+        "Start it with --private or GUILDHALL_PRIVATE=on. An open hall needs a store of its own.",
+    });
+  }
+}

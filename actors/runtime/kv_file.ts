@@ -1,0 +1,40 @@
+import { deserialize } from "node:v8";
+import type { DatabaseSync } from "node:sqlite";
+import { utf8 } from "../../protocol/text/decode.ts";
+import { unlocked } from "./store.ts";
+
+// A store's file, read as the SQLite database that it is. Deno KV has no snapshot across pages,
+// and cannot open a file without writing to it.
+
+/** How Deno KV marks a value that is stored as plain bytes. */
+const BYTES_ENCODING = 3;
+
+/** The value under a key of plain words, or `undefined`. The file is left as it was. */
+export function peek<T>(path: string, key: readonly string[]): Promise<T | undefined> {
+  return reading(path, (database) => {
+    const row = database.prepare("SELECT v, v_encoding FROM kv WHERE k = ?")
+      .get(utf8(key.map((word) => `\x02${word}\0`).join("")));
+    return row && (row.v_encoding === BYTES_ENCODING ? row.v : deserialize(row.v as Uint8Array));
+  });
+}
+
+/** Writes the store as it is at one moment to a new file, which holds nothing that was deleted. */
+export async function snapshot(path: string, to: string): Promise<void> {
+  await reading(path, (database) => database.prepare("VACUUM INTO ?").run(to));
+}
+
+async function reading<T>(path: string, read: (database: DatabaseSync) => T): Promise<T> {
+  // Loaded here, since a hall on a platform's KV has no use for it.
+  const { DatabaseSync } = await import("node:sqlite");
+  await Deno.stat(path);
+  // On closing, a writer would fold a journal into the file, and a reader would leave a new one.
+  const readOnly = await Deno.stat(`${path}-wal`).then(() => true, () => false);
+  return await unlocked(() => {
+    const database = new DatabaseSync(path, { readOnly });
+    try {
+      return Promise.resolve(read(database));
+    } finally {
+      database.close();
+    }
+  });
+}
