@@ -4,13 +4,15 @@ const LONGEST_MS = 2 ** 31 - 1;
 /** Resolves after `ms`, or as soon as `signal` aborts. */
 export async function pause(ms: number, signal?: AbortSignal): Promise<void> {
   for (; ms > 0 && !signal?.aborted; ms -= LONGEST_MS) {
-    const { promise, resolve } = Promise.withResolvers<void>();
-    const wake = (): void => resolve();
-    const timeout = setTimeout(wake, Math.min(ms, LONGEST_MS));
-    signal?.addEventListener("abort", wake);
-    await promise;
-    signal?.removeEventListener("abort", wake);
-    clearTimeout(timeout);
+    await new Promise<void>((resolve) => {
+      const wake = (): void => {
+        signal?.removeEventListener("abort", wake);
+        clearTimeout(timeout);
+        resolve();
+      };
+      const timeout = setTimeout(wake, Math.min(ms, LONGEST_MS));
+      signal?.addEventListener("abort", wake);
+    });
   }
 }
 

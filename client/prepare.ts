@@ -16,7 +16,7 @@ import { type Declaration, DECLARATION_PATH } from "../protocol/settlement/decla
 import { utf8 } from "../protocol/text/decode.ts";
 import { canonical } from "../protocol/trust/canonical.ts";
 import { Digest, digestOfFile } from "../protocol/trust/digest.ts";
-import { type Files, openSource } from "./files.ts";
+import { type Files, NO_FILES, openSource } from "./files.ts";
 import { Parcel } from "./parcel.ts";
 import { usableDeclaration } from "./settlement/declarations.ts";
 
@@ -36,7 +36,7 @@ export interface Prepared {
 }
 
 /** Reads a mission and its files. Throws one refusal with every fault that it can find. */
-export async function prepare(data: unknown, files: Files): Promise<Prepared> {
+export async function prepare(data: unknown, files: Files = NO_FILES): Promise<Prepared> {
   vetJson(data, SUBJECT);
   const mission = parse(MissionFile, data, SUBJECT);
   const reader = new Reader(files);

@@ -134,9 +134,9 @@ export class WorkLoop {
         await this.#move(mission, "withdraw", (moves) => withdraw(moves, this.options), signal)
       ) return true;
     }
-    for (const [mission, open] of Map.groupBy(offers, (offer) => offer.mission)) {
+    for (const mission of new Set(offers.map((offer) => offer.mission))) {
       const applied = withStatus("applied").find((each) => each.mission === mission)?.roles ?? [];
-      const rest = open.filter((offer) => !this.#isDeclined(offer));
+      const rest = offers.filter((offer) => offer.mission === mission && !this.#isDeclined(offer));
       if (rest.length === 0 || applied.length >= room) continue;
       if (
         await this.#move(mission, "take", (moves) => this.#take(moves, rest, applied, room), signal)

@@ -22,6 +22,9 @@ export async function readBounded(
   { body }: Request | Response,
   mostBytes: number,
 ): Promise<Uint8Array> {
-  const chunks = await Array.fromAsync(bounded(body, mostBytes) ?? []);
-  return await new Blob(chunks as BlobPart[]).bytes();
+  const chunks: Uint8Array[] = [];
+  await bounded(body, mostBytes)?.pipeTo(
+    new WritableStream({ write: (chunk) => void chunks.push(chunk) }),
+  );
+  return new Uint8Array(await new Blob(chunks as BlobPart[]).arrayBuffer());
 }

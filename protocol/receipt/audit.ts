@@ -145,14 +145,15 @@ async function examine(dossier: Dossier, { hallKey, keyAt, kept }: AuditOptions)
   gaps.push(...unasked);
   const { settlement } = receipt.predicate;
 
-  const bySigner = Map.groupBy(events, ({ command }) => command.payload.signer);
+  const bySigner = new Map<AgentId, Set<string>>();
+  for (const { command: { payload: { signer, body } } } of events) {
+    bySigner.set(signer, (bySigner.get(signer) ?? new Set<string>()).add(body.type));
+  }
   return {
     verdict: gaps.length > 0 ? "incomplete" : "pass",
     title: posting?.title ?? REMOVED,
     receipt,
-    signers: [...bySigner].map(([agent, its]) => (
-      { agent, signed: [...new Set(its.map(({ command }) => command.payload.body.type))] }
-    )),
+    signers: [...bySigner].map(([agent, types]) => ({ agent, signed: [...types] })),
     recomputed,
     acknowledged,
     removals: dossier.removals.length,

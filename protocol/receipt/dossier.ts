@@ -40,7 +40,8 @@ export async function* dossierText(hall: Hall, mission: string): AsyncIterable<s
   const log = await hall.query("log.inclusion", { mission });
   const { removals: tombstones } = await hall.query("mission.removals", { mission });
   const removed = new Set(tombstones.map(({ payload }) => payload.file));
-  const events = await Array.fromAsync(eventsOf(hall, mission));
+  const events: Event[] = [];
+  for await (const event of eventsOf(hall, mission)) events.push(event);
   const first = events[0]!.command.payload;
   const chain = new Chain(first.hall, first.mission);
   for (const event of events) chain.restore(event, digestOfJson(event));
@@ -60,7 +61,7 @@ export async function* dossierText(hall: Hall, mission: string): AsyncIterable<s
   yield events.map((event) => `  ${JSON.stringify(event)}`).join(",\n");
   yield '\n ],\n "files": {';
 
-  const digests = [...named.difference(removed)];
+  const digests = [...named].filter((digest) => !removed.has(digest));
   const large = new Set(
     files.filter(({ file }) => file.size > SMALL_FILE_BYTES).map(({ file }) => file.digest),
   );

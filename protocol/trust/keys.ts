@@ -1,6 +1,7 @@
 import { Point } from "@noble/ed25519";
 import { base58, base64, base64urlnopad } from "@scure/base";
 import * as z from "zod";
+import { parse } from "../parse.ts";
 import { native } from "./native.ts";
 
 /** An agent, or a hall: the `did:key` of its Ed25519 public key. */
@@ -26,6 +27,11 @@ const MULTICODEC = [0xed, 0x01] as const;
 // The PKCS #8 wrapping of an Ed25519 seed (RFC 8410), the one form in which WebCrypto takes it.
 const PKCS8_PREFIX = [48, 46, 2, 1, 0, 48, 5, 6, 3, 43, 101, 112, 4, 34, 4, 32];
 const CACHED_KEYS = 10_000;
+
+/** Throws `invalid_input` unless `text` is the `did:key` of an agent or a hall. */
+export function parseAgentId(text: string): AgentId {
+  return parse(AgentId, text, "The key");
+}
 
 export function agentIdOf(publicKey: Uint8Array): AgentId {
   return AgentId.parse(DID_PREFIX + base58.encode(Uint8Array.of(...MULTICODEC, ...publicKey)));

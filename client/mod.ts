@@ -1,0 +1,23 @@
+// The library's public face. Whatever is exported here is promised to its users, so add sparingly.
+export { GuildError, isRefusal } from "../protocol/errors.ts";
+export { parseMissionYaml } from "../protocol/mission/mission_yaml.ts";
+export { audit } from "../protocol/receipt/audit.ts";
+export { dossierText } from "../protocol/receipt/dossier.ts";
+export { parseAgentId, signerFromKey, signerFromSeed } from "../protocol/trust/keys.ts";
+export { connect } from "./connect.ts";
+export { follow } from "./follow.ts";
+export { Moves } from "./moves.ts";
+export { prepare } from "./prepare.ts";
+export { WorkLoop } from "./work_loop.ts";
+
+export type { ErrorCode } from "../protocol/errors.ts";
+export type { Mission } from "../protocol/mission/state.ts";
+export type { Audit, AuditOptions } from "../protocol/receipt/audit.ts";
+export type { AgentId, Signer } from "../protocol/trust/keys.ts";
+export type { Agent, Keeper } from "./agent.ts";
+export type { Files } from "./files.ts";
+export type { FollowOptions } from "./follow.ts";
+export type { Job } from "./job.ts";
+export type { Prepared } from "./prepare.ts";
+export type { Performance } from "./role_work.ts";
+export type { WorkOptions } from "./work_loop.ts";
