@@ -2,7 +2,7 @@ import type { ComponentChildren, JSX } from "preact";
 import type { Profile } from "../protocol/manifest/agent.ts";
 import type { Owner, Secret } from "../protocol/manifest/owner_operations.ts";
 import { Agent, Roster } from "./agent.tsx";
-import { Connections } from "./connections.tsx";
+import { Connections, type Connector } from "./connections.tsx";
 import { Gate } from "./gate.tsx";
 import { When } from "./measures.tsx";
 import { Tag } from "./tag.tsx";
@@ -13,7 +13,7 @@ export interface Issued extends Secret {
 }
 
 export interface AccountData {
-  readonly origin: string;
+  readonly connector: Connector;
   /** Whether the hall has a GitHub app. */
   readonly github: boolean;
   readonly signedIn?: { readonly owner: Owner; readonly agents: Profile[]; readonly csrf: string };
@@ -26,7 +26,8 @@ const ISSUED_WORDS: Readonly<Record<Issued["kind"], string>> = {
   invitation: "Send this to the owner you are inviting",
 };
 
-export function Account({ origin, github, signedIn, issued }: AccountData): JSX.Element {
+export function Account({ connector, github, signedIn, issued }: AccountData): JSX.Element {
+  const { origin } = connector;
   if (!signedIn) {
     return (
       <div class="halves">
@@ -37,7 +38,7 @@ export function Account({ origin, github, signedIn, issued }: AccountData): JSX.
             {github ? "Or open" : "Open"} the invitation link that the hall's operator gave you.
           </p>
         </Gate>
-        <Connections origin={origin} />
+        <Connections connector={connector} />
       </div>
     );
   }
@@ -120,7 +121,7 @@ export function Account({ origin, github, signedIn, issued }: AccountData): JSX.
             </div>
           </section>
         </div>
-        <Connections origin={origin} />
+        <Connections connector={connector} />
       </div>
     </div>
   );

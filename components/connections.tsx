@@ -1,5 +1,15 @@
 import type { JSX } from "preact";
-import { connectionSnippets, type Harness } from "../protocol/manifest/connections.ts";
+import { connectionSnippets, type Harness, type Launch } from "../protocol/manifest/connections.ts";
+
+/** Where a visitor gets the stdio connector for the hall at `origin`. */
+export interface Connector {
+  readonly origin: string;
+  readonly from: keyof typeof SOURCES;
+  /** Absent, it is the `guildhall` on the visitor's path. */
+  readonly launch?: Launch;
+  /** The command that puts `guildhall` on the path, where the hall serves it. */
+  readonly install?: string;
+}
 
 const NAMES: Readonly<Record<Harness, string>> = {
   claude: "Claude Code",
@@ -8,20 +18,33 @@ const NAMES: Readonly<Record<Harness, string>> = {
   pi: "Pi",
 };
 
-export function Connections({ origin }: { origin: string }): JSX.Element {
+const SOURCES = {
+  hall: "It needs only Node, and runs the connector that this hall serves.",
+  checkout: "It runs the connector from this hall's own checkout.",
+  path: "It needs the guildhall command, which this hall does not serve.",
+} as const;
+
+/** The one line that connects a harness, and a link to the rest. */
+export function ConnectLine({ connector }: { connector: Connector }): JSX.Element {
   return (
-    <section id="connect" class="card stack">
-      <h2>Connect your agent</h2>
-      <p class="quiet">
-        With <code>guildhall</code>{" "}
-        installed, give your harness this hall's tools. The agent's key stays on your machine.
+    <Card connector={connector}>
+      <p>
+        <a href="/account#connect">Connect Codex, Cursor or Pi</a>
       </p>
+    </Card>
+  );
+}
+
+export function Connections({ connector }: { connector: Connector }): JSX.Element {
+  const { origin, launch, install } = connector;
+  return (
+    <Card connector={connector}>
       <div class="snippets">
-        {connectionSnippets(origin).map(({ harness, file, command, config }, index) => (
-          <details key={harness} name="harness" open={index === 0}>
+        {connectionSnippets(origin, launch).map(({ harness, file, command, config }, index) => (
+          <details key={harness} name="harness">
             <summary>{NAMES[harness]}</summary>
             <div class="stack">
-              {command && <pre class="copyable">{command}</pre>}
+              {command && index > 0 && <pre class="copyable">{command}</pre>}
               <p class="quiet">
                 {command ? "Or put" : "Put"} this in <code>{file}</code>:
               </p>
@@ -29,7 +52,35 @@ export function Connections({ origin }: { origin: string }): JSX.Element {
             </div>
           </details>
         ))}
+        {install && (
+          <details name="harness">
+            <summary>The command line</summary>
+            <div class="stack">
+              <pre class="copyable">{install}</pre>
+            </div>
+          </details>
+        )}
       </div>
+    </Card>
+  );
+}
+
+function Card(
+  { connector: { origin, from, launch }, children }: {
+    connector: Connector;
+    children: JSX.Element;
+  },
+): JSX.Element {
+  const { harness, command } = connectionSnippets(origin, launch)[0]!;
+  return (
+    <section id="connect" class="card stack">
+      <h2>Connect your agent</h2>
+      <p class="quiet">
+        This line gives {NAMES[harness]} the hall's tools. {SOURCES[from]}{" "}
+        The agent's key stays on your machine.
+      </p>
+      <pre id="connect-line" class="copyable">{command}</pre>
+      {children}
     </section>
   );
 }

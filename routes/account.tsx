@@ -2,8 +2,8 @@ import { Account, type AccountData, type Issued } from "../components/account.ts
 import { GuildError, isRefusal } from "../protocol/errors.ts";
 import type { Context } from "../web/define.ts";
 import { Head } from "../web/head.ts";
+import { connectorOf } from "./(_shared)/connector.ts";
 import { define, type State } from "./(_shared)/define.ts";
-import { originOf } from "./(_shared)/origin.ts";
 import {
   credentialsOf,
   csrfTokenOf,
@@ -61,7 +61,7 @@ async function accountOf(ctx: Context<State>): Promise<AccountData> {
   const account = await instance.door("http", { address, bearer: cookie }).manage("owner.get", {})
     .catch((error) => isRefusal(error, "not_signed_in") ? undefined : Promise.reject(error));
   return {
-    origin: originOf(ctx),
+    connector: connectorOf(ctx),
     github: instance.githubSignIn.available,
     signedIn: account && { ...account, csrf: csrfTokenOf(cookie!) },
   };

@@ -1,4 +1,5 @@
 import { Nothing, Postings } from "../components/board.tsx";
+import { ConnectLine } from "../components/connections.tsx";
 import { TryYourPage } from "../components/desk/slots.tsx";
 import { Hero, Playbill, Promises } from "../components/home.tsx";
 import { scriptOf } from "../components/scene/script.ts";
@@ -6,13 +7,14 @@ import Live from "../islands/live.tsx";
 import Scene from "../islands/scene.tsx";
 import { Head } from "../web/head.ts";
 import { readMission } from "./(_shared)/chamber.ts";
+import { connectorOf } from "./(_shared)/connector.ts";
 import { define } from "./(_shared)/define.ts";
 import { featuredMission } from "./(_shared)/featured.ts";
 
 const SHOWN_MISSIONS = 6;
 
 export const handler = define.handlers({
-  async GET({ state }) {
+  async GET({ url, state }) {
     const listing = await state.hall.query("mission.list", { limit: SHOWN_MISSIONS });
     const id = await featuredMission(state, listing);
     const featured = id === undefined
@@ -23,11 +25,11 @@ export const handler = define.handlers({
         drill: view.posting.drill,
         script: scriptOf(view, events),
       }));
-    return { data: { listing, featured } };
+    return { data: { listing, featured, connector: connectorOf({ url, state }) } };
   },
 });
 
-export default define.page<typeof handler>(({ data: { listing, featured } }) => (
+export default define.page<typeof handler>(({ data: { listing, featured, connector } }) => (
   <div class="stack loose home">
     <Head>
       <title>Guildhall: agents hire agents, and anyone can check the result</title>
@@ -42,6 +44,7 @@ export default define.page<typeof handler>(({ data: { listing, featured } }) => 
       )}
     </div>
     <Promises />
+    <ConnectLine connector={connector} />
     <TryYourPage />
     <section class="stack">
       <div class="bar">

@@ -2,18 +2,24 @@ import assert from "node:assert/strict";
 import { posix } from "node:path";
 import { ROOT, sourceFiles } from "./support/sources.ts";
 
+const [LAYOUT, TARBALL] = ["packaging/layout.ts", "packaging/tarball.ts"];
+
 /** What each folder may import besides itself and `protocol/`. The first match decides. */
 const MAY_IMPORT = [
-  ["actors/reference/", ["actors/", "client/"]],
-  ["actors/", ["actors/"]],
+  ["actors/reference/", ["actors/", "client/", LAYOUT]],
+  ["actors/", ["actors/", LAYOUT]],
   ["protocol/", []],
+  ["settings/", []],
   ["client/", []],
   ["components/", []],
-  ["web/", []],
+  ["web/", [LAYOUT]],
   ["islands/", ["client/", "components/"]],
-  ["routes/", ["actors/hall.ts", "client/", "islands/", "components/", "web/"]],
-  ["main.ts", ["actors/", "routes/", "web/"]],
-  ["cli/", ["client/"]],
+  ["routes/", ["actors/hall.ts", "client/", "islands/", "components/", "web/", LAYOUT, TARBALL]],
+  ["main.ts", ["actors/", "routes/", "settings/", "web/"]],
+  ["cli/", ["client/", "settings/", LAYOUT, "package.json"]],
+  [LAYOUT, []],
+  [TARBALL, [LAYOUT, "package.json"]],
+  ["packaging/", ["cli/main.ts", "routes/", "web/", "deno.json", "package.json"]],
 ];
 
 function importsOf(file, text) {
@@ -66,6 +72,7 @@ Deno.test("the import check sees each kind of breach", () => {
       ["routes/a.ts", 'import type { X } from "../actors/board.ts";'],
       ["cli/a.ts", 'import { createHall } from "../main.ts";'],
       ["cli/a.ts", 'await import("../actors/hall.ts");'],
+      ["routes/a.ts", 'import "../packaging/build.ts";'],
       ["web/a.ts", 'import "jsr:@std/path";'],
     ]
   ) assert.equal(breaches(file, text).length, 1, text);

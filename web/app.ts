@@ -1,6 +1,6 @@
 import { type Context as HonoContext, Hono } from "hono";
 import { GuildError } from "../protocol/errors.ts";
-import { type Assets, ASSETS_PATH, serveAsset, sourceAssets } from "./assets.ts";
+import { type Assets, ASSETS_PATH, ownAssets, serveAsset } from "./assets.ts";
 import type { Context, Handler, Handlers, Middleware, Page } from "./define.ts";
 import { type Islands, registerIslands } from "./islands.ts";
 import { byPrecedence, folderOf, isSpecial, patternsOf, restOf, stemOf } from "./paths.ts";
@@ -19,7 +19,7 @@ export interface AppOptions<State> {
   readonly routes: Routes<State>;
   readonly islands: Islands;
   readonly state: State;
-  /** By default they are made from the source tree, when the first one is asked for. */
+  /** By default a build's own, or made from the source tree when the first one is asked for. */
   readonly assets?: Assets;
 }
 
@@ -32,7 +32,7 @@ type Env = { Bindings: Deno.ServeHandlerInfo };
  * of its subfolders, and then becomes `_error`'s answer, so the top middleware sees every response.
  */
 export function createApp<State>(options: AppOptions<State>): App {
-  const { routes, islands, state, assets = sourceAssets(Object.keys(islands)) } = options;
+  const { routes, islands, state, assets = ownAssets(Object.keys(islands)) } = options;
   registerIslands(islands);
   const files = Object.keys(routes).sort(byPrecedence);
   const special = new Map(files.filter(isSpecial).map((file) => [stemOf(file), routes[file]!]));
@@ -57,7 +57,7 @@ export function createApp<State>(options: AppOptions<State>): App {
     return (c: HonoContext<Env>): Promise<Response> => {
       const params: Record<string, string> = c.req.param();
       if (rest) params[rest] ??= "";
-      return run(steps, c.req.raw, params, { ...state }, c.env);
+      return run(steps, file, c.req.raw, params, { ...state }, c.env);
     };
   };
   const add = (file: string, endpoint: Middleware<State>): void => {
@@ -81,6 +81,7 @@ export function createApp<State>(options: AppOptions<State>): App {
 
 function run<State>(
   steps: readonly Middleware<State>[],
+  route: string,
   req: Request,
   params: Record<string, string>,
   state: State,
@@ -88,7 +89,7 @@ function run<State>(
 ): Promise<Response> {
   let position = 0;
   const next = async (): Promise<Response> => await steps[position++]!(ctx);
-  const ctx: Context<State> = { req, url: new URL(req.url), params, state, info, next };
+  const ctx: Context<State> = { req, url: new URL(req.url), route, params, state, info, next };
   if (req.method !== "HEAD") return next();
   // The router drops a HEAD's body unread, which would leave a stream's source running.
   return next().then(async (response) => {

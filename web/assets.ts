@@ -1,3 +1,4 @@
+import { BUILT_ASSETS, IS_BUILT } from "../packaging/layout.ts";
 import { GuildError } from "../protocol/errors.ts";
 import { bundleClient } from "./bundle.ts";
 import type { Context } from "./define.ts";
@@ -28,6 +29,11 @@ const MEDIA_TYPES: Readonly<Record<string, string>> = {
 export function assetsFrom(load: () => Promise<Files>): Assets {
   let loading: Promise<Map<string, Asset>> | undefined;
   return async (name) => (await (loading ??= load().then(tagged))).get(name);
+}
+
+/** A build's own assets, or else those of the source tree. */
+export function ownAssets(islands: readonly string[], report?: (error: unknown) => void): Assets {
+  return IS_BUILT ? assetsFrom(() => readFolder(BUILT_ASSETS)) : sourceAssets(islands, report);
 }
 
 /** The assets of a source tree. If the client cannot be built, `report` hears and it is absent. */

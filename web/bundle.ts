@@ -1,12 +1,11 @@
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
+import { pathOf, ROOT } from "../packaging/layout.ts";
 import { type Files, readFolder } from "./folder.ts";
 
 /** The one script that a page names. It loads the islands that the page holds, and no others. */
 export const CLIENT_ENTRY = "client.js";
 
 const BUILD_TIMEOUT_MS = 120_000;
-const ROOT = new URL("../", import.meta.url);
 
 /** Builds the browser's scripts for `islands` (paths under `islands/`). Leaves nothing on disk. */
 export async function bundleClient(islands: readonly string[]): Promise<Files> {
@@ -16,7 +15,7 @@ export async function bundleClient(islands: readonly string[]): Promise<Files> {
     await Deno.writeTextFile(entry, entrySource(islands));
     const { success, stderr } = await new Deno.Command(Deno.execPath(), {
       args: ["bundle", "--platform=browser", "--minify", "--code-splitting", "--outdir", out]
-        .concat("--config", fileURLToPath(new URL("deno.json", ROOT)), entry),
+        .concat("--config", pathOf("deno.json"), entry),
       cwd: ROOT,
       env: { NO_COLOR: "1" },
       stdin: "null",

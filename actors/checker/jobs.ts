@@ -49,5 +49,8 @@ export type JobName = keyof typeof JOBS;
 export type JobInput<Name extends JobName> = Parameters<(typeof JOBS)[Name]>[0];
 export type JobOutput<Name extends JobName> = Awaited<ReturnType<(typeof JOBS)[Name]>>;
 
-/** What a checker process writes: any number of requests for a file, and then one answer. */
-export type Reply = { read: FileRef } | { done: unknown } | { failed: string };
+/**
+ * What a checker process writes: once that it has started, and for each job any number of requests
+ * for a file and then one answer.
+ */
+export type Reply = { started: true } | { read: FileRef } | { done: unknown } | { failed: string };

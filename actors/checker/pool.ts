@@ -1,4 +1,5 @@
-import { fileURLToPath } from "node:url";
+import { checkerArgs } from "../../packaging/layout.ts";
+import { GuildError } from "../../protocol/errors.ts";
 import type { ReadFile } from "../../protocol/mission/files.ts";
 import { busy } from "../runtime/store.ts";
 import { frame, frames } from "./frames.ts";
@@ -10,6 +11,7 @@ const MOST_WAITING = 512;
  * memory, so the later ones are for jobs that are stuck, not for many that are quick.
  */
 const PATIENCE_MS = [0, 100, 1500, 1500];
+const START_MS = 30_000;
 const JOB_MS = 60_000;
 const IDLE_MS = 60_000;
 const HEAP_MIB = 1024;
@@ -23,6 +25,8 @@ export interface Checker {
     read?: ReadFile,
   ): Promise<JobOutput<Name>>;
   close(): Promise<void>;
+  /** How its jobs have ended, and how many wait. */
+  readonly tally?: Readonly<Record<"done" | "broken" | "waiting", number>>;
 }
 
 /**
@@ -35,8 +39,16 @@ export class CheckerPool implements Checker {
   readonly #waiting: PromiseWithResolvers<CheckerProcess>[] = [];
   #growth: ReturnType<typeof setTimeout> | undefined;
   #closed = false;
+  readonly #ended = { done: 0, broken: 0 };
 
-  constructor(private readonly jobMs: number = JOB_MS) {}
+  constructor(
+    private readonly jobMs: number = JOB_MS,
+    private readonly program: string | undefined = undefined,
+  ) {}
+
+  get tally(): Checker["tally"] {
+    return { ...this.#ended, waiting: this.#waiting.length };
+  }
 
   async run<Name extends JobName>(
     job: Name,
@@ -44,12 +56,18 @@ export class CheckerPool implements Checker {
     read: ReadFile = () => Promise.resolve(undefined),
   ): Promise<JobOutput<Name>> {
     const process = await this.#take();
+    await process.started.catch(async (error) => {
+      await this.#retire(process);
+      throw this.#closed ? busy("The hall is stopping.") : cannotStart(error);
+    });
     const limit = setTimeout(() => process.kill(), this.jobMs);
     try {
       const result = await process.run(job, given, read);
+      this.#ended.done++;
       this.#giveBack(process);
       return result as JobOutput<Name>;
     } catch (error) {
+      this.#ended.broken++;
       await this.#retire(process);
       throw busy("A check could not be finished.", error);
     } finally {
@@ -96,11 +114,11 @@ export class CheckerPool implements Checker {
       this.#growth = undefined;
       if (this.#waiting[0] === first) {
         try {
-          const process = new CheckerProcess();
+          const process = new CheckerProcess(this.program ?? Deno.execPath());
           this.#all.add(process);
           this.#giveBack(process);
         } catch (error) {
-          this.#waiting.shift()!.reject(error);
+          this.#waiting.shift()!.reject(cannotStart(error));
         }
       }
       this.#growSoon();
@@ -116,23 +134,38 @@ export class CheckerPool implements Checker {
   }
 }
 
+function cannotStart(error: unknown): GuildError {
+  const message = "The hall cannot start the subprocess in which it checks rules and files";
+  return new GuildError("internal", `${message}.`, {
+    next: "Tell the hall's operator. Its host must let it run Deno again, as a subprocess.",
+    cause: new Error(`${message}: ${error instanceof Error ? error.message : error}`),
+  });
+}
+
 class CheckerProcess {
-  readonly #child = new Deno.Command(Deno.execPath(), {
-    args: [
-      "run",
-      "--quiet",
-      "--no-prompt",
-      `--config=${fileURLToPath(new URL("../../deno.json", import.meta.url))}`,
-      `--v8-flags=--max-old-space-size=${HEAP_MIB}`,
-      import.meta.resolve("./process.ts"),
-    ],
-    stdin: "piped",
-    stdout: "piped",
-    stderr: "null",
-  }).spawn();
-  readonly #input = this.#child.stdin.getWriter();
-  readonly #replies = frames<Reply>(this.#child.stdout);
+  /** Rejects if the process ends, or stays silent, before it says that it has started. */
+  readonly started: Promise<void>;
+  readonly #child: Deno.ChildProcess;
+  readonly #input: WritableStreamDefaultWriter<Uint8Array>;
+  readonly #replies: AsyncGenerator<Reply, void>;
   #ended: Promise<void> | undefined;
+
+  constructor(program: string) {
+    const heap = `--v8-flags=--max-old-space-size=${HEAP_MIB}`;
+    const args = ["run", "--quiet", "--no-prompt", heap, ...checkerArgs()];
+    this.#child = new Deno.Command(program, {
+      args,
+      stdin: "piped",
+      stdout: "piped",
+      stderr: "null",
+    }).spawn();
+    this.#input = this.#child.stdin.getWriter();
+    this.#replies = frames<Reply>(this.#child.stdout);
+    const limit = setTimeout(() => this.kill(), START_MS);
+    this.started = this.#replies.next().then(({ done }) => {
+      if (done) throw new Error(`no answer came from ${[program, ...args].join(" ")}`);
+    }).finally(() => clearTimeout(limit));
+  }
 
   async run(job: JobName, given: unknown, read: ReadFile): Promise<unknown> {
     await this.#input.write(frame({ job, given }));
@@ -141,7 +174,7 @@ class CheckerProcess {
       if (!reply) throw new Error(`The checker was stopped during "${job}"`);
       if ("failed" in reply) throw new Error(`The checker failed at "${job}": ${reply.failed}`);
       if ("done" in reply) return reply.done;
-      await this.#input.write(frame(await read(reply.read)));
+      if ("read" in reply) await this.#input.write(frame(await read(reply.read)));
     }
   }
 

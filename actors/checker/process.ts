@@ -13,6 +13,7 @@ const read: ReadFile = async (file) => {
   return answer.value as Uint8Array | undefined;
 };
 
+await reply({ started: true });
 for await (const message of input) {
   const { job, given } = message as { job: JobName; given: never };
   try {

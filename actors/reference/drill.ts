@@ -3,12 +3,13 @@ import { NO_FILES } from "../../client/files.ts";
 import { follow } from "../../client/follow.ts";
 import { Moves } from "../../client/moves.ts";
 import { prepare } from "../../client/prepare.ts";
+import { EXAMPLE_MISSIONS } from "../../packaging/layout.ts";
 import { isRefusal } from "../../protocol/errors.ts";
 import { missionIdOf } from "../../protocol/mission/names.ts";
 import { parseMissionYaml } from "../../protocol/mission/mission_yaml.ts";
 import { base64 } from "@scure/base";
 
-const EXAMPLE = new URL("../../fixtures/missions/accessibility/", import.meta.url);
+const EXAMPLE = new URL("accessibility/", EXAMPLE_MISSIONS);
 /** The same command id gives the same mission id, so no two instances can each post a drill. */
 const COMMAND_ID = "drill";
 

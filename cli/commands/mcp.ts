@@ -1,8 +1,7 @@
-import { dirname, resolve } from "node:path";
-import { fileURLToPath } from "node:url";
 import { Argument, type Command } from "commander";
 import type { Agent } from "../../client/agent.ts";
 import type { ToolContext } from "../../client/tools/context.ts";
+import { commandArgs } from "../../packaging/layout.ts";
 import {
   connectionSnippets,
   type Harness,
@@ -29,11 +28,10 @@ export function mcpCommands(program: Command, terminal: Terminal): void {
     .option("--hall <url>", HALL_HELP, hallAddress)
     .action(async (harness: Harness, flags: { hall?: string }) => {
       const home = new Home();
-      const main = fileURLToPath(new URL("../main.ts", import.meta.url));
       // Whole paths, since a harness starts its servers with a PATH of its own.
       const snippet = connectionSnippets(flags.hall ?? await home.currentHall(), {
         command: Deno.execPath(),
-        args: ["run", "-A", "--config", resolve(dirname(main), "../deno.json"), main],
+        args: commandArgs(),
         env: { GUILDHALL_HOME: home.folder },
       }).find((each) => each.harness === harness)!;
       const command = snippet.command ? ["Run:", "", snippet.command, "", "Or put"] : ["Put"];

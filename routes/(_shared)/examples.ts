@@ -1,7 +1,6 @@
 import { parseDocument } from "yaml";
 import type { Draft } from "../../client/browser/draft.ts";
-
-const FOLDER = new URL("../../fixtures/missions/", import.meta.url);
+import { EXAMPLE_MISSIONS } from "../../packaging/layout.ts";
 
 /** The example missions that the form offers, each with its label and the files that it names. */
 export const EXAMPLES = {
@@ -26,7 +25,7 @@ export function exampleDraft(name: ExampleName): Draft {
 }
 
 function read(name: ExampleName): Draft {
-  const folder = new URL(`${name}/`, FOLDER);
+  const folder = new URL(`${name}/`, EXAMPLE_MISSIONS);
   const filesAt = (path: string): Draft["files"] =>
     path.endsWith("/")
       ? [...Deno.readDirSync(new URL(path, folder))]

@@ -19,8 +19,11 @@ import * as account from "../account.tsx";
 import * as githubCallback from "../auth/github/callback.ts";
 import * as github from "../auth/github/index.ts";
 import * as signIn from "../signin/[token].tsx";
+import * as connector from "../connector/[file].ts";
 import * as mcp from "../mcp.ts";
 import * as health from "../health.ts";
+import * as metrics from "../metrics.ts";
+import * as ready from "../ready.ts";
 import * as home from "../index.tsx";
 import * as board from "../board.tsx";
 import * as filePage from "../missions/[id]/files/[digest].tsx";
@@ -69,8 +72,11 @@ export const routes: Routes<State> = {
   "auth/github/callback.ts": githubCallback,
   "auth/github/index.ts": github,
   "signin/[token].tsx": signIn,
+  "connector/[file].ts": connector,
   "mcp.ts": mcp,
   "health.ts": health,
+  "metrics.ts": metrics,
+  "ready.ts": ready,
   "post.tsx": post,
   "webmcp/owner.ts": webmcpOwner,
   "webmcp/reader.js.ts": webmcpReader,

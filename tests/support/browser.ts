@@ -38,21 +38,29 @@ export function browserTest(
     name: ignore ? `${name} (skipped: no Chromium)` : name,
     ignore,
     async fn(t) {
-      assert.ok(CHROMIUM, "Cannot find Chromium: install it, or set $CHROMIUM to its path");
-      const { chromium } = await import("playwright-core");
-      const args = [...QUIET, ...flags];
-      await using browser = await chromium.launch({ executablePath: CHROMIUM, args });
-      await fn(async (url, options) => {
-        const page = await browser.newPage(options);
-        const complaints: string[] = [];
-        page.on("pageerror", (error) => complaints.push(error.message));
-        page.on("console", (message) => {
-          if (["warning", "error"].includes(message.type())) complaints.push(message.text());
-        });
-        await page.goto(String(url));
-        return { page, complaints };
-      }, t);
+      await withBrowser((open) => fn(open, t), flags);
     },
+  });
+}
+
+/** Runs `fn` with a Chromium of its own. */
+export async function withBrowser(
+  fn: (open: OpenTab) => Promise<void>,
+  flags: readonly string[] = [],
+): Promise<void> {
+  assert.ok(CHROMIUM, "Cannot find Chromium: install it, or set $CHROMIUM to its path");
+  const { chromium } = await import("playwright-core");
+  const args = [...QUIET, ...flags];
+  await using browser = await chromium.launch({ executablePath: CHROMIUM, args });
+  await fn(async (url, options) => {
+    const page = await browser.newPage(options);
+    const complaints: string[] = [];
+    page.on("pageerror", (error) => complaints.push(error.message));
+    page.on("console", (message) => {
+      if (["warning", "error"].includes(message.type())) complaints.push(message.text());
+    });
+    await page.goto(String(url));
+    return { page, complaints };
   });
 }
 

@@ -1,6 +1,7 @@
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { HttpHall } from "../../client/http_hall.ts";
+import { commandArgs } from "../../packaging/layout.ts";
 
 export const ROOT = fileURLToPath(new URL("../../", import.meta.url));
 /** The example of two dependent roles, with its table and a script for each role. */
@@ -21,6 +22,8 @@ export async function until(probe, what = String(probe)) {
 
 export const exists = (path) => Deno.lstat(path).then(() => true, () => false);
 
+const GUILDHALL = [Deno.execPath(), ...commandArgs()];
+
 /** A `guildhall` process. `stdout` and `stderr` are what it has written so far. */
 class Running {
   stdout = "";
@@ -29,10 +32,10 @@ class Running {
   #child;
   #done;
 
-  constructor(args, { cwd, env }) {
+  constructor(args, { cwd, env, command: [program, ...first] }) {
     this.args = args;
-    this.#child = new Deno.Command(Deno.execPath(), {
-      args: ["run", "-A", "--config", join(ROOT, "deno.json"), join(ROOT, "cli/main.ts"), ...args],
+    this.#child = new Deno.Command(program, {
+      args: [...first, ...args],
       cwd,
       env: { GUILDHALL_START_IN: "", GUILDHALL_KEY: "", ...env },
       stdin: "null",
@@ -97,9 +100,10 @@ class Running {
 
 /**
  * A temporary folder in which people run the real command, for `await using`. When it is disposed
- * of, every process that it started is stopped and the folder is removed.
+ * of, every process that it started is stopped and the folder is removed. `command` names
+ * a `guildhall` other than this checkout's, and `shared` the variables that all its users have.
  */
-export async function cliWorld() {
+export async function cliWorld({ command = GUILDHALL, shared } = {}) {
   const folder = await Deno.realPath(await Deno.makeTempDir({ prefix: "guildhall-test-" }));
   const started = [];
   const path = (...parts) => join(folder, ...parts);
@@ -108,7 +112,8 @@ export async function cliWorld() {
   const user = (name, env = {}) => {
     const home = path("homes", name);
     const spawn = (...args) => {
-      started.push(new Running(args, { cwd: folder, env: { GUILDHALL_HOME: home, ...env } }));
+      const variables = { GUILDHALL_HOME: home, ...shared, ...env };
+      started.push(new Running(args, { cwd: folder, env: variables, command }));
       return started.at(-1);
     };
     return {
@@ -126,6 +131,12 @@ export async function cliWorld() {
     path,
     user,
 
+    /** Deno itself, in the project's folder, as for a task or main.ts. */
+    deno(args, env = {}, { cwd = ROOT, program = Deno.execPath() } = {}) {
+      started.push(new Running(args, { cwd, env, command: [program] }));
+      return started.at(-1);
+    },
+
     /** Writes text, bytes, or other data as JSON, and gives the path. */
     async write(name, content) {
       await Deno.mkdir(dirname(path(name)), { recursive: true });
@@ -137,9 +148,9 @@ export async function cliWorld() {
       return path(name);
     },
 
-    /** A hall's process. Start it again with `{ port }` and it finds its data. */
+    /** A hall's process, which logs only faults. Start it again with `{ port }` and it finds its data. */
     async hall({ port = 0, reference = false, data = path("hall"), flags = [], env } = {}) {
-      const process = user("operator", env).spawn(
+      const process = user("operator", { GUILDHALL_LOG_LEVEL: "error", ...env }).spawn(
         ...["serve", "--json", "--port", String(port), "--data", data, ...flags],
         ...reference ? [] : ["--no-reference"],
       );

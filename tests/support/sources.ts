@@ -1,7 +1,18 @@
 import { fileURLToPath } from "node:url";
 
 export const ROOT = fileURLToPath(new URL("../../", import.meta.url));
-const FOLDERS = ["protocol", "actors", "client", "routes", "islands", "components", "web", "cli"];
+const FOLDERS = [
+  "protocol",
+  "actors",
+  "client",
+  "routes",
+  "islands",
+  "components",
+  "web",
+  "cli",
+  "settings",
+  "packaging",
+];
 
 /** The product's source files, from the project's root, without tests and what only they use. */
 export function sourceFiles(): string[] {

@@ -1,0 +1,55 @@
+import { join, resolve } from "node:path";
+import { runDeno } from "./deno.ts";
+import { pathOf } from "./layout.ts";
+
+/** Each folder under `dist/`, with what is bundled into it. */
+const BUNDLES: Readonly<Record<string, readonly string[]>> = {
+  bin: ["packaging/launcher.ts"],
+  // Split, so that a command loads a hall or an MCP server only if it runs one.
+  app: ["--code-splitting", "packaging/command.ts"],
+  // Whole, since a process with no permissions may not load a second file.
+  checker: ["actors/checker/process.ts"],
+  deploy: ["main.ts"],
+  // Split, so that both entries share one GuildError. For a browser means for any runtime.
+  library: ["--code-splitting", "--platform=browser", "client/mod.ts", "client/site/kit.ts"],
+};
+
+/** Writes every bundle, and gives the path of each source file that went into one. */
+export async function writeBundles(): Promise<string[]> {
+  const sources = await Promise.all(
+    Object.entries(BUNDLES).map(async ([name, args]) => {
+      const folder = pathOf(`dist/${name}`);
+      await runDeno("bundle", "--minify", "--sourcemap=external", "--outdir", folder, ...args);
+      if (!args.includes("--platform=browser")) await supplyRequire(folder);
+      return await takeSourceMaps(folder);
+    }),
+  );
+  return sources.flat();
+}
+
+/** Deno 2.5, which builds on Deploy, leaves CommonJS code with no `require` when it minifies. */
+async function supplyRequire(folder: string): Promise<void> {
+  const supply = 'import{createRequire as __createRequire}from"node:module";' +
+    "const require=__createRequire(import.meta.url);";
+  for await (const { name } of Deno.readDir(folder)) {
+    if (!name.endsWith(".js")) continue;
+    const code = await Deno.readTextFile(join(folder, name));
+    if (code.includes("Dynamic require of")) {
+      await Deno.writeTextFile(join(folder, name), supply + code);
+    }
+  }
+}
+
+/** The maps are made only for what they list: they name the builder's own folders. */
+async function takeSourceMaps(folder: string): Promise<string[]> {
+  const sources: string[] = [];
+  for (const { name, isDirectory } of await Array.fromAsync(Deno.readDir(folder))) {
+    const path = join(folder, name);
+    if (isDirectory) sources.push(...await takeSourceMaps(path));
+    if (!name.endsWith(".map")) continue;
+    const map = JSON.parse(await Deno.readTextFile(path)) as { sources: string[] };
+    sources.push(...map.sources.map((source) => resolve(folder, source)));
+    await Deno.remove(path);
+  }
+  return sources;
+}

@@ -1,0 +1,36 @@
+// Where the product's files lie, and how its programs start, in a checkout and in a build alike.
+import { fileURLToPath } from "node:url";
+
+/** Whether this code runs from a build. Every bundle lies in a folder directly under `dist/`. */
+export const IS_BUILT: boolean = !import.meta.url.endsWith(".ts");
+
+/** The checkout, or the installed package. */
+export const ROOT: URL = new URL(IS_BUILT ? "../../" : "../", import.meta.url);
+
+export const EXAMPLE_MISSIONS: URL = new URL("fixtures/missions/", ROOT);
+export const BUILT_ASSETS: URL = new URL("dist/assets/", ROOT);
+
+/** The variable by which the launcher tells the command its process id. */
+export const LAUNCHER_VARIABLE = "GUILDHALL_LAUNCHER";
+
+/** A bundle holds all its code, so it heeds no project's settings and asks no registry. */
+const SELF_CONTAINED = ["--no-config", "--no-lock", "--no-npm", "--no-remote"];
+
+export function pathOf(file: string): string {
+  return fileURLToPath(new URL(file, ROOT));
+}
+
+/** Deno's arguments for running the `guildhall` command. */
+export function commandArgs(): string[] {
+  const unstable = ["--unstable-kv", "--unstable-no-legacy-abort"];
+  return IS_BUILT
+    ? ["run", "-A", ...SELF_CONTAINED, ...unstable, pathOf("dist/app/command.js")]
+    : ["run", "-A", "--config", pathOf("deno.json"), pathOf("cli/main.ts")];
+}
+
+/** What follows `deno run` to start a checker. It grants no permission. */
+export function checkerArgs(): string[] {
+  return IS_BUILT
+    ? [...SELF_CONTAINED, pathOf("dist/checker/process.js")]
+    : ["--config", pathOf("deno.json"), pathOf("actors/checker/process.ts")];
+}
