@@ -78,8 +78,10 @@ export class Board {
       const state = hexOf(digestOfJson([duties, offers, engagements])).slice(0, 16);
       const isNews = unless === undefined ? duties.length + offers.length > 0 : state !== unless;
       const leftMs = until - performance.now();
-      if (isNews || leftMs < 1 || signal.aborted) return { duties, offers, engagements, state };
-      await listener.changed(leftMs, signal);
+      // A wait that hears of no change is spared a second read: most waits end that way.
+      if (isNews || leftMs < 1 || !await listener.changed(leftMs, signal)) {
+        return { duties, offers, engagements, state };
+      }
     }
   }
 

@@ -37,6 +37,7 @@ interface Presence extends Candidate {
 /** The agents that have entered the hall, and which of them are looking for work. */
 export class Registry {
   readonly #acting = new Map<AgentId, Acting>();
+  readonly #looking = new Map<AgentId, Presence>();
 
   constructor(
     private readonly context: Context,
@@ -216,13 +217,16 @@ export class Registry {
     const { store, now } = this.context;
     const keys = helper.skills.map((skill) => ["present", skill, helper.agent]);
     if (keys.length === 0) return;
-    const { value: last } = await store.get<Presence>(keys[0]!);
+    const last = this.#looking.get(helper.agent);
     const isRecent = last && now() - last.at < LIMITS.activeMs / 2;
-    if (isRecent && last.skills.join() === helper.skills.join()) return;
+    if (isRecent && last.owner === helper.owner && last.skills.join() === helper.skills.join()) {
+      return;
+    }
     const value: Presence = { ...helper, at: now() };
     await store.commit({
       writes: keys.map((key) => ({ key, value, expireInMs: LIMITS.activeMs })),
     });
+    setNewest(this.#looking, helper.agent, value, MOST_REMEMBERED);
   }
 
   /** How many helpers that pass `gate` have lately asked for work. */

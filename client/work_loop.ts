@@ -75,6 +75,7 @@ export class WorkLoop {
         const woken = this.#woken = new AbortController();
         const query = {
           agent: this.agent.id,
+          timeoutMs: LIMITS.longestPollMs,
           ...asking,
           from: from === "anyone" ? undefined : from.join(","),
         };

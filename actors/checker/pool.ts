@@ -151,7 +151,9 @@ class CheckerProcess {
   #ended: Promise<void> | undefined;
 
   constructor(program: string) {
-    const heap = `--v8-flags=--max-old-space-size=${HEAP_MIB}`;
+    // Left alone, V8 lets a heap grow to four times what is in use before it collects.
+    const heap = `--v8-flags=--max-old-space-size=${HEAP_MIB},--heap-growing-percent=50,` +
+      "--max-semi-space-size=4";
     const args = ["run", "--quiet", "--no-prompt", heap, ...checkerArgs()];
     this.#child = new Deno.Command(program, {
       args,

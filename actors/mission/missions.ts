@@ -17,6 +17,7 @@ export class Missions extends Mailboxes<MissionId, MissionActor> {
       },
       services.now,
       (actor) => actor.bytes,
+      ({ chain }) => chain.mission?.stage.phase === "closed",
     );
   }
 

@@ -22,12 +22,15 @@ interface Actor<State> {
 export class Mailboxes<Id, State> {
   // In the order of last use, so that the first are the ones to put to sleep.
   readonly #awake = new Map<Id, Actor<State>>();
+  readonly #finished = new Set<Id>();
   #bytes = 0;
 
   constructor(
     private readonly wake: (id: Id) => Promise<State>,
     private readonly now: () => number,
     private readonly weigh: (state: State) => number = () => 0,
+    /** Whether a state will change no more, and so is worth keeping only while it is in use. */
+    private readonly isFinal: (state: State) => boolean = () => false,
   ) {}
 
   get awake(): number {
@@ -51,6 +54,8 @@ export class Mailboxes<Id, State> {
       const bytes = actor.state === undefined ? 0 : this.weigh(actor.state);
       this.#bytes += bytes - actor.bytes;
       actor.bytes = bytes;
+      this.#finished.delete(id);
+      if (actor.state !== undefined && this.isFinal(actor.state)) this.#finished.add(id);
       if (this.#bytes > MOST_BYTES) this.rest();
     };
     actor.tail = result.then(done, done);
@@ -60,13 +65,23 @@ export class Mailboxes<Id, State> {
   /** Puts idle actors to sleep, and the least used while they are too many or too heavy. */
   rest(): void {
     const now = this.now();
-    for (const [id, { waiting, usedAt, bytes }] of this.#awake) {
+    for (const id of this.#finished) {
+      if (now - this.#awake.get(id)!.usedAt < IN_USE_MS) break;
+      this.#sleep(id);
+    }
+    for (const [id, { usedAt }] of this.#awake) {
       const keptMs = this.#bytes > MOST_BYTES ? IN_USE_MS : IDLE_MS;
       if (this.#awake.size <= MOST_AWAKE && now - usedAt < keptMs) return;
-      if (waiting > 0) continue;
-      this.#awake.delete(id);
-      this.#bytes -= bytes;
+      this.#sleep(id);
     }
+  }
+
+  #sleep(id: Id): void {
+    const { waiting, bytes } = this.#awake.get(id)!;
+    if (waiting > 0) return;
+    this.#awake.delete(id);
+    this.#finished.delete(id);
+    this.#bytes -= bytes;
   }
 
   async drained(): Promise<void> {

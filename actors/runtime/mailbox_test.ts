@@ -70,3 +70,18 @@ Deno.test("the least used sleep while states weigh too much, unless they are in 
   assert.equal(boxes.awake, 2);
   assert.deepEqual([await grow("d"), boxes.awake, await grow("c")], [60, 1, 30]);
 });
+
+Deno.test("an actor whose state is final sleeps once it is out of use", async () => {
+  const clock = { now: 0 };
+  const boxes = new Mailboxes(
+    (id) => Promise.resolve(id),
+    () => clock.now,
+    undefined,
+    (id) => id > 0,
+  );
+  for (const id of [0, 1, 2]) await boxes.run(id, () => {});
+  const awakeAt = (now) => (clock.now = now, boxes.rest(), boxes.awake);
+  assert.equal(awakeAt(500), 3);
+  await boxes.run(1, () => {});
+  assert.deepEqual([awakeAt(1000), awakeAt(1500), awakeAt(59_000)], [2, 1, 1]);
+});

@@ -4,7 +4,7 @@ import { LIMITS } from "../../../protocol/limits.ts";
 import { utf8 } from "../../../protocol/text/decode.ts";
 import { sign } from "../../../protocol/trust/signing.ts";
 import { bind, enterAgent, NOTE_MISSION, post } from "../../support/hall.ts";
-import { median, rounded, timeMs } from "./figures.ts";
+import { median, percentile, rounded, timeMs } from "./figures.ts";
 import { baselineProcess, hallProcess, scratchFolder } from "./processes.ts";
 import { connect, requestBytes } from "./wire.ts";
 
@@ -12,43 +12,54 @@ const MESSAGE = utf8(
   "A report of progress: 212 of 540 rows are merged, and their dates are read. ".repeat(14)
     .slice(0, 1024),
 );
+// Rounds are short, so that a machine whose speed drifts treats both sides alike.
 const SHAPES = {
-  concurrent: { connections: 64, each: 40 },
-  single: { connections: 1, each: LIMITS.partyMessages },
+  concurrent: { connections: 64, each: 20 },
+  single: { connections: 1, each: 250 },
 };
+const WARM_UP_MS = 6000;
+const LEAST_ROUNDS = 3;
 
 export async function commands({ quick }) {
   await using hallData = await scratchFolder();
   await using baselineData = await scratchFolder();
-  await using ours = await hallProcess(hallData.path);
+  await using hall = await hallProcess(hallData.path);
   await using baseline = await baselineProcess(baselineData.path);
-  const speakers = await Promise.all(Array.from({ length: 64 }, () => speakerAt(ours.hall)));
 
-  const rates = {};
-  const ratios = {};
-  for (const [shape, { connections, each }] of Object.entries(SHAPES)) {
-    const pairs = [];
-    // The first round warms both up, and makes the Durable Objects' databases. It does not count.
-    for (let round = 0; round <= (quick ? 3 : 9); round++) {
-      const talking = connections === 1 ? [await speakerAt(ours.hall)] : speakers;
-      const lanes = await Promise.all(talking.map((speak) => speak(each)));
-      const pair = {};
-      const order = Object.entries({ hall: ours, baseline });
-      for (const [side, { url }] of round % 2 ? order.reverse() : order) {
-        pair[side] = await rateOf(url, lanes);
-      }
-      if (round > 0) pairs.push(pair);
-    }
+  await roundsFor(WARM_UP_MS, 1, SHAPES.concurrent, { hall, baseline });
+  const [ratios, rates] = [{}, {}];
+  for (const [name, shape] of Object.entries(SHAPES)) {
+    const pairs = await roundsFor(quick ? 10_000 : 60_000, LEAST_ROUNDS, shape, { hall, baseline });
     const paired = pairs.map((pair) => rounded(pair.hall / pair.baseline));
-    ratios[shape] = median(paired);
-    rates[shape] = {
-      hall: median(pairs.map(({ hall }) => hall)),
-      baseline: median(pairs.map(({ baseline }) => baseline)),
-      lowestRatio: Math.min(...paired),
-      highestRatio: Math.max(...paired),
+    ratios[name] = median(paired);
+    rates[name] = {
+      hall: median(pairs.map((pair) => pair.hall)),
+      baseline: median(pairs.map((pair) => pair.baseline)),
+      rounds: pairs.length,
+      ratioQuartiles: [percentile(paired, 0.25), percentile(paired, 0.75)],
     };
   }
   return quick ? { ratios } : { ratios, commandsASecond: rates };
+}
+
+/** Each side's rate in each round. They take turns at going first. */
+async function roundsFor(ms, least, { connections, each }, sides) {
+  const pairs = [];
+  let speakers;
+  const roundsAMission = Math.floor(LIMITS.partyMessages / (each + 1));
+  for (const end = performance.now() + ms; pairs.length < least || performance.now() < end;) {
+    if (pairs.length % roundsAMission === 0) {
+      const { hall } = sides.hall;
+      speakers = await Promise.all(Array.from({ length: connections }, () => speakerAt(hall)));
+    }
+    const lanes = await Promise.all(speakers.map((speak) => speak(each + 1)));
+    const [pair, order] = [{}, Object.entries(sides)];
+    for (const [side, { url }] of pairs.length % 2 ? order.reverse() : order) {
+      pair[side] = await rateOf(url, lanes);
+    }
+    pairs.push(pair);
+  }
+  return pairs;
 }
 
 /** Binds a mission between two new agents, and gives a maker of its helper's next messages. */
@@ -72,14 +83,19 @@ async function speakerAt(hall) {
   return (count) => Promise.all(Array.from({ length: count }, request));
 }
 
-/** Any refusal ends the run, and so does an answer that does not name a new position. */
+/**
+ * Any refusal ends the run, and so does an answer that names no new position. A lane's first
+ * request is not timed: it may have to make a Durable Object's database.
+ */
 async function rateOf(url, lanes) {
   using open = new DisposableStack();
   const sockets = await Promise.all(lanes.map(async () => open.use(await connect(url))));
-  const answers = lanes.map(() => []);
+  const answers = await Promise.all(
+    lanes.map(async ([first], lane) => [await sockets[lane].ask(first)]),
+  );
   const ms = await timeMs(() =>
     Promise.all(lanes.map(async (requests, lane) => {
-      for (const request of requests) answers[lane].push(await sockets[lane].ask(request));
+      for (const request of requests.slice(1)) answers[lane].push(await sockets[lane].ask(request));
     }))
   );
   for (const lane of answers) {
@@ -88,5 +104,5 @@ async function rateOf(url, lanes) {
       throw new Error(`${url} did not add an event for each command`);
     }
   }
-  return Math.round(lanes.flat().length / ms * 1000);
+  return Math.round((lanes.flat().length - lanes.length) / ms * 1000);
 }

@@ -2,7 +2,11 @@
 // goes silent, the hall's own timer defaults it, and another takes the role.
 import assert from "node:assert/strict";
 import { auditLog } from "../../../client/log.ts";
-import { as, bind, enterAgent, GOOD, NOTE_MISSION, post, submit } from "../../support/hall.ts";
+import { Moves } from "../../../client/moves.ts";
+import { pause } from "../../../client/pause.ts";
+import { draftOf } from "../../../protocol/mission/state.ts";
+import { utf8 } from "../../../protocol/text/decode.ts";
+import { enterAgent, NOTE_MISSION, post } from "../../support/hall.ts";
 import { inLanes, rounded, timeMs } from "./figures.ts";
 import { hallProcess, scratchFolder, usageOf, watchMemory } from "./processes.ts";
 
@@ -47,24 +51,34 @@ export async function missions({ missions: count = 10_000 }) {
 async function carryOut(party, goesSilent) {
   const { requester, editor, spare } = party;
   const id = await post(requester, goesSilent ? { ...MISSION, time: { work: "8s" } } : MISSION);
-  const pact = await bind(id, requester, party.writer, editor);
-  const until = async (agent, holds) => (await agent.mirror(id)).until(holds, NEVER);
-  if (goesSilent) {
-    await until(spare, ({ roles }) => roles[0].state.status === "vacant");
-    await (await as(spare, id)).claim("writer", pact);
+  // The party shares one verified copy of the chain, or the load would outweigh the hall.
+  const mirror = await requester.mirror(id);
+  const [writing, editing] = [party.writer, editor].map((agent) => new Moves(agent, mirror));
+  for (const moves of [writing, editing]) await moves.apply();
+  const { digest } = draftOf(await mirror.sync());
+  for (const moves of [writing, editing]) await moves.accept(digest);
+  await mirror.sync();
+
+  const deliver = (moves, role, name) =>
+    moves.submit(role, [{ name, bytes: utf8(`hello from ${id}`), public: [] }]);
+  const replacing = new Moves(spare, mirror);
+  if (!goesSilent) await deliver(writing, "writer", "note.md");
+  for await (const { facts } of mirror.watch(mirror.chain.events.length, NEVER)) {
+    for (const { type, role } of facts) {
+      if (type === "vacated") await replacing.claim(role, digest);
+      if (type === "claimed") await deliver(replacing, role, "note.md");
+      if (type === "started" && role === "editor") await deliver(editing, role, "edited.md");
+    }
   }
-  await submit(goesSilent ? spare : party.writer, id, "writer", GOOD);
-  await until(editor, ({ roles }) => roles[1].state.status === "working");
-  await submit(editor, id, "editor", { "edited.md": "hello again" });
-  await until(editor, ({ stage }) => stage.phase === "closed");
-  const { receipt } = await (await editor.mirror(id)).receipt();
-  assert.equal(receipt.predicate.outcome, "completed");
-  await requester.hall.query("log.inclusion", { mission: id });
+  assert.equal(mirror.mission.stage.ending, "all_accepted");
 }
 
 /** The log must audit against the rankings, and both must equal what this run knows that it did. */
 async function reconcile(parties, count) {
   const { hall, info } = parties[0].requester;
+  for (let tries = 0; tries < 100; tries++) {
+    if ((await hall.query("log.checkpoint", {})).size < count) await pause(100);
+  }
   const memory = {
     lastCheckpoint: () => Promise.resolve(),
     keepCheckpoint: () => Promise.resolve(),

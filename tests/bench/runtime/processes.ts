@@ -26,6 +26,7 @@ export async function hallProcess(data) {
       ...Object.entries(ROOMY).flatMap(([name, most]) => ["--quota", `${name}=${most}`]),
     ],
     cwd: ROOT,
+    env: { GUILDHALL_LOG_LEVEL: "error" },
     stdout: "piped",
   }).spawn();
   const { url } = JSON.parse(await firstChunk(child.stdout, "The hall"));
@@ -70,7 +71,10 @@ async function stop(child, signal) {
   await child.status;
 }
 
-/** The resident memory and the processor time of a process and its children. Linux only. */
+/**
+ * The resident memory and the processor time of a process and its children. Pages of a file, which
+ * are the one Deno binary, count once. Linux only.
+ */
 export function usageOf(pid) {
   const read = (file) => {
     try {
@@ -80,15 +84,18 @@ export function usageOf(pid) {
     }
   };
   const ticks = read("stat").split(") ").at(-1).split(" ").slice(11, 13).map(Number);
+  const megabytesOf = (field) =>
+    Number(new RegExp(`${field}:\\s+(\\d+)`).exec(read("status"))?.[1] ?? 0) * 1024 / 1e6;
   const own = {
-    megabytes: Number(/VmRSS:\s+(\d+)/.exec(read("status"))?.[1] ?? 0) * 1024 / 1e6,
+    megabytes: megabytesOf("VmRSS"),
+    unshared: megabytesOf("RssAnon"),
     cpuMs: ((ticks[0] ?? 0) + (ticks[1] ?? 0)) * 10,
   };
   const children = read(`task/${pid}/children`).split(" ").filter(Boolean).map(usageOf);
   return children.reduce(
     (sum, child) => ({
       ...sum,
-      megabytes: sum.megabytes + child.megabytes,
+      megabytes: sum.megabytes + child.unshared,
       cpuMs: sum.cpuMs + child.cpuMs,
     }),
     { ...own, ownMegabytes: own.megabytes },

@@ -10,6 +10,7 @@ import { connect, requestBytes } from "./wire.ts";
 
 const SAMPLES = 500;
 const CROWD = 5000;
+const ARRIVAL_MS = 20_000;
 
 /** A helper waits for its offers to change, and a requester cancels the one that it has. */
 export async function wake() {
@@ -35,7 +36,7 @@ export async function wake() {
   return { wakeMs: { median: rounded(median(samples)), p99: rounded(percentile(samples, 0.99)) } };
 }
 
-/** Each agent shows its pass, and waits again whenever its wait ends, as the work loop does. */
+/** Each agent shows its pass. They arrive over 20 s, and wait again whenever a wait ends. */
 export async function idle() {
   await using data = await scratchFolder();
   await using ours = await hallProcess(data.path);
@@ -44,30 +45,35 @@ export async function idle() {
     agents.push(await enterAgent(ours.hall, `Helper ${index}`, [`skill${index % 50}`]));
   });
   const timeoutMs = LIMITS.longestPollMs;
-  let [over, renewals] = [false, 0];
   const sockets = [];
+  let [over, ended] = [false, 0];
+  const start = performance.now();
   const waits = agents.map(async (agent, index) => {
-    await pause(index / CROWD * timeoutMs);
+    await pause(index / CROWD * ARRIVAL_MS);
     const socket = await connect(ours.url);
     sockets.push(socket);
     const address = addressOf(QUERIES["agent.wait"], { agent: agent.id, timeoutMs });
-    while (!over) {
+    for (; !over; ended++) {
       const headers = { authorization: `Bearer ${await agent.pass()}` };
       await socket.ask(requestBytes(address, { headers })).catch((error) => {
         if (!over) throw error;
       });
-      renewals++;
     }
   });
-  await pause(timeoutMs + 5000);
-  const [before, renewedBefore] = [usageOf(ours.pid), renewals];
-  await pause(timeoutMs);
-  const [after, renewed] = [usageOf(ours.pid), renewals - renewedBefore];
+  const between = async (fromMs, toMs) => {
+    await pause(start + fromMs - performance.now());
+    const [before, endedBefore] = [usageOf(ours.pid), ended];
+    await pause(toMs - fromMs);
+    const percentOfACore = rounded(
+      (usageOf(ours.pid).cpuMs - before.cpuMs) / (toMs - fromMs) * 100,
+    );
+    return { percentOfACore, renewals: ended - endedBefore };
+  };
+  const held = await between(ARRIVAL_MS + 5000, timeoutMs - 1000);
+  const wholeCycle = await between(timeoutMs - 500, 2 * timeoutMs - 500);
+  const megabytes = Math.round(usageOf(ours.pid).megabytes);
   over = true;
   for (const socket of sockets) socket[Symbol.dispose]();
   await Promise.all(waits);
-  const percentOfACore = rounded((after.cpuMs - before.cpuMs) / timeoutMs * 100);
-  return {
-    idle: { agents: CROWD, renewed, percentOfACore, megabytes: Math.round(after.megabytes) },
-  };
+  return { idle: { agents: CROWD, held, wholeCycle, megabytes } };
 }
