@@ -1,11 +1,10 @@
 import { dossierText } from "../../protocol/receipt/dossier.ts";
 import { utf8 } from "../../protocol/text/decode.ts";
-import { until } from "./cli.ts";
 import { as, BAD, bind, GOOD, NOTE_MISSION, post, submit, testHall } from "./hall.ts";
 import { invite } from "./owners.ts";
 import { NOTES, settleNow, SITE_FILES, testSites } from "./sites.ts";
 
-// Run directly, this writes the golden dossiers afresh.
+// The stories of the golden dossiers. The files are frozen: every release must audit them as they are.
 
 export const GOLDEN_FOLDER = new URL("../../fixtures/dossiers/", import.meta.url);
 const DAY = 86_400_000;
@@ -106,31 +105,12 @@ export const GOLDEN = {
 export async function makeGolden(name) {
   const { fields, settles, play } = GOLDEN[name];
   await using sites = settles ? await testSites() : undefined;
-  await using t = await testHall(play ? {} : { live: true, party: "drill" });
-  let id;
-  if (play) {
-    const requester = await (await invite(t, "requesters")).agent("Requester");
-    const helper = await (await invite(t, "helpers")).agent("Helper", ["writing"]);
-    id = await post(
-      requester,
-      { ...NOTE_MISSION, ...await sites?.mission(), ...fields },
-      SITE_FILES,
-    );
-    await play({ t, id, requester, helper, sites });
-    await t.settle();
-  } else {
-    await until(
-      async () => (await t.hall.query("log.checkpoint", {})).size > 0,
-      "the drill's receipt",
-    );
-    [{ id }] = (await t.hall.query("mission.list", {})).missions;
-  }
+  await using t = await testHall();
+  const requester = await (await invite(t, "requesters")).agent("Requester");
+  const helper = await (await invite(t, "helpers")).agent("Helper", ["writing"]);
+  const mission = { ...NOTE_MISSION, ...await sites?.mission(), ...fields };
+  const id = await post(requester, mission, SITE_FILES);
+  await play({ t, id, requester, helper, sites });
+  await t.settle();
   return (await Array.fromAsync(dossierText(t.hall, id))).join("");
-}
-
-if (import.meta.main) {
-  await Deno.mkdir(GOLDEN_FOLDER, { recursive: true });
-  for (const name of Object.keys(GOLDEN)) {
-    await Deno.writeTextFile(new URL(`${name}.json`, GOLDEN_FOLDER), await makeGolden(name));
-  }
 }
