@@ -120,7 +120,8 @@ export class Door implements Hall, Desk, Downloads {
         let left = size;
         for await (const piece of pieces) {
           yield piece;
-          reserve?.(Math.min(left -= piece.length, PIECE_BYTES));
+          left -= piece.length;
+          reserve?.(Math.min(left, PIECE_BYTES));
         }
         if (left > 0) throw noSuchFile(named as Digest);
       }

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { Validator } from "@seriousme/openapi-schema-validator";
 import { base64 } from "@scure/base";
+import { joined } from "../actors/runtime/blobs.ts";
 import { noteOf } from "../client/agent.ts";
 import { Parcel } from "../client/parcel.ts";
 import { ERRORS } from "../protocol/errors.ts";
@@ -218,6 +219,9 @@ Deno.test("a file of 16 MiB comes back whole, and a party's quota ends at 64", a
     inputs: [{ name: "big.txt", base64: base64.encode(bytes) }],
   });
   assert.equal(digestOf(await t.hall.file(id, digestOf(bytes))), digestOf(bytes));
+  // A caller in the hall's own process reserves no memory.
+  const download = await t.instance.door("local").download(id, digestOf(bytes));
+  assert.equal(digestOf(await joined(download)), digestOf(bytes));
 
   const upload = async (content) => {
     const parcel = new Parcel();
