@@ -107,7 +107,7 @@ export class Board {
       (!from || isNamed(from, offer.requester));
     const count = skip + LIMITS.pageItems;
     const offers = await Promise.all(
-      helper.skills.map((skill) => this.#firstOffers(skill, count, fits)),
+      [...new Set(helper.skills)].map((skill) => this.#firstOffers(skill, count, fits)),
     );
     return offers.flat()
       .sort((a, b) =>

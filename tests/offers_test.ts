@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { WorkLoop } from "../client/work_loop.ts";
 import { LIMITS } from "../protocol/limits.ts";
+import { sign } from "../protocol/trust/signing.ts";
 import { until } from "./support/cli.ts";
 import { NOTE_MISSION, post, testHall } from "./support/hall.ts";
 
@@ -36,4 +37,15 @@ Deno.test("offers come most urgent first, and a page of declined ones hides no o
   await until(async () => (await asker.mirror(wanted)).mission.applicants.length === 1);
   stop.abort();
   await loop;
+});
+
+Deno.test("a helper that names a skill twice is offered each role once", async () => {
+  await using t = await testHall();
+  const [asker, { id: agent, signer }] = [await t.agent("Asker"), await t.agent("Pen")];
+  const header = { hall: t.instance.key, signer: agent, at: t.now() + 1000 };
+  const profile = { ...header, name: "Pen", skills: ["writing", "writing"] };
+  await t.hall.send("agent.enter", { profile: await sign(signer, "profile", profile) });
+  const id = await post(asker, NOTE_MISSION);
+  const { offers } = await t.hall.query("agent.wait", { agent });
+  assert.deepEqual(offers.map(({ mission }) => mission), [id]);
 });
