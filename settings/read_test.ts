@@ -44,6 +44,15 @@ Deno.test("a bad value is refused by the name that it was given under, and never
   assert.match(problems({ GUILDHALL_METRICS_TOKEN: "short" }), /24 to/);
 });
 
+Deno.test("a public address with a path is refused, since the hall cannot be served under one", () => {
+  for (const text of ["https://example.com/hall", "example.com/?hall", "example.com#hall"]) {
+    assert.match(problems({}, { publicUrl: text }), /^--public-url: must be .* no path/);
+  }
+  const origins = ["https://example.com/", "example.com:81"]
+    .map((publicUrl) => read({}, { publicUrl }).publicUrl.origin);
+  assert.deepEqual(origins, ["https://example.com", "http://example.com:81"]);
+});
+
 Deno.test("a slip in a variable's name is refused, and other names are left alone", () => {
   for (
     const [slip, meant] of Object.entries({

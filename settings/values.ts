@@ -69,10 +69,10 @@ export const addressForSecrets: Kind<string> = {
 };
 
 export const origin: Kind<URL> = {
-  expected: "an address such as https://hall.example",
+  expected: "an address with no path, such as https://hall.example",
   read(text): URL | undefined {
     const url = webUrl(/^[a-z]+:\/\//i.test(text) ? text : `http://${text}`);
-    return url && new URL(url.origin);
+    return url && url.href === `${url.origin}/` ? url : undefined;
   },
 };
 
