@@ -17,7 +17,7 @@ export function receiptLines({ predicate }: Receipt, nameOf: (agent: AgentId) =>
     `${mission}${drill ? " (a drill)" : ""}: ${ENDING_SENTENCES[ending]}`,
     `Requester: ${nameOf(requester.agent)}`,
     ...pact ? [`Pact: ${pact.digest}${pact.presigned ? " (presigned by the requester)" : ""}`] : [],
-    ...dropped.map(({ agent }) => `Dropped for not signing: ${nameOf(agent)}`),
+    ...dropped.map(({ agent }) => `Dropped before the pact bound: ${nameOf(agent)}`),
     ...roles.flatMap((role) => roleLines(role, nameOf)),
     ...settlement ? settlementLines(settlement) : [],
   ];

@@ -32,10 +32,11 @@ export const ENDING_SENTENCES: Record<Ending, string> = {
 export function storyOf(event: Event, nameOf: (agent: AgentId) => string): string[] {
   const { signer, hall } = event.command.payload;
   const name = (agent: AgentId): string => agent === hall ? "The hall" : nameOf(agent);
-  return event.facts.map((fact) => sentence(fact, name(signer), name));
+  return event.facts.map((fact) => sentence(fact, signer, name));
 }
 
-function sentence(fact: Fact, signer: string, name: (agent: AgentId) => string): string {
+function sentence(fact: Fact, sender: AgentId, name: (agent: AgentId) => string): string {
+  const signer = name(sender);
   switch (fact.type) {
     case "posted":
       return `${signer} posted the mission.`;
@@ -54,8 +55,12 @@ function sentence(fact: Fact, signer: string, name: (agent: AgentId) => string):
     }
     case "signed":
       return `${signer} signed the pact.`;
-    case "dropped":
-      return `Dropped for not signing: ${fact.agents.map(name).join(", ")}. Recruiting resumes.`;
+    case "dropped": {
+      const names = fact.agents.map(name).join(", ");
+      return fact.agents.includes(sender)
+        ? `${signer} withdrew from the draft. Recruiting resumes.`
+        : `The draft was not signed in time. Dropped: ${names}. Recruiting resumes.`;
+    }
     case "bound":
       return `The pact is bound${fact.presigned ? ", presigned by the requester" : ""}: ` +
         `${fact.digest.slice(0, 19)}.`;
