@@ -9,6 +9,7 @@ import { Meter } from "./meter.ts";
 import { Missions } from "./mission/missions.ts";
 import { Outages } from "./outages.ts";
 import { Owners } from "./owners/owners.ts";
+import { Presence } from "./presence.ts";
 import { Quotas, type QuotaSettings } from "./quotas.ts";
 import { Registry } from "./registry.ts";
 import { Removals } from "./removals.ts";
@@ -47,6 +48,7 @@ export interface Actors {
   readonly context: Context;
   readonly missions: Missions;
   readonly registry: Registry;
+  readonly presence: Presence;
   readonly owners: Owners;
   readonly board: Board;
   readonly ledger: Ledger;
@@ -96,6 +98,7 @@ export function assemble(options: HallOptions, closing: AbortSignal): Actors {
   });
   const owners = new Owners(context);
   const registry = new Registry(context, owners, options.reference ?? []);
+  const presence = new Presence(context);
   const uploads = new Uploads(context, missions);
 
   const keepTime = (id: string): Promise<void> =>
@@ -115,7 +118,8 @@ export function assemble(options: HallOptions, closing: AbortSignal): Actors {
 
   return {
     ...{ context, missions, registry, owners, ledger, uploads, outages, timers, logger, meter },
-    board: new Board(context, registry),
+    presence,
+    board: new Board(context, registry, presence),
     removals: new Removals(context, missions),
     quotas: new Quotas(options.quotas ?? {}, now),
   };

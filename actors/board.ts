@@ -7,6 +7,7 @@ import { REMOVED } from "../protocol/mission/posting.ts";
 import { digestOfJson, hexOf } from "../protocol/trust/digest.ts";
 import type { Context } from "./context.ts";
 import type { Agenda, OpenRole } from "./mission/indexes.ts";
+import type { Presence } from "./presence.ts";
 import { candidateOf, type Registry } from "./registry.ts";
 
 /** A filtered page reads at most this many cards, and then gives a cursor. */
@@ -22,7 +23,11 @@ export function titleKey(id: MissionId): Deno.KvKey {
 
 /** Reads the indexes that the missions keep: the board, duties and open roles. */
 export class Board {
-  constructor(private readonly context: Context, private readonly registry: Registry) {}
+  constructor(
+    private readonly context: Context,
+    private readonly registry: Registry,
+    private readonly presence: Presence,
+  ) {}
 
   async list(query: ParsedOf<"mission.list">): Promise<OutputOf<"mission.list">> {
     const { store } = this.context;
@@ -70,7 +75,7 @@ export class Board {
         this.context.store.page<Agenda>({ prefix: ["agenda", agent] }, { limit: MOST_AGENDAS }),
         this.#offers(helper, from, query.skip),
         // A wait is a read, and is answered even while nothing can be stored.
-        this.registry.sawLooking(helper).catch((error) => this.context.report(error, "A wait")),
+        this.presence.sawLooking(helper).catch((error) => this.context.report(error, "A wait")),
       ]);
       const duties = agendas.flatMap(({ value }) => value.duties)
         .sort((a, b) => (a.deadline ?? Number.MAX_VALUE) - (b.deadline ?? Number.MAX_VALUE));
@@ -85,14 +90,11 @@ export class Board {
     }
   }
 
-  /** How many roles an agent or an owner holds outside one mission. */
-  async rolesHeld(holder: string, except: MissionId): Promise<number> {
+  /** How many roles an agent or an owner holds, or has signed for. */
+  async rolesHeld(holder: string): Promise<number> {
     let held = 0;
-    for await (
-      const { key, value } of this.context.store.list<number>({ prefix: ["holds", holder] })
-    ) {
-      if (key[2] !== except) held += value;
-    }
+    const holdings = this.context.store.list<number>({ prefix: ["holds", holder] });
+    for await (const { value } of holdings) held += value;
     return held;
   }
 

@@ -2,7 +2,6 @@ import { GuildError } from "../protocol/errors.ts";
 import { fromUtf8, utf8 } from "../protocol/text/decode.ts";
 import type { Context } from "./context.ts";
 import { blobWrites, readBlob } from "./runtime/blobs.ts";
-import { packed } from "./runtime/commits.ts";
 
 const MOST_BYTES = 4 * 2 ** 20;
 
@@ -19,8 +18,8 @@ export async function keep(
       next: "Send less at a time.",
     });
   }
-  const all = blobWrites(["kept", name], bytes).map((write) => [{ ...write, expireInMs: lifeMs }]);
-  for (const writes of packed(all)) await store.commit({ writes });
+  const writes = blobWrites(["kept", name], bytes);
+  await store.writeAll(writes.map((write) => ({ ...write, expireInMs: lifeMs })));
 }
 
 export async function kept({ store, now }: Context, name: string): Promise<unknown> {

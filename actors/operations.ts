@@ -10,16 +10,14 @@ import { badSignature } from "../protocol/mission/chain.ts";
 import type { Transport } from "../protocol/mission/command.ts";
 import { gateOf } from "../protocol/mission/eligibility.ts";
 import { viewOf } from "../protocol/mission/view.ts";
-import { parseJson } from "../protocol/parse.ts";
 import { RULES_VERSION } from "../protocol/rules/kinds.ts";
-import { type Envelope, verify } from "../protocol/trust/signing.ts";
+import { verify } from "../protocol/trust/signing.ts";
 import type { Actors } from "./assemble.ts";
 import type { Caller } from "./callers.ts";
 import { LOG_HANDLERS } from "./ledger/handlers.ts";
-import { receiptKey } from "./mission/actor.ts";
+import { readReceipt } from "./mission/receipts.ts";
 import { OWNER_HANDLERS } from "./owners/handlers.ts";
 import { candidateOf } from "./registry.ts";
-import { readBlob } from "./runtime/blobs.ts";
 import { sendCommand } from "./send.ts";
 
 /** However small, an upload costs this much of the quota. */
@@ -79,17 +77,17 @@ export const HANDLERS: Handlers = {
     return { events: events.slice(from, from + limit), more: from + limit < events.length };
   },
 
-  async "mission.helpers"({ missions, registry }, { mission: id }) {
+  async "mission.helpers"({ missions, presence }, { mission: id }) {
     const mission = (await missions.read(id)).chain.mission!;
     const roles = mission.terms.roles.map(async (role) => (
-      { role: role.name, active: await registry.active(gateOf(mission, role)) }
+      { role: role.name, active: await presence.active(gateOf(mission, role)) }
     ));
     return { roles: await Promise.all(roles) };
   },
 
   async "mission.receipt"({ context, missions }, { mission }) {
-    const bytes = await readBlob(context.store, receiptKey(mission));
-    if (bytes) return parseJson(bytes, "The stored receipt") as Envelope;
+    const receipt = await readReceipt(context.store, mission);
+    if (receipt) return receipt;
     await missions.read(mission);
     throw new GuildError("wrong_state", "The mission has not closed, so it has no receipt yet.", {
       where: `mission ${mission}`,

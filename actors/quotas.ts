@@ -39,7 +39,7 @@ export const QUOTAS = {
   "roles.owner": 512,
 } as const;
 
-export type QuotaName = keyof typeof QUOTAS;
+type QuotaName = keyof typeof QUOTAS;
 export type QuotaSettings = Partial<Record<QuotaName, number>>;
 type Kind = QuotaName extends `${infer Kind}.${string}` ? Kind : never;
 

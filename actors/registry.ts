@@ -4,7 +4,7 @@ import type { Profile, Profiles, SignedProfile } from "../protocol/manifest/agen
 import type { OutputOf, ParsedOf } from "../protocol/manifest/operations.ts";
 import type { Owner } from "../protocol/manifest/owner_operations.ts";
 import { badSignature, expectHall } from "../protocol/mission/chain.ts";
-import { type Candidate, type Gate, objection } from "../protocol/mission/eligibility.ts";
+import type { Candidate } from "../protocol/mission/eligibility.ts";
 import { refuseExposures, scanProse } from "../protocol/safety/boundary.ts";
 import { formatDuration } from "../protocol/text/duration.ts";
 import type { AgentId } from "../protocol/trust/keys.ts";
@@ -16,7 +16,6 @@ import type { Check, Transaction } from "./runtime/commits.ts";
 import { setNewest } from "./runtime/newest.ts";
 import { unchanged } from "./runtime/store.ts";
 
-const MOST_COUNTED = 1000;
 const MOST_REMEMBERED = 10_000;
 
 /** The profile of an agent that may act, and the check that it still may. */
@@ -30,14 +29,9 @@ interface AgentRecord extends Omit<Profile, "reference"> {
   readonly signedAt: number;
 }
 
-interface Presence extends Candidate {
-  readonly at: number;
-}
-
-/** The agents that have entered the hall, and which of them are looking for work. */
+/** The agents that have entered the hall. */
 export class Registry {
   readonly #acting = new Map<AgentId, Acting>();
-  readonly #looking = new Map<AgentId, Presence>();
 
   constructor(
     private readonly context: Context,
@@ -210,34 +204,6 @@ export class Registry {
     return Object.fromEntries(
       entries.flatMap(({ value }) => value ? [[value.id, this.#profile(value)]] : []),
     );
-  }
-
-  /** Notes that `helper` is asking for work. A note serves for a while, to spare writes. */
-  async sawLooking(helper: Candidate): Promise<void> {
-    const { store, now } = this.context;
-    const keys = helper.skills.map((skill) => ["present", skill, helper.agent]);
-    if (keys.length === 0) return;
-    const last = this.#looking.get(helper.agent);
-    const isRecent = last && now() - last.at < LIMITS.activeMs / 2;
-    if (isRecent && last.owner === helper.owner && last.skills.join() === helper.skills.join()) {
-      return;
-    }
-    const value: Presence = { ...helper, at: now() };
-    await store.commit({
-      writes: keys.map((key) => ({ key, value, expireInMs: LIMITS.activeMs })),
-    });
-    setNewest(this.#looking, helper.agent, value, MOST_REMEMBERED);
-  }
-
-  /** How many helpers that pass `gate` have lately asked for work. */
-  async active(gate: Gate): Promise<number> {
-    const { store, now } = this.context;
-    const prefix = ["present", gate.skills[0]!];
-    const entries = await store.page<Presence>({ prefix }, { limit: MOST_COUNTED });
-    return entries.filter(({ value }) =>
-      now() - value.at < LIMITS.activeMs && !objection(gate, value)
-    )
-      .length;
   }
 
   #profile({ signedAt: _, ...profile }: AgentRecord): Profile {

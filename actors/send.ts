@@ -1,21 +1,15 @@
 import { GuildError, isRefusal } from "../protocol/errors.ts";
 import type { OutputOf, ParsedOf } from "../protocol/manifest/operations.ts";
 import { type VerifiedCommand, verifyCommand } from "../protocol/mission/chain.ts";
-import type { MissionId } from "../protocol/mission/names.ts";
 import { nextSteps } from "../protocol/mission/next.ts";
 import { draftOf, type Party } from "../protocol/mission/state.ts";
 import { refuseExposures, scanCommand } from "../protocol/safety/boundary.ts";
-import { digestOfJson } from "../protocol/trust/digest.ts";
 import { admit, restsOnUploads } from "./admission.ts";
 import type { Actors } from "./assemble.ts";
-import type { MissionActor } from "./mission/actor.ts";
 import type { Call } from "./operations.ts";
 import { type Acting, candidateOf } from "./registry.ts";
 import { Shelf } from "./runtime/shelf.ts";
 import { busy } from "./runtime/store.ts";
-
-/** For `rolesHeld`, so that it leaves out no mission. */
-const NO_MISSION = "" as MissionId;
 
 /** A command's road: signature, revocation and quota, safety, mailbox, commit, acknowledgement. */
 export async function sendCommand(
@@ -61,7 +55,7 @@ async function sendAs(
   let isNew = await missions.run(
     id,
     async (actor) =>
-      restsOnUploads(body) ? !await actor.send(command, arrival) : !isInChain(actor, command),
+      restsOnUploads(body) ? !await actor.send(command, arrival) : !actor.eventOf(command),
   );
   using _roles = !isNew ? undefined : await charge(actors, command, sender, address)
     .catch(async (error) => {
@@ -69,7 +63,7 @@ async function sendAs(
       if (!isRefusal(error, "rate_limited")) throw error;
       await missions.run(id, async (actor) => {
         await actor.catchUp();
-        if (!isInChain(actor, command)) throw error;
+        if (!actor.eventOf(command)) throw error;
       });
       isNew = false;
       return undefined;
@@ -98,11 +92,6 @@ async function sendAs(
   });
 }
 
-function isInChain({ chain }: MissionActor, { signed, digest }: VerifiedCommand): boolean {
-  const earlier = chain.find(signed.payload);
-  return earlier !== undefined && digestOfJson(earlier.command.payload) === digest;
-}
-
 /** Spends the command's quota, and keeps room for the roles that it would take. */
 async function charge(
   { missions, board, quotas }: Actors,
@@ -118,5 +107,5 @@ async function charge(
     : [{ helper: sender.agent }];
   const more = split.filter(({ helper }) => helper === sender.agent).length;
   if (more === 0) return undefined;
-  return await quotas.holdRoles(sender, more, (holder) => board.rolesHeld(holder, NO_MISSION));
+  return await quotas.holdRoles(sender, more, (holder) => board.rolesHeld(holder));
 }

@@ -4,7 +4,7 @@ import type { Missions } from "../mission/missions.ts";
 import type { Registry } from "../registry.ts";
 import type { Ledger } from "./ledger.ts";
 
-export interface LogActors {
+interface LogActors {
   readonly ledger: Ledger;
   readonly registry: Registry;
   readonly missions: Missions;

@@ -9,6 +9,7 @@ import { signCheckpoint, verifierKeyOf } from "../../protocol/trust/checkpoint.t
 import type { AgentId } from "../../protocol/trust/keys.ts";
 import { headOf, proveConsistency, proveInclusion } from "../../protocol/trust/merkle.ts";
 import type { Context } from "../context.ts";
+import { readReceipt } from "../mission/receipts.ts";
 import { type Timer, timer } from "../runtime/timers.ts";
 import { Appender } from "./appender.ts";
 import { rebuildReputation } from "./rebuild.ts";
@@ -28,7 +29,7 @@ export class Ledger {
   /** Handles a `log` timer. However often and wherever it runs, the receipt is logged once. */
   async append({ key, subject }: Timer): Promise<void> {
     const mission = subject as MissionId;
-    const envelope = await this.#log.receipt(mission);
+    const envelope = await readReceipt(this.context.store, mission);
     if (!envelope) throw new Error(`Cannot log the mission ${mission}: it has no receipt`);
     await this.#appender.append(mission, envelope, key);
   }
@@ -74,7 +75,7 @@ export class Ledger {
   async inclusion(mission: MissionId): Promise<LogProof | undefined> {
     const index = await this.#log.indexOf(mission);
     if (index === undefined) {
-      const envelope = await this.#log.receipt(mission);
+      const envelope = await readReceipt(this.context.store, mission);
       if (!envelope) return undefined;
       const { key } = timer(openReceipt(envelope).predicate.closedAt, "log", mission);
       await this.#appender.append(mission, envelope, key);

@@ -9,7 +9,7 @@ import {
 } from "../../protocol/receipt/reputation.ts";
 import { creditsOf, pairsOf, type Score } from "../../protocol/receipt/reputation_credit.ts";
 import type { AgentId } from "../../protocol/trust/keys.ts";
-import { packed, type Write } from "../runtime/commits.ts";
+import type { Write } from "../runtime/commits.ts";
 import type { Store } from "../runtime/store.ts";
 import type { Batch } from "./batch.ts";
 
@@ -152,18 +152,8 @@ export class ReputationIndex {
   }
 
   /** Deletes every edition before this one. */
-  async deleteOlder(): Promise<void> {
-    let keys: Deno.KvKey[] = [];
-    const flush = async (): Promise<void> => {
-      for (const writes of packed(keys.map((key) => [{ key }]))) {
-        await this.store.commit({ writes });
-      }
-      keys = [];
-    };
-    for await (const { key } of this.store.list({ prefix: [REPUTATION] })) {
-      if (Number(key[1]) < this.edition && keys.push(key) === 500) await flush();
-    }
-    await flush();
+  deleteOlder(): Promise<void> {
+    return this.store.clear([REPUTATION], ([, edition]) => Number(edition) < this.edition);
   }
 
   #move(agent: AgentId, skill: string, from: Score | undefined, to: Score): Write[] {

@@ -9,15 +9,13 @@ import {
   type Subtree,
 } from "../../protocol/trust/merkle.ts";
 import type { Envelope } from "../../protocol/trust/signing.ts";
-import { receiptKey } from "../mission/actor.ts";
-import { readBlob } from "../runtime/blobs.ts";
+import { readReceipt } from "../mission/receipts.ts";
 import type { Check, Write } from "../runtime/commits.ts";
 import { type Store, unchanged } from "../runtime/store.ts";
 
 export const HEAD_KEY = ["log", "head"];
 const PAGE_CHARS = 1024 * 1024;
 const RECEIPTS_A_READ = 10;
-const DECODER = new TextDecoder();
 
 /** The one record that every change of the log, or of what follows from it, checks and writes. */
 export interface Head {
@@ -41,12 +39,6 @@ export class StoredLog {
     return (await this.store.get<number>(indexKey(mission))).value ?? undefined;
   }
 
-  /** The receipt of a mission that has closed, logged or not. */
-  async receipt(mission: MissionId): Promise<Envelope | undefined> {
-    const bytes = await readBlob(this.store, receiptKey(mission));
-    return bytes && JSON.parse(DECODER.decode(bytes)) as Envelope;
-  }
-
   /** The receipts from position `from` up to `to`, or the first of them if they are large. */
   async entries(from: number, to: number): Promise<Envelope[]> {
     if (from >= to) return [];
@@ -57,8 +49,9 @@ export class StoredLog {
     }
     const entries: Envelope[] = [];
     for (let chars = 0; leaves.length > 0 && chars < PAGE_CHARS;) {
-      const some = leaves.splice(0, RECEIPTS_A_READ);
-      for (const envelope of await Promise.all(some.map(({ value }) => this.receipt(value)))) {
+      const reads = leaves.splice(0, RECEIPTS_A_READ)
+        .map(({ value }) => readReceipt(this.store, value));
+      for (const envelope of await Promise.all(reads)) {
         if (!envelope) throw new Error(`Cannot read the log: a receipt before ${to} is lost`);
         if (chars < PAGE_CHARS) entries.push(envelope);
         chars += envelope.payload.length;

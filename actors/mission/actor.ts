@@ -15,19 +15,18 @@ import { clocksOf, type Mission, nextDeadline } from "../../protocol/mission/sta
 import { GuildError } from "../../protocol/errors.ts";
 import { filesOfEvents } from "../../protocol/mission/tombstone.ts";
 import { signReceipt } from "../../protocol/receipt/receipt.ts";
-import { utf8 } from "../../protocol/text/decode.ts";
 import { type Digest, digestOf, digestOfJson } from "../../protocol/trust/digest.ts";
 import type { AgentId } from "../../protocol/trust/keys.ts";
 import { sign } from "../../protocol/trust/signing.ts";
 import type { Context } from "../context.ts";
 import type { Outages } from "../outages.ts";
-import { blobWrites } from "../runtime/blobs.ts";
 import { endsAt, linksFrom, linkWrite } from "../runtime/chains.ts";
 import type { Transaction, Write } from "../runtime/commits.ts";
 import { busy } from "../runtime/store.ts";
 import { timer } from "../runtime/timers.ts";
 import { MissionFiles } from "./files.ts";
 import { indexChanges, topicOf } from "./indexes.ts";
+import { receiptWrites } from "./receipts.ts";
 
 const CONFLICT_RETRIES = 50;
 const DECODER = new TextDecoder();
@@ -72,6 +71,12 @@ export class MissionActor {
     return this.chain.events.length > known;
   }
 
+  /** The event in memory that holds this very command, and not just one with its id. */
+  eventOf({ signed, digest }: VerifiedCommand): Event | undefined {
+    const event = this.chain.find(signed.payload);
+    return event && digestOfJson(event.command.payload) === digest ? event : undefined;
+  }
+
   /**
    * Commits an agent's command, after whatever is overdue, or finds it committed already. Without
    * `baggage` it is a dry run: it throws the same refusals, and gives `undefined` for a yes.
@@ -82,8 +87,8 @@ export class MissionActor {
     baggage?: Baggage,
   ): Promise<Acknowledgement | undefined> {
     return this.#untilSettled(async () => {
-      const earlier = this.chain.find(command.signed.payload);
-      if (earlier && digestOfJson(earlier.command.payload) === command.digest) {
+      const earlier = this.eventOf(command);
+      if (earlier) {
         return await this.#acknowledge(earlier, this.chain.hashAt(earlier.seq)!, command.digest);
       }
       const at = this.#time();
@@ -214,8 +219,7 @@ export class MissionActor {
       mission,
     };
     const envelope = await signReceipt(this.services.signer, closed);
-    const receipt = blobWrites(receiptKey(this.id), utf8(JSON.stringify(envelope)));
-    return [...receipt, timer(event.at, "log", this.id)];
+    return [...receiptWrites(this.id, envelope), timer(event.at, "log", this.id)];
   }
 
   #acknowledge({ seq, at }: Event, event: Digest, command: Digest): Promise<Acknowledgement> {
@@ -237,7 +241,3 @@ export class MissionActor {
 }
 
 const RETRY = Symbol("retry");
-
-export function receiptKey(id: MissionId): Deno.KvKey {
-  return ["receipt", id];
-}

@@ -8,7 +8,7 @@ import type { Transaction, Write } from "../runtime/commits.ts";
 import { unchanged } from "../runtime/store.ts";
 import { findSecret, mint, type SecretKind } from "./secrets.ts";
 
-export const OPERATOR = "operator";
+const OPERATOR = "operator";
 /** Words that already mean something where owners are named. */
 const RESERVED = ["anyone", "owned", OPERATOR];
 

@@ -17,7 +17,7 @@ export const LIFETIMES_MS = {
 } as const;
 export type SecretKind = keyof typeof LIFETIMES_MS;
 
-export interface SecretRecord {
+interface SecretRecord {
   readonly kind: SecretKind;
   readonly owner: string;
   readonly expiresAt: number;

@@ -3,10 +3,10 @@ const MOST_CHARS = 500;
 const MOST_FRAMES = 12;
 const HIDDEN = "[hidden]";
 
-export type Level = typeof LEVELS[number];
+type Level = typeof LEVELS[number];
 export type Fields = Readonly<Record<string, string | number | boolean | undefined>>;
 
-export interface LoggerOptions {
+interface LoggerOptions {
   readonly level?: Level;
   readonly format?: "json" | "text";
   /** Texts to strike out of every fault, such as the configured tokens. */

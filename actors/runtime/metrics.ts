@@ -2,7 +2,7 @@
 // and loads collectors that want system permissions. These are an addition to an array.
 
 /** Label values come from the code's own tables, so they are few and need no escaping. */
-export type Labels = Readonly<Record<string, string>>;
+type Labels = Readonly<Record<string, string>>;
 
 export class Histogram {
   readonly #counts: number[];

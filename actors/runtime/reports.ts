@@ -1,4 +1,5 @@
 import type { Logger } from "./logger.ts";
+import { setNewest } from "./newest.ts";
 
 const QUIET_MS = 60_000;
 const MOST_REMEMBERED = 100;
@@ -18,9 +19,7 @@ export function reporter(
     const text = String(cause);
     const last = causes.get(text);
     if (last && now() - last.at < QUIET_MS) return void last.more++;
-    causes.delete(text);
-    causes.set(text, { at: now(), more: 0 });
-    if (causes.size > MOST_REMEMBERED) causes.delete(causes.keys().next().value!);
+    setNewest(causes, text, { at: now(), more: 0 }, MOST_REMEMBERED);
     const repeats = last?.more || undefined;
     logger.log("error", "fault", `${what} failed`, { repeats, ...logger.describe(cause) });
   };

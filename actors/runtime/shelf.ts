@@ -21,7 +21,7 @@ export interface ShelfFile {
   readonly marks: readonly string[];
 }
 
-export interface FileRecord extends BlobHead {
+interface FileRecord extends BlobHead {
   readonly marks: readonly string[];
   /** Who is charged for it, and when it was last uploaded. Absent on a file that came in use. */
   readonly upload?: { readonly by: string; readonly at: number };

@@ -9,7 +9,7 @@ interface Pulse {
   readonly topics?: readonly string[];
 }
 
-export interface Listener extends Disposable {
+interface Listener extends Disposable {
   /** True once a topic has been announced since the last call. False on the timeout or `signal`. */
   changed(timeoutMs: number, signal?: AbortSignal): Promise<boolean>;
 }

@@ -1,5 +1,12 @@
 import { GuildError } from "../../protocol/errors.ts";
-import { type Backend, type Check, SharedCommits, type Transaction } from "./commits.ts";
+import {
+  type Backend,
+  type Check,
+  packed,
+  SharedCommits,
+  type Transaction,
+  type Write,
+} from "./commits.ts";
 
 export type Kv =
   & Pick<Deno.Kv, "get" | "getMany" | "list" | "atomic" | "close">
@@ -80,6 +87,21 @@ export class Store {
       }
     }
     throw busy("Too many others are changing the same record.");
+  }
+
+  /** Makes any number of writes, in order. They may take several commits, so it is not atomic. */
+  async writeAll(all: readonly Write[]): Promise<void> {
+    for (const writes of packed(all.map((write) => [write]))) await this.commit({ writes });
+  }
+
+  /** Deletes the keys under `prefix` that `goes` picks, a page at a time. */
+  async clear(prefix: Deno.KvKey, goes: (key: Deno.KvKey) => boolean = () => true): Promise<void> {
+    const deletes: Write[] = [];
+    for await (const { key } of this.list({ prefix })) {
+      if (goes(key)) deletes.push({ key });
+      if (deletes.length === PAGE_ENTRIES) await this.writeAll(deletes.splice(0));
+    }
+    await this.writeAll(deletes);
   }
 
   async close(): Promise<void> {

@@ -36,6 +36,16 @@ Deno.test("a chain reads back in order across pages, and its next slot is its lo
   assert.deepEqual([await extend(400), await extend(401)], [false, true]);
 });
 
+Deno.test("more writes than one commit holds are all made, and a clearing takes only its own", async () => {
+  using db = await testKv();
+  const store = db.instance();
+  const keys = [["m", 1], ...Array.from({ length: 1500 }, (_, n) => ["n", n])];
+  await store.writeAll(keys.map((key) => ({ key, value: true })));
+  assert.deepEqual(await db.keys(), keys);
+  await store.clear(["n"], ([, n]) => n !== 700);
+  assert.deepEqual(await db.keys(), [["m", 1], ["n", 700]]);
+});
+
 Deno.test("a projection is written only where it changed", () => {
   const entry = (name, value) => ({ key: [name], value });
   assert.deepEqual(

@@ -1,7 +1,7 @@
 import { type Kv, Store } from "./store.ts";
 
 /** A real KV, seen by as many instances as a test asks for. */
-export interface TestKv extends Disposable {
+interface TestKv extends Disposable {
   readonly kv: Deno.Kv;
   /** Another instance. `before` runs ahead of each of its atomic operations, counted from 1. */
   instance(before?: (count: number) => unknown): Store;

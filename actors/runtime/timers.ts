@@ -14,7 +14,7 @@ export interface Timer {
 }
 
 /** Does a timer's work and sees to it that its key is deleted. It must be safe to run twice. */
-export type TimerHandler = (timer: Timer) => Promise<void>;
+type TimerHandler = (timer: Timer) => Promise<void>;
 
 /** A timer's entry. One that is due at once is an outbox entry. */
 export function timer(at: number, kind: string, subject: string): Projection[number] {

@@ -1,13 +1,11 @@
 import { LOG_HANDLERS } from "../../actors/ledger/handlers.ts";
 import { Ledger } from "../../actors/ledger/ledger.ts";
-import { receiptKey } from "../../actors/mission/actor.ts";
-import { blobWrites } from "../../actors/runtime/blobs.ts";
+import { receiptWrites } from "../../actors/mission/receipts.ts";
 import { Signals } from "../../actors/runtime/signals.ts";
 import { testKv } from "../../actors/runtime/test_kv.ts";
 import { timer } from "../../actors/runtime/timers.ts";
 import { LOG_QUERIES } from "../../protocol/manifest/log_operations.ts";
 import { issued } from "../../protocol/receipt/test_receipts.ts";
-import { utf8 } from "../../protocol/text/decode.ts";
 import { signerFromSeed } from "../../protocol/trust/keys.ts";
 
 /** A real ledger on a real KV, fed with made-up receipts. Every such ledger has the same key. */
@@ -22,9 +20,9 @@ export async function testLedger() {
   /** Writes what the commit that closes a mission writes, and gives the timer. */
   async function close(receipt, envelope) {
     const { mission: subject, closedAt: at } = receipt.predicate;
-    const bytes = utf8(JSON.stringify(envelope ?? await issued(signer, receipt)));
+    const writes = receiptWrites(subject, envelope ?? await issued(signer, receipt));
     const due = timer(at, "log", subject);
-    await store.commit({ writes: [...blobWrites(receiptKey(subject), bytes), due] });
+    await store.commit({ writes: [...writes, due] });
     return { key: due.key, at, subject };
   }
 

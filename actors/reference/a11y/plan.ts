@@ -8,7 +8,7 @@ import * as structure from "./repairs/structure.ts";
 import { readStartTag } from "./repairs/tag.ts";
 
 /** One record of `plan.json`. It has the id of the finding that it answers. */
-export interface Repair extends Pick<Finding, "id" | "kind" | "wcag" | "line">, Remedy {}
+interface Repair extends Pick<Finding, "id" | "kind" | "wcag" | "line">, Remedy {}
 
 const REMEDIES: Readonly<Record<Kind, (subject: Subject) => Remedy>> = {
   "page-title": document.repairTitle,

@@ -8,7 +8,7 @@ export interface Span {
   readonly end: number;
 }
 
-export interface Passage {
+interface Passage {
   readonly line: number;
   readonly column: number;
   readonly quote: string;

@@ -1,0 +1,48 @@
+import { LIMITS } from "../protocol/limits.ts";
+import { type Candidate, type Gate, objection } from "../protocol/mission/eligibility.ts";
+import type { AgentId } from "../protocol/trust/keys.ts";
+import type { Context } from "./context.ts";
+import { setNewest } from "./runtime/newest.ts";
+
+const MOST_COUNTED = 1000;
+const MOST_REMEMBERED = 10_000;
+
+/** Under `["present", skill, agent]`. */
+interface Sighting extends Candidate {
+  readonly at: number;
+}
+
+/** Which helpers have lately asked for work. */
+export class Presence {
+  readonly #looking = new Map<AgentId, Sighting>();
+
+  constructor(private readonly context: Context) {}
+
+  /** Notes that `helper` is asking for work. One sighting serves for a while, to spare writes. */
+  async sawLooking(helper: Candidate): Promise<void> {
+    const { store, now } = this.context;
+    const keys = helper.skills.map((skill) => ["present", skill, helper.agent]);
+    if (keys.length === 0) return;
+    const last = this.#looking.get(helper.agent);
+    const isRecent = last && now() - last.at < LIMITS.activeMs / 2;
+    if (isRecent && last.owner === helper.owner && last.skills.join() === helper.skills.join()) {
+      return;
+    }
+    const value: Sighting = { ...helper, at: now() };
+    await store.commit({
+      writes: keys.map((key) => ({ key, value, expireInMs: LIMITS.activeMs })),
+    });
+    setNewest(this.#looking, helper.agent, value, MOST_REMEMBERED);
+  }
+
+  /** How many helpers that pass `gate` have lately asked for work. */
+  async active(gate: Gate): Promise<number> {
+    const { store, now } = this.context;
+    const prefix = ["present", gate.skills[0]!];
+    const entries = await store.page<Sighting>({ prefix }, { limit: MOST_COUNTED });
+    return entries.filter(({ value }) =>
+      now() - value.at < LIMITS.activeMs && !objection(gate, value)
+    )
+      .length;
+  }
+}
