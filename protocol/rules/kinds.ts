@@ -24,5 +24,9 @@ export const RULE_KINDS = {
 export const RuleKind = z.enum(Object.keys(RULE_KINDS) as [keyof typeof RULE_KINDS]);
 export type RuleKind = z.infer<typeof RuleKind>;
 
+export type RecomputedKind = {
+  [Kind in RuleKind]: (typeof RULE_KINDS)[Kind]["strength"] extends "recomputed" ? Kind : never;
+}[RuleKind];
+
 /** The order of checking: nobody runs or reads work that a cheaper rule would send back. */
 export const STRENGTHS = ["recomputed", "attested", "judged"] as const satisfies Strength[];

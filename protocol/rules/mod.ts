@@ -3,6 +3,7 @@ import { answers, answersSchema } from "./answers.ts";
 import { commandSchema } from "./command.ts";
 import { covers, coversSchema } from "./covers.ts";
 import { digest, digestSchema } from "./digest.ts";
+import type { RecomputedKind, RuleKind } from "./kinds.ts";
 import { patch, patchSchema } from "./patch.ts";
 import { pullRequestSchema } from "./pull_request.ts";
 import { quotes, quotesSchema } from "./quotes.ts";
@@ -12,22 +13,32 @@ import { schema, schemaRuleSchema } from "./schema.ts";
 import { table, tableSchema } from "./table.ts";
 import { text, textSchema } from "./text.ts";
 
-export const Rule = z.discriminatedUnion("rule", [
-  schemaRuleSchema,
-  tableSchema,
-  coversSchema,
-  quotesSchema,
-  textSchema,
-  patchSchema,
-  answersSchema,
-  digestSchema,
-  commandSchema,
-  pullRequestSchema,
-  reviewSchema,
-]);
+// `RULE_KINDS` is the list of rules, and these tables do not compile until they agree with it. They
+// are two, so that a bundle that only parses rules can leave out the code that runs them.
+
+const SCHEMAS = {
+  schema: schemaRuleSchema,
+  table: tableSchema,
+  covers: coversSchema,
+  quotes: quotesSchema,
+  text: textSchema,
+  patch: patchSchema,
+  answers: answersSchema,
+  digest: digestSchema,
+  command: commandSchema,
+  "pull-request": pullRequestSchema,
+  review: reviewSchema,
+} satisfies { [Kind in RuleKind]: z.ZodType<{ rule: Kind }> };
+
+export const Rule = z.discriminatedUnion(
+  "rule",
+  Object.values(SCHEMAS) as [(typeof SCHEMAS)[RuleKind]],
+);
 export type Rule = z.infer<typeof Rule>;
 
-const RECOMPUTED = { schema, table, covers, quotes, text, patch, answers, digest };
+const RECOMPUTED = { schema, table, covers, quotes, text, patch, answers, digest } satisfies {
+  [Kind in RecomputedKind]: RecomputedRule<Extract<Rule, { rule: Kind }>>;
+};
 
 /** The code that recomputes `rule`, or `undefined` if somebody must attest or judge it. */
 export function recomputerOf({ rule }: Rule): RecomputedRule<Rule> | undefined {
