@@ -22,3 +22,15 @@ export function caught(kind, code, where, play, { honest = "pass", message = /./
     assert.match(result.flaw.message, message);
   });
 }
+
+/** A finished mission's dossier, edited afterwards. */
+export const edited = (edit) => async (f, lie) => {
+  await f.complete();
+  const dossier = await f.dossier();
+  return await lie(edit)?.(dossier, f) ?? dossier;
+};
+
+export const passed = (result) => ({ ...result, status: "pass", code: "ok" });
+
+/** The options of a forgery that shows when its event is decided again. */
+export const FACTS = { message: /facts that its command does not lead to/ };

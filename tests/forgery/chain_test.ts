@@ -1,18 +1,14 @@
-import assert from "node:assert/strict";
 import { base64 } from "@scure/base";
 import { drafted } from "../../protocol/mission/consequence.ts";
-import { closed, ended } from "../../protocol/mission/facts.ts";
+import { closed } from "../../protocol/mission/facts.ts";
 import { missionIdOf } from "../../protocol/mission/names.ts";
 import { termsOf } from "../../protocol/mission/posting.ts";
 import { draftOf } from "../../protocol/mission/state.ts";
-import { audit } from "../../protocol/receipt/audit.ts";
 import { utf8 } from "../../protocol/text/decode.ts";
 import { canonical } from "../../protocol/trust/canonical.ts";
-import { digestOfJson } from "../../protocol/trust/digest.ts";
 import { agentIdOf } from "../../protocol/trust/keys.ts";
 import {
   accept,
-  altered,
   apply,
   cancel,
   claim,
@@ -23,7 +19,6 @@ import {
   grant,
   hall,
   outage,
-  pass,
   propose,
   release,
   requester,
@@ -32,28 +27,10 @@ import {
   sibling,
   START,
 } from "../support/story.ts";
-import { caught } from "./caught.ts";
-import { CLEAN, Forger, impostor, logOf, MISSION, otherLeaf, SHORT } from "./forger.ts";
+import { caught, edited, FACTS, passed } from "./caught.ts";
+import { CLEAN, impostor } from "./forger.ts";
 
-/** A finished mission's dossier, edited afterwards. */
-const edited = (edit) => async (f, lie) => {
-  await f.complete();
-  const dossier = await f.dossier();
-  return await lie(edit)?.(dossier, f) ?? dossier;
-};
-const fileNamed = (name) => (f) => `files["${f.digest(name)}"]`;
-const passed = (result) => ({ ...result, status: "pass", code: "ok" });
-const failed = (result) => ({ ...result, status: "fail", code: "missing_text" });
 const OTHER_MISSION = missionIdOf(requester.agent, "another");
-const FACTS = { message: /facts that its command does not lead to/ };
-const ruled = (...rules) => ({
-  roles: {
-    clean: {
-      ...MISSION.roles.clean,
-      outputs: { ...MISSION.roles.clean.outputs, "note.md": rules },
-    },
-  },
-});
 
 // The pact. In a plain mission the events are: post, apply, accept, accept, submit, verdict.
 
@@ -337,278 +314,3 @@ caught("an event after the closing one", "wrong_state", "events[6]", async (f, l
   await f.complete();
   if (lie(true)) await f.send(cancel(), { facts: [closed("requester_cancelled")] });
 });
-
-// Verdicts
-
-for (
-  const [kind, work, change] of [
-    ["a failure flipped to a pass", SHORT, passed],
-    ["a pass flipped to a failure", CLEAN, failed],
-    [
-      "a failure under the wrong code",
-      SHORT,
-      (result) => result.status === "fail" ? failed(result) : result,
-    ],
-    ["wrong answers passed against the hidden sample", {
-      ...CLEAN,
-      "clean.csv": "id,name\n1,x\n2,y\n",
-    }, passed],
-  ]
-) {
-  caught(kind, "verdict_differs", "events[5]", async (f, lie) => {
-    await f.bind();
-    await f.submit(work);
-    await f.verdict(lie(change));
-    if (f.mission.stage.phase !== "closed") await f.cancel();
-  });
-}
-
-for (
-  const [what, work, honest] of [
-    ["note.md", SHORT, "incomplete"],
-    ["sample.csv", SHORT, "incomplete"],
-    ["src", SHORT, "pass"],
-    ["rows.csv", { ...CLEAN, "note.md": "not yet" }, "incomplete"],
-  ]
-) {
-  caught(
-    `a flipped verdict behind the removal of ${what}`,
-    "verdict_differs",
-    "events[5]",
-    async (f, lie) => {
-      await f.bind();
-      await f.submit(work);
-      await f.verdict(lie(passed));
-      if (f.mission.stage.phase !== "closed") await f.cancel();
-      await f.remove(f.digest(what));
-    },
-    { honest },
-  );
-}
-
-Deno.test("a flipped verdict behind the removal of its own file is never a pass", async () => {
-  for (const what of ["clean.csv", "rows.csv", "the mission's text"]) {
-    const f = new Forger();
-    await f.bind();
-    await f.submit(SHORT);
-    await f.verdict(passed);
-    await f.remove(f.digest(what));
-    const { verdict, gaps } = await audit(await f.dossier());
-    assert.equal(verdict, "incomplete");
-    assert.match(gaps[0], /was removed/);
-  }
-});
-
-caught(
-  "a rule that cannot run, behind a removal",
-  "rule_cannot_run",
-  "events[5]",
-  async (f, lie) => {
-    await f.post(
-      {},
-      lie({
-        terms(_, posting) {
-          const broken = structuredClone(posting);
-          broken.roles[0].outputs[1].rules[0].matches = ["("];
-          return termsOf(broken, f.note(utf8(canonical(broken))));
-        },
-      }),
-    );
-    await f.send(apply(scribe));
-    await f.signAll();
-    await f.finish();
-    await f.remove(f.digest("src"));
-  },
-);
-
-caught("work accepted with no verdict", "bad_evidence", "events[4]", async (f, lie) => {
-  await f.bind();
-  await f.submit(
-    CLEAN,
-    scribe,
-    lie({ facts: (facts) => [...facts, ended("clean", "accepted"), closed("all_accepted")] }),
-  );
-  await lie(undefined, () => f.verdict())?.();
-}, FACTS);
-
-for (const rule of [{ rule: "review" }, { rule: "command", run: "make test" }]) {
-  caught(`a ${rule.rule} verdict given by the hall`, "not_checker", "events[6]", async (f, lie) => {
-    await f.complete(ruled(rule));
-    await f.send({ ...pass(requester), who: lie(hall, requester) }, {
-      act: { agent: requester.agent },
-    });
-  });
-}
-
-caught("a review moved to another submission", "stale", "events[6]", async (f, lie) => {
-  await f.complete(ruled({ rule: "review" }));
-  await f.send(pass(requester), lie({ body: { submission: digestOfJson("another") } }));
-});
-
-// Files and removals
-
-caught(
-  "a swapped file",
-  "file_differs",
-  fileNamed("clean.csv"),
-  edited(({ files }, f) => {
-    files[f.digest("clean.csv")] = base64.encode(utf8(SHORT["clean.csv"]));
-  }),
-);
-for (const name of ["clean.csv", "src/b.txt", "sample.csv"]) {
-  caught(
-    `${name} withheld`,
-    "missing_file",
-    fileNamed(name),
-    edited(({ files }, f) => void delete files[f.digest(name)]),
-  );
-}
-caught(
-  "a file that no event names",
-  "file_unnamed",
-  `files["${fileOf("more").digest}"]`,
-  edited(({ files }) => {
-    files[fileOf("more").digest] = btoa("more");
-  }),
-);
-
-caught(
-  "a removed file that is still handed out",
-  "file_unnamed",
-  fileNamed("src/a.txt"),
-  async (f, lie) => {
-    await f.complete();
-    const { files } = await f.dossier();
-    await f.remove(f.digest("src/a.txt"), requester);
-    return { ...await f.dossier(), ...lie({ files }) };
-  },
-);
-
-for (
-  const [kind, who, fields] of [
-    ["a removal by one who is not the author", scribe],
-    ["a removal in the author's name", impostor(requester)],
-    ["a removal from another hall", requester, { hall: critic.agent }],
-  ]
-) {
-  caught(kind, "bad_removal", "removals[0]", async (f, lie) => {
-    await f.complete();
-    await f.remove(f.digest("src/a.txt"), lie(who, requester), lie(fields));
-  });
-}
-
-caught(
-  "a tombstone for nothing, behind a removed folder",
-  "bad_removal",
-  "removals[0]",
-  async (f, lie) => {
-    await f.complete();
-    await f.remove(f.digest("src"));
-    if (lie(true)) await f.remove(`sha256:${"0".repeat(64)}`);
-  },
-);
-
-caught(
-  "a cancellation for a removal that never was",
-  "bad_removal",
-  "events[4]",
-  async (f, lie) => {
-    await f.bind();
-    if (lie(false, true)) await f.remove(f.digest("rows.csv"), requester);
-    await f.abandon(f.digest("rows.csv"), requester);
-  },
-);
-
-caught("the hall's removal blamed on the requester", "bad_removal", "events[4]", async (f, lie) => {
-  await f.bind();
-  await f.remove(f.digest("rows.csv"));
-  await f.abandon(f.digest("rows.csv"), lie(requester, hall));
-});
-
-caught("a cancellation for a removed message", "bad_removal", "events[5]", async (f, lie) => {
-  await f.bind();
-  await f.say(requester, "Oops.");
-  const file = f.digest(lie("the message", "rows.csv"));
-  await f.remove(file, requester);
-  await f.abandon(file, requester);
-});
-
-caught(
-  "a cancellation for a failed attempt's removed output",
-  "bad_removal",
-  "events[6]",
-  async (f, lie) => {
-    await f.bind();
-    await f.submit(SHORT);
-    if (lie(true)) await f.verdict();
-    await f.remove(f.digest("clean.csv"), scribe);
-    await f.abandon(f.digest("clean.csv"), scribe);
-  },
-);
-
-// The receipt and the log
-
-for (
-  const [kind, forged] of Object.entries({
-    "inflated points": { receipt: ({ roles }) => roles[0].earned = 100 },
-    "a party dropped from the receipt": { receipt: ({ roles }) => roles[0].holders.shift() },
-    "a default wiped from the receipt": {
-      receipt: ({ roles }) => roles[0].holders[0].left = "released",
-    },
-    "credit moved to another agent": {
-      receipt: ({ roles }) => roles[0].holders[1].agent = critic.agent,
-    },
-    "credit moved to another skill": { receipt: ({ roles }) => roles[0].skills = ["writing"] },
-    "another owner than the chain's": { receipt: ({ requester }) => requester.owner = "cat" },
-    "another outcome": { receipt: (predicate) => predicate.outcome = "failed" },
-    "real work marked as a drill": { receipt: (predicate) => predicate.drill = true },
-    "another output as the subject": {
-      receipt: (_, { subject }) => subject[1].digest = subject[2].digest,
-    },
-    "a receipt under another key": { signer: critic.signer },
-  })
-) {
-  caught(kind, "receipt_differs", "receipt", async (f, lie) => {
-    await f.eventful();
-    return f.dossier(lie(forged));
-  });
-}
-
-caught(
-  "a receipt that is not in the log",
-  "not_logged",
-  "log",
-  edited(async (dossier, f) => {
-    dossier.log = await (await logOf(f.leaves.with(1, otherLeaf("instead")))).proof(1);
-  }),
-);
-caught("a proof for another place", "not_logged", "log", edited(({ log }) => void log.index--));
-caught(
-  "a checkpoint that the hall did not sign",
-  "not_logged",
-  "log",
-  edited(({ log }) => {
-    log.checkpoint = log.checkpoint.replace("\n3\n", "\n4\n");
-  }),
-);
-
-caught(
-  "a pass for another commit than the submitted one",
-  "verdict_differs",
-  (f) => `events[${f.chain.head.seq}]`,
-  async (f, lie) => {
-    const rule = { rule: "pull-request", repo: "example/repo", base: "main", checks: ["test"] };
-    await f.bind({ ...ruled(rule), helpers: "owned" });
-    await f.submit({
-      ...CLEAN,
-      "note.md": JSON.stringify({ repo: rule.repo, number: 1, head: "a".repeat(40) }),
-    });
-    await f.verdict();
-    const saw = { repoId: 1, number: 1, head: lie("b", "a").repeat(40), author: 1 };
-    await f.send(
-      altered(pass(), {
-        results: [{ output: "note.md", index: 0, status: "pass", code: "ok", saw }],
-      }),
-    );
-  },
-);
