@@ -4,7 +4,7 @@ export type Harness = (typeof HARNESSES)[number];
 /** Short, since some harnesses put it before each tool's name and bound the whole. */
 export const SERVER_NAME = "guild";
 
-export interface Snippet {
+interface Snippet {
   readonly harness: Harness;
   /** The configuration file, from the project's folder or the home folder. */
   readonly file: string;

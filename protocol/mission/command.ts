@@ -44,7 +44,7 @@ export const COMMANDS = {
   abandon,
 } as const;
 
-export type CommandType = keyof typeof COMMANDS;
+type CommandType = keyof typeof COMMANDS;
 type BodySchema = (typeof COMMANDS)[CommandType]["schema"];
 
 export const Body = z.discriminatedUnion(

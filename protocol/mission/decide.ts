@@ -10,7 +10,7 @@ import { filesOfCommand } from "./files.ts";
 import type { MissionId } from "./names.ts";
 import { type Mission, nextDeadline } from "./state.ts";
 
-export interface Decision {
+interface Decision {
   readonly facts: Fact[];
   /** The mission after those facts. */
   readonly mission: Mission;

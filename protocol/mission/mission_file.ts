@@ -40,7 +40,7 @@ const declared = {
 };
 
 /** The ways to give one file. */
-export const FILE_SOURCES = [
+const FILE_SOURCES = [
   Path,
   z.strictObject({ path: Path, name: FileName.optional(), ...declared }),
   z.strictObject({ name: FileName, text: z.string(), ...declared }),

@@ -31,7 +31,7 @@ export interface Draft {
   readonly signatures: readonly { readonly keyid: AgentId; readonly sig: Signature }[];
 }
 
-export interface Submission {
+interface Submission {
   /** The digest of the command that delivered it. */
   readonly id: Digest;
   readonly outputs: readonly Delivery[];

@@ -19,7 +19,7 @@ export const LogProof = z.strictObject({
 export type LogProof = z.infer<typeof LogProof>;
 
 /** A leaf of the log is the canonical JSON of a receipt's envelope. */
-export function leafOf(envelope: Envelope): Uint8Array {
+function leafOf(envelope: Envelope): Uint8Array {
   return utf8(canonical(envelope));
 }
 

@@ -73,7 +73,7 @@ export const Receipt = z.strictObject({
 export type Receipt = z.infer<typeof Receipt>;
 
 /** A chain up to and with its closing event. */
-export type ClosedChain = Pick<Chain, "events" | "head" | "mission">;
+type ClosedChain = Pick<Chain, "events" | "head" | "mission">;
 
 /** The one receipt that follows from a closed chain. */
 export function receiptOf({ events, head, mission }: ClosedChain): Receipt {

@@ -65,7 +65,7 @@ export const CELL_CODES = [
   "pattern_mismatch",
 ] as const;
 
-export interface CellFault {
+interface CellFault {
   readonly code: typeof CELL_CODES[number];
   readonly expected: string;
 }

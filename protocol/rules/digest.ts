@@ -12,7 +12,7 @@ export const digestSchema = z.strictObject({
     .describe("The SHA-256 of the output's bytes, in hexadecimal."),
 }).describe("The output is exactly these bytes.");
 
-export type DigestRule = z.infer<typeof digestSchema>;
+type DigestRule = z.infer<typeof digestSchema>;
 
 /** Passes when the output's bytes have the given SHA-256. Nothing is decoded or evened out. */
 export const digest: RecomputedRule<DigestRule> = {

@@ -11,7 +11,7 @@ export const GLOB_LIMITS = {
 } as const;
 
 /** A path's standing under `allow` and `deny`. `undecided` means that the steps ran out. */
-export type PathRuling =
+type PathRuling =
   | { readonly kind: "allowed" | "not_allowed" | "undecided" }
   | { readonly kind: "denied"; readonly glob: string };
 

@@ -11,7 +11,7 @@ export interface Pattern {
   test(text: string): boolean;
 }
 
-export type Compiled =
+type Compiled =
   | { readonly ok: true; readonly pattern: Pattern }
   /** `fault` says what is wrong, then the cure. */
   | { readonly ok: false; readonly fault: string };

@@ -38,7 +38,7 @@ export interface Report extends RequiredCheck {
 }
 
 /** What the base repository showed, in this order. */
-export interface Observation {
+interface Observation {
   readonly before: Pull;
   readonly files: readonly ChangedFile[];
   /** For the submitted head. Absent if they could not all be read. */

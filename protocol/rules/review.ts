@@ -10,4 +10,3 @@ export const reviewSchema = z.strictObject({
     .describe("What the reviewer looks for."),
   by: AgentId.optional().describe("Who reviews. Default: the requester."),
 }).describe("The reviewer accepts it.");
-export type ReviewRule = z.infer<typeof reviewSchema>;

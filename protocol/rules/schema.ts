@@ -30,7 +30,7 @@ export const schemaRuleSchema = z.strictObject({
     .describe("A JSON Schema 2020-12, or the name of an input file that holds one as JSON."),
 }).describe("The output is JSON that is valid under the schema. JSON Lines counts as an array.");
 
-export type SchemaRule = z.infer<typeof schemaRuleSchema>;
+type SchemaRule = z.infer<typeof schemaRuleSchema>;
 
 export const schema: RecomputedRule<SchemaRule> = {
   schema: schemaRuleSchema,

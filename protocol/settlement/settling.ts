@@ -48,7 +48,7 @@ export function inputOf(
   );
 }
 
-export type SettlementFact = FactOf<"settling" | "consented" | "intended" | "stated" | "unwinding">;
+type SettlementFact = FactOf<"settling" | "consented" | "intended" | "stated" | "unwinding">;
 
 export function evolveSettling(
   { settling, terms }: Mission,

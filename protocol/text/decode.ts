@@ -1,7 +1,7 @@
 /** The encodings that people's files arrive in. */
 export type Encoding = "utf-8" | "utf-16le" | "utf-16be" | "windows-1252";
 
-export interface DecodedText {
+interface DecodedText {
   /** The text, without its byte order mark. Line ends are as they were. */
   readonly text: string;
   readonly encoding: Encoding;

@@ -15,7 +15,7 @@ export interface PatchTree {
   readonly onlyFile?: string;
 }
 
-export interface WrittenFile {
+interface WrittenFile {
   readonly kind: "written";
   readonly bytes: Uint8Array;
   /** `undefined` where the patch leaves the bit alone: then it is that of `origin`. */
@@ -26,7 +26,7 @@ export interface WrittenFile {
 
 export type Change = WrittenFile | { readonly kind: "deleted" };
 
-export interface AppliedPatch {
+interface AppliedPatch {
   readonly ok: true;
   /** By path, and never empty. Carry out the deletions first: a file may give way to a folder. */
   readonly changes: ReadonlyMap<string, Change>;

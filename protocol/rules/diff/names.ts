@@ -3,7 +3,7 @@ import type { ByteString } from "./lines.ts";
 export const NO_FILE = "/dev/null";
 
 /** The file that a section's two names agree on. */
-export interface AgreedName {
+interface AgreedName {
   readonly name: ByteString;
   /** No leading folder was dropped, though `git apply` and `patch -p1` would drop one. */
   readonly unprefixed: boolean;

@@ -3,7 +3,7 @@ import { SCHEMA_LIMITS } from "./limits.ts";
 import { Budget, type Report, type Schema, TooCostly, type Violation, Visit } from "./run.ts";
 import { type Json, shown } from "./value.ts";
 
-export type Validity =
+type Validity =
   | { readonly kind: "valid" }
   /** There is at least one violation, and one more than a result shows if there are that many. */
   | { readonly kind: "invalid"; readonly violations: readonly Violation[] }
