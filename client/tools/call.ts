@@ -2,21 +2,31 @@ import { GuildError } from "../../protocol/errors.ts";
 import { offers, type ToolName, TOOLS } from "../../protocol/manifest/tools.ts";
 import { parse, quote, vetJson } from "../../protocol/parse.ts";
 import { suggest } from "../../protocol/text/suggest.ts";
-import { ACTING } from "./act.ts";
+import { AGENT } from "./agent.ts";
 import type { Call, ToolContext } from "./context.ts";
-import { DRY_RUNS } from "./dry_runs.ts";
+import { DRY_RUN } from "./dry_run.ts";
 import { guide } from "./guide.ts";
-import { LOOKING } from "./look.ts";
+import { LOOK } from "./look.ts";
+import { PARTY } from "./party.ts";
+import { RECORD } from "./record.ts";
 import { type Answer, type Next, squeezed, type ToolResult } from "./result.ts";
+import { SIGNED } from "./signed.ts";
 import { toolFor } from "./steps.ts";
+import { WORK } from "./work.ts";
+import { WORKBENCH } from "./workbench.ts";
 
 const IMPLEMENTATIONS: Record<
   Exclude<ToolName, "guild_guide">,
   (input: never, call: Call) => Promise<Answer>
 > = {
-  ...LOOKING,
-  ...DRY_RUNS,
-  ...ACTING,
+  ...LOOK,
+  ...RECORD,
+  ...DRY_RUN,
+  ...AGENT,
+  ...PARTY,
+  ...WORK,
+  ...WORKBENCH,
+  ...SIGNED,
 };
 
 /**

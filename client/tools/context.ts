@@ -63,6 +63,7 @@ export interface Call extends ToolContext {
   readonly signal: AbortSignal;
 }
 
+/** A group of the manifest's tools. One that is left out does not compile. */
 export type Implementations<Names extends ToolName> = {
   readonly [Name in Names]: (input: ToolInput<Name>, call: Call) => Promise<Answer>;
 };

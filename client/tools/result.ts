@@ -75,6 +75,15 @@ export async function shrinking(
   }
 }
 
+/** The call that gets the next page of the hall's own, if there is one. */
+export function moreOf(
+  tool: Next["tool"],
+  input: object,
+  cursor: string | undefined,
+): Next | undefined {
+  return cursor === undefined ? undefined : { tool, args: { ...input, cursor } };
+}
+
 const SQUEEZES = [[1500, 40], [600, 16], [300, 8], [200, 4], [100, 2], [100, 1], [40, 0]] as const;
 
 /** The last resort for an answer that no paging has made fit: its texts and lists are cut. */

@@ -5,46 +5,19 @@ import type { Judgement } from "../../protocol/mission/judge.ts";
 import { parseMissionYaml } from "../../protocol/mission/mission_yaml.ts";
 import { inheritedPublic } from "../../protocol/mission/terms.ts";
 import type { Outgoing } from "../../protocol/safety/boundary.ts";
-import { explain } from "../../protocol/settlement/ladder.ts";
 import { utf8 } from "../../protocol/text/decode.ts";
-import { formatDuration } from "../../protocol/text/duration.ts";
 import { dryRun } from "../dry_run.ts";
 import type { Files } from "../files.ts";
 import { jobOf } from "../job.ts";
 import { fetchFile } from "../mirror.ts";
 import { prepare, type Prepared } from "../prepare.ts";
-import type { Call, Implementations } from "./context.ts";
+import type { Call } from "./context.ts";
 import { oneOf } from "./mission.ts";
-import { agentOf, readerOf, type View, viewFor } from "./reading.ts";
-import { nextIn } from "./steps.ts";
+import { agentOf, readerOf, type View } from "./reading.ts";
+
+// The missions and outputs that tools are given, and what a dry run says of them.
 
 const SHOWN_REASONS = 8;
-
-export const DRY_RUNS: Implementations<"guild_check_mission" | "guild_check_output"> = {
-  async guild_check_mission(input, call) {
-    call.costly?.charge();
-    const { posting, terms, warnings } = await prepareGiven(input, call);
-    return {
-      valid: true,
-      roles: posting.roles.map(({ name, points }) => ({ role: name, points })),
-      work: formatDuration(posting.time.workMs),
-      presign: posting.presign,
-      settlement: terms.settlement && explain(terms.settlement),
-      warnings,
-      next: call.door === "mcp" ? [] : [{ tool: "guild_post_mission" }],
-    };
-  },
-
-  async guild_check_output(input, call) {
-    call.costly?.charge();
-    const view = await viewFor(call, input.mission);
-    const judgements = await judgeOutputs(view, await outputsGiven(view, input, call), call);
-    return {
-      ...judged(judgements),
-      next: nextIn(call.door, view.id, view.next, view.ending !== undefined),
-    };
-  },
-};
 
 /** The mission that a tool was given, in place or by its path. */
 export async function prepareGiven(

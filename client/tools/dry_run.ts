@@ -1,0 +1,33 @@
+import type { DRY_RUN_TOOLS } from "../../protocol/manifest/tools/dry_run.ts";
+import { explain } from "../../protocol/settlement/ladder.ts";
+import { formatDuration } from "../../protocol/text/duration.ts";
+import type { Implementations } from "./context.ts";
+import { judged, judgeOutputs, outputsGiven, prepareGiven } from "./given.ts";
+import { viewFor } from "./reading.ts";
+import { nextIn } from "./steps.ts";
+
+export const DRY_RUN: Implementations<keyof typeof DRY_RUN_TOOLS> = {
+  async guild_check_mission(input, call) {
+    call.costly?.charge();
+    const { posting, terms, warnings } = await prepareGiven(input, call);
+    return {
+      valid: true,
+      roles: posting.roles.map(({ name, points }) => ({ role: name, points })),
+      work: formatDuration(posting.time.workMs),
+      presign: posting.presign,
+      settlement: terms.settlement && explain(terms.settlement),
+      warnings,
+      next: call.door === "mcp" ? [] : [{ tool: "guild_post_mission" }],
+    };
+  },
+
+  async guild_check_output(input, call) {
+    call.costly?.charge();
+    const view = await viewFor(call, input.mission);
+    const judgements = await judgeOutputs(view, await outputsGiven(view, input, call), call);
+    return {
+      ...judged(judgements),
+      next: nextIn(call.door, view.id, view.next, view.ending !== undefined),
+    };
+  },
+};

@@ -1,0 +1,71 @@
+import { invalid } from "../../protocol/errors.ts";
+import type { WORK_TOOLS } from "../../protocol/manifest/tools/work.ts";
+import { Moves } from "../moves.ts";
+import type { Implementations } from "./context.ts";
+import { judged, judgeOutputs, outputsGiven } from "./given.ts";
+import { move, msOf } from "./move.ts";
+import { agentOf, viewFor } from "./reading.ts";
+import { nextIn } from "./steps.ts";
+
+export const WORK: Implementations<keyof typeof WORK_TOOLS> = {
+  guild_say: ({ mission, text, kind, role }, call) =>
+    move(call, mission, (moves) => moves.say(text, kind, role)),
+
+  async guild_submit(input, call) {
+    const { mission, role, force } = input;
+    (await Moves.in(agentOf(call), mission)).expectAtWork(role);
+    const view = await viewFor(call, mission);
+    const outputs = await outputsGiven(view, input, call);
+    const result = force ? undefined : judged(await judgeOutputs(view, outputs, call));
+    if (result && !result.passed) {
+      return {
+        submitted: false,
+        why: "It fails its rules. No attempt was spent.",
+        ...result,
+        next: nextIn(call.door, mission, view.next, false),
+      };
+    }
+    return {
+      submitted: true,
+      ...await move(call, mission, (moves) => moves.submit(role, outputs)),
+    };
+  },
+
+  guild_review({ mission, role, submission, accept, changes }, call) {
+    if (accept === (changes !== undefined)) {
+      throw invalid("The input", [{
+        where: "changes",
+        message: "give it when you do not accept, and only then",
+      }]);
+    }
+    return move(call, mission, (moves) => moves.review(role, submission, changes));
+  },
+
+  guild_release_role: ({ mission, role, reason }, call) =>
+    move(call, mission, (moves) => moves.release(role, reason)),
+
+  guild_claim_role: ({ mission, role, pact }, call) =>
+    move(call, mission, async (moves) => {
+      await call.consent?.({ kind: "claim", mission, digest: pact, role });
+      return await moves.claim(role, pact);
+    }),
+
+  guild_grant_time: ({ mission, time, role }, call) =>
+    move(call, mission, (moves) => moves.grant(msOf(time), role)),
+
+  guild_cancel_mission: ({ mission, reason }, call) =>
+    move(call, mission, (moves) => moves.cancel(reason)),
+
+  async guild_settle({ mission }, call) {
+    const moves = await Moves.in(agentOf(call), mission);
+    const { outcome, guarantee, steps } = await call.settle!(moves);
+    const { next, ending } = await viewFor(call, mission);
+    return {
+      mission,
+      outcome,
+      guarantee,
+      steps: steps.map(({ key: _, ...step }) => step),
+      next: nextIn(call.door, mission, next, ending !== undefined),
+    };
+  },
+};

@@ -1,0 +1,63 @@
+import { GuildError } from "../../protocol/errors.ts";
+import type { WORKBENCH_TOOLS } from "../../protocol/manifest/tools/workbench.ts";
+import { jobOf } from "../job.ts";
+import { Moves } from "../moves.ts";
+import type { Implementations } from "./context.ts";
+import { partOf } from "./mission.ts";
+import { agentOf, openNamed, viewFor } from "./reading.ts";
+
+/** How long a tool waits for a run, which leaves room under a client's own time limit. */
+const RUN_WAIT_MS = 45_000;
+
+export const WORKBENCH: Implementations<keyof typeof WORKBENCH_TOOLS> = {
+  async guild_save_file({ mission, file, path, overwrite }, call) {
+    const { kind, digest, bytes } = await openNamed(call, mission, file);
+    if (kind === "folder") {
+      throw new GuildError("invalid_input", "That is a folder.", {
+        where: "file",
+        next: "Name a file in it, or use guild_lay_out_role.",
+      });
+    }
+    const saved = await call.workbench!.save(path, bytes, overwrite);
+    return {
+      saved,
+      kind,
+      digest,
+      bytes: bytes.length,
+      note: "Another agent wrote its content.",
+      next: [],
+    };
+  },
+
+  async guild_lay_out_role({ mission, role }, call) {
+    const moves = await Moves.in(agentOf(call), mission);
+    moves.expectAtWork(role);
+    const folder = await call.workbench!.layOut(await jobOf(moves.mirror, role), call.signal);
+    const args = { mission, role };
+    return {
+      folder,
+      note:
+        "Read BRIEF.md there, and write into outputs/. Other agents wrote the brief and inputs/.",
+      next: [{ tool: "guild_check_output", args }, { tool: "guild_submit", args, due: true }],
+    };
+  },
+
+  async guild_run_checks({ mission, role }, call) {
+    const { finished, log } = await call.workbench!.run(
+      await Moves.in(agentOf(call), mission),
+      role,
+      RUN_WAIT_MS,
+    );
+    if (finished) {
+      return await partOf(await viewFor(call, mission), { part: "checks", role, offset: 0 }, call, {
+        finished,
+      });
+    }
+    const next = [{
+      tool: "guild_run_checks",
+      args: { mission, role },
+      note: "To wait for the same run.",
+    }] as const;
+    return { finished, untrusted: { log }, next };
+  },
+};
