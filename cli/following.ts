@@ -51,10 +51,12 @@ export async function followAloud(
     async onEvent(event): Promise<void> {
       await names.learn(agent.hall, event.command.payload.signer);
       const time = new Date(event.at).toTimeString().slice(0, 8);
-      for (const line of storyOf(event, names.of)) terminal.progress(`${time} ${line}`);
-      for (const line of await proseOf(event, mirror)) {
-        terminal.progress(line.replace(/^/gm, "         | "));
-      }
+      const story = storyOf(event, names.of).map((line) => `${time} ${line}`);
+      const prose = (await proseOf(event, mirror)).map((text) =>
+        text.replace(/^/gm, "         | ")
+      );
+      // The first fact is what the sender did, which its words explain. The rest follow from it.
+      for (const line of story.toSpliced(1, 0, ...prose)) terminal.progress(line);
       for (const fact of event.facts) {
         if (fact.type !== "ended" || fact.status !== "accepted") continue;
         const role = mirror.mission.roles.find(({ terms }) => terms.name === fact.role)!;

@@ -62,26 +62,33 @@ export async function main(args: string[]): Promise<number> {
     program.commandsGroup(heading);
     for (const add of commands) add(program, terminal);
   }
-  for (const command of program.commands) {
-    command.option("--json", "print one JSON document, with progress on standard error");
-  }
+  addJsonFlag(program);
 
   try {
-    await program.parseAsync(flags[0] === "--json" ? [...args.slice(1), "--json"] : args, {
-      from: "user",
-    });
+    await program.parseAsync(args, { from: "user" });
   } catch (error) {
     if (!(error instanceof CommanderError)) terminal.fail(error);
-    else if (error.code === "commander.help") return error.exitCode === 0 ? 0 : 2;
     else if (error.exitCode !== 0) {
-      const command = program.commands.find((command) => command.name() === args[0]);
-      const next = `See guildhall ${command ? `${command.name()} ` : ""}--help.`;
-      terminal.fail(
-        new GuildError("invalid_input", error.message.replace(/^error: /, ""), { next }),
-      );
+      const message = error.code === "commander.help"
+        ? "no command was named"
+        : error.message.replace(/^error: /, "");
+      const next = `See ${namesIn(program, flags.filter((flag) => flag !== "--json"))} --help.`;
+      terminal.fail(new GuildError("invalid_input", message, { next }));
     }
   }
   return terminal.exitCode;
+}
+
+/** The program's own flag is taken wherever it stands. The others are for each command's help. */
+function addJsonFlag(command: Command): void {
+  command.option("--json", "print one JSON document, with progress on standard error");
+  command.commands.forEach(addJsonFlag);
+}
+
+/** The command that `words` begin with, in full: "guildhall site check". */
+function namesIn(command: Command, [first, ...rest]: string[]): string {
+  const inner = command.commands.find((each) => each.name() === first);
+  return inner ? `${command.name()} ${namesIn(inner, rest)}` : command.name();
 }
 
 if (import.meta.main) {

@@ -1,4 +1,5 @@
-import { type ErrorCode, GuildError } from "../protocol/errors.ts";
+import { type ErrorCode, GuildError, type Problem } from "../protocol/errors.ts";
+import { formatPath } from "../protocol/parse.ts";
 import { utf8 } from "../protocol/text/decode.ts";
 import { plainText } from "./system/log.ts";
 
@@ -8,6 +9,9 @@ const EXIT_CODES: Partial<Record<ErrorCode, number>> = {
   busy: 3,
   internal: 3,
 };
+
+/** The longest line that a terminal hands over, so that no part of one is left for the next. */
+const LINE_BYTES = 4096;
 
 /** What a command shows. Other people's text passes through here, so escapes are taken out. */
 export class Terminal {
@@ -32,11 +36,20 @@ export class Terminal {
     write(Deno.stderr, `${plainText(text)}\n`);
   }
 
-  /** A line that the user types. The question goes to standard error, as `--json` needs. */
-  async ask(question: string): Promise<string> {
+  /**
+   * A line that the user types, or `undefined` if they end the input or interrupt. The question
+   * goes to standard error, as `--json` needs.
+   */
+  async ask(question: string): Promise<string | undefined> {
     write(Deno.stderr, `${plainText(question)} `);
-    const line = new Uint8Array(1024);
-    return new TextDecoder().decode(line.subarray(0, await Deno.stdin.read(line) ?? 0)).trim();
+    const line = new Uint8Array(LINE_BYTES);
+    const size = await new Promise<number | null>((resolve, reject) => {
+      const { interrupted } = this;
+      if (interrupted.aborted) return resolve(null);
+      interrupted.addEventListener("abort", () => resolve(null));
+      Deno.stdin.read(line).then(resolve, reject);
+    });
+    return size ? new TextDecoder().decode(line.subarray(0, size)).trim() : undefined;
   }
 
   /** The command's one answer. With `yes` false, it exits 1. */
@@ -61,7 +74,7 @@ export class Terminal {
       ? 2
       : 1;
     const { message, where, problems, next } = refusal;
-    const places = problems?.map((problem) => `  ${problem.where}: ${problem.message}`) ??
+    const places = problems?.map(problemLine) ??
       (where && !message.includes(where) ? [`  at ${where}`] : []);
     this.progress([`error: ${message}`, ...places, next].join("\n"));
     if (this.json && !this.#answered) {
@@ -89,6 +102,11 @@ export class Terminal {
       next: "This is a fault in Guildhall. Please report it.",
     });
   }
+}
+
+/** A fault in a whole value needs no place: the line above has named that value. */
+function problemLine({ where, message }: Problem): string {
+  return where === formatPath([]) ? `  ${message}` : `  ${where}: ${message}`;
 }
 
 /** JSON escapes the first 32 controls only, and a terminal obeys these too. The value is the same. */

@@ -96,6 +96,11 @@ Deno.test("a running hall is backed up, and restored", async (test) => {
     assert.deepEqual(await stateOf(copy.hall), await stateOf(hall));
   });
 
+  await test.step("the command that starts it can be pasted into a shell", async () => {
+    const { stdout } = await operator.run("restore", file, "--data", world.path("my hall"));
+    assert.ok(stdout.includes(`guildhall serve --data '${world.path("my hall")}'`), stdout);
+  });
+
   await test.step("what cannot be done right is refused, and nothing is written", async () => {
     const bytes = await Deno.readFile(file);
     const flipped = bytes.with(bytes.length >> 1, bytes[bytes.length >> 1] ^ 1);

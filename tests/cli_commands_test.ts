@@ -1,8 +1,11 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
+import { findProgram } from "../cli/system/paths.ts";
+import { commandArgs } from "../packaging/layout.ts";
+import { shellWord } from "../protocol/manifest/connections.ts";
 import { cliWorld, STATIONS } from "./support/cli.ts";
 import { as, enterAgent, GOOD, NOTE_MISSION, submit } from "./support/hall.ts";
-import { viewWhen, work, writersWorld } from "./support/helpers.ts";
+import { HELLO, viewWhen, work, writersWorld } from "./support/helpers.ts";
 
 const HOUR_MS = 3_600_000;
 const types = ({ facts }) => facts.map(({ type }) => type);
@@ -92,6 +95,7 @@ Deno.test("a requester picks, counters, signs, grants, reviews and cancels", asy
     await requester.ok("cancel", mission, "--reason", "No longer needed.");
     assert.equal((await following.exit(1)).json.outcome, "cancelled");
     assert.match(following.stderr, /\| No longer needed\./);
+    assert.match(following.stderr, /rules passed\.\n +\| Warmer\.\n.* is sent back/);
     assert.equal(
       (await requester.spawn("cancel", mission, "--json").exit(2)).json.error.code,
       "wrong_state",
@@ -128,6 +132,8 @@ Deno.test("every refusal is one JSON document, with the exit code of its kind", 
   await t.step("2 for bad input or usage", () =>
     Promise.all([
       ...[
+        [],
+        ["site"],
         ["lsit"],
         ["list", "--limit", "0"],
         ["show"],
@@ -142,6 +148,7 @@ Deno.test("every refusal is one JSON document, with the exit code of its kind", 
         ["work", "--run", "true"],
         ["work", "--run", " ", "--from", "anyone"],
         ["grant", UNKNOWN, "soon"],
+        ["outage", "--hall", hall.url, "--from", "2027-02-31T00:00Z", "--to", "2027-03-04T00:00Z"],
         ["propose", UNKNOWN, "writer"],
         ["propose", UNKNOWN, "writer", "--points", "many"],
         ["serve", "--port", String(hall.port), "--data", "other"],
@@ -152,6 +159,19 @@ Deno.test("every refusal is one JSON document, with the exit code of its kind", 
       refuses(2, "not_eligible", user, "work", "--run", "true", "--from", "anyone"),
       refuses(2, "not_entered", world.user("nobody"), "list"),
     ]));
+
+  await t.step("--json may stand anywhere before --, and a refusal names its command", async () => {
+    const [help, dashed, nested, single] = await Promise.all([
+      user.spawn("--help").exit(0),
+      user.spawn("--json", "check", "--", MISSION).exit(0),
+      user.spawn("--json", "site", "check").exit(2),
+      user.spawn("site", "--json", "check", "no site").exit(2),
+    ]);
+    assert.match(help.stdout, /--json/);
+    assert.equal(dashed.json.valid, true);
+    assert.equal(nested.json.error.next, "See guildhall site check --help.");
+    assert.match(single.stderr, /The site has a fault\.\n {2}must be an origin/);
+  });
 
   await t.step("1 for a rule that fails", async () => {
     const { json } = await user.spawn(
@@ -227,4 +247,25 @@ Deno.test("a second address that claims a pinned hall's key is sent nothing sign
   ).exit(2);
   assert.equal(json.error.code, "wrong_hall");
   assert.deepEqual(seen, [["GET", null]]);
+});
+
+Deno.test("a review at a terminal leaves standard output to the JSON", {
+  // util-linux's `script` is what gives the command a terminal.
+  ignore: Deno.build.os !== "linux" || !findProgram("script", Deno.env.get("PATH")),
+}, async () => {
+  await using world = await cliWorld();
+  const outputs = { "note.md": [{ rule: "review", criteria: ["It is friendly."] }] };
+  const roles = { writer: { skills: "writing", outputs } };
+  const file = await world.write("mission.json", { ...NOTE_MISSION, roles });
+  const flags = ["--json", "--no-sandbox", "--run", HELLO];
+  const command = [Deno.execPath(), ...commandArgs(), "try", file, ...flags].map(shellWord).join(
+    " ",
+  );
+  const { stdout: screen } = await world.deno(
+    ["-c", 'echo | script -qec "$0 > answer.json" /dev/null', command],
+    { GUILDHALL_HOME: world.path("home") },
+    { cwd: world.folder, program: "sh" },
+  ).exit(0);
+  assert.match(screen, /What should change/);
+  assert.equal(JSON.parse(await Deno.readTextFile(world.path("answer.json"))).outcome, "completed");
 });

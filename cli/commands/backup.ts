@@ -3,6 +3,7 @@ import { dirname, resolve } from "node:path";
 import type { Command } from "commander";
 import { GuildError } from "../../protocol/errors.ts";
 import { LIMITS } from "../../protocol/limits.ts";
+import { shellWord } from "../../protocol/manifest/connections.ts";
 import { formatDuration } from "../../protocol/text/duration.ts";
 import { jwkOf, seedOf } from "../../protocol/trust/jwk.ts";
 import { type AgentId, signerFromSeed } from "../../protocol/trust/keys.ts";
@@ -102,7 +103,9 @@ async function restore(file: string, flags: Flags, terminal: Terminal): Promise<
       : "The time since then counts as an outage, so open missions' deadlines will move.",
     "Whatever happened since is undone. Do its revocations and removals again.",
     ...hasKey ? [] : [`Put the hall's key at ${folder.keyPath}, or in GUILDHALL_KEY.`],
-    `Start it with: guildhall serve --data ${folder.path}${revived.private ? " --private" : ""}`,
+    `Start it with: guildhall serve --data ${shellWord(folder.path)}${
+      revived.private ? " --private" : ""
+    }`,
   ]);
 }
 

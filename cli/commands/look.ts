@@ -20,7 +20,7 @@ export function lookingCommands(program: Command, terminal: Terminal): void {
     .option("--cursor <cursor>", "carry on from an earlier page")
     .action(
       async (
-        { mine, json: _, ...query }: InputOf<"mission.list"> & { mine?: boolean; json?: boolean },
+        { mine, ...query }: InputOf<"mission.list"> & { mine?: boolean },
       ) => {
         const { hall, id } = await new Home().agent(terminal);
         const page = await hall.query("mission.list", { ...query, agent: mine ? id : undefined });

@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError } from "commander";
+import * as z from "zod";
 import { connect } from "../../client/connect.ts";
 import { HttpHall } from "../../client/http_hall.ts";
 import { GuildError } from "../../protocol/errors.ts";
@@ -77,7 +78,9 @@ export function operatorCommands(program: Command, terminal: Terminal): void {
 }
 
 function instant(text: string): number {
-  const time = /^\d{4}-\d\d-\d\dT.*(Z|[+-]\d\d:\d\d)$/.test(text) ? Date.parse(text) : NaN;
+  const day = /^(.{10})T.*(Z|[+-]\d\d:\d\d)$/.exec(text)?.[1];
+  // `Date.parse` would take 31 February for a day in March.
+  const time = z.iso.date().safeParse(day).success ? Date.parse(text) : NaN;
   if (time >= 0) return time;
   throw new InvalidArgumentError("Give a date, a time and a zone, such as 2027-01-31T22:00Z.");
 }

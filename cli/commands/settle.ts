@@ -77,7 +77,7 @@ async function consents(
   if (given === plan) return true;
   if (given === undefined && Deno.stdin.isTerminal()) {
     const typed = await terminal.ask(`Carry it out, as "${guarantee}"? Type yes to consent:`);
-    return typed.toLowerCase() === "yes";
+    return typed?.toLowerCase() === "yes";
   }
   const message = given === undefined
     ? "A person must consent, and there is no terminal to ask at."

@@ -20,7 +20,6 @@ export function siteCommands(program: Command, terminal: Terminal): void {
     .argument("<url>", "its origin")
     .option("--test-site", "really run every action, irreversible ones too")
     .option("--with <action=json...>", "with --test-site: an action's arguments")
-    .option("--json", "print one JSON document, with progress on standard error")
     .action(async (url: string, flags: { testSite?: boolean; with?: string[] }) => {
       const site = parse(Site, url.replace(/\/$/, ""), "The site");
       if (flags.with && !flags.testSite) {

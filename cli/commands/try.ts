@@ -109,7 +109,7 @@ async function tryMission(file: string, flags: Flags, terminal: Terminal): Promi
         });
       },
       onDuty: ({ action, role }) =>
-        action === "review" ? review(moves, role!, flags, terminal) : answer(moves),
+        action === "review" ? review(moves, role!, flags, terminal) : answer(moves, terminal),
     });
     ended.signal.throwIfAborted();
   } finally {
@@ -120,7 +120,7 @@ async function tryMission(file: string, flags: Flags, terminal: Terminal): Promi
 
 async function review(moves: Moves, name: string, flags: Flags, terminal: Terminal): Promise<void> {
   const role = moves.mirror.mission.roles.find(({ terms }) => terms.name === name)!;
-  let changes: string | null = "";
+  let changes: string | undefined = "";
   if (!flags.acceptReviews) {
     const paths = await saveOutputs(
       moves.mirror,
@@ -128,15 +128,15 @@ async function review(moves: Moves, name: string, flags: Flags, terminal: Termin
       join(flags.out ?? defaultOut(moves.mirror.id), "review"),
     );
     terminal.progress(`To review: ${Object.values(paths).join(", ")}`);
-    changes = prompt("What should change? (Enter alone accepts it)");
+    changes = await terminal.ask("What should change? (Enter alone accepts it)");
   }
-  if (changes === null) {
+  if (changes === undefined) {
     throw new GuildError("invalid_input", "The review was not given.", { next: "Try again." });
   }
-  await moves.review(name, role.submission!.id, changes.trim() || undefined);
+  await moves.review(name, role.submission!.id, changes || undefined);
 }
 
-async function answer(moves: Moves): Promise<void> {
-  const typed = Deno.stdin.isTerminal() ? prompt("Your answer:")?.trim() : undefined;
+async function answer(moves: Moves, terminal: Terminal): Promise<void> {
+  const typed = Deno.stdin.isTerminal() ? await terminal.ask("Your answer:") : undefined;
   await moves.say(typed || "Nobody is here to answer. Use your own judgement.");
 }

@@ -57,6 +57,7 @@ export function connectionSnippets(
   ];
 }
 
-function shellWord(word: string): string {
+/** `word` as a shell must be given it. */
+export function shellWord(word: string): string {
   return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }
