@@ -26,10 +26,20 @@ const HOST_VARIABLES = [
 /** Outranks the repository's .gitattributes, so that files hold exactly the committed bytes. */
 const RAW_ATTRIBUTES = "* -text -eol -ident -filter -working-tree-encoding\n";
 
+/** A class of its own, since a caller waits for a hall that is away, but not for a repository. */
+export class CloneFailed extends GuildError {
+  constructor(commit: string, why: string) {
+    super("unreachable", `cannot clone commit ${commit}: ${why}`, {
+      next: "Check that git is installed, that the repository can be reached, and that the " +
+        "address needs no password and does not redirect.",
+    });
+  }
+}
+
 /**
  * Checks out exactly `commit` in `into`, which must be new or empty, and runs nothing that the
- * repository or the user's git settings name. Throws `invalid_input`, or the reason of `signal`,
- * and then leaves no clone behind.
+ * repository or the user's git settings name. Throws `invalid_input`, `CloneFailed` or the reason of
+ * `signal`, and then leaves no clone behind.
  */
 export async function cloneAt(
   { url, commit }: { readonly url: string; readonly commit: string },
@@ -56,11 +66,8 @@ export async function cloneAt(
     await Deno.remove(folder, { recursive: true });
     if (existing) await Deno.mkdir(folder);
     options.signal?.throwIfAborted();
-    const why = error instanceof Error ? error.message : String(error);
-    throw new GuildError("invalid_input", `cannot clone commit ${commit}: ${why}`, {
-      next: "Check that git is installed, that the commit is pushed, and that the address " +
-        "needs no password and does not redirect.",
-    });
+    if (error instanceof GuildError) throw error;
+    throw new CloneFailed(commit, error instanceof Error ? error.message : String(error));
   }
 }
 
@@ -84,7 +91,15 @@ async function checkOut(
     git(...fetch, "--", source.location, ...ALL_REFS)
   );
   const type = await git("cat-file", "-t", commit).catch(() => "missing");
-  if (Date.now() < deadline && type !== "commit") throw new Error("there is no such commit");
+  if (Date.now() < deadline && type !== "commit") {
+    throw new GuildError(
+      "invalid_input",
+      `cannot clone commit ${commit}: there is no such commit`,
+      {
+        next: "Check that the commit is pushed.",
+      },
+    );
+  }
   await git("checkout", "--quiet", "--detach", commit, "--");
 }
 

@@ -97,7 +97,7 @@ Deno.test("a redirect, a demand for a password and silence all end in a refusal"
   const refused = (name: string, message: RegExp, timeoutMs?: number): Promise<void> => {
     const source = { url: `${server.url}/${name}`, commit: "1".repeat(40) };
     const options = { allow: [server.url], timeoutMs };
-    return assert.rejects(cloneAt(source, dir.at(name), options), { message });
+    return assert.rejects(cloneAt(source, dir.at(name), options), { code: "unreachable", message });
   };
   await refused("moved", /302/);
   await refused("locked", /prompts disabled/);

@@ -1,5 +1,6 @@
 import type { TreeFile } from "../../client/files.ts";
 import type { Job } from "../../client/job.ts";
+import { type GuildError, isRefusal } from "../../protocol/errors.ts";
 import { mustRead, type ReadFile } from "../../protocol/mission/files.ts";
 import { parseListing } from "../../protocol/mission/listing.ts";
 import type { FileRef } from "../../protocol/mission/names.ts";
@@ -12,7 +13,7 @@ import {
   type Skipped,
   writeFolder,
 } from "../system/folder.ts";
-import { cloneAt } from "../system/git.ts";
+import { cloneAt, CloneFailed } from "../system/git.ts";
 
 const DOWNLOADS_AT_ONCE = 16;
 
@@ -27,6 +28,11 @@ export const TREE_LIMITS: FolderLimits = {
 export interface Tree {
   readonly files: readonly TreeFile[];
   readonly skipped?: readonly Skipped[];
+}
+
+/** Whether `error` is about a role's files or repositories, and not about the hall. */
+export function isAboutFiles(error: unknown): error is GuildError {
+  return error instanceof CloneFailed || isRefusal(error, "invalid_input", "too_large");
 }
 
 /** Writes each input into `root` under its name, which must be free, and gives what each holds. */

@@ -1,6 +1,5 @@
 import type { Run, Runner } from "../../client/follow.ts";
 import type { Job } from "../../client/job.ts";
-import { isRefusal } from "../../protocol/errors.ts";
 import type { Check } from "../../protocol/mission/checks.ts";
 import { type CommandRule, DEFAULT_COMMAND_TIMEOUT } from "../../protocol/rules/command.ts";
 import type { Reason } from "../../protocol/rules/rule.ts";
@@ -8,7 +7,7 @@ import { durationMs } from "../../protocol/text/duration.ts";
 import { type Digest, digestOf } from "../../protocol/trust/digest.ts";
 import type { Confinement } from "../sandbox_flags.ts";
 import { runCommand, type RunResult } from "../system/run.ts";
-import { layOutInputs, layOutOutputs, patchTarget } from "./inputs.ts";
+import { isAboutFiles, layOutInputs, layOutOutputs, patchTarget } from "./inputs.ts";
 import { lackingProgram, tailToSend } from "./log_reading.ts";
 import { applyPatches } from "./patching.ts";
 import { scratch } from "./scratch.ts";
@@ -23,7 +22,7 @@ export function commandRunner(confinement: Confinement, report: (line: string) =
       await using folder = await scratch();
       return await runRule(job, check, folder.path, confinement, report, signal);
     } catch (error) {
-      if (!isRefusal(error, "invalid_input", "too_large")) throw error;
+      if (!isAboutFiles(error)) throw error;
       report(`${error.message} ${error.next}`);
       return { obstacle: "its inputs could not be laid out." };
     }

@@ -1,12 +1,12 @@
 import { join } from "node:path";
 import type { Job } from "../../client/job.ts";
 import type { Performance } from "../../client/role_work.ts";
-import { isRefusal } from "../../protocol/errors.ts";
 import { LIMITS } from "../../protocol/limits.ts";
 import { decodeText } from "../../protocol/text/decode.ts";
 import type { Confinement } from "../sandbox_flags.ts";
 import { readInside } from "../system/folder.ts";
 import { runCommand } from "../system/run.ts";
+import { isAboutFiles } from "./inputs.ts";
 import { RoleFolders } from "./role_folders.ts";
 
 const QUESTION = "QUESTION.md";
@@ -50,7 +50,7 @@ export class Workshop {
       }
       return { question, outputs: await this.#folders.collect(job, folder) };
     } catch (error) {
-      if (!isRefusal(error, "invalid_input", "too_large")) throw error;
+      if (!isAboutFiles(error)) throw error;
       report(`${error.message} ${error.next}`);
       return { failure: error.message.replaceAll(root, "") };
     }
