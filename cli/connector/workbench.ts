@@ -21,10 +21,15 @@ export interface WorkbenchFlags extends SandboxFlags {
   readonly allowRun?: string[];
 }
 
+interface Running {
+  readonly done: Promise<void>;
+  readonly log: string[];
+}
+
 /** The connector's disk and sandbox. */
 export class LocalWorkbench implements Workbench {
   readonly #folders: RoleFolders;
-  readonly #runs = new Map<string, { done: Promise<void>; log: string[] }>();
+  readonly #runs = new Map<string, Running & { submission: string | undefined }>();
 
   constructor(
     private readonly folder: WorkingFolder,
@@ -58,8 +63,14 @@ export class LocalWorkbench implements Workbench {
     role: string,
     waitMs: number,
   ): Promise<{ finished: boolean; log: string }> {
-    const key = `${moves.mirror.id} ${role}`;
-    const run = this.#runs.get(key) ?? this.#start(moves, role);
+    const { id, roles } = moves.mirror.mission;
+    const key = `${id} ${role}`;
+    const submission = roles.find(({ terms }) => terms.name === role)?.submission?.id;
+    const kept = this.#runs.get(key);
+    // A run that ended while nobody waited is still here, and says nothing of a later attempt.
+    const run = kept && kept.submission === submission
+      ? kept
+      : { submission, ...this.#start(moves, role) };
     this.#runs.set(key, run);
     const waited = new AbortController();
     const done = run.done.finally(() => waited.signal.aborted || this.#runs.delete(key));
@@ -71,7 +82,7 @@ export class LocalWorkbench implements Workbench {
     return { finished, log: run.log.join("\n").slice(-LOG_CHARS).toWellFormed() };
   }
 
-  #start(moves: Moves, role: string): { done: Promise<void>; log: string[] } {
+  #start(moves: Moves, role: string): Running {
     const { agent, mirror: { mission } } = moves;
     if (
       !nextSteps(mission, { agent: agent.id, skills: [] }).some((step) =>
