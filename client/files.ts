@@ -1,5 +1,5 @@
 import { base64 } from "@scure/base";
-import { GuildError } from "../protocol/errors.ts";
+import { GuildError, invalid } from "../protocol/errors.ts";
 import type { FileSource } from "../protocol/mission/mission_file.ts";
 import type { PublicKinds } from "../protocol/mission/names.ts";
 import { utf8 } from "../protocol/text/decode.ts";
@@ -39,6 +39,16 @@ export const NO_FILES: Files = {
     ),
 };
 
+/** A schema's check of base64 lets through a last character that no encoder writes. */
+export function fromBase64(text: string, where: string): Uint8Array {
+  try {
+    return base64.decode(text);
+  } catch {
+    const message = "is not base64 as an encoder writes it; encode the file again";
+    throw invalid("The input", [{ where, message }]);
+  }
+}
+
 /** What a path, or a file given in place, holds. */
 export async function openSource(
   source: FileSource & { exclude?: string[] } | string,
@@ -63,6 +73,6 @@ export async function openSource(
       public: declared,
     };
   }
-  const bytes = "text" in source ? utf8(source.text) : base64.decode(source.base64);
+  const bytes = "text" in source ? utf8(source.text) : fromBase64(source.base64, "base64");
   return { kind: "file", name: source.name, bytes, public: declared };
 }

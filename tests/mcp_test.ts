@@ -258,3 +258,18 @@ Deno.test("a remote dry run judges an output, and is charged to its address", as
   assert.match((await check("goodbye")).untrusted.reasons[0], /hello/);
   assert.equal((await check("again")).error.code, "rate_limited");
 });
+
+Deno.test("base64 that no encoder writes is the input's fault, in a mission and in an output", async () => {
+  await using t = await testHall();
+  const mission = await post(await t.agent("Requester"), NOTE_MISSION);
+  await using tools = await remoteTools(t.url);
+  const files = [{ name: "note.md", base64: "AB==" }];
+  const answers = [
+    await tools.call("guild_check_mission", { mission: { ...NOTE_MISSION, inputs: files } }),
+    await tools.call("guild_check_output", { mission, role: "writer", outputs: files }),
+  ];
+  assert.deepEqual(answers.map(({ error }) => [error.code, error.where]), [
+    ["invalid_input", "inputs[0]"],
+    ["invalid_input", "outputs[0].base64"],
+  ]);
+});

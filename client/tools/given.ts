@@ -1,4 +1,3 @@
-import { base64 } from "@scure/base";
 import { GuildError, invalid } from "../../protocol/errors.ts";
 import type { ToolInput } from "../../protocol/manifest/tools.ts";
 import type { Judgement } from "../../protocol/mission/judge.ts";
@@ -7,7 +6,7 @@ import { inheritedPublic } from "../../protocol/mission/terms.ts";
 import type { Outgoing } from "../../protocol/safety/boundary.ts";
 import { utf8 } from "../../protocol/text/decode.ts";
 import { dryRun } from "../dry_run.ts";
-import type { Files } from "../files.ts";
+import { type Files, fromBase64 } from "../files.ts";
 import { jobOf } from "../job.ts";
 import { fetchFile } from "../mirror.ts";
 import { prepare, type Prepared } from "../prepare.ts";
@@ -85,7 +84,7 @@ export async function outputsGiven(
       : source.digest !== undefined
       ? await fetchFile(call.hall, view.id, source.digest)
       : source.base64 !== undefined
-      ? base64.decode(source.base64)
+      ? fromBase64(source.base64, `outputs[${index}].base64`)
       : utf8(source.text!);
     files.push({ name: oneOf("output", name, due), bytes, public: declared(own) });
   }
