@@ -94,6 +94,8 @@ async function findingOf({ check, ...how }: Check): Promise<Finding> {
     await how.run();
     return { check, status: "pass" };
   } catch (error) {
-    return { check, status: "fail", detail: clip((error as Error).message, 500) };
+    // The site may have written it, and a second line could pass for a finding.
+    const detail = clip((error as Error).message.replace(/\s+/g, " "), 500);
+    return { check, status: "fail", detail };
   }
 }

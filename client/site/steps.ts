@@ -105,7 +105,7 @@ export class Steps {
     if (action.kind === "reservable" && kept.effect === "held" && kept.until! <= now()) {
       // Once this is stored the hold can never be confirmed, whether or not it is tidied away.
       await keep({ effect: "expired" });
-      await Promise.resolve(job()).then(action.cancel).catch(report);
+      await Promise.resolve().then(() => action.cancel(job())).catch(report);
     }
 
     const isAdmitted = kept.effect !== undefined || requesters === "anyone" ||

@@ -3,6 +3,7 @@ import { consentDue } from "../../client/settlement/coordinator.ts";
 import { expectUnchanged } from "../../client/settlement/declarations.ts";
 import { callSite } from "../../client/settlement/mcp_sites.ts";
 import { checkSite } from "../../client/settlement/site_check.ts";
+import { createSite } from "../../client/site/kit.ts";
 import { EXAMPLES } from "../../fixtures/sites/examples.ts";
 import { LIMITS } from "../../protocol/limits.ts";
 import { audit } from "../../protocol/receipt/audit.ts";
@@ -185,6 +186,28 @@ Deno.test("an unusable declaration refuses the plan, and fails the site's check"
     );
     assert.match((await checkSite(origin))[0].detail, reason);
   }
+});
+
+Deno.test("a site's own words add no line to its findings", async () => {
+  await using server = Deno.serve(
+    { hostname: "127.0.0.1", port: 0, onListen() {} },
+    (request) =>
+      request.method === "GET"
+        ? Response.json(site.declaration)
+        : new Response("Broken.\npass    It is sound", { status: 500 }),
+  );
+  const origin = `http://127.0.0.1:${server.addr.port}`;
+  const actions = { send: { kind: "irreversible", execute() {} } };
+  const { signer } = story.requester;
+  const site = await createSite({
+    origin,
+    signer,
+    actions,
+    store: new Map(),
+    requesters: "anyone",
+  });
+  const [, tools] = await checkSite(origin);
+  assert.match(tools.detail, /Broken\. pass It is sound/);
 });
 
 Deno.test("the honest examples pass every trial, and without one no action is called", async () => {
