@@ -35,6 +35,7 @@ export interface Peer extends Disposable {
 
 interface Waiting {
   dueAt: number;
+  held(): number;
   turnOut(): void;
 }
 
@@ -85,15 +86,15 @@ export class Room {
         isWatched = true;
       },
       waitForPeer: (turnOut) =>
-        this.#wait(() => {
+        this.#wait(() => bytes, () => {
           give(bytes);
           turnOut(noRoom("The connection was too slow, and others needed its room."));
         }),
     };
   }
 
-  #wait(turnOut: () => void): Peer {
-    const waiting = { dueAt: this.now() + ROOM.graceMs, turnOut };
+  #wait(held: () => number, turnOut: () => void): Peer {
+    const waiting = { dueAt: this.now() + ROOM.graceMs, held, turnOut };
     this.#waiting.add(waiting);
     return {
       moved: (bytes) => {
@@ -111,7 +112,7 @@ export class Room {
     if (this.#held <= bytes) return true;
     const now = this.now();
     for (const waiting of this.#waiting) {
-      if (waiting.dueAt >= now) continue;
+      if (waiting.dueAt >= now || waiting.held() === 0) continue;
       this.#waiting.delete(waiting);
       waiting.turnOut();
       if (this.#held <= bytes) return true;

@@ -96,3 +96,12 @@ Deno.test("of a crowd of uploads that arrive in step, as many finish as there is
   }));
   assert.equal(results.filter(({ status }) => status === "fulfilled").length, 2);
 });
+
+Deno.test("a slow answer that holds nothing is not dropped, since that would make no room", async () => {
+  const { clock, request, holding } = testRoom();
+  const answer = paced(new Response("a few events"), request().hold);
+  holding(30 * MIB);
+  clock.now += ROOM.graceMs + 1;
+  assert.throws(() => holding(30 * MIB), BUSY);
+  assert.equal(await answer.text(), "a few events");
+});
