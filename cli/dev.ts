@@ -4,6 +4,7 @@ import { tmpdir } from "node:os";
 import { dirname, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
+import { FRUGAL_HEAP } from "../packaging/layout.ts";
 
 const ROOT = fileURLToPath(new URL("../", import.meta.url));
 
@@ -24,6 +25,7 @@ const hall = new Deno.Command(Deno.execPath(), {
   args: [
     "run",
     "--no-prompt",
+    FRUGAL_HEAP,
     "--allow-net",
     "--allow-env",
     `--allow-read=${list(ROOT, folder, tmpdir())}`,

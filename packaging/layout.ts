@@ -16,6 +16,12 @@ export const LAUNCHER_VARIABLE = "GUILDHALL_LAUNCHER";
 /** A bundle holds all its code, so it heeds no project's settings and asks no registry. */
 const SELF_CONTAINED = ["--no-config", "--no-lock", "--no-npm", "--no-remote"];
 
+/**
+ * Left alone, V8 lets a heap grow to four times what is in use, and a busy hall to twice the memory.
+ * It can be told otherwise only at the start, so the tasks in `deno.json` repeat this.
+ */
+export const FRUGAL_HEAP = "--v8-flags=--heap-growing-percent=40,--max-semi-space-size=8";
+
 export function pathOf(file: string): string {
   return fileURLToPath(new URL(file, ROOT));
 }
@@ -24,8 +30,8 @@ export function pathOf(file: string): string {
 export function commandArgs(): string[] {
   const unstable = ["--unstable-kv", "--unstable-no-legacy-abort"];
   return IS_BUILT
-    ? ["run", "-A", ...SELF_CONTAINED, ...unstable, pathOf("dist/app/command.js")]
-    : ["run", "-A", "--config", pathOf("deno.json"), pathOf("cli/main.ts")];
+    ? ["run", "-A", FRUGAL_HEAP, ...SELF_CONTAINED, ...unstable, pathOf("dist/app/command.js")]
+    : ["run", "-A", FRUGAL_HEAP, "--config", pathOf("deno.json"), pathOf("cli/main.ts")];
 }
 
 /** What follows `deno run` to start a checker. It grants no permission. */

@@ -1,4 +1,4 @@
-import { checkerArgs } from "../../packaging/layout.ts";
+import { checkerArgs, FRUGAL_HEAP } from "../../packaging/layout.ts";
 import { GuildError } from "../../protocol/errors.ts";
 import type { ReadFile } from "../../protocol/mission/files.ts";
 import { busy } from "../runtime/store.ts";
@@ -151,9 +151,7 @@ class CheckerProcess {
   #ended: Promise<void> | undefined;
 
   constructor(program: string) {
-    // Left alone, V8 lets a heap grow to four times what is in use before it collects.
-    const heap = `--v8-flags=--max-old-space-size=${HEAP_MIB},--heap-growing-percent=50,` +
-      "--max-semi-space-size=4";
+    const heap = `${FRUGAL_HEAP},--max-old-space-size=${HEAP_MIB}`;
     const args = ["run", "--quiet", "--no-prompt", heap, ...checkerArgs()];
     this.#child = new Deno.Command(program, {
       args,

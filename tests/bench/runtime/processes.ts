@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { QUOTAS } from "../../../actors/quotas.ts";
 import { HttpHall } from "../../../client/http_hall.ts";
 import { pause } from "../../../client/pause.ts";
-import { ROOT } from "../../support/sources.ts";
+import { commandArgs } from "../../../packaging/layout.ts";
 
 /** It is large, so only a benchmark downloads it, and the lock file does not hold it. */
 export const WORKERD = "workerd@1.20261211.1";
@@ -21,11 +21,14 @@ export async function hallProcess(data) {
   const profile = Deno.env.get("BENCH_PROFILE");
   const child = new Deno.Command(Deno.execPath(), {
     args: [
-      ...["run", "-A", ...profile ? ["--cpu-prof", `--cpu-prof-dir=${profile}`] : []],
-      ...["cli/main.ts", "serve", "--json", "--port", "0", "--no-reference", "--data", data],
+      ...commandArgs().toSpliced(
+        1,
+        0,
+        ...profile ? ["--cpu-prof", `--cpu-prof-dir=${profile}`] : [],
+      ),
+      ...["serve", "--json", "--port", "0", "--no-reference", "--data", data],
       ...Object.entries(ROOMY).flatMap(([name, most]) => ["--quota", `${name}=${most}`]),
     ],
-    cwd: ROOT,
     env: { GUILDHALL_LOG_LEVEL: "error" },
     stdout: "piped",
   }).spawn();
