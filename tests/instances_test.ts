@@ -11,25 +11,17 @@ import {
   newSeed,
   NOTE_MISSION,
   post,
+  sharedStore,
   submit,
   testHall,
 } from "./support/hall.ts";
 import { invite } from "./support/owners.ts";
 
-/** Settings under which several halls, at once or in turn, are instances of one. */
-async function oneStore() {
-  const folder = await Deno.makeTempDir();
-  return {
-    settings: { kv: `${folder}/hall.kv`, seed: newSeed(), clock: { now: Date.now() } },
-    [Symbol.asyncDispose]: () => Deno.remove(folder, { recursive: true }),
-  };
-}
-
 const through = (t, { signer }) => Agent.connect({ hall: t.hall, signer, via: "http" });
 const viewOf = (t, mission) => t.hall.query("mission.get", { mission });
 
 Deno.test("two instances serve one mission, and neither reads or refuses on stale memory", async () => {
-  await using store = await oneStore();
+  await using store = await sharedStore();
   await using a = await testHall(store.settings);
   await using b = await testHall(store.settings);
   const [requester, helper] = [await a.agent("Requester"), await b.agent("Helper", ["writing"])];
@@ -57,7 +49,7 @@ Deno.test("two instances serve one mission, and neither reads or refuses on stal
 });
 
 Deno.test("a wait on one instance hears of a post on another, and a revocation holds on both", async () => {
-  await using store = await oneStore();
+  await using store = await sharedStore();
   await using a = await testHall(store.settings);
   await using b = await testHall(store.settings);
   const owner = await invite(a, "team");
@@ -76,7 +68,7 @@ Deno.test("a wait on one instance hears of a post on another, and a revocation h
 
 Deno.test("a gap in the heartbeat moves deadlines by its length, and none is seen without one", async () => {
   for (const [heartbeat, status] of [[true, "working"], [false, "vacant"]]) {
-    await using store = await oneStore();
+    await using store = await sharedStore();
     const settings = { ...store.settings, heartbeat };
     let id;
     {
@@ -110,7 +102,7 @@ Deno.test("only the hall's key declares an outage", async () => {
 });
 
 Deno.test("a store opens only under its own key, and a private one only in private", async () => {
-  await using store = await oneStore();
+  await using store = await sharedStore();
   await (await testHall({ ...store.settings, private: true })).close();
   await assert.rejects(testHall({ ...store.settings, private: true, seed: newSeed() }), {
     code: "wrong_hall",
@@ -119,7 +111,7 @@ Deno.test("a store opens only under its own key, and a private one only in priva
 });
 
 Deno.test("a damaged mission fails alone, and tells its caller nothing internal", async () => {
-  await using store = await oneStore();
+  await using store = await sharedStore();
   let ids;
   {
     await using first = await testHall(store.settings);
@@ -139,7 +131,7 @@ Deno.test("a damaged mission fails alone, and tells its caller nothing internal"
 });
 
 Deno.test("deleting the projections and rebuilding them gives the same board and rankings", async () => {
-  await using store = await oneStore();
+  await using store = await sharedStore();
   await using t = await testHall(store.settings);
   const requester = await (await invite(t, "buyer")).agent("Requester");
   const helpers = [

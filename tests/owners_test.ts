@@ -5,7 +5,7 @@ import { LIFETIMES_MS } from "../actors/hall.ts";
 import { signerFromSeed } from "../protocol/trust/keys.ts";
 import { sign } from "../protocol/trust/signing.ts";
 import { until } from "./support/cli.ts";
-import { as, newSeed, NOTE_MISSION, post, testHall } from "./support/hall.ts";
+import { as, newSeed, NOTE_MISSION, post, sharedStore, testHall } from "./support/hall.ts";
 import { deskOf, hallAs, invite, operatorOf } from "./support/owners.ts";
 
 const newSigner = () => signerFromSeed(newSeed());
@@ -17,15 +17,6 @@ function profileOf(t, signer, more) {
   return sign(signer, "profile", { ...payload, ...more });
 }
 const enter = async (t, profile) => await t.hall.send("agent.enter", { profile: await profile });
-
-/** The settings that instances of one hall share. */
-async function sharedStore() {
-  const folder = await Deno.makeTempDir({ prefix: "guildhall-test-" });
-  return {
-    settings: { kv: `${folder}/hall.kv`, seed: newSeed(), clock: { now: Date.now() } },
-    [Symbol.asyncDispose]: () => Deno.remove(folder, { recursive: true }),
-  };
-}
 
 Deno.test("the operator's link is made once, even by instances that start together", async () => {
   await using store = await sharedStore();

@@ -3,7 +3,17 @@ import { QUOTAS } from "../actors/hall.ts";
 import { signerFromSeed } from "../protocol/trust/keys.ts";
 import { sign } from "../protocol/trust/signing.ts";
 import { until } from "./support/cli.ts";
-import { as, bind, GOOD, newSeed, NOTE_MISSION, post, submit, testHall } from "./support/hall.ts";
+import {
+  as,
+  bind,
+  GOOD,
+  newSeed,
+  NOTE_MISSION,
+  post,
+  sharedStore,
+  submit,
+  testHall,
+} from "./support/hall.ts";
 import { hallAs, invite } from "./support/owners.ts";
 
 const HOUR_MS = 3_600_000;
@@ -220,9 +230,8 @@ Deno.test("replaying or forging an agent's requests spends none of its quota", a
 });
 
 Deno.test("a resent command gets its first answer, with no quota left, on any instance", async () => {
-  const folder = await Deno.makeTempDir({ prefix: "guildhall-test-" });
-  await using _ = { [Symbol.asyncDispose]: () => Deno.remove(folder, { recursive: true }) };
-  const settings = { kv: `${folder}/hall.kv`, seed: newSeed() };
+  await using store = await sharedStore();
+  const { settings } = store;
   await using t = await testHall({ ...settings, quotas: { "command.address": 3 } });
   const none = Object.fromEntries(Object.keys(QUOTAS).map((name) => [name, 0]));
   await using other = await testHall({ ...settings, quotas: none });

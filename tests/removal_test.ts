@@ -12,9 +12,9 @@ import {
   BAD,
   bind,
   GOOD,
-  newSeed,
   NOTE_MISSION,
   post,
+  sharedStore,
   submit,
   testHall,
 } from "./support/hall.ts";
@@ -52,9 +52,7 @@ const PASSING = { "out.csv": "id,name\n1,one\nfulmar,ibis\n" };
  */
 async function scene() {
   const stack = new AsyncDisposableStack();
-  const folder = await Deno.makeTempDir();
-  stack.defer(() => Deno.remove(folder, { recursive: true }));
-  const settings = { kv: `${folder}/hall.kv`, seed: newSeed(), clock: { now: Date.now() } };
+  const { settings } = stack.use(await sharedStore());
   const [t, other] = [stack.use(await testHall(settings)), stack.use(await testHall(settings))];
   const [requester, helper] = [await t.agent("Requester"), await t.agent("Helper", ["writing"])];
   const id = await post(requester, MISSION, folderOf(FOLDER));

@@ -4,7 +4,7 @@ import { ClientFactory } from "@a2a-js/sdk/client";
 import { A2aHall } from "../../client/a2a_hall.ts";
 import { Agent } from "../../client/agent.ts";
 import { signerFromSeed } from "../../protocol/trust/keys.ts";
-import { newSeed, testHall } from "./hall.ts";
+import { newSeed, sharedStore, testHall } from "./hall.ts";
 
 /** The official 1.0 client, from the card under `base`. */
 export const officialClient = (base) => new ClientFactory().createFromUrl(`${base}/`);
@@ -38,9 +38,7 @@ export async function a2aAgent(t, name, skills = []) {
 /** Two instances of one hall. */
 export async function twoInstances(settings = {}) {
   const stack = new AsyncDisposableStack();
-  const folder = await Deno.makeTempDir();
-  stack.defer(() => Deno.remove(folder, { recursive: true }));
-  const shared = { kv: `${folder}/kv`, seed: newSeed(), clock: { now: Date.now() }, ...settings };
+  const shared = { ...stack.use(await sharedStore()).settings, ...settings };
   const [one, two] = [stack.use(await testHall(shared)), stack.use(await testHall(shared))];
   return { one, two, [Symbol.asyncDispose]: () => stack.disposeAsync() };
 }

@@ -67,6 +67,15 @@ export async function testHall({ live = false, ...settings } = {}) {
   };
 }
 
+/** Settings under which several halls, at once or in turn, are instances of one. For `await using`. */
+export async function sharedStore() {
+  const folder = await Deno.makeTempDir({ prefix: "guildhall-test-" });
+  return {
+    settings: { kv: `${folder}/hall.kv`, seed: newSeed(), clock: { now: Date.now() } },
+    [Symbol.asyncDispose]: () => Deno.remove(folder, { recursive: true }),
+  };
+}
+
 export async function enterAgent(hall, name, skills = []) {
   const agent = await Agent.connect({ hall, signer: await signerFromSeed(newSeed()), via: "http" });
   await agent.enter(name, skills);
