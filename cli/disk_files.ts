@@ -9,7 +9,7 @@ import { quote } from "../protocol/parse.ts";
 import { closest } from "../protocol/text/suggest.ts";
 import { type FolderLimits, readFolder } from "./system/folder.ts";
 
-export const FOLDER_LIMITS: FolderLimits = {
+const FOLDER_LIMITS: FolderLimits = {
   maxFiles: LIMITS.partyFiles - 2,
   maxFileBytes: LIMITS.fileBytes,
   maxBytes: LIMITS.partyBytes,

@@ -3,7 +3,7 @@ import { GuildError } from "../protocol/errors.ts";
 import { readSetting } from "../settings/read.ts";
 import type { Chosen } from "../settings/table.ts";
 import { Home } from "./home.ts";
-import { ensureKey, readKey } from "./stored.ts";
+import { ensureKey, readKey, tryLock } from "./stored.ts";
 
 /** Where a hall keeps its key and its store. $GUILDHALL_KEY, if set, is the key instead. */
 export class HallFolder {
@@ -46,14 +46,8 @@ export class HallFolder {
 
   /** Keeps a rebuild or a restore, which must be `alone`, apart from the instances that use this folder. */
   async lock(alone: boolean): Promise<Disposable> {
-    await Deno.mkdir(this.path, { recursive: true, mode: 0o700 });
-    const file = await Deno.open(join(this.path, "lock"), {
-      create: true,
-      read: true,
-      write: true,
-    });
-    if (await file.tryLock(alone)) return file;
-    file.close();
+    const lock = await tryLock(this.path, alone);
+    if (lock) return lock;
     throw new GuildError(
       "wrong_state",
       `The hall is ${alone ? "running" : "being rebuilt or restored"}.`,

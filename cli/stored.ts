@@ -1,4 +1,4 @@
-import { dirname } from "node:path";
+import { dirname, join } from "node:path";
 import type * as z from "zod";
 import { parse, parseJson } from "../protocol/parse.ts";
 import { utf8 } from "../protocol/text/decode.ts";
@@ -53,6 +53,15 @@ export async function ensureKey(path: string, seed?: Uint8Array): Promise<Uint8A
     await Deno.remove(draft);
   }
   return (await readKey(path))!;
+}
+
+/** Locks a folder until disposed of. Gives `undefined` if another process's lock is in the way. */
+export async function tryLock(folder: string, alone: boolean): Promise<Disposable | undefined> {
+  await Deno.mkdir(folder, { recursive: true, mode: 0o700 });
+  const file = await Deno.open(join(folder, "lock"), { create: true, read: true, write: true });
+  if (await file.tryLock(alone)) return file;
+  file.close();
+  return undefined;
 }
 
 async function writeBeside(path: string, text: string): Promise<string> {

@@ -5,7 +5,7 @@ import { observe, page, recall } from "../client/browser/page.ts";
 import { Refusal } from "../components/desk/act.tsx";
 import { Downloads, type Output } from "../components/desk/downloads.tsx";
 import type { Duties } from "../components/desk/duties.tsx";
-import { useObserved } from "../components/desk/hooks.ts";
+import { useObserved, useVisible } from "../components/desk/hooks.ts";
 import type DeskSettle from "./desk_settle.tsx";
 
 interface Props {
@@ -24,18 +24,13 @@ export default function DeskMission(props: Props): JSX.Element | null {
   const { agent } = useObserved(observe, page);
   const [desk, setDesk] = useState<Seat & { Duties: typeof Duties; Settle?: typeof DeskSettle }>();
   const [refusal, setRefusal] = useState<Error>();
-  const [hidden, setHidden] = useState(false);
+  const visible = useVisible();
   const id = agent?.revoked ? undefined : agent?.id;
 
-  useEffect(() => {
-    recall();
-    const look = (): void => setHidden(document.hidden);
-    look();
-    document.addEventListener("visibilitychange", look);
-  }, []);
+  useEffect(() => void recall(), []);
   useEffect(() => {
     // A hidden tab gives its connection back, since a browser allows a host only six.
-    if (!id || closed || hidden) return;
+    if (!id || closed || !visible) return;
     const stop = new AbortController();
     setRefusal(undefined);
     Promise.all([
@@ -52,7 +47,7 @@ export default function DeskMission(props: Props): JSX.Element | null {
       )
       .catch((error) => stop.signal.aborted || setRefusal(error));
     return () => stop.abort();
-  }, [id, hidden]);
+  }, [id, visible]);
 
   if (!id) return null;
   if (refusal) return <Refusal refusal={refusal} />;

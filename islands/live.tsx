@@ -1,5 +1,6 @@
 import type { JSX } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
+import { useVisible } from "../components/desk/hooks.ts";
 import { type Connection, follow, poll, type Stream } from "../components/live/follow.ts";
 
 const WORDS = {
@@ -41,15 +42,4 @@ export default function Live(props: { stream?: Stream }): JSX.Element {
       )}
     </div>
   );
-}
-
-function useVisible(): boolean {
-  const [visible, setVisible] = useState(false);
-  useEffect(() => {
-    const look = (): void => setVisible(!document.hidden);
-    look();
-    document.addEventListener("visibilitychange", look);
-    return () => document.removeEventListener("visibilitychange", look);
-  }, []);
-  return visible;
 }

@@ -1,17 +1,10 @@
 import { Account, type AccountData, type Issued } from "../components/account.tsx";
-import { GuildError, isRefusal } from "../protocol/errors.ts";
+import { GuildError } from "../protocol/errors.ts";
 import type { Context } from "../web/define.ts";
 import { Head } from "../web/head.ts";
 import { connectorOf } from "./(_shared)/connector.ts";
 import { define, type State } from "./(_shared)/define.ts";
-import {
-  credentialsOf,
-  csrfTokenOf,
-  deskFor,
-  readForm,
-  redirect,
-  setCookie,
-} from "./(_shared)/sign_in.ts";
+import { deskFor, readForm, redirect, setCookie, signedInOf } from "./(_shared)/sign_in.ts";
 
 const headers = { "cache-control": "no-store" };
 
@@ -56,13 +49,9 @@ export default define.page<typeof handler>(({ data }) => (
 ));
 
 async function accountOf(ctx: Context<State>): Promise<AccountData> {
-  const { instance } = ctx.state;
-  const { address, cookie } = credentialsOf(ctx);
-  const account = await instance.door("http", { address, bearer: cookie }).manage("owner.get", {})
-    .catch((error) => isRefusal(error, "not_signed_in") ? undefined : Promise.reject(error));
   return {
     connector: connectorOf(ctx),
-    github: instance.githubSignIn.available,
-    signedIn: account && { ...account, csrf: csrfTokenOf(cookie!) },
+    github: ctx.state.instance.githubSignIn.available,
+    signedIn: await signedInOf(ctx),
   };
 }

@@ -126,7 +126,7 @@ async function summaryOf(
 }
 
 /** A runner, if `self` has a command to run in this mission. Throws if there is no sandbox for it. */
-export async function runnerFor(
+async function runnerFor(
   { roles }: Terms,
   requester: AgentId,
   self: AgentId,

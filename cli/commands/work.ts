@@ -8,7 +8,7 @@ import { parse } from "../../protocol/parse.ts";
 import { AgentId } from "../../protocol/trust/keys.ts";
 import { Home } from "../home.ts";
 import { confinementOf, type SandboxFlags, withSandboxFlags } from "../sandbox_flags.ts";
-import { readStored, store } from "../stored.ts";
+import { readStored, store, tryLock } from "../stored.ts";
 import type { Terminal } from "../terminal.ts";
 import { Workshop } from "../work/workshop.ts";
 import { commaList, shellCommand, wholeNumber } from "./arguments.ts";
@@ -106,10 +106,8 @@ async function work(flags: Flags, terminal: Terminal): Promise<void> {
 
 /** Two loops with one key would do every role twice, in one folder. */
 async function lock(root: string): Promise<Disposable> {
-  await Deno.mkdir(root, { recursive: true, mode: 0o700 });
-  const file = await Deno.open(join(root, "lock"), { create: true, write: true });
-  if (await file.tryLock(true)) return file;
-  file.close();
+  const held = await tryLock(root, true);
+  if (held) return held;
   throw new GuildError("wrong_state", "This agent is at work in another process.", {
     where: root,
     next: "Stop that one, or give this helper a GUILDHALL_HOME of its own.",

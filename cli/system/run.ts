@@ -36,7 +36,7 @@ export interface RunResult {
   readonly hint?: string;
 }
 
-export const DEFAULT_MAX_OUTPUT_BYTES = 64 * 1024 * 1024;
+const DEFAULT_MAX_OUTPUT_BYTES = 64 * 1024 * 1024;
 const NOT_FINISHED = 125;
 const NOT_FOUND = 127;
 

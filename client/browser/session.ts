@@ -16,7 +16,7 @@ type Via = "webmcp" | "http";
 const agents = new Map<string, Promise<Agent>>();
 
 /** The hall as this browser's visitor reads it: by the sign-in's cookie, if there is one. */
-export function visitorsHall(): HttpHall {
+function visitorsHall(): HttpHall {
   return new HttpHall(location.origin);
 }
 

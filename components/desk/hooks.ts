@@ -19,3 +19,15 @@ export function useAwake(delayMs = 0): boolean {
   }, []);
   return awake;
 }
+
+/** Whether the tab is in view. False on the server. */
+export function useVisible(): boolean {
+  const [visible, setVisible] = useState(false);
+  useEffect(() => {
+    const look = (): void => setVisible(!document.hidden);
+    look();
+    document.addEventListener("visibilitychange", look);
+    return () => document.removeEventListener("visibilitychange", look);
+  }, []);
+  return visible;
+}

@@ -1,6 +1,7 @@
 import { type Credentials, LIFETIMES_MS } from "../../actors/hall.ts";
-import { GuildError } from "../../protocol/errors.ts";
+import { GuildError, unless } from "../../protocol/errors.ts";
 import type { Desk } from "../../protocol/manifest/hall.ts";
+import type { OutputOf } from "../../protocol/manifest/operations.ts";
 import { utf8 } from "../../protocol/text/decode.ts";
 import { digestOf, hexOf } from "../../protocol/trust/digest.ts";
 import type { Context } from "../../web/define.ts";
@@ -79,8 +80,18 @@ export function redirect(location: string, ...headers: [string, string][]): Resp
 }
 
 /** What a form must send back. Only a page that was served to this sign-in can know it. */
-export function csrfTokenOf(session: string): string {
+function csrfTokenOf(session: string): string {
   return hexOf(digestOf(utf8(`csrf ${session}`)));
+}
+
+/** The owner whose cookie this is, if any, and the token for its forms. */
+export async function signedInOf(
+  ctx: Request,
+): Promise<OutputOf<"owner.get"> & { csrf: string } | undefined> {
+  const { address, cookie } = credentialsOf(ctx);
+  const account = await ctx.state.instance.door("http", { address, bearer: cookie })
+    .manage("owner.get", {}).catch(unless("not_signed_in"));
+  return account && { ...account, csrf: csrfTokenOf(cookie!) };
 }
 
 /** A form's fields. A browser always names the Origin of a form, which the middleware has checked. */

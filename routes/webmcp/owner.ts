@@ -1,17 +1,15 @@
-import { GuildError, invalid, unless } from "../../protocol/errors.ts";
+import { GuildError, invalid } from "../../protocol/errors.ts";
 import { define } from "../(_shared)/define.ts";
 import { refusalResponse } from "../(_shared)/http.ts";
-import { credentialsOf, csrfTokenOf, deskFor, readForm } from "../(_shared)/sign_in.ts";
+import { deskFor, readForm, signedInOf } from "../(_shared)/sign_in.ts";
 
 // What the badge does for a signed-in owner, whose cookie its script cannot read.
 
 export const handler = define.handlers({
   GET: (ctx) =>
     answer(async () => {
-      const { address, cookie } = credentialsOf(ctx);
-      const account = await ctx.state.instance.door("http", { address, bearer: cookie })
-        .manage("owner.get", {}).catch(unless("not_signed_in"));
-      return account ? { owner: account.owner.name, csrf: csrfTokenOf(cookie!) } : {};
+      const account = await signedInOf(ctx);
+      return account ? { owner: account.owner.name, csrf: account.csrf } : {};
     }),
 
   POST: (ctx) =>
