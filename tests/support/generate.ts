@@ -153,11 +153,15 @@ function reference() {
     Object.entries(all).map((
       [name, { path, summary }],
     ) => [code(name), code(`${method} ${path}`), summary]);
+  const inLargestUnit = (value, units) => {
+    const [unit, size] = Object.entries(units).find(([, size]) => value % size === 0);
+    return `${(value / size).toLocaleString("en")} ${unit}`;
+  };
   const amount = (name, value) =>
     name.endsWith("Ms")
-      ? `${value / 1000} s`
+      ? inLargestUnit(value, { days: 86_400_000, min: 60_000, s: 1000, ms: 1 })
       : name.endsWith("Bytes")
-      ? `${(value / 1024).toLocaleString("en")} KiB`
+      ? inLargestUnit(value, { MiB: 2 ** 20, KiB: 2 ** 10, bytes: 1 })
       : value.toLocaleString("en");
   return [
     "# Reference",
