@@ -21,10 +21,10 @@ const blocksOf = (text, language) =>
 
 const [opening, tryIt, hire] = ["Guildhall", "Try it", "Hire and help"]
   .map((title) => sections.get(title) ?? assert.fail(`The README has no section "${title}".`));
-const [install, serve, test] = blocksOf(opening, "sh");
+const [serve, test, install] = blocksOf(opening, "sh");
 assert.match(test, /^npx -y deno@[\d.]+ task test\n$/, "Only the tests may be left out.");
 assert.deepEqual(
-  [install, serve, test, ...blocksOf(tryIt + hire, "sh")],
+  [serve, test, install, ...blocksOf(tryIt + hire, "sh")],
   [...readme.matchAll(/^```(?!yaml)\w+\n(.*?)^```/gms)].map(([, body]) => body),
   "The README has a block that this check would not run.",
 );

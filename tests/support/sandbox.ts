@@ -1,10 +1,13 @@
 /** Whether bubblewrap is installed and allowed to make its namespaces. */
 export const hasBubblewrap: boolean = await bubblewrapWorks();
 
-/** `Deno.test`, for a test that needs bubblewrap. Without it, the name says that it skipped. */
+/**
+ * `Deno.test`, for a test that needs bubblewrap. Without it the name says that it skipped, unless
+ * `$GUILDHALL_NO_SKIP` is set, and then it fails.
+ */
 export function sandboxTest(name: string, fn: (t: Deno.TestContext) => Promise<void>): void {
-  const suffix = hasBubblewrap ? "" : " (skipped: no working bubblewrap)";
-  Deno.test({ name: name + suffix, ignore: !hasBubblewrap, fn });
+  const ignore = !hasBubblewrap && !Deno.env.get("GUILDHALL_NO_SKIP");
+  Deno.test({ name: ignore ? `${name} (skipped: no working bubblewrap)` : name, ignore, fn });
 }
 
 // Asks bubblewrap itself: if our own probe broke, every test of it would skip in silence.
