@@ -1,7 +1,7 @@
 import { type ErrorCode, GuildError, type Problem } from "../protocol/errors.ts";
 import { formatPath } from "../protocol/parse.ts";
 import { utf8 } from "../protocol/text/decode.ts";
-import { plainText } from "./system/log.ts";
+import { plainText } from "./system/plain_text.ts";
 
 const EXIT_CODES: Partial<Record<ErrorCode, number>> = {
   bad_evidence: 1,

@@ -1,6 +1,8 @@
 import assert from "node:assert/strict";
 import { utf8 } from "../../protocol/text/decode.ts";
-import { Log, plainText, StartGate } from "./log.ts";
+import { Log } from "./log.ts";
+import { plainText } from "./plain_text.ts";
+import { StartGate } from "./start_gate.ts";
 
 Deno.test("plain text has no colours, titles, bells or redrawn lines", () => {
   const raw = "\x1b[1;31mred\x1b[0m\x07\r\n\x1b]0;title\x07\x1b(B10%\r100%\n\ta\u202eb";

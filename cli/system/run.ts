@@ -1,10 +1,11 @@
 import { relative, resolve } from "node:path";
 import { utf8 } from "../../protocol/text/decode.ts";
 import { bubblewrapLaunch, type Job, missingProgramHint } from "./bubblewrap.ts";
-import { Log, StartGate } from "./log.ts";
+import { Log } from "./log.ts";
 import { entryAt, isWithin, realPath } from "./paths.ts";
 import { type Launch, superviseTree } from "./process_tree.ts";
 import type { Sandbox } from "./sandbox.ts";
+import { StartGate } from "./start_gate.ts";
 
 export interface RunOptions {
   /** Run by `sh -c`, with no input. */
