@@ -18,6 +18,7 @@ import { canonical } from "../protocol/trust/canonical.ts";
 import { Digest, digestOfFile } from "../protocol/trust/digest.ts";
 import { type Files, NO_FILES, openSource } from "./files.ts";
 import { Parcel } from "./parcel.ts";
+import { type PublishedFolder, publishedOf } from "./published.ts";
 import { usableDeclaration } from "./settlement/declarations.ts";
 
 const SUBJECT = "The mission";
@@ -29,7 +30,9 @@ export interface Prepared {
   readonly posting: Posting;
   readonly terms: Terms;
   readonly parcel: Parcel;
-  /** What was left out of its folders, and why. */
+  /** What each folder input makes public. */
+  readonly published: PublishedFolder[];
+  /** What in its folders looks private, and then what was left out of them, and why. */
   readonly warnings: string[];
   /** Whether it names a sample that is hidden here, so that it can be checked but not posted. */
   readonly partial: boolean;
@@ -48,7 +51,7 @@ export async function prepare(data: unknown, files: Files = NO_FILES): Promise<P
   await reader.declarations(mission);
   if (mission.settlement && reader.problems.length > 0) throw invalid(SUBJECT, reader.problems);
   const posting = postingOf(mission, { inputs, sealed: reader.sealed });
-  const { parcel, problems, warnings } = reader;
+  const { parcel, problems, published, warnings } = reader;
 
   // Its prose is scanned field by field instead, which places each hit.
   const text = { name: "the mission's text", bytes: utf8(canonical(posting)), public: [] };
@@ -63,6 +66,7 @@ export async function prepare(data: unknown, files: Files = NO_FILES): Promise<P
     posting,
     terms,
     parcel,
+    published,
     warnings,
     partial: reader.sealed.some(({ file }) => file === HIDDEN),
   };
@@ -71,6 +75,7 @@ export async function prepare(data: unknown, files: Files = NO_FILES): Promise<P
 class Reader {
   readonly parcel = new Parcel();
   readonly problems: Problem[] = [];
+  readonly published: PublishedFolder[] = [];
   readonly warnings: string[] = [];
   readonly sealed: Posting["sealed"] = [];
 
@@ -101,6 +106,10 @@ class Reader {
     if (opened.files.length === 0) {
       throw refusal("is a folder with no files that are not ignored or excluded; name another");
     }
+    const path = typeof source === "string" ? source : "path" in source ? source.path : source.name;
+    const { folder, warning } = publishedOf(opened, path);
+    this.published.push(folder);
+    if (warning) this.warnings.unshift(warning);
     this.warnings.push(
       ...opened.skipped.map(({ path, why }) => `${opened.name}/${path} is left out: ${why}.`),
     );

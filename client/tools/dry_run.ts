@@ -9,13 +9,14 @@ import { nextIn } from "./steps.ts";
 export const DRY_RUN: Implementations<keyof typeof DRY_RUN_TOOLS> = {
   async guild_check_mission(input, call) {
     call.costly?.charge();
-    const { posting, terms, warnings } = await prepareGiven(input, call);
+    const { posting, terms, published, warnings } = await prepareGiven(input, call);
     return {
       valid: true,
       roles: posting.roles.map(({ name, points }) => ({ role: name, points })),
       work: formatDuration(posting.time.workMs),
       presign: posting.presign,
       settlement: terms.settlement && explain(terms.settlement),
+      publishedFolders: published,
       warnings,
       next: call.door === "mcp" ? [] : [{ tool: "guild_post_mission" }],
     };

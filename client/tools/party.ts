@@ -21,6 +21,7 @@ export const PARTY: Implementations<keyof typeof PARTY_TOOLS> = {
       activeHelpers: (await agent.hall.query("mission.helpers", { mission })).roles,
       presigned: prepared.terms.presign,
       settlement: prepared.terms.settlement && explain(prepared.terms.settlement),
+      publishedFolders: prepared.published,
       warnings: prepared.warnings,
       next: nextIn(call.door, mission, next, false),
     };
