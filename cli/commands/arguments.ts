@@ -16,7 +16,7 @@ export function commaList(text: string): string[] {
 
 export function shellCommand(text: string): string {
   if (text.trim() !== "") return text;
-  throw new InvalidArgumentError("Give a command for the shell, such as a script's whole path.");
+  throw new InvalidArgumentError("Give a command for the shell, such as ./script.sh.");
 }
 
 export function lengthOfTime(text: string): number {

@@ -13,6 +13,7 @@ import { defaultOut, followAloud, saveOutputs } from "../following.ts";
 import { confinementOf, type SandboxFlags, withSandboxFlags } from "../sandbox_flags.ts";
 import type { Terminal } from "../terminal.ts";
 import { throwawayHall } from "../throwaway.ts";
+import { readied } from "../work/readiness.ts";
 import { commandRunner } from "../work/runner.ts";
 import { scratch } from "../work/scratch.ts";
 import { Workshop } from "../work/workshop.ts";
@@ -71,6 +72,7 @@ async function tryMission(file: string, flags: Flags, terminal: Terminal): Promi
   const prepared = await prepare(mission, files);
   const confinement = await confinementOf(flags);
   const report = (line: string): void => terminal.progress(line);
+  const setup = await readied({ command: flags.run, sandbox: confinement.sandbox }, report);
   if (flags.out) await Deno.mkdir(flags.out, { recursive: true });
 
   await using folder = await scratch();
@@ -78,12 +80,7 @@ async function tryMission(file: string, flags: Flags, terminal: Terminal): Promi
   const requester = await hall.enter("Requester");
   const helper = await hall.enter("Helper", prepared.posting.roles.flatMap(({ skills }) => skills));
   const moves = await Moves.in(requester, (await requester.post(prepared)).mission);
-  const { perform } = new Workshop({
-    ...confinement,
-    root: folder.path,
-    command: flags.run,
-    report,
-  });
+  const { perform } = new Workshop({ ...confinement, ...setup, root: folder.path, report });
   const limits = { rolesAtOnce: LIMITS.roles, rolesADay: LIMITS.roles };
 
   const ended = new AbortController();

@@ -10,6 +10,7 @@ import { Home } from "../home.ts";
 import { confinementOf, type SandboxFlags, withSandboxFlags } from "../sandbox_flags.ts";
 import { readStored, store, tryLock } from "../stored.ts";
 import type { Terminal } from "../terminal.ts";
+import { readied } from "../work/readiness.ts";
 import { Workshop } from "../work/workshop.ts";
 import { commaList, shellCommand, wholeNumber } from "./arguments.ts";
 
@@ -69,12 +70,9 @@ async function work(flags: Flags, terminal: Terminal): Promise<void> {
   const root = join(home.folder, "work");
   using _lock = await lock(root);
   const report = (line: string): void => terminal.progress(line);
-  const workshop = new Workshop({
-    ...await confinementOf(flags),
-    root,
-    command: flags.run,
-    report,
-  });
+  const confinement = await confinementOf(flags);
+  const setup = await readied({ command: flags.run, sandbox: confinement.sandbox }, report);
+  const workshop = new Workshop({ ...confinement, ...setup, root, report });
   const tally = join(root, "taken.json");
 
   report(`Looking for ${skills.join(", ")} from ${[from].flat().join(", ")}.`);
