@@ -19,7 +19,7 @@ import type { Terminal } from "./terminal.ts";
 export interface Following extends Pick<FollowOptions, "runner" | "onDuty"> {
   /** Where to save. Default: a folder named for the mission. */
   readonly out?: string;
-  /** What to save beside the outputs. A hall that is about to vanish leaves the whole dossier. */
+  /** What must be saved beside the outputs. A receipt comes with the dossier, if that can be had. */
   readonly evidence: "receipt" | "dossier";
   readonly signal: AbortSignal;
   /** Where the hall's checkpoints are kept, if the hall will last. */
@@ -27,6 +27,8 @@ export interface Following extends Pick<FollowOptions, "runner" | "onDuty"> {
   /** What to say of steps that were left out of the mission as it was posted. */
   readonly leftOut?: { readonly settlement: object; readonly lines: readonly string[] };
 }
+
+type Pieces = Iterable<string> | AsyncIterable<string>;
 
 export function defaultOut(mission: string): string {
   return join("guildhall-out", mission);
@@ -74,13 +76,25 @@ export async function followAloud(
     // The checkpoint that is kept then covers this receipt, so the hall cannot drop it unseen.
     await witnessReceipt(agent.hall, agent.info.key, options.memory, id, envelope);
   }
-  const taken = Object.keys(saved).some((name) => name.toLowerCase() === `${evidence}.json`);
-  const path = join(out, taken ? `${id}.${evidence}.json` : `${evidence}.json`);
   await Deno.mkdir(out, { recursive: true });
-  const pieces = evidence === "dossier"
-    ? dossierText(agent.hall, id)
-    : [`${JSON.stringify(envelope, null, 2)}\n`];
-  await Deno.writeFile(path, ReadableStream.from(pieces).pipeThrough(new TextEncoderStream()));
+  const kept: Partial<Record<Following["evidence"], string>> = {};
+  const keep = async (kind: Following["evidence"], text: Pieces): Promise<void> => {
+    const taken = Object.keys(saved).some((name) => name.toLowerCase() === `${kind}.json`);
+    const path = join(out, taken ? `${id}.${kind}.json` : `${kind}.json`);
+    await writeWhole(path, text);
+    kept[kind] = path;
+  };
+  if (evidence === "receipt") await keep("receipt", [`${JSON.stringify(envelope, null, 2)}\n`]);
+  try {
+    await keep("dossier", dossierText(agent.hall, id));
+  } catch (error) {
+    // A hall that is about to vanish cannot be asked again.
+    if (evidence === "dossier") throw error;
+    terminal.progress(
+      `The dossier was not saved: ${error instanceof Error ? error.message : error}\n` +
+        `Get it later with: guildhall export ${id} > ${id}.dossier.json`,
+    );
+  }
 
   const { outcome, ending, pact, roles, settlement } = receipt.predicate;
   terminal.answer(
@@ -92,15 +106,27 @@ export async function followAloud(
       roles,
       settlement: settlement ?? options.leftOut?.settlement,
       outputs: saved,
-      [evidence]: path,
+      ...kept,
     },
     [
       ...receiptLines(receipt, names.of),
       ...options.leftOut?.lines ?? [],
-      `Saved: ${[...Object.values(saved), path].join(", ")}`,
+      `Saved: ${[...Object.values(saved), ...Object.values(kept)].join(", ")}`,
     ],
     outcome === "completed",
   );
+}
+
+/** Text that breaks off leaves no half of a file, and spoils no earlier one. */
+async function writeWhole(path: string, text: Pieces): Promise<void> {
+  const draft = `${path}.${crypto.randomUUID()}.tmp`;
+  try {
+    await Deno.writeFile(draft, ReadableStream.from(text).pipeThrough(new TextEncoderStream()));
+    await Deno.rename(draft, path);
+  } catch (error) {
+    await Deno.remove(draft).catch(() => {});
+    throw error;
+  }
 }
 
 /** Writes a role's outputs, but for removed ones, into `folder`, and gives their paths by name. */

@@ -4,17 +4,32 @@ import { readSetting } from "../settings/read.ts";
 import type { Chosen } from "../settings/table.ts";
 import { Home } from "./home.ts";
 import { ensureKey, readKey, tryLock } from "./stored.ts";
+import { entryAt } from "./system/paths.ts";
+
+/** Where `deno task dev` keeps its hall. */
+const DEV_FOLDER = "data";
+const STORE = "hall.kv";
 
 /** Where a hall keeps its key and its store. $GUILDHALL_KEY, if set, is the key instead. */
 export class HallFolder {
   readonly path: string;
+  readonly #isDefault: boolean;
 
   constructor(given: string | undefined) {
-    this.path = resolve(given ?? fromEnvironment("data") ?? join(new Home().folder, "hall"));
+    const named = given ?? fromEnvironment("data");
+    this.#isDefault = named === undefined;
+    this.path = resolve(named ?? join(new Home().folder, "hall"));
+  }
+
+  /** What to tell a user who named no folder, if the default has no hall and ./data has one. */
+  get likelierHall(): string | undefined {
+    return this.#isDefault && !entryAt(this.kv) && entryAt(join(DEV_FOLDER, STORE))
+      ? `There is a hall in ./${DEV_FOLDER}. To use that one, add --data ${DEV_FOLDER}`
+      : undefined;
   }
 
   get kv(): string {
-    return join(this.path, "hall.kv");
+    return join(this.path, STORE);
   }
 
   get keyPath(): string {
@@ -36,7 +51,7 @@ export class HallFolder {
   async expectStore(): Promise<void> {
     if (await this.hasStore()) return;
     throw new GuildError("not_found", `There is no hall's store in ${this.path}.`, {
-      next: "Name the hall's folder with --data, or its server with --kv.",
+      next: this.likelierHall ?? "Name the hall's folder with --data, or its server with --kv.",
     });
   }
 
@@ -70,7 +85,8 @@ export class HallFolder {
 
   #noKey(): GuildError {
     return new GuildError("not_operator", `There is no hall's key in ${this.path}.`, {
-      next: "Name the hall's folder with --data, restore its hall.jwk, or set GUILDHALL_KEY.",
+      next: this.likelierHall ??
+        "Name the hall's folder with --data, restore its hall.jwk, or set GUILDHALL_KEY.",
     });
   }
 }

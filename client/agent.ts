@@ -73,7 +73,8 @@ export class Agent {
         "wrong_hall",
         `The hall's key is ${info.key}, not the pinned ${options.hallKey}.`,
         {
-          next: "If its operator really replaced the hall, join it again with --repin.",
+          next: "Most likely the hall was started from another data folder: start it with the " +
+            "same --data as before. If its operator really replaced it, join it again with --repin.",
         },
       );
     }

@@ -2,10 +2,12 @@ import type { Command } from "commander";
 import { auditLog, witnessReceipt } from "../../client/log.ts";
 import { declaredAt } from "../../client/settlement/declarations.ts";
 import { GuildError } from "../../protocol/errors.ts";
-import { parse } from "../../protocol/parse.ts";
+import { parse, parseJson } from "../../protocol/parse.ts";
 import { type Audit, audit, type Flaw } from "../../protocol/receipt/audit.ts";
 import { dossierText } from "../../protocol/receipt/dossier.ts";
+import { openReceipt } from "../../protocol/receipt/receipt.ts";
 import { AgentId, shortId } from "../../protocol/trust/keys.ts";
+import { Envelope } from "../../protocol/trust/signing.ts";
 import { readFile } from "../disk_files.ts";
 import { Home } from "../home.ts";
 import { receiptLines } from "../receipt_text.ts";
@@ -59,14 +61,31 @@ async function auditFile(
   terminal: Terminal,
 ): Promise<void> {
   const home = new Home();
-  const result = await audit(await readFile(file, DOSSIER_BYTES), {
+  const bytes = await readFile(file, DOSSIER_BYTES);
+  const result = await audit(bytes, {
     hallKey,
     keyAt: online ? async (site) => (await declaredAt(site)).key : undefined,
     kept: async ({ hall, mission }) => (
       { acknowledgements: await home.kept(mission), checkpoint: await home.lastCheckpoint(hall) }
     ),
   });
+  const mission = result.verdict === "fail" && missionOfReceipt(bytes);
+  if (mission) {
+    throw new GuildError("invalid_input", `${file} is a receipt, and an audit needs the dossier.`, {
+      where: file,
+      next: "Audit the dossier.json that was saved beside it, or get one with: " +
+        `guildhall export ${mission} > dossier.json`,
+    });
+  }
   terminal.answer(result, accountOf(result), result.verdict === "pass");
+}
+
+function missionOfReceipt(bytes: Uint8Array): string | undefined {
+  try {
+    return openReceipt(Envelope.parse(parseJson(bytes, "The file"))).predicate.mission;
+  } catch {
+    return undefined;
+  }
 }
 
 async function auditWholeLog(hallKey: AgentId | undefined, terminal: Terminal): Promise<void> {

@@ -9,6 +9,7 @@ import { explain } from "../../protocol/settlement/ladder.ts";
 import { formatDuration } from "../../protocol/text/duration.ts";
 import { suggest } from "../../protocol/text/suggest.ts";
 import { prepareFile, readFile } from "../disk_files.ts";
+import { publishedLines } from "../published_text.ts";
 import type { Terminal } from "../terminal.ts";
 import { commaList, pairs } from "./arguments.ts";
 
@@ -19,8 +20,9 @@ export function checkCommand(program: Command, terminal: Terminal): void {
     .argument("[outputs...]", "each as NAME=PATH")
     .option("--public <email,phone>", "declare such data in the outputs to be public", commaList)
     .action(async (file: string, given: string[], flags: { public?: string[] }) => {
-      const { posting, terms, parcel, warnings } = await prepareFile(file);
-      for (const warning of warnings) terminal.progress(warning);
+      const prepared = await prepareFile(file);
+      for (const line of publishedLines(prepared)) terminal.progress(line);
+      const { posting, terms, parcel, published } = prepared;
       const names = posting.roles.flatMap(({ outputs }) => outputs.map(({ name }) => name));
       const declared = inheritedPublic(posting, parse(PublicKinds, flags.public ?? [], "--public"));
       const outputs = [];
@@ -47,7 +49,7 @@ export function checkCommand(program: Command, terminal: Terminal): void {
         { ...terms.settlement, explanation: explain(terms.settlement) };
       const passed = !results.some(({ status }) => status === "fail");
       terminal.answer(
-        { valid: true, passed, title: posting.title, roles, settlement, results },
+        { valid: true, passed, title: posting.title, roles, published, settlement, results },
         results.length > 0
           ? results.flatMap(resultLines)
           : [`"${posting.title}" is valid.`, ...outline, ...settlement?.explanation ?? []],

@@ -11,11 +11,13 @@ import type { AgentId } from "../../protocol/trust/keys.ts";
 import { overridden, readMission } from "../disk_files.ts";
 import { followAloud } from "../following.ts";
 import { Home } from "../home.ts";
+import { publishedLines } from "../published_text.ts";
 import { confinementOf, type SandboxFlags, withSandboxFlags } from "../sandbox_flags.ts";
 import type { Terminal } from "../terminal.ts";
 import { commandRunner } from "../work/runner.ts";
 
-export const OUT_HELP = "where to save accepted outputs (default: guildhall-out/ID)";
+export const OUT_HELP =
+  "where to save accepted outputs and the dossier (default: guildhall-out/ID)";
 
 interface Flags extends SandboxFlags {
   out?: string;
@@ -64,7 +66,7 @@ async function post(file: string, flags: Flags, terminal: Terminal): Promise<voi
   }
   const { data, files } = await readMission(file);
   const prepared = await prepare(flags.wait ? data : overridden(data, { presign: true }), files);
-  for (const warning of prepared.warnings) terminal.progress(warning);
+  for (const line of publishedLines(prepared)) terminal.progress(line);
   const { terms } = prepared;
   const agent = await new Home().agent(terminal, flags.wait);
   // What would stop the wait is found out now, while nothing is posted.

@@ -55,6 +55,9 @@ async function serve(flags: Flags, terminal: Terminal): Promise<void> {
   const { interrupted } = terminal;
   const { chosen, settings } = configure({ flags });
   const folder = new HallFolder(chosen.data);
+  if (!chosen.kv && folder.likelierHall) {
+    terminal.progress(`Making a NEW hall in ${folder.path}. ${folder.likelierHall}`);
+  }
   using _lock = await folder.lock(false);
   const seed = await folder.ensureKey();
   const hall = await createHall({ ...settings, seed, kv: chosen.kv ?? folder.kv });
