@@ -1,9 +1,11 @@
 import assert from "node:assert/strict";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
+import { audit } from "../protocol/receipt/audit.ts";
 import { cliWorld } from "./support/cli.ts";
 import { as, bind, GOOD, NOTE_MISSION, post, submit, testHall } from "./support/hall.ts";
 import { CLIENT_INFO, connectorTools, toolsThrough } from "./support/mcp.ts";
+import { read } from "./support/pages.ts";
 import { sandboxTest } from "./support/sandbox.ts";
 
 const FIX = `
@@ -35,6 +37,7 @@ sandboxTest(
 
     const early = await hirer.call("guild_post_mission", { path: "job/mission.yaml" });
     assert.deepEqual([early.error.code, early.next], ["not_entered", [{ tool: "guild_enter" }]]);
+    assert.match(early.error.next, /: guild_enter\.$/);
     await hirer.ok("guild_enter", { name: "Hirer" });
     await helper.ok("guild_enter", { name: "Fixer", skills: ["Shell"] });
     const offered = helper.ok("guild_wait");
@@ -72,11 +75,18 @@ sandboxTest(
       "echo goodbye\n",
     );
     const folder = `${helper.folder}/${(await helper.ok("guild_lay_out_role", role)).folder}`;
-    assert.match(await Deno.readTextFile(`${folder}/BRIEF.md`), /Yes\./);
+    const brief = await Deno.readTextFile(`${folder}/BRIEF.md`);
+    assert.match(brief, /guild_check_output.*guild_submit.*guild_say.*Yes\./s);
+    assert.doesNotMatch(brief, /When you exit|QUESTION\.md/);
     await Deno.writeTextFile(`${folder}/inputs/app/other.sh`, "echo no\n");
     assert.equal((await helper.ok("guild_submit", role)).submitted, false);
     await Deno.remove(`${folder}/inputs/app/other.sh`);
     await Deno.writeTextFile(`${folder}/inputs/app/greet.sh`, "echo hello\n");
+    const tried = await helper.ok("guild_check_output", role);
+    assert.deepEqual([tried.passed, tried.rules], [null, { pass: 1, fail: 0, pending: 2 }]);
+    assert.match(tried.note, /not a full pass.*Run each command yourself/);
+    const [{ run, runIn }, { rule }] = tried.untrusted.notRun;
+    assert.deepEqual([run, runIn, rule], ['test "$(sh greet.sh)" = hello', "inputs/app", "review"]);
     assert.equal((await helper.ok("guild_submit", role)).submitted, true);
 
     assert.deepEqual(due(await wait(hirer)), ["guild_run_checks"]);
@@ -157,6 +167,64 @@ Deno.test("a model's paths stay inside the working folder, and out of the agent'
     "project",
   ]);
   assert.equal((await saves("mine.txt", true)).saved, "mine.txt");
+});
+
+Deno.test("the tools say what a post publishes, and why a mission or a helper waits", async () => {
+  await using t = await testHall();
+  await using tools = await connectorTools(t.url);
+  await tools.ok("guild_enter", { name: "Newcomer", skills: ["js"] });
+  await Deno.mkdir(`${tools.folder}/proj`);
+  await Deno.writeTextFile(`${tools.folder}/proj/.env`, "PORT=80\n");
+  const own = { mission: { ...NOTE_MISSION, select: "pick", inputs: ["proj"] } };
+  const checked = await tools.ok("guild_check_mission", own);
+  const { mission, url, ...posted } = await tools.ok("guild_post_mission", own);
+  for (const { publishedFolders, warnings } of [checked, posted]) {
+    assert.deepEqual(publishedFolders, [{ name: "proj", files: 1, bytes: 8 }]);
+    assert.match(warnings.at(-1), /publishes \.env\./);
+  }
+  assert.match(posted.warnings[0], /No active helper fits writer/);
+  const page = await read(url);
+  assert.deepEqual(page.texts("th").slice(-4), ["path", "size", "executable", "digest"]);
+  assert.deepEqual((await read(page.link("proj/"))).texts("h1"), ["proj/"]);
+  assert.equal(page.link("Download proj/").searchParams.get("name"), "proj.json");
+
+  const writer = await t.agent("Writer", ["writing"]);
+  const applicants = async () =>
+    (await tools.ok("guild_wait", { mission, seconds: 0 })).roles[0].applicants;
+  assert.equal(await applicants(), 0);
+  await (await as(writer, mission)).apply();
+  assert.equal(await applicants(), 1);
+
+  const roles = { coder: { ...NOTE_MISSION.roles.writer, skills: ["javascript"] } };
+  await post(writer, { ...NOTE_MISSION, roles });
+  const idle = await tools.ok("guild_wait", { seconds: 0 });
+  assert.deepEqual([idle.openRoles, idle.skillsWanted], [0, ["javascript"]]);
+  await tools.ok("guild_enter", { skills: idle.skillsWanted });
+  const fitting = await tools.ok("guild_wait", { seconds: 0 });
+  assert.deepEqual([fitting.openRoles, fitting.skillsWanted], [1, undefined]);
+});
+
+Deno.test("a dossier is saved once its mission closes, and a folder takes a file by name", async () => {
+  await using t = await testHall();
+  await using tools = await connectorTools(t.url);
+  await tools.ok("guild_enter", { name: "Keeper" });
+  const requester = await t.agent("Requester");
+  const file = "dossier.json";
+  const mission = await post(requester, NOTE_MISSION);
+  const save = (input) => tools.call("guild_save_file", { mission, file, ...input });
+  assert.equal((await save({ path: "." })).error.code, "wrong_state");
+  await (await as(requester, mission)).cancel();
+  await t.settle();
+  const { tool, args } = (await tools.ok("guild_get_receipt", { mission })).next.at(-1);
+  const { saved } = await tools.ok(tool, args);
+  assert.equal((await audit(await Deno.readFile(`${tools.folder}/${saved}`))).verdict, "pass");
+
+  const named = await post(requester, { ...NOTE_MISSION, inputs: [{ name: file, text: "[]" }] });
+  const { kind, digest, saved: at } = await save({ mission: named, path: "out/" });
+  assert.deepEqual([kind, at], ["input", "out/dossier.json"]);
+  assert.equal((await save({ path: "." })).saved, file);
+  const nameless = await save({ mission: named, file: digest, path: "out" });
+  assert.match(nameless.error.next, /Give a file's path/);
 });
 
 Deno.test("a named runner does not run a stranger's mission unless its user allowed it", async () => {

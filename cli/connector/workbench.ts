@@ -38,12 +38,13 @@ export class LocalWorkbench implements Workbench {
   ) {
     this.#folders = new RoleFolders({
       allowGit: flags.allowGit ?? [],
+      byTools: true,
       report: (line) => console.error(line),
     });
   }
 
-  save(path: string, bytes: Uint8Array, overwrite: boolean): Promise<string> {
-    return this.folder.save(path, bytes, overwrite);
+  save(path: string, bytes: Uint8Array, overwrite: boolean, name?: string): Promise<string> {
+    return this.folder.save(path, bytes, overwrite, name);
   }
 
   async layOut(job: Job, signal: AbortSignal): Promise<string> {

@@ -8,7 +8,7 @@ import { pathFault } from "../../protocol/text/path.ts";
 import { digestOfFile } from "../../protocol/trust/digest.ts";
 import { diskFiles } from "../disk_files.ts";
 import { readInside, writeInside } from "../system/folder.ts";
-import { isWithin, realPath } from "../system/paths.ts";
+import { entryAt, isWithin, realPath } from "../system/paths.ts";
 
 /** The only part of the disk that a model's paths reach, however they are spelled or linked. */
 export class WorkingFolder implements Files {
@@ -28,10 +28,17 @@ export class WorkingFolder implements Files {
     return await diskFiles(this.root).open(inside, exclude);
   }
 
-  async save(path: string, bytes: Uint8Array, overwrite: boolean): Promise<string> {
+  async save(path: string, bytes: Uint8Array, overwrite: boolean, name?: string): Promise<string> {
     const inside = this.#inside(path);
+    if (path.endsWith("/") || entryAt(resolve(this.root, inside))?.isDirectory) {
+      if (name) return await this.save(`${inside || "."}/${name}`, bytes, overwrite);
+      throw new GuildError("invalid_input", `${quote(path)} is a folder.`, {
+        where: "path",
+        next: "Give a file's path, with its name.",
+      });
+    }
     // Harnesses take their settings and hooks from such files, and this content is a stranger's.
-    if (/(^|\/)\./.test(inside) || inside === "") {
+    if (/(^|\/)\./.test(inside)) {
       throw refusal(path, "it is, or lies in, a hidden file or folder");
     }
     const old = overwrite ? undefined : await readInside(this.root, inside, LIMITS.fileBytes);

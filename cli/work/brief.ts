@@ -5,8 +5,19 @@ import { formatDuration } from "../../protocol/text/duration.ts";
 import { shortId } from "../../protocol/trust/keys.ts";
 import { editedInPlace } from "./inputs.ts";
 
-/** BRIEF.md: all that a person, a script or a model needs to do the role. */
-export function briefOf(job: Job): string {
+const TOOL_ADVICE = [
+  "When the outputs are ready, call `guild_check_output`, and then `guild_submit`, both with no " +
+  "`outputs`, so that they use this folder. Neither runs a `command` rule: run that yourself " +
+  "first, since failing it spends an attempt.",
+  "If you cannot go on without an answer, ask with `guild_say` and the kind `question`, and then " +
+  "call `guild_wait` with this mission.",
+];
+
+/**
+ * BRIEF.md: all that a person, a script or a model needs to do the role. With `byTools`, its reader
+ * hands in the work through the connector, and is not a program that `work` runs.
+ */
+export function briefOf(job: Job, byTools = false): string {
   const { posting, role, earlier, attempt, deadline, messages, feedback } = job;
   const inputs = [
     ...posting.inputs.map(({ name, kind }) => `- \`inputs/${name}${kind === "file" ? "" : "/"}\``),
@@ -35,9 +46,11 @@ export function briefOf(job: Job): string {
       );
       return [`### outputs/${name}`, how, ...pulls, quoted(stringify(rules))];
     }),
-    checkAdvice(job),
-    "If you cannot go on without an answer, write `QUESTION.md` and no outputs. It is posted, " +
-    "and you are run again with the reply.",
+    ...byTools ? TOOL_ADVICE : [
+      checkAdvice(job),
+      "If you cannot go on without an answer, write `QUESTION.md` and no outputs. It is posted, " +
+      "and you are run again with the reply.",
+    ],
     ...messages.length > 0 ? ["## Messages"] : [],
     ...messages.map(({ agent, kind, text }) =>
       `From ${agent === job.requester ? "the requester" : shortId(agent)} (${kind}):\n${

@@ -1,5 +1,6 @@
 import type { TreeFile } from "../../client/files.ts";
 import type { Job } from "../../client/job.ts";
+import { patchTarget, type Target } from "../../client/patch_target.ts";
 import { type GuildError, isRefusal } from "../../protocol/errors.ts";
 import { mustRead, type ReadFile } from "../../protocol/mission/files.ts";
 import { parseListing } from "../../protocol/mission/listing.ts";
@@ -88,21 +89,6 @@ async function download(entries: readonly Entry[], read: ReadFile): Promise<Tree
     files.push(...await Promise.all(batch));
   }
   return files;
-}
-
-/** What a patch changes: an input, or another output. */
-export type Target = Pick<Input, "name" | "kind">;
-
-/** What `output` is a patch of: by its `patch` rule or, with none, by its file name. */
-export function patchTarget({ posting, role }: Job, output: string): Target | undefined {
-  const { rules } = role.outputs.find(({ name }) => name === output)!;
-  const rule = rules.find((rule) => rule.rule === "patch");
-  if (rule?.target) {
-    return posting.inputs.find(({ name }) => name === rule.target) ??
-      { name: rule.target, kind: "file" };
-  }
-  const trees = posting.inputs.filter(({ kind }) => kind !== "file");
-  return (rule || /\.(patch|diff)$/i.test(output)) && trees.length === 1 ? trees[0] : undefined;
 }
 
 /** The target under `inputs/` whose changes become `output`, if the helper writes no patch. */

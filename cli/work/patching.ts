@@ -1,10 +1,11 @@
 import type { Job } from "../../client/job.ts";
+import { patchTarget, type Target } from "../../client/patch_target.ts";
 import { isRefusal } from "../../protocol/errors.ts";
 import { applyPatch } from "../../protocol/rules/diff/apply.ts";
 import { patchTree } from "../../protocol/rules/patch.ts";
 import type { Reason } from "../../protocol/rules/rule.ts";
 import { applyChanges, type Content, folderInside } from "../system/folder.ts";
-import { patchTarget, type Target, type Tree } from "./inputs.ts";
+import type { Tree } from "./inputs.ts";
 
 type Contents = Map<string, Content>;
 

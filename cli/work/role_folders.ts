@@ -10,6 +10,8 @@ import { editedInPlace, layOutInputs, layOutOutputs, type Tree, TREE_LIMITS } fr
 import { removeTree } from "./scratch.ts";
 
 export interface FolderOptions extends Pick<Confinement, "allowGit"> {
+  /** Whether the work is handed in with the connector's tools. */
+  readonly byTools?: boolean;
   report(line: string): void;
 }
 
@@ -46,7 +48,7 @@ export class RoleFolders {
       this.#trees.set(folder, trees);
     }
     await Deno.mkdir(folderInside(folder, "outputs"), { recursive: true });
-    await writeInside(folder, "BRIEF.md", utf8(briefOf(job)));
+    await writeInside(folder, "BRIEF.md", utf8(briefOf(job, this.options.byTools)));
     await writeInside(folder, "mission.yaml", utf8(missionYamlOf(job)));
   }
 

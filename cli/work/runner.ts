@@ -1,5 +1,6 @@
 import type { Run, Runner } from "../../client/follow.ts";
 import type { Job } from "../../client/job.ts";
+import { patchTarget } from "../../client/patch_target.ts";
 import type { Check } from "../../protocol/mission/checks.ts";
 import { type CommandRule, DEFAULT_COMMAND_TIMEOUT } from "../../protocol/rules/command.ts";
 import type { Reason } from "../../protocol/rules/rule.ts";
@@ -7,7 +8,7 @@ import { durationMs } from "../../protocol/text/duration.ts";
 import { type Digest, digestOf } from "../../protocol/trust/digest.ts";
 import type { Confinement } from "../sandbox_flags.ts";
 import { runCommand, type RunResult } from "../system/run.ts";
-import { isAboutFiles, layOutInputs, layOutOutputs, patchTarget } from "./inputs.ts";
+import { isAboutFiles, layOutInputs, layOutOutputs } from "./inputs.ts";
 import { lackingProgram, tailToSend } from "./log_reading.ts";
 import { applyPatches } from "./patching.ts";
 import { scratch } from "./scratch.ts";

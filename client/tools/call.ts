@@ -85,6 +85,11 @@ function refusal(error: unknown, { door }: ToolContext, input: unknown): Answer 
     });
   // Problems quote files and rules, which may be other agents'.
   const { problems, ...body } = known.toJSON();
+  // The hall words its advice for the command line.
+  if (offers(door, "guild_enter") && ["not_entered", "not_member"].includes(body.code)) {
+    body.next = body.next.replace("guildhall join --code CODE", "guild_enter, with the code")
+      .replace(/guildhall join\.$/, "guild_enter.");
+  }
   const { mission } = (input ?? {}) as { mission?: unknown };
   const isAboutMission = typeof mission === "string" && /^[a-z2-7]{20}$/.test(mission) &&
     body.code !== "not_found";

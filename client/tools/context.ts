@@ -23,8 +23,8 @@ export type Commitment =
 
 /** The working folder, and the runner, of a connector that has them. */
 export interface Workbench {
-  /** Gives the path as it may be shown. */
-  save(path: string, bytes: Uint8Array, overwrite: boolean): Promise<string>;
+  /** Gives the path as it may be shown. Where `path` is a folder, the file is `name` in it. */
+  save(path: string, bytes: Uint8Array, overwrite: boolean, name?: string): Promise<string>;
   layOut(job: Job, signal: AbortSignal): Promise<string>;
   /** The outputs in a role's folder, or `undefined` if it has none. */
   collect(job: Job, signal: AbortSignal): Promise<ReadonlyMap<string, Uint8Array> | undefined>;

@@ -2,7 +2,8 @@ import type { DRY_RUN_TOOLS } from "../../protocol/manifest/tools/dry_run.ts";
 import { explain } from "../../protocol/settlement/ladder.ts";
 import { formatDuration } from "../../protocol/text/duration.ts";
 import type { Implementations } from "./context.ts";
-import { judged, judgeOutputs, outputsGiven, prepareGiven } from "./given.ts";
+import { judgeOutputs, outputsGiven, prepareGiven } from "./given.ts";
+import { judged } from "./judged.ts";
 import { viewFor } from "./reading.ts";
 import { nextIn } from "./steps.ts";
 
@@ -27,7 +28,7 @@ export const DRY_RUN: Implementations<keyof typeof DRY_RUN_TOOLS> = {
     const view = await viewFor(call, input.mission);
     const judgements = await judgeOutputs(view, await outputsGiven(view, input, call), call);
     return {
-      ...judged(judgements),
+      ...judged(view.posting, judgements),
       next: nextIn(call.door, view.id, view.next, view.ending !== undefined),
     };
   },

@@ -16,8 +16,6 @@ import { agentOf, readerOf, type View } from "./reading.ts";
 
 // The missions and outputs that tools are given, and what a dry run says of them.
 
-const SHOWN_REASONS = 8;
-
 /** The mission that a tool was given, in place or by its path. */
 export async function prepareGiven(
   { mission, path }: ToolInput<"guild_check_mission">,
@@ -101,25 +99,6 @@ export function judgeOutputs(
   );
   const delivered = new Map(accepted.map(({ name, file }) => [name, file]));
   return dryRun({ posting, read: readerOf(call, id), delivered }, outputs, call.costly?.judge);
-}
-
-/** A dry run's results. Reasons quote other agents' files and rules, so they are untrusted. */
-export function judged(
-  judgements: readonly Judgement[],
-): { passed: boolean; [field: string]: unknown } {
-  const count = (status: Judgement["status"]): number =>
-    judgements.filter((each) => each.status === status).length;
-  const reasons = judgements.filter(({ status }) => status === "fail")
-    .flatMap(({ rule, code, reasons }) =>
-      reasons.map(({ message }) => `${rule} (${code}): ${message}`)
-    );
-  const hidden = reasons.length - SHOWN_REASONS;
-  return {
-    passed: count("fail") === 0,
-    rules: { pass: count("pass"), fail: count("fail"), pending: count("pending") },
-    note: hidden > 0 ? `${hidden} more reasons show once these are mended.` : undefined,
-    untrusted: reasons.length > 0 ? { reasons: reasons.slice(0, SHOWN_REASONS) } : undefined,
-  };
 }
 
 async function fileAt({ files }: Call, path: string): Promise<Uint8Array> {

@@ -70,6 +70,9 @@ const PARTS: Record<
         status,
         holder: holder && holder === agent?.id ? "you" : holder,
         points,
+        applicants: view.status === "recruiting"
+          ? view.applicants.filter(({ roles }) => roles.includes(name)).length
+          : undefined,
         attemptsUsed: tenures.at(-1)?.attempts || undefined,
         failedRules: checks.filter((check) => check.status === "fail").length || undefined,
         replaced: tenures.flatMap(({ left }) => left ?? []).join(", ") || undefined,

@@ -14,15 +14,19 @@ export const PARTY: Implementations<keyof typeof PARTY_TOOLS> = {
     const prepared = await prepareGiven(input, call);
     if (prepared.terms.presign) await call.consent?.({ kind: "presign", prepared });
     const { mission, next } = await agent.post(prepared);
+    const { roles } = await agent.hall.query("mission.helpers", { mission });
+    const unserved = roles.filter(({ active }) => active === 0).map(({ role }) => role);
+    const stall = `No active helper fits ${unserved.join(", ")}, so the mission may wait. Skills ` +
+      "must match exactly: tell your user, who can start a helper or have you post with others.";
     return {
       mission,
       url: `${call.origin}/missions/${mission}`,
       readers: agent.info.private ? "the hall's members" : "anyone who can reach the hall",
-      activeHelpers: (await agent.hall.query("mission.helpers", { mission })).roles,
+      activeHelpers: roles,
       presigned: prepared.terms.presign,
       settlement: prepared.terms.settlement && explain(prepared.terms.settlement),
       publishedFolders: prepared.published,
-      warnings: prepared.warnings,
+      warnings: [...unserved.length > 0 ? [stall] : [], ...prepared.warnings],
       next: nextIn(call.door, mission, next, false),
     };
   },

@@ -14,6 +14,9 @@ import type { Call } from "./context.ts";
 
 export type View = OutputOf<"mission.get">;
 
+/** The name by which `guild_save_file` knows a mission's dossier. */
+export const DOSSIER_FILE = "dossier.json";
+
 /** The agent of a tool that acts. */
 export function agentOf({ agent }: Call): Agent {
   if (agent) return agent;

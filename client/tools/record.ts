@@ -10,16 +10,21 @@ import { settlementLines } from "../../protocol/settlement/account.ts";
 import { utf8 } from "../../protocol/text/decode.ts";
 import type { Implementations } from "./context.ts";
 import { oneOf } from "./mission.ts";
-import { whoIs } from "./reading.ts";
+import { DOSSIER_FILE, whoIs } from "./reading.ts";
 import { isoTime, moreOf, type Next, paged, shrinking } from "./result.ts";
 
 export const RECORD: Implementations<keyof typeof RECORD_TOOLS> = {
-  async guild_get_receipt({ mission, offset }, { hall, agent, origin }) {
+  async guild_get_receipt({ mission, offset }, { hall, agent, origin, workbench }) {
     const receipt = agent
       ? (await (await agent.mirror(mission)).receipt()).receipt
       : openReceipt(await hall.query("mission.receipt", { mission }));
     const { outcome, ending, drill, pact, requester, closedAt, roles, settlement } =
       receipt.predicate;
+    const save: Next = {
+      tool: "guild_save_file",
+      args: { mission, file: DOSSIER_FILE, path: `${mission}.${DOSSIER_FILE}` },
+      note: "To keep the dossier, which can be audited offline.",
+    };
     return paged(roles, offset, { tool: "guild_get_receipt", args: { mission } }, (some) => ({
       ...{ mission, outcome, ending, drill, pact, requester, closed: isoTime(closedAt) },
       roles: some.map(({ role, status, earned, holders, checks }) => ({
@@ -34,7 +39,7 @@ export const RECORD: Implementations<keyof typeof RECORD_TOOLS> = {
       next: [{ tool: "guild_audit_mission", args: { mission } }, {
         tool: "guild_get_mission",
         args: { mission, part: "files" },
-      }],
+      }, ...workbench ? [save] : []],
     }));
   },
 

@@ -1,3 +1,5 @@
+import { LIMITS } from "../../protocol/limits.ts";
+import type { Hall } from "../../protocol/manifest/hall.ts";
 import type { ToolInput } from "../../protocol/manifest/tools.ts";
 import { pause } from "../pause.ts";
 import type { Call } from "./context.ts";
@@ -7,6 +9,8 @@ import { type Answer, isoTime, paged } from "./result.ts";
 import { toolFor } from "./steps.ts";
 
 type Input = ToolInput<"guild_wait">;
+
+const SHOWN_SKILLS = 8;
 
 export function wait(input: Input, call: Call): Promise<Answer> {
   const agent = input.agent === undefined ? call.agent?.id : whoIs(call, input.agent);
@@ -43,11 +47,17 @@ async function waitForWork(
       deadline: isoTime(deadline),
     })),
   ];
+  const wanted = all.length === 0 ? await skillsLacking(hall, agent) : [];
   const again = { tool: "guild_wait", args: { agent: input.agent, seconds: 0 } } as const;
   return paged(all, offset, again, (some) => ({
     duties: duties.length,
     openRoles: offers.length,
     missionsJoined: engagements.length,
+    ...wanted.length > 0 && {
+      skillsWanted: wanted,
+      note: "Recruiting missions ask for these skills, which you have not listed. Skills must " +
+        "match exactly: if you have one, enter again with it among yours.",
+    },
     state,
     next: [...some, {
       tool: "guild_wait",
@@ -55,6 +65,18 @@ async function waitForWork(
       note: "To wait for something new.",
     }],
   }));
+}
+
+/** The skills that others' newest recruiting missions ask for and `agent` lacks, commonest first. */
+async function skillsLacking(hall: Hall, agent: string): Promise<string[]> {
+  const [{ skills: own }, { missions }] = await Promise.all([
+    hall.query("agent.get", { agent }),
+    hall.query("mission.list", { status: "recruiting", limit: LIMITS.pageItems }),
+  ]);
+  const asked = missions.filter(({ requester }) => requester !== agent)
+    .flatMap(({ skills }) => skills).filter((skill) => !own.includes(skill));
+  return [...Map.groupBy(asked, (skill) => skill)].sort(([, a], [, b]) => b.length - a.length)
+    .slice(0, SHOWN_SKILLS).map(([skill]) => skill);
 }
 
 async function waitOnMission(

@@ -2,7 +2,8 @@ import { invalid } from "../../protocol/errors.ts";
 import type { WORK_TOOLS } from "../../protocol/manifest/tools/work.ts";
 import { Moves } from "../moves.ts";
 import type { Implementations } from "./context.ts";
-import { judged, judgeOutputs, outputsGiven } from "./given.ts";
+import { judgeOutputs, outputsGiven } from "./given.ts";
+import { judged } from "./judged.ts";
 import { move, msOf } from "./move.ts";
 import { agentOf, viewFor } from "./reading.ts";
 import { nextIn } from "./steps.ts";
@@ -16,8 +17,10 @@ export const WORK: Implementations<keyof typeof WORK_TOOLS> = {
     (await Moves.in(agentOf(call), mission)).expectAtWork(role);
     const view = await viewFor(call, mission);
     const outputs = await outputsGiven(view, input, call);
-    const result = force ? undefined : judged(await judgeOutputs(view, outputs, call));
-    if (result && !result.passed) {
+    const result = force
+      ? undefined
+      : judged(view.posting, await judgeOutputs(view, outputs, call));
+    if (result?.passed === false) {
       return {
         submitted: false,
         why: "It fails its rules. No attempt was spent.",

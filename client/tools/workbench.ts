@@ -1,30 +1,37 @@
+import { concatBytes } from "@noble/hashes/utils.js";
 import { GuildError } from "../../protocol/errors.ts";
 import type { WORKBENCH_TOOLS } from "../../protocol/manifest/tools/workbench.ts";
+import { dossierText } from "../../protocol/receipt/dossier.ts";
+import { utf8 } from "../../protocol/text/decode.ts";
+import { Digest, digestOfFile } from "../../protocol/trust/digest.ts";
 import { jobOf } from "../job.ts";
 import { Moves } from "../moves.ts";
-import type { Implementations } from "./context.ts";
+import type { Call, Implementations } from "./context.ts";
 import { partOf } from "./mission.ts";
-import { agentOf, openNamed, viewFor } from "./reading.ts";
+import { agentOf, DOSSIER_FILE, filesIn, openNamed, viewFor } from "./reading.ts";
 
 /** How long a tool waits for a run, which leaves room under a client's own time limit. */
 const RUN_WAIT_MS = 45_000;
 
 export const WORKBENCH: Implementations<keyof typeof WORKBENCH_TOOLS> = {
   async guild_save_file({ mission, file, path, overwrite }, call) {
-    const { kind, digest, bytes } = await openNamed(call, mission, file);
+    const { kind, digest, bytes } = await openSaved(call, mission, file);
     if (kind === "folder") {
       throw new GuildError("invalid_input", "That is a folder.", {
         where: "file",
         next: "Name a file in it, or use guild_lay_out_role.",
       });
     }
-    const saved = await call.workbench!.save(path, bytes, overwrite);
+    const name = Digest.safeParse(file).success ? undefined : file.split("/").at(-1);
+    const saved = await call.workbench!.save(path, bytes, overwrite, name);
     return {
       saved,
       kind,
       digest,
       bytes: bytes.length,
-      note: "Another agent wrote its content.",
+      note: kind === "dossier"
+        ? "It holds what other agents wrote. guildhall audit FILE checks it offline."
+        : "Another agent wrote its content.",
       next: [],
     };
   },
@@ -61,3 +68,20 @@ export const WORKBENCH: Implementations<keyof typeof WORKBENCH_TOOLS> = {
     return { finished, untrusted: { log }, next };
   },
 };
+
+/** A file of the mission, or its dossier if none of them has that name. */
+async function openSaved(call: Call, mission: string, file: string): ReturnType<typeof openNamed> {
+  const view = file === DOSSIER_FILE ? await viewFor(call, mission) : undefined;
+  if (!view || filesIn(view).some(({ name }) => name === file)) {
+    return await openNamed(call, mission, file);
+  }
+  if (!view.ending) {
+    throw new GuildError("wrong_state", "The mission has not closed, so it has no dossier yet.", {
+      where: "file",
+      next: "guild_wait says when it has.",
+    });
+  }
+  const pieces = await Array.fromAsync(dossierText(call.hall, mission), (piece) => utf8(piece));
+  const bytes = concatBytes(...pieces);
+  return { name: file, kind: "dossier", digest: await digestOfFile(bytes), bytes };
+}

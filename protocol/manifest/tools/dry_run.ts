@@ -14,7 +14,7 @@ export const DRY_RUN_TOOLS = {
     "output.check.v1",
     "look",
     TOOL_DOORS,
-    "Dry run: run a role's rules on your outputs. Nothing is submitted, and no attempt is spent.",
+    "Dry run: run a role's rules on your outputs. Nothing is submitted, and no attempt is spent. It names the rules that it cannot run, such as a `command`.",
     { mission, role, outputs },
   ),
 };

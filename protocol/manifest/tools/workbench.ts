@@ -8,11 +8,14 @@ export const WORKBENCH_TOOLS = {
     "file.save.v1",
     "act",
     LOCAL,
-    "Save a mission's input or output into the working folder.",
+    "Save a mission's input or output, or a closed mission's dossier, into the working folder.",
     {
       mission,
-      file: text("Its name or its digest.", 1200),
-      path: text("Where, inside the working folder.", 1024),
+      file: text(
+        "Its name or its digest. dossier.json is the dossier, unless a file has that name.",
+        1200,
+      ),
+      path: text("A file or a folder, inside the working folder.", 1024),
       overwrite: z.boolean().default(false),
     },
   ),
