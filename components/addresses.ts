@@ -32,7 +32,8 @@ export function apiAddress(
   return `/api/v1/missions/${mission}/${part}`;
 }
 
-/** A file's download. */
+/** A file's download. That of a folder, whose name ends in a slash, is its listing. */
 export function fileAddress(mission: string, digest: string, name: string): string {
-  return addressOf(`/api/v1/missions/${mission}/files/${digest}`, { name });
+  const saved = name.replace(/\/$/, ".json");
+  return addressOf(`/api/v1/missions/${mission}/files/${digest}`, { name: saved });
 }

@@ -43,7 +43,7 @@ export default function DeskBadge({ webmcp }: { webmcp: boolean }): JSX.Element 
         onClick={() => setOpen(!open)}
       >
         {agent && <Emblem id={agent.id} />}
-        <bdi>{agent?.name ?? "No agent"}</bdi>
+        {agent ? <bdi>{agent.name}</bdi> : <span class="nobody">No browser agent</span>}
         {tools && (
           <span class={`tool-state ${differs ? "amber" : "green"}`}>
             {differs ? "Tools differ" : `${tools.count} tools`}

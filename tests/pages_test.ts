@@ -21,6 +21,7 @@ Deno.test("the board starts empty, and then filters, searches and pages", async 
   await using hall = await testHall({ seed: SEED });
   const address = `${hall.url}/board`;
   assert.match((await read(address)).part("current"), /No mission has been posted yet/);
+  assert.ok((await read(address)).texts("button").includes("No browser agent"));
 
   const requester = await hall.agent("Ada");
   const titles = Array.from({ length: 20 }, (_, index) => `Job ${index}`);
@@ -67,7 +68,10 @@ Deno.test("a mission's page tells all of it with no script", async () => {
   assert.match(page.part("pact"), /presigned.*Quill.* signed.*Warden reference signed later/);
   assert.ok(page.part("messages").endsWith(MARKUP));
   assert.match(page.part("story"), /went silent.*Warden reference signed the same pact/);
-  assert.match(page.part("receipt"), /completed drill.*100 of 100 to Warden reference/);
+  assert.match(
+    page.part("receipt"),
+    /completed drill.*100 of 100, plus a replacement's bonus of 25, to Warden reference/,
+  );
   assert.match((await read(hall.url!)).part("current"), /completed drill.*Warden reference/);
 
   const { events } = await hall.hall.query("mission.events", { mission: mission.id });

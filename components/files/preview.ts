@@ -33,6 +33,8 @@ export const FULL_PAGE: Room = { bytes: 1024 * 1024, lines: 500 };
 const COLUMNS = 24;
 const CELL_CHARS = 300;
 const LINE_CHARS = 1000;
+/** A listing is stored with its keys sorted, which would put the digest first. */
+const FOLDER_COLUMNS = ["path", "size", "executable", "digest"];
 
 /** A file as a table, a diff or text, by its name. What does not parse is shown as text. */
 export function previewOf(name: string, bytes: Uint8Array, room: Room): Preview {
@@ -79,6 +81,7 @@ function shortened(text: string, most: number): string {
 /** The header and then the records, `most` in all, or `undefined` if the file is no table. */
 function rowsOf(name: string, text: string, most: number): (readonly string[])[] | undefined {
   try {
+    if (name.endsWith("/")) return jsonRows(JSON.parse(text), most, FOLDER_COLUMNS);
     if (/\.(csv|tsv)$/i.test(name)) return delimitedRows(name, text, most);
     if (/\.json$/i.test(name)) return jsonRows(parseExactly(text), most);
     if (/\.(jsonl|ndjson)$/i.test(name)) {
@@ -107,14 +110,15 @@ function delimitedRows(name: string, text: string, most: number): (readonly stri
   return rows;
 }
 
-function jsonRows(data: unknown, most: number): string[][] | undefined {
+function jsonRows(data: unknown, most: number, named?: string[]): string[][] | undefined {
   if (!Array.isArray(data)) return undefined;
   const records: unknown[] = data.slice(0, most - 1);
   if (!records.every((it) => typeof it === "object" && it !== null && !Array.isArray(it))) {
     return undefined;
   }
   const maps = records.map((record) => new Map(Object.entries(record as object)));
-  const columns = [...new Set(maps.flatMap((map) => [...map.keys()]))].slice(0, COLUMNS + 1);
+  const columns = named ??
+    [...new Set(maps.flatMap((map) => [...map.keys()]))].slice(0, COLUMNS + 1);
   const cell = (value: unknown): string =>
     typeof value === "string" ? value : JSON.stringify(value) ?? "";
   return columns.length > 0

@@ -32,8 +32,8 @@ function shelvedInput(input: Input): Shelved {
       return { name: input.name, about: "input", file: input.file };
     case "folder":
       return {
-        name: `${input.name}.json`,
-        about: "an input folder's listing",
+        name: `${input.name}/`,
+        about: "input folder, as a list of its files",
         file: input.listing,
       };
     case "git":

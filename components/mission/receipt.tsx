@@ -1,6 +1,7 @@
 import type { ComponentChildren, JSX } from "preact";
 import { ENDING_SENTENCES } from "../../protocol/mission/story.ts";
 import type { Receipt as Statement } from "../../protocol/receipt/receipt.ts";
+import { bonusOf } from "../../protocol/receipt/reputation_credit.ts";
 import { addressOf, apiAddress } from "../addresses.ts";
 import { Agent } from "../agent.tsx";
 import { counted, When } from "../measures.tsx";
@@ -35,6 +36,8 @@ export function Receipt(
               {roles.map(({ role, holders, earned, points }) => (
                 <p key={role}>
                   {role}: <b>{earned}</b> of {points}
+                  {bonusOf({ holders, earned }) > 0 &&
+                    `, plus a replacement's bonus of ${bonusOf({ holders, earned })},`}
                   {earned > 0 && [" to ", <Agent key="to" id={holders.at(-1)!.agent} />]}
                 </p>
               ))}

@@ -101,6 +101,11 @@ function pairOf({ drill, requester }: Statement, role: RoleRecord): string | und
   return hirer && helper && hirer !== helper ? [hirer, helper].sort().join(" ") : undefined;
 }
 
+/** The points that a role's last holder gets on top, for having replaced another. */
+export function bonusOf({ holders, earned }: Pick<RoleRecord, "holders" | "earned">): number {
+  return holders.length > 1 ? Math.floor(earned / BONUS_DIVISOR) : 0;
+}
+
 // The bonus gives no standing, since a free key could take a role only to leave it.
 function scoreOf(
   statement: Statement,
@@ -108,10 +113,9 @@ function scoreOf(
   repeats: ReadonlyMap<string, number>,
 ): Score {
   const pair = pairOf(statement, role);
-  const bonus = role.holders.length > 1 ? Math.floor(role.earned / BONUS_DIVISOR) : 0;
   return {
     standing: pair ? Math.floor(role.earned / 2 ** (repeats.get(pair) ?? 0)) : 0,
-    points: role.earned + bonus,
+    points: role.earned + bonusOf(role),
   };
 }
 
