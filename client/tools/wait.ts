@@ -47,7 +47,7 @@ async function waitForWork(
       deadline: isoTime(deadline),
     })),
   ];
-  const wanted = all.length === 0 ? await skillsLacking(hall, agent) : [];
+  const wanted = offers.length === 0 ? await skillsLacking(hall, agent) : [];
   const again = { tool: "guild_wait", args: { agent: input.agent, seconds: 0 } } as const;
   return paged(all, offset, again, (some) => ({
     duties: duties.length,
