@@ -151,7 +151,7 @@ class CheckerProcess {
   #ended: Promise<void> | undefined;
 
   constructor(program: string) {
-    const heap = `${FRUGAL_HEAP},--max-old-space-size=${HEAP_MIB}`;
+    const heap = `${FRUGAL_HEAP},--max-semi-space-size=4,--max-old-space-size=${HEAP_MIB}`;
     const args = ["run", "--quiet", "--no-prompt", heap, ...checkerArgs()];
     this.#child = new Deno.Command(program, {
       args,

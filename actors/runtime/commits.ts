@@ -29,6 +29,12 @@ const LARGEST = { valueBytes: 65_536, keyBytes: 2048 } as const;
 type Size = Record<keyof typeof MOST, number>;
 const MEASURES = Object.keys(MOST) as (keyof Size)[];
 
+/**
+ * A busy thread hears that a commit has ended only once it has worked through its requests, and the
+ * store's thread would idle until then. So a batch of this size does not wait for the one before.
+ */
+const EARLY = { batch: 16, underWay: 4 } as const;
+
 interface Waiting extends Required<Transaction> {
   readonly size: Size;
   resolve(committed: boolean): void;
@@ -48,7 +54,10 @@ export class SharedCommits {
     sizes: new Histogram([1, 2, 4, 8, 16, 32, 64, 128]),
   };
   #queue: Waiting[] = [];
-  #flushing: Promise<void> | undefined;
+  /** How many transactions have come since a batch was last taken. */
+  #arrived = 0;
+  #flushers = 0;
+  #drained = Promise.withResolvers<void>();
 
   constructor(private readonly backend: Backend) {}
 
@@ -57,16 +66,19 @@ export class SharedCommits {
     const size = sizeOf({ checks, writes });
     return new Promise((resolve, reject) => {
       this.#queue.push({ checks, writes, size, resolve, reject });
-      this.#flushing ??= this.#flush();
+      const isRipe = ++this.#arrived >= EARLY.batch && this.#flushers < EARLY.underWay;
+      if (this.#flushers === 0 || isRipe) this.#flush();
     });
   }
 
   async drained(): Promise<void> {
-    await this.#flushing;
+    if (this.#flushers > 0) await this.#drained.promise;
   }
 
   async #flush(): Promise<void> {
+    this.#flushers++;
     while (this.#queue.length > 0) {
+      this.#arrived = 0;
       const batch = this.#takeBatch();
       try {
         await this.#commitBatch(batch);
@@ -75,7 +87,9 @@ export class SharedCommits {
         for (const { reject } of batch) reject(error);
       }
     }
-    this.#flushing = undefined;
+    if (--this.#flushers > 0) return;
+    this.#drained.resolve();
+    this.#drained = Promise.withResolvers();
   }
 
   // KV runs all checks before any write. A transaction that checks what an earlier one in the batch

@@ -14,7 +14,8 @@ Deno.test("many transactions share few atomic operations", async () => {
   const store = db.instance((count) => operations = count);
   assert.deepEqual(await all(store, list(300, (n) => create(n))), list(300, () => true));
   assert.equal((await db.keys("k")).length, 300);
-  assert.equal(operations, 4);
+  // The first goes alone and three batches start early. The rest go in as few as KV allows.
+  assert.equal(operations, 7);
 });
 
 const SHAPES = {
