@@ -27,7 +27,7 @@ const SCENARIOS = {
     "tools-list": 4,
     "http-header-validation": 14,
     "dns-rebinding-protection": 2,
-    "server-stateless": 26,
+    "server-stateless": 24,
     "caching": 4,
   },
 };
@@ -37,6 +37,9 @@ const EXPECTED_FAILURES = {
   "server-stateless": {
     "sep-2575-server-rejects-undeclared-capability": "needs the tool test_missing_capability",
     "sep-2575-missing-capability-http-400": "needs the tool test_missing_capability",
+    "sep-2575-http-server-no-independent-requests-on-stream":
+      "needs a streaming tool of the suite's",
+    "sep-2575-server-no-log-without-loglevel": "needs the tool test_logging_tool",
   },
   "caching": {
     "sep-2549-prompts-list-caching-hints": "needs prompts, and a hall offers none",
