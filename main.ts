@@ -1,5 +1,5 @@
 import { HallInstance, type HallOptions, QUOTAS } from "./actors/hall.ts";
-import { expectKnownFile } from "./actors/identity.ts";
+import { expectKnownFile } from "./actors/admin/format.ts";
 import { ReferenceParty } from "./actors/reference/party.ts";
 import { Logger } from "./actors/runtime/logger.ts";
 import { openRemoteKv } from "./actors/runtime/remote_kv.ts";
@@ -17,7 +17,7 @@ import { ownAssets } from "./web/assets.ts";
 
 export { QUOTAS };
 export { partyMission } from "./actors/reference/drill.ts";
-export { reviveSnapshot, takeSnapshot } from "./actors/snapshots.ts";
+export { reviveSnapshot, takeSnapshot } from "./actors/admin/backups.ts";
 
 /** How long requests may take to finish once the hall is told to stop. */
 const DRAIN_MS = 3000;

@@ -1,25 +1,25 @@
 import type { MissionId } from "../protocol/mission/names.ts";
 import type { AgentId, Signer } from "../protocol/trust/keys.ts";
-import { Board } from "./board.ts";
+import { Board } from "./mission/board.ts";
 import { type Checker, CheckerPool } from "./checker/pool.ts";
 import type { Context } from "./context.ts";
 import { GitHub, type GitHubSettings } from "./github/api.ts";
-import { Ledger } from "./ledger/ledger.ts";
-import { Meter } from "./meter.ts";
+import { Ledger } from "./log/hall_log.ts";
+import { Meter } from "./admin/metrics.ts";
 import { Missions } from "./mission/missions.ts";
-import { Outages } from "./outages.ts";
-import { Owners } from "./owners/owners.ts";
-import { Presence } from "./presence.ts";
-import { Quotas, type QuotaSettings } from "./quotas.ts";
-import { Registry } from "./registry.ts";
-import { Removals } from "./removals.ts";
+import { Outages } from "./admin/outages.ts";
+import { Owners } from "./agents/owners.ts";
+import { Presence } from "./agents/presence.ts";
+import { Quotas, type QuotaSettings } from "./api/quotas.ts";
+import { Registry } from "./agents/registry.ts";
+import { Removals } from "./mission/removals.ts";
 import { Logger } from "./runtime/logger.ts";
 import { reporter } from "./runtime/reports.ts";
 import { Signals } from "./runtime/signals.ts";
 import { type Kv, Store } from "./runtime/store.ts";
 import { Timers } from "./runtime/timers.ts";
-import { Uploads } from "./uploads.ts";
-import { verify } from "./verifier.ts";
+import { Uploads } from "./mission/uploads.ts";
+import { verify } from "./mission/checks.ts";
 
 export interface HallOptions {
   /** The hall closes it. */

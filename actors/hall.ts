@@ -2,24 +2,24 @@ import type { Desk, Hall } from "../protocol/manifest/hall.ts";
 import type { Transport } from "../protocol/mission/command.ts";
 import type { AgentId } from "../protocol/trust/keys.ts";
 import { assemble, type HallOptions } from "./assemble.ts";
-import type { Credentials } from "./callers.ts";
+import type { Credentials } from "./api/callers.ts";
 import type { Checker } from "./checker/pool.ts";
-import { Door, type Downloads, type House } from "./door.ts";
+import { Door, type Downloads, type House } from "./api/entry.ts";
 import { GitHubSignIn } from "./github/sign_in.ts";
-import { claimStore } from "./identity.ts";
-import { keep, kept } from "./keepsakes.ts";
-import { HEARTBEAT_MS } from "./outages.ts";
-import type { Owners } from "./owners/owners.ts";
-import { rebuildIndexes } from "./rebuild.ts";
+import { claimStore } from "./admin/format.ts";
+import { keep, kept } from "./api/expiring_values.ts";
+import { HEARTBEAT_MS } from "./admin/outages.ts";
+import type { Owners } from "./agents/owners.ts";
+import { rebuildIndexes } from "./admin/rebuild_indexes.ts";
 import { lead } from "./runtime/lease.ts";
 import type { Logger } from "./runtime/logger.ts";
 import { repeat } from "./runtime/repeat.ts";
 import { SweepPace } from "./runtime/sweep_pace.ts";
-import { Vitals } from "./vitals.ts";
+import { Vitals } from "./admin/health.ts";
 
 export type { Credentials, Downloads, HallOptions };
-export { LIFETIMES_MS } from "./owners/secrets.ts";
-export { QUOTAS, type QuotaSettings } from "./quotas.ts";
+export { LIFETIMES_MS } from "./agents/owner_secrets.ts";
+export { QUOTAS, type QuotaSettings } from "./api/quotas.ts";
 
 const SWEEP_MS = 200;
 

@@ -69,7 +69,7 @@ Deno.test("the import check sees each kind of breach", () => {
       ["protocol/a.ts", "const now = Date.now();"],
       ["client/a.ts", "await Deno.readFile(path);"],
       ["actors/a.ts", 'export { x } from "../client/x.ts";'],
-      ["routes/a.ts", 'import type { X } from "../actors/board.ts";'],
+      ["routes/a.ts", 'import type { X } from "../actors/mission/board.ts";'],
       ["cli/a.ts", 'import { createHall } from "../main.ts";'],
       ["cli/a.ts", 'await import("../actors/hall.ts");'],
       ["routes/a.ts", 'import "../packaging/build.ts";'],

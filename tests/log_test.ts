@@ -3,7 +3,7 @@ import { auditLog, witness } from "../client/log.ts";
 import { isLogged } from "../protocol/receipt/log.ts";
 import { issued, party, receipt, role, variedReceipts } from "../protocol/receipt/test_receipts.ts";
 import { bind, GOOD, NOTE_MISSION, post, submit, testHall } from "./support/hall.ts";
-import { testLedger } from "./support/ledger.ts";
+import { testLedger } from "./support/hall_log.ts";
 
 function memory() {
   const notes = new Map();

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { CRAFTS } from "../actors/reference/crafts.ts";
+import { CRAFTS } from "../actors/reference/skills.ts";
 import { partyMission } from "../main.ts";
 import { audit } from "../protocol/receipt/audit.ts";
 import { dossierText } from "../protocol/receipt/dossier.ts";

@@ -16,7 +16,7 @@ import {
   scanOutgoing,
   scanPosting,
 } from "../../protocol/safety/boundary.ts";
-import { type Crafted, CRAFTS, type Skill } from "../reference/crafts.ts";
+import { type Crafted, CRAFTS, type Skill } from "../reference/skills.ts";
 
 /** All the work whose cost a stranger's rule or file decides. */
 export const JOBS = {

@@ -19,7 +19,7 @@ import { type Digest, digestOf, digestOfJson } from "../../protocol/trust/digest
 import type { AgentId } from "../../protocol/trust/keys.ts";
 import { sign } from "../../protocol/trust/signing.ts";
 import type { Context } from "../context.ts";
-import type { Outages } from "../outages.ts";
+import type { Outages } from "../admin/outages.ts";
 import { endsAt, linksFrom, linkWrite } from "../runtime/chains.ts";
 import type { Transaction, Write } from "../runtime/commits.ts";
 import { busy } from "../runtime/store.ts";

@@ -3,7 +3,7 @@ import type { Chain } from "../../protocol/mission/chain.ts";
 import { allFilesOfCommand, type ReadFile } from "../../protocol/mission/files.ts";
 import { type Posting, readPosting, removedPosting } from "../../protocol/mission/posting.ts";
 import type { Digest } from "../../protocol/trust/digest.ts";
-import { Shelf } from "../runtime/shelf.ts";
+import { Shelf } from "../runtime/file_store.ts";
 import type { Store } from "../runtime/store.ts";
 
 const DIGEST_CHARS = 71;

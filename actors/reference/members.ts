@@ -5,7 +5,7 @@ import type { WorkOptions } from "../../client/work_loop.ts";
 import { mustRead } from "../../protocol/mission/files.ts";
 import type { PostedRole, Posting } from "../../protocol/mission/posting.ts";
 import type { Checker } from "../checker/pool.ts";
-import type { Skill } from "./crafts.ts";
+import type { Skill } from "./skills.ts";
 
 /** On a drill with less time than this, Scout asks for this much and Scribe goes silent. */
 const SHORT_DRILL_MS = 60_000;

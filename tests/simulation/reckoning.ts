@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { INDEXES } from "../../actors/mission/indexes.ts";
-import { REPUTATION } from "../../actors/ledger/reputation_index.ts";
+import { REPUTATION } from "../../actors/log/reputation_index.ts";
 import { Chain } from "../../protocol/mission/chain.ts";
 import { audit } from "../../protocol/receipt/audit.ts";
 import { dossierText } from "../../protocol/receipt/dossier.ts";

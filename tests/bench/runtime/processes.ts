@@ -1,6 +1,6 @@
 // The two servers, each a process of its own on loopback, with its data in a temporary folder.
 import { join } from "node:path";
-import { QUOTAS } from "../../../actors/quotas.ts";
+import { QUOTAS } from "../../../actors/api/quotas.ts";
 import { HttpHall } from "../../../client/http_hall.ts";
 import { pause } from "../../../client/pause.ts";
 import { commandArgs } from "../../../packaging/layout.ts";

@@ -2,11 +2,11 @@ import { GuildError, unless } from "../../protocol/errors.ts";
 import type { Owner, Secret } from "../../protocol/manifest/owner_operations.ts";
 import { OwnerName } from "../../protocol/mission/names.ts";
 import { quote } from "../../protocol/parse.ts";
-import { accessTopic } from "../callers.ts";
+import { accessTopic } from "../api/callers.ts";
 import type { Context } from "../context.ts";
 import type { Transaction, Write } from "../runtime/commits.ts";
 import { unchanged } from "../runtime/store.ts";
-import { findSecret, mint, type SecretKind } from "./secrets.ts";
+import { findSecret, mint, type SecretKind } from "./owner_secrets.ts";
 
 const OPERATOR = "operator";
 /** Words that already mean something where owners are named. */

@@ -1,12 +1,12 @@
 import { base64 } from "@scure/base";
-import { GuildError } from "../protocol/errors.ts";
-import type { AgentId } from "../protocol/trust/keys.ts";
-import { EMPTY_TREE, headOf } from "../protocol/trust/merkle.ts";
-import { expectKnownFile, type Identity, IDENTITY_KEY } from "./identity.ts";
-import { type Head, HEAD_KEY } from "./ledger/stored_log.ts";
+import { GuildError } from "../../protocol/errors.ts";
+import type { AgentId } from "../../protocol/trust/keys.ts";
+import { EMPTY_TREE, headOf } from "../../protocol/trust/merkle.ts";
+import { expectKnownFile, type Identity, IDENTITY_KEY } from "./format.ts";
+import { type Head, HEAD_KEY } from "../log/stored_log.ts";
 import { recordAbsence } from "./outages.ts";
-import { peek, snapshot } from "./runtime/kv_file.ts";
-import { Store } from "./runtime/store.ts";
+import { peek, snapshot } from "../runtime/kv_file.ts";
+import { Store } from "../runtime/store.ts";
 
 /** What a store's file holds. */
 export interface Contents {

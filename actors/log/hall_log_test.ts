@@ -10,7 +10,7 @@ import {
   role,
   variedReceipts,
 } from "../../protocol/receipt/test_receipts.ts";
-import { testLedger } from "../../tests/support/ledger.ts";
+import { testLedger } from "../../tests/support/hall_log.ts";
 import { REPUTATION } from "./reputation_index.ts";
 
 async function paged(hall, name, input, field) {

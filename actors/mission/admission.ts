@@ -1,24 +1,24 @@
-import { GuildError, invalid } from "../protocol/errors.ts";
-import { LIMITS } from "../protocol/limits.ts";
-import type { Body } from "../protocol/mission/command.ts";
+import { GuildError, invalid } from "../../protocol/errors.ts";
+import { LIMITS } from "../../protocol/limits.ts";
+import type { Body } from "../../protocol/mission/command.ts";
 import {
   allFilesOfCommand,
   filesOfCommand,
   missingFile,
   type NamedFile,
-} from "../protocol/mission/files.ts";
-import { parseMessage, parseReasons } from "../protocol/mission/note.ts";
-import { readPosting } from "../protocol/mission/posting.ts";
-import { refuseExposures, scanProse } from "../protocol/safety/boundary.ts";
-import { utf8 } from "../protocol/text/decode.ts";
-import { digestOf } from "../protocol/trust/digest.ts";
+} from "../../protocol/mission/files.ts";
+import { parseMessage, parseReasons } from "../../protocol/mission/note.ts";
+import { readPosting } from "../../protocol/mission/posting.ts";
+import { refuseExposures, scanProse } from "../../protocol/safety/boundary.ts";
+import { utf8 } from "../../protocol/text/decode.ts";
+import { digestOf } from "../../protocol/trust/digest.ts";
 import { titleKey } from "./board.ts";
-import type { Context } from "./context.ts";
-import type { Baggage } from "./mission/actor.ts";
+import type { Context } from "../context.ts";
+import type { Baggage } from "./actor.ts";
 import { removalKey } from "./removals.ts";
-import type { Check, Write } from "./runtime/commits.ts";
-import type { Shelf } from "./runtime/shelf.ts";
-import type { MissionId } from "../protocol/mission/names.ts";
+import type { Check, Write } from "../runtime/commits.ts";
+import type { Shelf } from "../runtime/file_store.ts";
+import type { MissionId } from "../../protocol/mission/names.ts";
 
 // `decide` reads neither prose nor files. This is where the hall does, before the mailbox.
 

@@ -1,8 +1,8 @@
-import { LIMITS } from "../protocol/limits.ts";
-import { type Candidate, type Gate, objection } from "../protocol/mission/eligibility.ts";
-import type { AgentId } from "../protocol/trust/keys.ts";
-import type { Context } from "./context.ts";
-import { setNewest } from "./runtime/newest.ts";
+import { LIMITS } from "../../protocol/limits.ts";
+import { type Candidate, type Gate, objection } from "../../protocol/mission/eligibility.ts";
+import type { AgentId } from "../../protocol/trust/keys.ts";
+import type { Context } from "../context.ts";
+import { setNewest } from "../runtime/newest.ts";
 
 const MOST_COUNTED = 1000;
 const MOST_REMEMBERED = 10_000;

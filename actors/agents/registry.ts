@@ -1,20 +1,20 @@
-import { GuildError, invalid } from "../protocol/errors.ts";
-import { LIMITS } from "../protocol/limits.ts";
-import type { Profile, Profiles, SignedProfile } from "../protocol/manifest/agent.ts";
-import type { OutputOf, ParsedOf } from "../protocol/manifest/operations.ts";
-import type { Owner } from "../protocol/manifest/owner_operations.ts";
-import { badSignature, expectHall } from "../protocol/mission/chain.ts";
-import type { Candidate } from "../protocol/mission/eligibility.ts";
-import { refuseExposures, scanProse } from "../protocol/safety/boundary.ts";
-import { formatDuration } from "../protocol/text/duration.ts";
-import type { AgentId } from "../protocol/trust/keys.ts";
-import { type Purpose, type Signed, verify } from "../protocol/trust/signing.ts";
-import { accessTopic, notMember } from "./callers.ts";
-import type { Context } from "./context.ts";
-import type { Owners } from "./owners/owners.ts";
-import type { Check, Transaction } from "./runtime/commits.ts";
-import { setNewest } from "./runtime/newest.ts";
-import { unchanged } from "./runtime/store.ts";
+import { GuildError, invalid } from "../../protocol/errors.ts";
+import { LIMITS } from "../../protocol/limits.ts";
+import type { Profile, Profiles, SignedProfile } from "../../protocol/manifest/agent.ts";
+import type { OutputOf, ParsedOf } from "../../protocol/manifest/operations.ts";
+import type { Owner } from "../../protocol/manifest/owner_operations.ts";
+import { badSignature, expectHall } from "../../protocol/mission/chain.ts";
+import type { Candidate } from "../../protocol/mission/eligibility.ts";
+import { refuseExposures, scanProse } from "../../protocol/safety/boundary.ts";
+import { formatDuration } from "../../protocol/text/duration.ts";
+import type { AgentId } from "../../protocol/trust/keys.ts";
+import { type Purpose, type Signed, verify } from "../../protocol/trust/signing.ts";
+import { accessTopic, notMember } from "../api/callers.ts";
+import type { Context } from "../context.ts";
+import type { Owners } from "./owners.ts";
+import type { Check, Transaction } from "../runtime/commits.ts";
+import { setNewest } from "../runtime/newest.ts";
+import { unchanged } from "../runtime/store.ts";
 
 const MOST_REMEMBERED = 10_000;
 

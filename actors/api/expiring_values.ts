@@ -1,7 +1,7 @@
-import { GuildError } from "../protocol/errors.ts";
-import { fromUtf8, utf8 } from "../protocol/text/decode.ts";
-import type { Context } from "./context.ts";
-import { blobWrites, readBlob } from "./runtime/blobs.ts";
+import { GuildError } from "../../protocol/errors.ts";
+import { fromUtf8, utf8 } from "../../protocol/text/decode.ts";
+import type { Context } from "../context.ts";
+import { blobWrites, readBlob } from "../runtime/blobs.ts";
 
 const MOST_BYTES = 4 * 2 ** 20;
 

@@ -1,17 +1,17 @@
 import { base64 } from "@scure/base";
-import { GuildError, invalid } from "../protocol/errors.ts";
-import { LIMITS } from "../protocol/limits.ts";
-import type { ParsedOf, SignedUpload } from "../protocol/manifest/operations.ts";
-import type { MissionId } from "../protocol/mission/names.ts";
-import { contentOf } from "../protocol/mission/note.ts";
-import { holderOf, type Mission } from "../protocol/mission/state.ts";
-import { type FileScan, refuseExposures, scanOutgoing } from "../protocol/safety/boundary.ts";
-import { digestOfFile } from "../protocol/trust/digest.ts";
-import type { AgentId } from "../protocol/trust/keys.ts";
-import type { Context } from "./context.ts";
-import type { Missions } from "./mission/missions.ts";
-import type { ShelfFile, Usage } from "./runtime/shelf.ts";
-import { type Timer, timer } from "./runtime/timers.ts";
+import { GuildError, invalid } from "../../protocol/errors.ts";
+import { LIMITS } from "../../protocol/limits.ts";
+import type { ParsedOf, SignedUpload } from "../../protocol/manifest/operations.ts";
+import type { MissionId } from "../../protocol/mission/names.ts";
+import { contentOf } from "../../protocol/mission/note.ts";
+import { holderOf, type Mission } from "../../protocol/mission/state.ts";
+import { type FileScan, refuseExposures, scanOutgoing } from "../../protocol/safety/boundary.ts";
+import { digestOfFile } from "../../protocol/trust/digest.ts";
+import type { AgentId } from "../../protocol/trust/keys.ts";
+import type { Context } from "../context.ts";
+import type { Missions } from "./missions.ts";
+import type { ShelfFile, Usage } from "../runtime/file_store.ts";
+import { type Timer, timer } from "../runtime/timers.ts";
 
 /** Up to here a scan costs less than sending it to a checker. */
 const SCAN_IN_PLACE_BYTES = 32 * 1024;

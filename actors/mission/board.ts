@@ -1,14 +1,14 @@
-import { LIMITS } from "../protocol/limits.ts";
-import type { Offer, OutputOf, ParsedOf } from "../protocol/manifest/operations.ts";
-import type { Card } from "../protocol/mission/card.ts";
-import { type Candidate, isNamed, objection } from "../protocol/mission/eligibility.ts";
-import type { MissionId } from "../protocol/mission/names.ts";
-import { REMOVED } from "../protocol/mission/posting.ts";
-import { digestOfJson, hexOf } from "../protocol/trust/digest.ts";
-import type { Context } from "./context.ts";
-import type { Agenda, OpenRole } from "./mission/indexes.ts";
-import type { Presence } from "./presence.ts";
-import { candidateOf, type Registry } from "./registry.ts";
+import { LIMITS } from "../../protocol/limits.ts";
+import type { Offer, OutputOf, ParsedOf } from "../../protocol/manifest/operations.ts";
+import type { Card } from "../../protocol/mission/card.ts";
+import { type Candidate, isNamed, objection } from "../../protocol/mission/eligibility.ts";
+import type { MissionId } from "../../protocol/mission/names.ts";
+import { REMOVED } from "../../protocol/mission/posting.ts";
+import { digestOfJson, hexOf } from "../../protocol/trust/digest.ts";
+import type { Context } from "../context.ts";
+import type { Agenda, OpenRole } from "./indexes.ts";
+import type { Presence } from "../agents/presence.ts";
+import { candidateOf, type Registry } from "../agents/registry.ts";
 
 /** A filtered page reads at most this many cards, and then gives a cursor. */
 const MOST_SCANNED = 500;

@@ -1,24 +1,24 @@
-import { GuildError } from "../protocol/errors.ts";
-import { LIMITS } from "../protocol/limits.ts";
+import { GuildError } from "../../protocol/errors.ts";
+import { LIMITS } from "../../protocol/limits.ts";
 import {
   type OperationName,
   type OutputOf,
   type ParsedOf,
   PROTOCOL_VERSION,
-} from "../protocol/manifest/operations.ts";
-import { badSignature } from "../protocol/mission/chain.ts";
-import type { Transport } from "../protocol/mission/command.ts";
-import { gateOf } from "../protocol/mission/eligibility.ts";
-import { viewOf } from "../protocol/mission/view.ts";
-import { RULES_VERSION } from "../protocol/rules/kinds.ts";
-import { verify } from "../protocol/trust/signing.ts";
-import type { Actors } from "./assemble.ts";
+} from "../../protocol/manifest/operations.ts";
+import { badSignature } from "../../protocol/mission/chain.ts";
+import type { Transport } from "../../protocol/mission/command.ts";
+import { gateOf } from "../../protocol/mission/eligibility.ts";
+import { viewOf } from "../../protocol/mission/view.ts";
+import { RULES_VERSION } from "../../protocol/rules/kinds.ts";
+import { verify } from "../../protocol/trust/signing.ts";
+import type { Actors } from "../assemble.ts";
 import type { Caller } from "./callers.ts";
-import { LOG_HANDLERS } from "./ledger/handlers.ts";
-import { readReceipt } from "./mission/receipts.ts";
-import { OWNER_HANDLERS } from "./owners/handlers.ts";
-import { candidateOf } from "./registry.ts";
-import { sendCommand } from "./send.ts";
+import { LOG_HANDLERS } from "../log/handlers.ts";
+import { readReceipt } from "../mission/receipts.ts";
+import { OWNER_HANDLERS } from "../agents/owner_handlers.ts";
+import { candidateOf } from "../agents/registry.ts";
+import { sendCommand } from "../mission/send.ts";
 
 /** However small, an upload costs this much of the quota. */
 const LEAST_UPLOAD_MIB = 1 / 16;

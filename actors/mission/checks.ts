@@ -1,20 +1,20 @@
-import { about, type Check, dueChecks } from "../protocol/mission/checks.ts";
-import type { Result } from "../protocol/mission/facts.ts";
-import { mustRead } from "../protocol/mission/files.ts";
-import { deliveredOf } from "../protocol/mission/judge.ts";
-import type { MissionId } from "../protocol/mission/names.ts";
-import { encodeReasons } from "../protocol/mission/note.ts";
-import { draftOf, lastTenure, type Mission, type Role } from "../protocol/mission/state.ts";
-import { failUnreadable } from "../protocol/rules/file_text.ts";
-import { readPointer } from "../protocol/rules/pull_request_pointer.ts";
-import { fail } from "../protocol/rules/reasons.ts";
-import { digestOf } from "../protocol/trust/digest.ts";
-import { SALT_BYTES, salted } from "../protocol/trust/salted.ts";
-import type { Context } from "./context.ts";
-import { attest, type Attestation } from "./github/attest.ts";
-import type { MissionActor } from "./mission/actor.ts";
-import type { Missions } from "./mission/missions.ts";
-import type { Timer } from "./runtime/timers.ts";
+import { about, type Check, dueChecks } from "../../protocol/mission/checks.ts";
+import type { Result } from "../../protocol/mission/facts.ts";
+import { mustRead } from "../../protocol/mission/files.ts";
+import { deliveredOf } from "../../protocol/mission/judge.ts";
+import type { MissionId } from "../../protocol/mission/names.ts";
+import { encodeReasons } from "../../protocol/mission/note.ts";
+import { draftOf, lastTenure, type Mission, type Role } from "../../protocol/mission/state.ts";
+import { failUnreadable } from "../../protocol/rules/file_text.ts";
+import { readPointer } from "../../protocol/rules/pull_request_pointer.ts";
+import { fail } from "../../protocol/rules/reasons.ts";
+import { digestOf } from "../../protocol/trust/digest.ts";
+import { SALT_BYTES, salted } from "../../protocol/trust/salted.ts";
+import type { Context } from "../context.ts";
+import { attest, type Attestation } from "../github/attest.ts";
+import type { MissionActor } from "./actor.ts";
+import type { Missions } from "./missions.ts";
+import type { Timer } from "../runtime/timers.ts";
 
 interface Accounts {
   githubIdOf(owner: string): Promise<number | undefined>;

@@ -1,8 +1,8 @@
 import { GuildError } from "../../protocol/errors.ts";
 import type { LogInput, LogOutput, LogQueryName } from "../../protocol/manifest/log_operations.ts";
 import type { Missions } from "../mission/missions.ts";
-import type { Registry } from "../registry.ts";
-import type { Ledger } from "./ledger.ts";
+import type { Registry } from "../agents/registry.ts";
+import type { Ledger } from "./hall_log.ts";
 
 interface LogActors {
   readonly ledger: Ledger;

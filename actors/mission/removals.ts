@@ -1,26 +1,26 @@
-import { GuildError } from "../protocol/errors.ts";
-import { LIMITS } from "../protocol/limits.ts";
-import type { Chain } from "../protocol/mission/chain.ts";
-import type { MissionId } from "../protocol/mission/names.ts";
-import type { Mission } from "../protocol/mission/state.ts";
-import { rolesBefore } from "../protocol/mission/terms.ts";
+import { GuildError } from "../../protocol/errors.ts";
+import { LIMITS } from "../../protocol/limits.ts";
+import type { Chain } from "../../protocol/mission/chain.ts";
+import type { MissionId } from "../../protocol/mission/names.ts";
+import type { Mission } from "../../protocol/mission/state.ts";
+import { rolesBefore } from "../../protocol/mission/terms.ts";
 import {
   type Authored,
   filesOfEvents,
   isNeeded,
   type Tombstone,
-} from "../protocol/mission/tombstone.ts";
-import type { Digest } from "../protocol/trust/digest.ts";
-import type { AgentId } from "../protocol/trust/keys.ts";
-import { sign } from "../protocol/trust/signing.ts";
+} from "../../protocol/mission/tombstone.ts";
+import type { Digest } from "../../protocol/trust/digest.ts";
+import type { AgentId } from "../../protocol/trust/keys.ts";
+import { sign } from "../../protocol/trust/signing.ts";
 import { titleKey } from "./board.ts";
-import type { Context } from "./context.ts";
-import type { MissionActor } from "./mission/actor.ts";
-import { noSuchFile } from "./mission/files.ts";
-import type { Missions } from "./mission/missions.ts";
-import { endsAt } from "./runtime/chains.ts";
-import { busy } from "./runtime/store.ts";
-import { timer } from "./runtime/timers.ts";
+import type { Context } from "../context.ts";
+import type { MissionActor } from "./actor.ts";
+import { noSuchFile } from "./files.ts";
+import type { Missions } from "./missions.ts";
+import { endsAt } from "../runtime/chains.ts";
+import { busy } from "../runtime/store.ts";
+import { timer } from "../runtime/timers.ts";
 
 const CONFLICT_RETRIES = 10;
 

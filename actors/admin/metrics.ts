@@ -1,9 +1,9 @@
-import type { ErrorCode } from "../protocol/errors.ts";
-import { STREAMS } from "../protocol/manifest/openapi.ts";
-import { QUERIES, SIGNED } from "../protocol/manifest/operations.ts";
-import { OWNER_OPERATIONS } from "../protocol/manifest/owner_operations.ts";
-import type { Logger } from "./runtime/logger.ts";
-import { Histogram, metric } from "./runtime/metrics.ts";
+import type { ErrorCode } from "../../protocol/errors.ts";
+import { STREAMS } from "../../protocol/manifest/openapi.ts";
+import { QUERIES, SIGNED } from "../../protocol/manifest/operations.ts";
+import { OWNER_OPERATIONS } from "../../protocol/manifest/owner_operations.ts";
+import type { Logger } from "../runtime/logger.ts";
+import { Histogram, metric } from "../runtime/metrics.ts";
 
 const BOUNDS_SECONDS = [0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 2.5, 10, 60];
 

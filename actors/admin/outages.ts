@@ -1,11 +1,11 @@
-import { invalid } from "../protocol/errors.ts";
-import { LIMITS } from "../protocol/limits.ts";
-import type { Outage } from "../protocol/mission/commands/outage.ts";
-import { formatDuration } from "../protocol/text/duration.ts";
-import type { Context } from "./context.ts";
-import type { Write } from "./runtime/commits.ts";
-import { type Store, unchanged } from "./runtime/store.ts";
-import { timer } from "./runtime/timers.ts";
+import { invalid } from "../../protocol/errors.ts";
+import { LIMITS } from "../../protocol/limits.ts";
+import type { Outage } from "../../protocol/mission/commands/outage.ts";
+import { formatDuration } from "../../protocol/text/duration.ts";
+import type { Context } from "../context.ts";
+import type { Write } from "../runtime/commits.ts";
+import { type Store, unchanged } from "../runtime/store.ts";
+import { timer } from "../runtime/timers.ts";
 
 export const HEARTBEAT_MS = 1000;
 /** A silence of the heartbeat that counts as an outage. */

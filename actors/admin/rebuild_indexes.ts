@@ -1,8 +1,8 @@
-import type { MissionId } from "../protocol/mission/names.ts";
-import type { Actors } from "./assemble.ts";
-import { titleKey } from "./board.ts";
-import { INDEXES, indexesOf } from "./mission/indexes.ts";
-import { chainIds } from "./runtime/chains.ts";
+import type { MissionId } from "../../protocol/mission/names.ts";
+import type { Actors } from "../assemble.ts";
+import { titleKey } from "../mission/board.ts";
+import { INDEXES, indexesOf } from "../mission/indexes.ts";
+import { chainIds } from "../runtime/chains.ts";
 
 /** Deletes the missions' indexes, and writes them again from the chains. Gives how many it read. */
 export async function rebuildIndexes({ context: { store }, missions }: Actors): Promise<number> {

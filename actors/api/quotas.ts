@@ -1,7 +1,7 @@
-import { GuildError } from "../protocol/errors.ts";
-import type { Party } from "../protocol/mission/state.ts";
-import { formatDuration } from "../protocol/text/duration.ts";
-import { setNewest } from "./runtime/newest.ts";
+import { GuildError } from "../../protocol/errors.ts";
+import type { Party } from "../../protocol/mission/state.ts";
+import { formatDuration } from "../../protocol/text/duration.ts";
+import { setNewest } from "../runtime/newest.ts";
 
 const HOUR_MS = 3_600_000;
 const MOST_BUCKETS = 100_000;

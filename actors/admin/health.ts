@@ -1,5 +1,5 @@
-import type { House } from "./door.ts";
-import { metric } from "./runtime/metrics.ts";
+import type { House } from "../api/entry.ts";
+import { metric } from "../runtime/metrics.ts";
 
 /** How long the store may take to answer a probe. */
 const PROBE_MS = 2000;

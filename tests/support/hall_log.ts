@@ -1,5 +1,5 @@
-import { LOG_HANDLERS } from "../../actors/ledger/handlers.ts";
-import { Ledger } from "../../actors/ledger/ledger.ts";
+import { LOG_HANDLERS } from "../../actors/log/handlers.ts";
+import { Ledger } from "../../actors/log/hall_log.ts";
 import { receiptWrites } from "../../actors/mission/receipts.ts";
 import { Signals } from "../../actors/runtime/signals.ts";
 import { testKv } from "../../actors/runtime/test_kv.ts";

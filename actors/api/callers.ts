@@ -1,7 +1,7 @@
-import { GuildError } from "../protocol/errors.ts";
-import type { Owner, OwnerAccess } from "../protocol/manifest/owner_operations.ts";
-import { readPass } from "../protocol/manifest/pass.ts";
-import type { Actors } from "./assemble.ts";
+import { GuildError } from "../../protocol/errors.ts";
+import type { Owner, OwnerAccess } from "../../protocol/manifest/owner_operations.ts";
+import { readPass } from "../../protocol/manifest/pass.ts";
+import type { Actors } from "../assemble.ts";
 import type { User } from "./quotas.ts";
 
 /** What a request shows of who sent it. */

@@ -1,6 +1,6 @@
 import type * as z from "zod";
-import { GuildError } from "../protocol/errors.ts";
-import type { Desk, Hall } from "../protocol/manifest/hall.ts";
+import { GuildError } from "../../protocol/errors.ts";
+import type { Desk, Hall } from "../../protocol/manifest/hall.ts";
 import {
   type InputOf,
   type OperationName,
@@ -10,15 +10,15 @@ import {
   type QueryName,
   SIGNED,
   type SignedName,
-} from "../protocol/manifest/operations.ts";
-import { OWNER_OPERATIONS } from "../protocol/manifest/owner_operations.ts";
-import type { Event } from "../protocol/mission/chain.ts";
-import type { Transport } from "../protocol/mission/command.ts";
-import { MissionId } from "../protocol/mission/names.ts";
-import { parse, quote, vetJson } from "../protocol/parse.ts";
-import { suggest } from "../protocol/text/suggest.ts";
-import { Digest, digestOfJson } from "../protocol/trust/digest.ts";
-import type { Actors } from "./assemble.ts";
+} from "../../protocol/manifest/operations.ts";
+import { OWNER_OPERATIONS } from "../../protocol/manifest/owner_operations.ts";
+import type { Event } from "../../protocol/mission/chain.ts";
+import type { Transport } from "../../protocol/mission/command.ts";
+import { MissionId } from "../../protocol/mission/names.ts";
+import { parse, quote, vetJson } from "../../protocol/parse.ts";
+import { suggest } from "../../protocol/text/suggest.ts";
+import { Digest, digestOfJson } from "../../protocol/trust/digest.ts";
+import type { Actors } from "../assemble.ts";
 import {
   accessTopic,
   type Caller,
@@ -27,11 +27,11 @@ import {
   expectMember,
   identify,
 } from "./callers.ts";
-import type { Outcome } from "./meter.ts";
-import { noSuchFile } from "./mission/files.ts";
+import type { Outcome } from "../admin/metrics.ts";
+import { noSuchFile } from "../mission/files.ts";
 import { HANDLERS } from "./operations.ts";
-import { joined, PIECE_BYTES, type Pieces } from "./runtime/blobs.ts";
-import { busy } from "./runtime/store.ts";
+import { joined, PIECE_BYTES, type Pieces } from "../runtime/blobs.ts";
+import { busy } from "../runtime/store.ts";
 
 /** A watcher reads KV this often even with no hint, in case one was lost. */
 const WATCH_REREAD_MS = 15_000;

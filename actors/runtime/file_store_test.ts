@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { randomBytes } from "node:crypto";
 import { LIMITS } from "../../protocol/limits.ts";
 import { endsAt, linkWrite } from "./chains.ts";
-import { Shelf } from "./shelf.ts";
+import { Shelf } from "./file_store.ts";
 import { testKv } from "./test_kv.ts";
 
 const ID = "m".repeat(20);

@@ -1,9 +1,9 @@
-import { GuildError } from "../protocol/errors.ts";
-import { fromUtf8, utf8 } from "../protocol/text/decode.ts";
-import type { AgentId } from "../protocol/trust/keys.ts";
-import type { Write } from "./runtime/commits.ts";
-import { peek } from "./runtime/kv_file.ts";
-import { type Store, unchanged } from "./runtime/store.ts";
+import { GuildError } from "../../protocol/errors.ts";
+import { fromUtf8, utf8 } from "../../protocol/text/decode.ts";
+import type { AgentId } from "../../protocol/trust/keys.ts";
+import type { Write } from "../runtime/commits.ts";
+import { peek } from "../runtime/kv_file.ts";
+import { type Store, unchanged } from "../runtime/store.ts";
 
 /** The layout of keys and values that this release reads and writes. */
 export const STORE_FORMAT = 1;

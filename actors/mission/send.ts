@@ -1,15 +1,15 @@
-import { GuildError, isRefusal } from "../protocol/errors.ts";
-import type { OutputOf, ParsedOf } from "../protocol/manifest/operations.ts";
-import { type VerifiedCommand, verifyCommand } from "../protocol/mission/chain.ts";
-import { nextSteps } from "../protocol/mission/next.ts";
-import { draftOf, type Party } from "../protocol/mission/state.ts";
-import { refuseExposures, scanCommand } from "../protocol/safety/boundary.ts";
+import { GuildError, isRefusal } from "../../protocol/errors.ts";
+import type { OutputOf, ParsedOf } from "../../protocol/manifest/operations.ts";
+import { type VerifiedCommand, verifyCommand } from "../../protocol/mission/chain.ts";
+import { nextSteps } from "../../protocol/mission/next.ts";
+import { draftOf, type Party } from "../../protocol/mission/state.ts";
+import { refuseExposures, scanCommand } from "../../protocol/safety/boundary.ts";
 import { admit, restsOnUploads } from "./admission.ts";
-import type { Actors } from "./assemble.ts";
-import type { Call } from "./operations.ts";
-import { type Acting, candidateOf } from "./registry.ts";
-import { Shelf } from "./runtime/shelf.ts";
-import { busy } from "./runtime/store.ts";
+import type { Actors } from "../assemble.ts";
+import type { Call } from "../api/operations.ts";
+import { type Acting, candidateOf } from "../agents/registry.ts";
+import { Shelf } from "../runtime/file_store.ts";
+import { busy } from "../runtime/store.ts";
 
 /** A command's road: signature, revocation and quota, safety, mailbox, commit, acknowledgement. */
 export async function sendCommand(
