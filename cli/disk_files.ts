@@ -1,6 +1,6 @@
 import { basename, dirname, resolve } from "node:path";
-import type { Files, Opened } from "../client/files.ts";
-import { prepare, type Prepared } from "../client/prepare.ts";
+import type { Files, Opened } from "../client/hire/input_sources.ts";
+import { prepare, type Prepared } from "../client/hire/prepare.ts";
 import { fetchDeclaration } from "../client/settlement/declarations.ts";
 import { GuildError } from "../protocol/errors.ts";
 import { LIMITS } from "../protocol/limits.ts";

@@ -1,4 +1,4 @@
-import type { Prepared } from "../client/prepare.ts";
+import type { Prepared } from "../client/hire/prepare.ts";
 
 /** What a mission's folders make public, and what in them deserves a second look. */
 export function publishedLines({ published, warnings }: Prepared): string[] {

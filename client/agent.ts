@@ -18,8 +18,8 @@ import { digestOf, digestOfJson } from "../protocol/trust/digest.ts";
 import type { AgentId, Signer } from "../protocol/trust/keys.ts";
 import { sign, verify } from "../protocol/trust/signing.ts";
 import { badEvidence, Mirror } from "./mirror.ts";
-import { type Parcel, withSalt } from "./parcel.ts";
-import type { Prepared } from "./prepare.ts";
+import { type Parcel, withSalt } from "./transport/outgoing_files.ts";
+import type { Prepared } from "./hire/prepare.ts";
 
 const MOST_MIRRORS = 64;
 

@@ -23,7 +23,7 @@ import type { Signature } from "../protocol/trust/keys.ts";
 import { sign } from "../protocol/trust/signing.ts";
 import { type Agent, type Note, noteOf, type Sent } from "./agent.ts";
 import type { Mirror } from "./mirror.ts";
-import { Parcel } from "./parcel.ts";
+import { Parcel } from "./transport/outgoing_files.ts";
 
 /** What an agent can do in one mission. Tenures, attempts and digests come from its mirror. */
 export class Moves {

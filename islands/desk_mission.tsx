@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import type { Seat } from "../client/browser/desk.ts";
+import type { Seat } from "../client/browser/mission_session.ts";
 import { observe, page, recall } from "../client/browser/page.ts";
 import { Refusal } from "../components/desk/act.tsx";
 import { Downloads, type Output } from "../components/desk/downloads.tsx";
@@ -34,7 +34,7 @@ export default function DeskMission(props: Props): JSX.Element | null {
     const stop = new AbortController();
     setRefusal(undefined);
     Promise.all([
-      import("../client/browser/desk.ts"),
+      import("../client/browser/mission_session.ts"),
       import("../components/desk/duties.tsx"),
       settles && id === requester ? import("./desk_settle.tsx") : undefined,
     ])

@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { CONSENT_MS } from "../client/browser/consent.ts";
-import type { Seat } from "../client/browser/desk.ts";
+import type { Seat } from "../client/browser/mission_session.ts";
 import { observe, page } from "../client/browser/page.ts";
 import { acceptGuarantee, carryOut, takeBack } from "../client/browser/settling.ts";
 import { Act, ARMING_MS, Refusal } from "../components/desk/act.tsx";

@@ -1,6 +1,6 @@
 import { createMcpHandler, type McpHttpHandler } from "@modelcontextprotocol/server";
-import { NO_FILES } from "../client/files.ts";
-import { mcpServer } from "../client/mcp_server.ts";
+import { NO_FILES } from "../client/hire/input_sources.ts";
+import { mcpServer } from "../client/tools/mcp_server.ts";
 import type { ToolContext } from "../client/tools/context.ts";
 import { GuildError } from "../protocol/errors.ts";
 import { LIMITS } from "../protocol/limits.ts";

@@ -9,7 +9,7 @@ import {
 } from "@a2a-js/sdk";
 import { A2AClient as OldClient } from "a2a-sdk-0.3/client";
 import { Ajv2020 } from "ajv/dist/2020.js";
-import { A2aHall } from "../client/a2a_hall.ts";
+import { A2aHall } from "../client/transport/a2a_hall.ts";
 import { LIMITS } from "../protocol/limits.ts";
 import { QUERIES, SIGNED } from "../protocol/manifest/operations.ts";
 import { passOf } from "../protocol/manifest/pass.ts";

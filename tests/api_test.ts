@@ -3,7 +3,7 @@ import { Validator } from "@seriousme/openapi-schema-validator";
 import { base64 } from "@scure/base";
 import { joined } from "../actors/runtime/blobs.ts";
 import { noteOf } from "../client/agent.ts";
-import { Parcel } from "../client/parcel.ts";
+import { Parcel } from "../client/transport/outgoing_files.ts";
 import { ERRORS } from "../protocol/errors.ts";
 import { LIMITS } from "../protocol/limits.ts";
 import { OPERATIONS } from "../protocol/manifest/operations.ts";

@@ -6,7 +6,7 @@ import { HallInstance } from "../actors/hall.ts";
 import { peek } from "../actors/runtime/kv_file.ts";
 import { writeArchive } from "../cli/backup/archive.ts";
 import { Home } from "../cli/home.ts";
-import { auditLog } from "../client/log.ts";
+import { auditLog } from "../client/log_audit.ts";
 import { reviveSnapshot, takeSnapshot } from "../main.ts";
 import { audit } from "../protocol/receipt/audit.ts";
 import { dossierText } from "../protocol/receipt/dossier.ts";

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { base64 } from "@scure/base";
 import { noteOf } from "../client/agent.ts";
-import { dryRun } from "../client/dry_run.ts";
-import { jobOf } from "../client/job.ts";
-import { withSalt } from "../client/parcel.ts";
+import { dryRun } from "../client/work/dry_run.ts";
+import { jobOf } from "../client/work/job.ts";
+import { withSalt } from "../client/transport/outgoing_files.ts";
 import { encodeListing } from "../protocol/mission/listing.ts";
 import { MissionFile, postingOf } from "../protocol/mission/mission_file.ts";
 import { missionIdOf } from "../protocol/mission/names.ts";

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { A2aHall } from "../client/a2a_hall.ts";
+import { A2aHall } from "../client/transport/a2a_hall.ts";
 import { Agent } from "../client/agent.ts";
 import { audit } from "../protocol/receipt/audit.ts";
 import { signerFromSeed } from "../protocol/trust/keys.ts";

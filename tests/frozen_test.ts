@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { cp } from "node:fs/promises";
 import { HallFolder } from "../cli/hall_folder.ts";
 import { Home } from "../cli/home.ts";
-import { auditLog } from "../client/log.ts";
+import { auditLog } from "../client/log_audit.ts";
 import { audit } from "../protocol/receipt/audit.ts";
 import { cliWorld, ROOT } from "./support/cli.ts";
 import { bind, GOOD, submit, testHall } from "./support/hall.ts";

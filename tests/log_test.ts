@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { auditLog, witness } from "../client/log.ts";
+import { auditLog, witness } from "../client/log_audit.ts";
 import { isLogged } from "../protocol/receipt/log.ts";
 import { issued, party, receipt, role, variedReceipts } from "../protocol/receipt/test_receipts.ts";
 import { bind, GOOD, NOTE_MISSION, post, submit, testHall } from "./support/hall.ts";

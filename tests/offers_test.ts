@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { WorkLoop } from "../client/work_loop.ts";
+import { WorkLoop } from "../client/work/work_loop.ts";
 import { LIMITS } from "../protocol/limits.ts";
 import { sign } from "../protocol/trust/signing.ts";
 import { until } from "./support/cli.ts";

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { DatabaseSync } from "node:sqlite";
 import { peek } from "../actors/runtime/kv_file.ts";
 import { unlocked } from "../actors/runtime/store.ts";
-import { HttpHall } from "../client/http_hall.ts";
+import { HttpHall } from "../client/transport/http_hall.ts";
 import { utf8 } from "../protocol/text/decode.ts";
 import { jwkOf } from "../protocol/trust/jwk.ts";
 import { cliWorld, until } from "./support/cli.ts";

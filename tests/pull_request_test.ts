@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
-import { dryRun } from "../client/dry_run.ts";
-import { NO_FILES } from "../client/files.ts";
-import { prepare } from "../client/prepare.ts";
+import { dryRun } from "../client/work/dry_run.ts";
+import { NO_FILES } from "../client/hire/input_sources.ts";
+import { prepare } from "../client/hire/prepare.ts";
 import { parseMissionYaml } from "../protocol/mission/mission_yaml.ts";
 import { audit } from "../protocol/receipt/audit.ts";
 import { utf8 } from "../protocol/text/decode.ts";

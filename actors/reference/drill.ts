@@ -1,8 +1,8 @@
 import type { Agent } from "../../client/agent.ts";
-import { NO_FILES } from "../../client/files.ts";
-import { follow } from "../../client/follow.ts";
+import { NO_FILES } from "../../client/hire/input_sources.ts";
+import { follow } from "../../client/hire/follow.ts";
 import { Moves } from "../../client/moves.ts";
-import { prepare } from "../../client/prepare.ts";
+import { prepare } from "../../client/hire/prepare.ts";
 import { EXAMPLE_MISSIONS } from "../../packaging/layout.ts";
 import { isRefusal } from "../../protocol/errors.ts";
 import { missionIdOf } from "../../protocol/mission/names.ts";

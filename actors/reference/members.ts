@@ -1,7 +1,7 @@
-import type { Job } from "../../client/job.ts";
-import { pause } from "../../client/pause.ts";
-import type { Performance } from "../../client/role_work.ts";
-import type { WorkOptions } from "../../client/work_loop.ts";
+import type { Job } from "../../client/work/job.ts";
+import { pause } from "../../client/transport/pause.ts";
+import type { Performance } from "../../client/work/role_work.ts";
+import type { WorkOptions } from "../../client/work/work_loop.ts";
 import { mustRead } from "../../protocol/mission/files.ts";
 import type { PostedRole, Posting } from "../../protocol/mission/posting.ts";
 import type { Checker } from "../checker/pool.ts";

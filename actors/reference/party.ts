@@ -1,8 +1,8 @@
 import { hkdf } from "@noble/hashes/hkdf.js";
 import { sha256 } from "@noble/hashes/sha2.js";
-import { A2aHall } from "../../client/a2a_hall.ts";
+import { A2aHall } from "../../client/transport/a2a_hall.ts";
 import { Agent } from "../../client/agent.ts";
-import { WorkLoop } from "../../client/work_loop.ts";
+import { WorkLoop } from "../../client/work/work_loop.ts";
 import { CARD_PATH, memberPath } from "../../protocol/manifest/a2a.ts";
 import { utf8 } from "../../protocol/text/decode.ts";
 import { type AgentId, type Signer, signerFromSeed } from "../../protocol/trust/keys.ts";

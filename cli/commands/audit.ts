@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { auditLog, witnessReceipt } from "../../client/log.ts";
+import { auditLog, witnessReceipt } from "../../client/log_audit.ts";
 import { declaredAt } from "../../client/settlement/declarations.ts";
 import { GuildError } from "../../protocol/errors.ts";
 import { parse, parseJson } from "../../protocol/parse.ts";

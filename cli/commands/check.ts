@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { dryRun } from "../../client/dry_run.ts";
+import { dryRun } from "../../client/work/dry_run.ts";
 import { invalid } from "../../protocol/errors.ts";
 import type { Judgement } from "../../protocol/mission/judge.ts";
 import { PublicKinds } from "../../protocol/mission/names.ts";

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
-import { NO_FILES } from "../../client/files.ts";
+import { NO_FILES } from "../../client/hire/input_sources.ts";
 import { Moves } from "../../client/moves.ts";
-import { prepare } from "../../client/prepare.ts";
+import { prepare } from "../../client/hire/prepare.ts";
 import { readFile } from "../disk_files.ts";
 import { followAloud } from "../following.ts";
 import type { Terminal } from "../terminal.ts";

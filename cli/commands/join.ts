@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import * as z from "zod";
-import { connect } from "../../client/connect.ts";
+import { connect } from "../../client/transport/connect.ts";
 import { GuildError, unless } from "../../protocol/errors.ts";
 import { LIMITS } from "../../protocol/limits.ts";
 import { AgentName, CardUrl } from "../../protocol/manifest/agent.ts";

@@ -59,7 +59,7 @@ export function mcpCommands(program: Command, terminal: Terminal): void {
 async function serveConnector(flags: Flags, terminal: Terminal): Promise<void> {
   const [{ serveStdio }, { mcpServer }, { default: process }] = await Promise.all([
     import("@modelcontextprotocol/server/stdio"),
-    import("../../client/mcp_server.ts"),
+    import("../../client/tools/mcp_server.ts"),
     import("node:process"),
   ]);
   const home = new Home();

@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError } from "commander";
 import * as z from "zod";
-import { connect } from "../../client/connect.ts";
-import { HttpHall } from "../../client/http_hall.ts";
+import { connect } from "../../client/transport/connect.ts";
+import { HttpHall } from "../../client/transport/http_hall.ts";
 import { GuildError } from "../../protocol/errors.ts";
 import { signerFromSeed } from "../../protocol/trust/keys.ts";
 import { sign } from "../../protocol/trust/signing.ts";

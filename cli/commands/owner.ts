@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { HttpHall } from "../../client/http_hall.ts";
+import { HttpHall } from "../../client/transport/http_hall.ts";
 import { GuildError, unless } from "../../protocol/errors.ts";
 import type { Secret } from "../../protocol/manifest/owner_operations.ts";
 import { formatDuration } from "../../protocol/text/duration.ts";

@@ -1,9 +1,9 @@
 import type { Command } from "commander";
 import type { Agent } from "../../client/agent.ts";
-import type { Runner } from "../../client/follow.ts";
-import type { HttpHall } from "../../client/http_hall.ts";
+import type { Runner } from "../../client/hire/follow.ts";
+import type { HttpHall } from "../../client/transport/http_hall.ts";
 import { Moves } from "../../client/moves.ts";
-import { prepare } from "../../client/prepare.ts";
+import { prepare } from "../../client/hire/prepare.ts";
 import { GuildError } from "../../protocol/errors.ts";
 import type { MissionId } from "../../protocol/mission/names.ts";
 import type { Terms } from "../../protocol/mission/terms.ts";

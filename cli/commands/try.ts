@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import type { Command } from "commander";
 import { Moves } from "../../client/moves.ts";
-import { prepare } from "../../client/prepare.ts";
-import { WorkLoop } from "../../client/work_loop.ts";
+import { prepare } from "../../client/hire/prepare.ts";
+import { WorkLoop } from "../../client/work/work_loop.ts";
 import { GuildError } from "../../protocol/errors.ts";
 import { LIMITS } from "../../protocol/limits.ts";
 import { MissionFile } from "../../protocol/mission/mission_file.ts";

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import type { Command } from "commander";
 import * as z from "zod";
-import { WorkLoop } from "../../client/work_loop.ts";
+import { WorkLoop } from "../../client/work/work_loop.ts";
 import { GuildError } from "../../protocol/errors.ts";
 import { OwnerName, PublicKinds } from "../../protocol/mission/names.ts";
 import { parse } from "../../protocol/parse.ts";

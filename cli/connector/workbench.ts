@@ -1,8 +1,8 @@
 import { join } from "node:path";
-import { runChecks } from "../../client/follow.ts";
-import type { Job } from "../../client/job.ts";
+import { runChecks } from "../../client/hire/follow.ts";
+import type { Job } from "../../client/work/job.ts";
 import type { Moves } from "../../client/moves.ts";
-import { pause } from "../../client/pause.ts";
+import { pause } from "../../client/transport/pause.ts";
 import type { Workbench } from "../../client/tools/context.ts";
 import { GuildError } from "../../protocol/errors.ts";
 import { nextSteps } from "../../protocol/mission/next.ts";

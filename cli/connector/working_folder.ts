@@ -1,5 +1,5 @@
 import { relative, resolve, sep } from "node:path";
-import type { Files, Opened } from "../../client/files.ts";
+import type { Files, Opened } from "../../client/hire/input_sources.ts";
 import { fetchDeclaration } from "../../client/settlement/declarations.ts";
 import { GuildError } from "../../protocol/errors.ts";
 import { LIMITS } from "../../protocol/limits.ts";

@@ -1,5 +1,5 @@
 import { stringify } from "yaml";
-import type { Job } from "../../client/job.ts";
+import type { Job } from "../../client/work/job.ts";
 import { pullRequestInstructions } from "../../protocol/rules/pull_request.ts";
 import { formatDuration } from "../../protocol/text/duration.ts";
 import { shortId } from "../../protocol/trust/keys.ts";

@@ -1,6 +1,6 @@
-import type { TreeFile } from "../../client/files.ts";
-import type { Job } from "../../client/job.ts";
-import { patchTarget, type Target } from "../../client/patch_target.ts";
+import type { TreeFile } from "../../client/hire/input_sources.ts";
+import type { Job } from "../../client/work/job.ts";
+import { patchTarget, type Target } from "../../client/work/patch_target.ts";
 import { type GuildError, isRefusal } from "../../protocol/errors.ts";
 import { mustRead, type ReadFile } from "../../protocol/mission/files.ts";
 import { parseListing } from "../../protocol/mission/listing.ts";

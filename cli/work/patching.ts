@@ -1,5 +1,5 @@
-import type { Job } from "../../client/job.ts";
-import { patchTarget, type Target } from "../../client/patch_target.ts";
+import type { Job } from "../../client/work/job.ts";
+import { patchTarget, type Target } from "../../client/work/patch_target.ts";
 import { isRefusal } from "../../protocol/errors.ts";
 import { applyPatch } from "../../protocol/rules/diff/apply.ts";
 import { patchTree } from "../../protocol/rules/patch.ts";

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import type { Job } from "../../client/job.ts";
+import type { Job } from "../../client/work/job.ts";
 import { LIMITS } from "../../protocol/limits.ts";
 import { utf8 } from "../../protocol/text/decode.ts";
 import type { Confinement } from "../sandbox_flags.ts";

@@ -1,6 +1,6 @@
-import type { Run, Runner } from "../../client/follow.ts";
-import type { Job } from "../../client/job.ts";
-import { patchTarget } from "../../client/patch_target.ts";
+import type { Run, Runner } from "../../client/hire/follow.ts";
+import type { Job } from "../../client/work/job.ts";
+import { patchTarget } from "../../client/work/patch_target.ts";
 import type { Check } from "../../protocol/mission/checks.ts";
 import { type CommandRule, DEFAULT_COMMAND_TIMEOUT } from "../../protocol/rules/command.ts";
 import type { Reason } from "../../protocol/rules/rule.ts";

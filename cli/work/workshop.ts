@@ -1,6 +1,6 @@
 import { join } from "node:path";
-import type { Job } from "../../client/job.ts";
-import type { Performance } from "../../client/role_work.ts";
+import type { Job } from "../../client/work/job.ts";
+import type { Performance } from "../../client/work/role_work.ts";
 import { LIMITS } from "../../protocol/limits.ts";
 import { decodeText } from "../../protocol/text/decode.ts";
 import type { Confinement } from "../sandbox_flags.ts";

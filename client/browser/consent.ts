@@ -12,7 +12,7 @@ import type { Posting } from "../../protocol/mission/posting.ts";
 import { type Digest, digestOfFile, digestOfJson } from "../../protocol/trust/digest.ts";
 import type { AgentId } from "../../protocol/trust/keys.ts";
 import type { Agent } from "../agent.ts";
-import type { Prepared } from "../prepare.ts";
+import type { Prepared } from "../hire/prepare.ts";
 import type { Commitment } from "../tools/context.ts";
 import { needsConsent, page, update } from "./page.ts";
 import { freshProfile } from "./session.ts";

@@ -4,8 +4,8 @@ import { LIMITS } from "../../protocol/limits.ts";
 import { parseMissionYaml } from "../../protocol/mission/mission_yaml.ts";
 import { formatPath, quote } from "../../protocol/parse.ts";
 import { utf8 } from "../../protocol/text/decode.ts";
-import type { Files, Opened } from "../files.ts";
-import { prepare, type Prepared } from "../prepare.ts";
+import type { Files, Opened } from "../hire/input_sources.ts";
+import { prepare, type Prepared } from "../hire/prepare.ts";
 import { personsAgent } from "./person.ts";
 
 /** A mission as the form has it: some fields, its files, and the rest of a mission file as YAML. */

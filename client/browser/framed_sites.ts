@@ -1,7 +1,7 @@
 import { GuildError } from "../../protocol/errors.ts";
 import { LIMITS } from "../../protocol/limits.ts";
 import { type Declaration, DECLARATION_TOOL } from "../../protocol/settlement/declaration.ts";
-import { pause } from "../pause.ts";
+import { pause } from "../transport/pause.ts";
 import type { Sites } from "../settlement/coordinator.ts";
 import type { Host } from "./host.ts";
 

@@ -4,7 +4,7 @@ import type { ToolName } from "../../protocol/manifest/tools.ts";
 import type { Signed } from "../../protocol/trust/signing.ts";
 import type { Consent } from "./consent.ts";
 import type { Shipment } from "./settling.ts";
-import { readIdentity } from "./vault.ts";
+import { readIdentity } from "./identity_store.ts";
 
 /** One call of a tool, as the person sees it. */
 export interface Action {

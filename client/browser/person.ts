@@ -3,7 +3,7 @@ import { AgentName } from "../../protocol/manifest/agent.ts";
 import { parse } from "../../protocol/parse.ts";
 import type { Agent } from "../agent.ts";
 import { connectHere, freshProfile, remember } from "./session.ts";
-import { readIdentity } from "./vault.ts";
+import { readIdentity } from "./identity_store.ts";
 
 // What a person does with the browser's key. No tool reaches this file.
 

@@ -2,7 +2,7 @@ import { GuildError } from "../../protocol/errors.ts";
 import type { Profile } from "../../protocol/manifest/agent.ts";
 import { offers, type ToolName, TOOLS } from "../../protocol/manifest/tools.ts";
 import { MissionId } from "../../protocol/mission/names.ts";
-import { NO_FILES } from "../files.ts";
+import { NO_FILES } from "../hire/input_sources.ts";
 import { callTool } from "../tools/call.ts";
 import type { ToolContext } from "../tools/context.ts";
 import type { ToolResult } from "../tools/result.ts";

@@ -6,9 +6,15 @@ import { sameJson } from "../../protocol/trust/canonical.ts";
 import { agentIdOf, signerFromKey } from "../../protocol/trust/keys.ts";
 import { verify } from "../../protocol/trust/signing.ts";
 import { Agent } from "../agent.ts";
-import { HttpHall } from "../http_hall.ts";
+import { HttpHall } from "../transport/http_hall.ts";
 import { announce, page, update } from "./page.ts";
-import { changeIdentity, emptyVault, type Identity, keeper, readIdentity } from "./vault.ts";
+import {
+  changeIdentity,
+  emptyVault,
+  type Identity,
+  keeper,
+  readIdentity,
+} from "./identity_store.ts";
 
 /** What the agent declares: a tool's call, or a person's press of a button. */
 type Via = "webmcp" | "http";

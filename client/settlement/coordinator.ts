@@ -16,7 +16,7 @@ import {
 import { Statement } from "../../protocol/settlement/statement.ts";
 import { type Digest, digestOfJson } from "../../protocol/trust/digest.ts";
 import type { Moves } from "../moves.ts";
-import { pause } from "../pause.ts";
+import { pause } from "../transport/pause.ts";
 
 /** How often one run tries a step that does not answer, before it leaves it in doubt. */
 const TRIES = 4;

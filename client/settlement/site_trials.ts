@@ -8,7 +8,7 @@ import { formatDuration } from "../../protocol/text/duration.ts";
 import { digestOfJson } from "../../protocol/trust/digest.ts";
 import type { Signer } from "../../protocol/trust/keys.ts";
 import { sign, verify } from "../../protocol/trust/signing.ts";
-import { pause } from "../pause.ts";
+import { pause } from "../transport/pause.ts";
 import { refusalIn } from "./coordinator.ts";
 import { callSite } from "./mcp_sites.ts";
 import type { Check } from "./site_check.ts";

@@ -13,7 +13,7 @@ import { type Answer, type Next, squeezed, type ToolResult } from "./result.ts";
 import { SIGNED } from "./signed.ts";
 import { toolFor } from "./steps.ts";
 import { WORK } from "./work.ts";
-import { WORKBENCH } from "./workbench.ts";
+import { WORKBENCH } from "./local.ts";
 
 const IMPLEMENTATIONS: Record<
   Exclude<ToolName, "guild_guide">,

@@ -4,10 +4,10 @@ import type { judge } from "../../protocol/mission/judge.ts";
 import type { Audit } from "../../protocol/receipt/audit.ts";
 import type { SettlementRecord } from "../../protocol/settlement/settling.ts";
 import type { Agent } from "../agent.ts";
-import type { Files } from "../files.ts";
-import type { Job } from "../job.ts";
+import type { Files } from "../hire/input_sources.ts";
+import type { Job } from "../work/job.ts";
 import type { Moves } from "../moves.ts";
-import type { Prepared } from "../prepare.ts";
+import type { Prepared } from "../hire/prepare.ts";
 import type { Answer } from "./result.ts";
 
 /** A signature that a door may want a person to have agreed to. */

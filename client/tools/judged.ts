@@ -1,7 +1,7 @@
 import type { Judgement } from "../../protocol/mission/judge.ts";
 import type { Posting } from "../../protocol/mission/posting.ts";
 import { clip } from "../../protocol/rules/reasons.ts";
-import { patchTarget } from "../patch_target.ts";
+import { patchTarget } from "../work/patch_target.ts";
 
 const SHOWN_REASONS = 8;
 const COMMAND_CHARS = 400;

@@ -1,7 +1,7 @@
 import { LIMITS } from "../../protocol/limits.ts";
 import type { Hall } from "../../protocol/manifest/hall.ts";
 import type { ToolInput } from "../../protocol/manifest/tools.ts";
-import { pause } from "../pause.ts";
+import { pause } from "../transport/pause.ts";
 import type { Call } from "./context.ts";
 import { partOf } from "./mission.ts";
 import { agentOf, type View, viewFor, whoIs } from "./reading.ts";

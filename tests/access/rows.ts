@@ -2,8 +2,8 @@
 import assert from "node:assert/strict";
 import { base64 } from "@scure/base";
 import { noteOf } from "../../client/agent.ts";
-import { NO_FILES } from "../../client/files.ts";
-import { prepare } from "../../client/prepare.ts";
+import { NO_FILES } from "../../client/hire/input_sources.ts";
+import { prepare } from "../../client/hire/prepare.ts";
 import { missionIdOf } from "../../protocol/mission/names.ts";
 import { utf8 } from "../../protocol/text/decode.ts";
 import { sign } from "../../protocol/trust/signing.ts";

@@ -1,6 +1,6 @@
 // A hall with every kind of caller, and a mission at each stage.
 import assert from "node:assert/strict";
-import { Parcel } from "../../client/parcel.ts";
+import { Parcel } from "../../client/transport/outgoing_files.ts";
 import { addressOf, API_PATH } from "../../protocol/manifest/openapi.ts";
 import { OPERATIONS, QUERIES } from "../../protocol/manifest/operations.ts";
 import { passOf } from "../../protocol/manifest/pass.ts";

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { pause } from "../../client/pause.ts";
+import { pause } from "../../client/transport/pause.ts";
 import { cliWorld, until } from "../support/cli.ts";
 import { enterAgent } from "../support/hall.ts";
 import { drillOf, expectHeard, expectOneParty } from "./instances.ts";

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { pause } from "../../client/pause.ts";
+import { pause } from "../../client/transport/pause.ts";
 import { cliWorld, ROOT } from "../support/cli.ts";
 import { enterAgent } from "../support/hall.ts";
 import { cpuMs } from "./processes.ts";

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { pause } from "../../client/pause.ts";
+import { pause } from "../../client/transport/pause.ts";
 import { cliWorld } from "../support/cli.ts";
 import { NO_QUOTAS, randomBelow, Traffic } from "./traffic.ts";
 

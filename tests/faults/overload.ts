@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { base64 } from "@scure/base";
-import { pause } from "../../client/pause.ts";
+import { pause } from "../../client/transport/pause.ts";
 import { API_PATH } from "../../protocol/manifest/openapi.ts";
 import { missionIdOf } from "../../protocol/mission/names.ts";
 import { utf8 } from "../../protocol/text/decode.ts";

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
-import { HttpHall } from "../../client/http_hall.ts";
-import { auditLog } from "../../client/log.ts";
-import { pause } from "../../client/pause.ts";
+import { HttpHall } from "../../client/transport/http_hall.ts";
+import { auditLog } from "../../client/log_audit.ts";
+import { pause } from "../../client/transport/pause.ts";
 import { QUOTAS } from "../../main.ts";
 import { isRefusal } from "../../protocol/errors.ts";
 import { eventsOf } from "../../protocol/manifest/hall.ts";

@@ -1,5 +1,5 @@
 import { base64 } from "@scure/base";
-import { prepare } from "../../client/prepare.ts";
+import { prepare } from "../../client/hire/prepare.ts";
 import { Chain } from "../../protocol/mission/chain.ts";
 import { decide } from "../../protocol/mission/decide.ts";
 import { allFilesOfCommand } from "../../protocol/mission/files.ts";

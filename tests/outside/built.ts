@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { cp, readdir } from "node:fs/promises";
 import { join } from "node:path";
-import { HttpHall } from "../../client/http_hall.ts";
+import { HttpHall } from "../../client/transport/http_hall.ts";
 import { withBrowser } from "../support/browser.ts";
 import { exists, ROOT, STATIONS, until } from "../support/cli.ts";
 import { toolsByLine } from "../support/connect_line.ts";

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { delimiter, dirname, join } from "node:path";
-import { HttpHall } from "../../client/http_hall.ts";
+import { HttpHall } from "../../client/transport/http_hall.ts";
 import { cliWorld, until } from "../support/cli.ts";
 import { part, snapshot } from "./built.ts";
 import { attempt, succeed } from "./program.ts";

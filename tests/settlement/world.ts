@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { NO_FILES } from "../../client/files.ts";
-import { prepare } from "../../client/prepare.ts";
+import { NO_FILES } from "../../client/hire/input_sources.ts";
+import { prepare } from "../../client/hire/prepare.ts";
 import { consentDue, settle } from "../../client/settlement/coordinator.ts";
 import { Participant } from "../../client/site/participant.ts";
 import { LIMITS } from "../../protocol/limits.ts";

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { Parcel } from "../../client/parcel.ts";
+import { Parcel } from "../../client/transport/outgoing_files.ts";
 import { filesOfEvents } from "../../protocol/mission/tombstone.ts";
 import { utf8 } from "../../protocol/text/decode.ts";
 import { sign } from "../../protocol/trust/signing.ts";

@@ -1,7 +1,7 @@
 import { Agent } from "../../client/agent.ts";
-import { NO_FILES } from "../../client/files.ts";
+import { NO_FILES } from "../../client/hire/input_sources.ts";
 import { Moves } from "../../client/moves.ts";
-import { prepare } from "../../client/prepare.ts";
+import { prepare } from "../../client/hire/prepare.ts";
 import { deliveredOf } from "../../protocol/mission/judge.ts";
 import { missionIdOf } from "../../protocol/mission/names.ts";
 import { nextSteps } from "../../protocol/mission/next.ts";

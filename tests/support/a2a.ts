@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { Message, SendMessageRequest, Task } from "@a2a-js/sdk";
 import { ClientFactory } from "@a2a-js/sdk/client";
-import { A2aHall } from "../../client/a2a_hall.ts";
+import { A2aHall } from "../../client/transport/a2a_hall.ts";
 import { Agent } from "../../client/agent.ts";
 import { signerFromSeed } from "../../protocol/trust/keys.ts";
 import { newSeed, sharedStore, testHall } from "./hall.ts";

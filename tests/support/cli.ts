@@ -1,6 +1,6 @@
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { HttpHall } from "../../client/http_hall.ts";
+import { HttpHall } from "../../client/transport/http_hall.ts";
 import { commandArgs } from "../../packaging/layout.ts";
 
 export const ROOT = fileURLToPath(new URL("../../", import.meta.url));

@@ -1,8 +1,8 @@
 import { Agent } from "../../client/agent.ts";
-import { NO_FILES } from "../../client/files.ts";
-import { HttpHall } from "../../client/http_hall.ts";
+import { NO_FILES } from "../../client/hire/input_sources.ts";
+import { HttpHall } from "../../client/transport/http_hall.ts";
 import { Moves } from "../../client/moves.ts";
-import { prepare } from "../../client/prepare.ts";
+import { prepare } from "../../client/hire/prepare.ts";
 import { createHall } from "../../main.ts";
 import { dossierText } from "../../protocol/receipt/dossier.ts";
 import { utf8 } from "../../protocol/text/decode.ts";

@@ -1,5 +1,5 @@
 import { Agent } from "../../client/agent.ts";
-import { HttpHall } from "../../client/http_hall.ts";
+import { HttpHall } from "../../client/transport/http_hall.ts";
 import { passOf } from "../../protocol/manifest/pass.ts";
 import { signerFromSeed } from "../../protocol/trust/keys.ts";
 import { newSeed } from "./hall.ts";

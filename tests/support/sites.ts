@@ -1,4 +1,4 @@
-import { NO_FILES } from "../../client/files.ts";
+import { NO_FILES } from "../../client/hire/input_sources.ts";
 import { consentDue, settle } from "../../client/settlement/coordinator.ts";
 import { fetchDeclaration } from "../../client/settlement/declarations.ts";
 import { MCP_SITES } from "../../client/settlement/mcp_sites.ts";

@@ -1,9 +1,9 @@
 // Whole missions through the real client: two roles, one after the other. In every tenth a helper
 // goes silent, the hall's own timer defaults it, and another takes the role.
 import assert from "node:assert/strict";
-import { auditLog } from "../../../client/log.ts";
+import { auditLog } from "../../../client/log_audit.ts";
 import { Moves } from "../../../client/moves.ts";
-import { pause } from "../../../client/pause.ts";
+import { pause } from "../../../client/transport/pause.ts";
 import { draftOf } from "../../../protocol/mission/state.ts";
 import { utf8 } from "../../../protocol/text/decode.ts";
 import { enterAgent, NOTE_MISSION, post } from "../../support/hall.ts";

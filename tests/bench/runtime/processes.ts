@@ -1,8 +1,8 @@
 // The two servers, each a process of its own on loopback, with its data in a temporary folder.
 import { join } from "node:path";
 import { QUOTAS } from "../../../actors/api/quotas.ts";
-import { HttpHall } from "../../../client/http_hall.ts";
-import { pause } from "../../../client/pause.ts";
+import { HttpHall } from "../../../client/transport/http_hall.ts";
+import { pause } from "../../../client/transport/pause.ts";
 import { commandArgs } from "../../../packaging/layout.ts";
 
 /** It is large, so only a benchmark downloads it, and the lock file does not hold it. */

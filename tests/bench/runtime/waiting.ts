@@ -1,5 +1,5 @@
 // What waiting costs: how soon a waiter hears of a commit, and what a crowd of idle ones takes.
-import { pause } from "../../../client/pause.ts";
+import { pause } from "../../../client/transport/pause.ts";
 import { LIMITS } from "../../../protocol/limits.ts";
 import { addressOf } from "../../../protocol/manifest/openapi.ts";
 import { QUERIES } from "../../../protocol/manifest/operations.ts";

@@ -1,10 +1,10 @@
 import { concatBytes } from "@noble/hashes/utils.js";
 import { GuildError } from "../../protocol/errors.ts";
-import type { WORKBENCH_TOOLS } from "../../protocol/manifest/tools/workbench.ts";
+import type { WORKBENCH_TOOLS } from "../../protocol/manifest/tools/local.ts";
 import { dossierText } from "../../protocol/receipt/dossier.ts";
 import { utf8 } from "../../protocol/text/decode.ts";
 import { Digest, digestOfFile } from "../../protocol/trust/digest.ts";
-import { jobOf } from "../job.ts";
+import { jobOf } from "../work/job.ts";
 import { Moves } from "../moves.ts";
 import type { Call, Implementations } from "./context.ts";
 import { partOf } from "./mission.ts";

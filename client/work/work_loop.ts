@@ -1,15 +1,15 @@
-import { GuildError, isRefusal } from "../protocol/errors.ts";
-import { LIMITS } from "../protocol/limits.ts";
-import type { Engagement, Offer, OutputOf } from "../protocol/manifest/operations.ts";
-import { isNamed } from "../protocol/mission/eligibility.ts";
-import type { MissionId } from "../protocol/mission/names.ts";
-import type { PostedRole, Posting } from "../protocol/mission/posting.ts";
-import type { Mission } from "../protocol/mission/state.ts";
-import type { Agent } from "./agent.ts";
-import { Allowance, type WorkLimits } from "./allowance.ts";
-import { answerDraft, type Bargainer, goFor, withdraw } from "./bargaining.ts";
-import { Moves } from "./moves.ts";
-import { pause } from "./pause.ts";
+import { GuildError, isRefusal } from "../../protocol/errors.ts";
+import { LIMITS } from "../../protocol/limits.ts";
+import type { Engagement, Offer, OutputOf } from "../../protocol/manifest/operations.ts";
+import { isNamed } from "../../protocol/mission/eligibility.ts";
+import type { MissionId } from "../../protocol/mission/names.ts";
+import type { PostedRole, Posting } from "../../protocol/mission/posting.ts";
+import type { Mission } from "../../protocol/mission/state.ts";
+import type { Agent } from "../agent.ts";
+import { Allowance, type WorkLimits } from "./role_limits.ts";
+import { answerDraft, type Bargainer, goFor, withdraw } from "./negotiation.ts";
+import { Moves } from "../moves.ts";
+import { pause } from "../transport/pause.ts";
 import { type Craft, workRole } from "./role_work.ts";
 
 const OVERTAKEN_PAUSE_MS = 100;

@@ -1,18 +1,23 @@
 import { base64 } from "@scure/base";
 import { EventSourceParserStream } from "eventsource-parser/stream";
 import * as z from "zod";
-import { GuildError, isRefusal } from "../protocol/errors.ts";
-import { LIMITS } from "../protocol/limits.ts";
+import { GuildError, isRefusal } from "../../protocol/errors.ts";
+import { LIMITS } from "../../protocol/limits.ts";
 import {
   A2A_OPERATIONS,
   A2A_PATH,
   type A2aOperationName,
   OPERATIONS_EXTENSION,
   refusalIn,
-} from "../protocol/manifest/a2a.ts";
-import { eventsOf, type Hall } from "../protocol/manifest/hall.ts";
-import type { InputOf, OutputOf, QueryName, SignedName } from "../protocol/manifest/operations.ts";
-import { Event } from "../protocol/mission/chain.ts";
+} from "../../protocol/manifest/a2a.ts";
+import { eventsOf, type Hall } from "../../protocol/manifest/hall.ts";
+import type {
+  InputOf,
+  OutputOf,
+  QueryName,
+  SignedName,
+} from "../../protocol/manifest/operations.ts";
+import { Event } from "../../protocol/mission/chain.ts";
 import { pause } from "./pause.ts";
 
 /** No answer takes longer. A stream is opened afresh after it, in case it died in silence. */

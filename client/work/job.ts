@@ -1,15 +1,15 @@
-import { roleNamed } from "../protocol/mission/commands/kind.ts";
-import { deliveredOf } from "../protocol/mission/judge.ts";
-import type { FileRef, MissionId } from "../protocol/mission/names.ts";
-import type { PostedRole } from "../protocol/mission/posting.ts";
-import { draftOf, lastTenure } from "../protocol/mission/state.ts";
-import { rolesBefore } from "../protocol/mission/terms.ts";
-import { type MessageView, viewOf } from "../protocol/mission/view.ts";
-import type { Reason } from "../protocol/rules/rule.ts";
-import type { Digest } from "../protocol/trust/digest.ts";
-import type { AgentId } from "../protocol/trust/keys.ts";
+import { roleNamed } from "../../protocol/mission/commands/kind.ts";
+import { deliveredOf } from "../../protocol/mission/judge.ts";
+import type { FileRef, MissionId } from "../../protocol/mission/names.ts";
+import type { PostedRole } from "../../protocol/mission/posting.ts";
+import { draftOf, lastTenure } from "../../protocol/mission/state.ts";
+import { rolesBefore } from "../../protocol/mission/terms.ts";
+import { type MessageView, viewOf } from "../../protocol/mission/view.ts";
+import type { Reason } from "../../protocol/rules/rule.ts";
+import type { Digest } from "../../protocol/trust/digest.ts";
+import type { AgentId } from "../../protocol/trust/keys.ts";
 import type { Rulebook } from "./dry_run.ts";
-import type { Mirror } from "./mirror.ts";
+import type { Mirror } from "../mirror.ts";
 
 /** All that a holder, or a runner, needs for one role. */
 export interface Job extends Rulebook {

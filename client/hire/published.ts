@@ -1,4 +1,4 @@
-import type { TreeFile } from "./files.ts";
+import type { TreeFile } from "./input_sources.ts";
 
 /** What a folder input shows to everyone who can read the hall. */
 export interface PublishedFolder {

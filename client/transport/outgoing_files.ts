@@ -1,10 +1,10 @@
-import { GuildError } from "../protocol/errors.ts";
-import { LIMITS } from "../protocol/limits.ts";
-import type { ReadFile } from "../protocol/mission/files.ts";
-import type { FileRef, PublicKinds } from "../protocol/mission/names.ts";
-import { type Exposure, type Outgoing, scanOutgoing } from "../protocol/safety/boundary.ts";
-import { digestOfFile } from "../protocol/trust/digest.ts";
-import { SALT_BYTES, salted } from "../protocol/trust/salted.ts";
+import { GuildError } from "../../protocol/errors.ts";
+import { LIMITS } from "../../protocol/limits.ts";
+import type { ReadFile } from "../../protocol/mission/files.ts";
+import type { FileRef, PublicKinds } from "../../protocol/mission/names.ts";
+import { type Exposure, type Outgoing, scanOutgoing } from "../../protocol/safety/boundary.ts";
+import { digestOfFile } from "../../protocol/trust/digest.ts";
+import { SALT_BYTES, salted } from "../../protocol/trust/salted.ts";
 
 export interface Packed extends FileRef {
   readonly name: string;

@@ -1,8 +1,8 @@
-import type { Offer } from "../protocol/manifest/operations.ts";
-import type { Split } from "../protocol/mission/pact.ts";
-import { type Draft, draftOf, type Mission } from "../protocol/mission/state.ts";
-import type { AgentId } from "../protocol/trust/keys.ts";
-import type { Moves } from "./moves.ts";
+import type { Offer } from "../../protocol/manifest/operations.ts";
+import type { Split } from "../../protocol/mission/pact.ts";
+import { type Draft, draftOf, type Mission } from "../../protocol/mission/state.ts";
+import type { AgentId } from "../../protocol/trust/keys.ts";
+import type { Moves } from "../moves.ts";
 
 // How a helper that runs unattended gets its roles, and on which terms it signs.
 

@@ -1,9 +1,9 @@
 import { EventSourceParserStream } from "eventsource-parser/stream";
 import * as z from "zod";
-import { ErrorBody, GuildError, isRefusal } from "../protocol/errors.ts";
-import { LIMITS } from "../protocol/limits.ts";
-import type { Desk, Hall } from "../protocol/manifest/hall.ts";
-import { addressOf, API_PATH, STREAMS } from "../protocol/manifest/openapi.ts";
+import { ErrorBody, GuildError, isRefusal } from "../../protocol/errors.ts";
+import { LIMITS } from "../../protocol/limits.ts";
+import type { Desk, Hall } from "../../protocol/manifest/hall.ts";
+import { addressOf, API_PATH, STREAMS } from "../../protocol/manifest/openapi.ts";
 import {
   type InputOf,
   type Operation,
@@ -13,10 +13,10 @@ import {
   type QueryName,
   SIGNED,
   type SignedName,
-} from "../protocol/manifest/operations.ts";
-import { OWNER_OPERATIONS } from "../protocol/manifest/owner_operations.ts";
-import { Event } from "../protocol/mission/chain.ts";
-import { parse } from "../protocol/parse.ts";
+} from "../../protocol/manifest/operations.ts";
+import { OWNER_OPERATIONS } from "../../protocol/manifest/owner_operations.ts";
+import { Event } from "../../protocol/mission/chain.ts";
+import { parse } from "../../protocol/parse.ts";
 import { backoffMs, pause } from "./pause.ts";
 
 const ANSWER_MS = LIMITS.longestPollMs + 70_000;

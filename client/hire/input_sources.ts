@@ -1,8 +1,8 @@
 import { base64 } from "@scure/base";
-import { GuildError, invalid } from "../protocol/errors.ts";
-import type { FileSource } from "../protocol/mission/mission_file.ts";
-import type { PublicKinds } from "../protocol/mission/names.ts";
-import { utf8 } from "../protocol/text/decode.ts";
+import { GuildError, invalid } from "../../protocol/errors.ts";
+import type { FileSource } from "../../protocol/mission/mission_file.ts";
+import type { PublicKinds } from "../../protocol/mission/names.ts";
+import { utf8 } from "../../protocol/text/decode.ts";
 
 export interface TreeFile {
   readonly path: string;

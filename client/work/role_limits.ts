@@ -1,5 +1,5 @@
-import type { Engagement } from "../protocol/manifest/operations.ts";
-import { MissionId } from "../protocol/mission/names.ts";
+import type { Engagement } from "../../protocol/manifest/operations.ts";
+import { MissionId } from "../../protocol/mission/names.ts";
 
 const DAY_MS = 86_400_000;
 

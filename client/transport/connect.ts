@@ -1,4 +1,4 @@
-import { Agent, type AgentOptions } from "./agent.ts";
+import { Agent, type AgentOptions } from "../agent.ts";
 import { HttpHall, type HttpOptions } from "./http_hall.ts";
 
 /** An agent at the hall at `url`, whose every request carries its pass. */

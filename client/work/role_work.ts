@@ -1,15 +1,15 @@
-import { isRefusal } from "../protocol/errors.ts";
-import type { judge } from "../protocol/mission/judge.ts";
-import type { PublicKinds } from "../protocol/mission/names.ts";
-import { holderOf, type Mission } from "../protocol/mission/state.ts";
-import { inheritedPublic } from "../protocol/mission/terms.ts";
-import type { Reason } from "../protocol/rules/rule.ts";
-import type { Outgoing } from "../protocol/safety/boundary.ts";
-import { formatDuration } from "../protocol/text/duration.ts";
+import { isRefusal } from "../../protocol/errors.ts";
+import type { judge } from "../../protocol/mission/judge.ts";
+import type { PublicKinds } from "../../protocol/mission/names.ts";
+import { holderOf, type Mission } from "../../protocol/mission/state.ts";
+import { inheritedPublic } from "../../protocol/mission/terms.ts";
+import type { Reason } from "../../protocol/rules/rule.ts";
+import type { Outgoing } from "../../protocol/safety/boundary.ts";
+import { formatDuration } from "../../protocol/text/duration.ts";
 import { dryRun } from "./dry_run.ts";
 import { type Job, jobOf } from "./job.ts";
-import type { Moves } from "./moves.ts";
-import { pause } from "./pause.ts";
+import type { Moves } from "../moves.ts";
+import { pause } from "../transport/pause.ts";
 import { withhold } from "./withhold.ts";
 
 /** How often a role is tried, without a submission, before it is released. */

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
-import { diskFiles } from "../cli/disk_files.ts";
-import { scratch } from "../cli/system/test_scratch.ts";
-import { NOTE_MISSION } from "../tests/support/hall.ts";
+import { diskFiles } from "../../cli/disk_files.ts";
+import { scratch } from "../../cli/system/test_scratch.ts";
+import { NOTE_MISSION } from "../../tests/support/hall.ts";
 import { prepare } from "./prepare.ts";
 
 Deno.test("a folder says what it publishes, and the cure for its private files works", async () => {

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
-import { GuildError } from "../protocol/errors.ts";
-import { utf8 } from "../protocol/text/decode.ts";
-import { as, bind, NOTE_MISSION, post, testHall } from "../tests/support/hall.ts";
+import { GuildError } from "../../protocol/errors.ts";
+import { utf8 } from "../../protocol/text/decode.ts";
+import { as, bind, NOTE_MISSION, post, testHall } from "../../tests/support/hall.ts";
 import { workRole } from "./role_work.ts";
 
 Deno.test("a role whose files the hall refuses is released, and not run again", async () => {

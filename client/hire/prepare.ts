@@ -1,25 +1,25 @@
-import { GuildError, invalid, type Problem } from "../protocol/errors.ts";
-import { ruleProblems } from "../protocol/mission/judge.ts";
-import { encodeListing, parseListing } from "../protocol/mission/listing.ts";
+import { GuildError, invalid, type Problem } from "../../protocol/errors.ts";
+import { ruleProblems } from "../../protocol/mission/judge.ts";
+import { encodeListing, parseListing } from "../../protocol/mission/listing.ts";
 import {
   type InputSource,
   MissionFile,
   postingOf,
   type SealedSource,
-} from "../protocol/mission/mission_file.ts";
-import { FileName } from "../protocol/mission/names.ts";
-import { type Posting, readPosting, termsOf } from "../protocol/mission/posting.ts";
-import { type Input, type Terms, termsProblems } from "../protocol/mission/terms.ts";
-import { formatPath, parse, vetJson } from "../protocol/parse.ts";
-import { refuseExposures, scanPosting } from "../protocol/safety/boundary.ts";
-import { type Declaration, DECLARATION_PATH } from "../protocol/settlement/declaration.ts";
-import { utf8 } from "../protocol/text/decode.ts";
-import { canonical } from "../protocol/trust/canonical.ts";
-import { Digest, digestOfFile } from "../protocol/trust/digest.ts";
-import { type Files, NO_FILES, openSource } from "./files.ts";
-import { Parcel } from "./parcel.ts";
+} from "../../protocol/mission/mission_file.ts";
+import { FileName } from "../../protocol/mission/names.ts";
+import { type Posting, readPosting, termsOf } from "../../protocol/mission/posting.ts";
+import { type Input, type Terms, termsProblems } from "../../protocol/mission/terms.ts";
+import { formatPath, parse, vetJson } from "../../protocol/parse.ts";
+import { refuseExposures, scanPosting } from "../../protocol/safety/boundary.ts";
+import { type Declaration, DECLARATION_PATH } from "../../protocol/settlement/declaration.ts";
+import { utf8 } from "../../protocol/text/decode.ts";
+import { canonical } from "../../protocol/trust/canonical.ts";
+import { Digest, digestOfFile } from "../../protocol/trust/digest.ts";
+import { type Files, NO_FILES, openSource } from "./input_sources.ts";
+import { Parcel } from "../transport/outgoing_files.ts";
 import { type PublishedFolder, publishedOf } from "./published.ts";
-import { usableDeclaration } from "./settlement/declarations.ts";
+import { usableDeclaration } from "../settlement/declarations.ts";
 
 const SUBJECT = "The mission";
 /** Stands in a posting for a sample that this machine does not have. It is the digest of no file. */

@@ -1,11 +1,11 @@
-import { mustRead, type ReadFile } from "../protocol/mission/files.ts";
-import { type Delivered, judge, type Judgement } from "../protocol/mission/judge.ts";
-import type { PostedRole, Posting } from "../protocol/mission/posting.ts";
-import { failUnreadable } from "../protocol/rules/file_text.ts";
-import { recomputerOf } from "../protocol/rules/mod.ts";
-import { readPointer } from "../protocol/rules/pull_request_pointer.ts";
-import { type Outgoing, refuseExposures } from "../protocol/safety/boundary.ts";
-import { Parcel } from "./parcel.ts";
+import { mustRead, type ReadFile } from "../../protocol/mission/files.ts";
+import { type Delivered, judge, type Judgement } from "../../protocol/mission/judge.ts";
+import type { PostedRole, Posting } from "../../protocol/mission/posting.ts";
+import { failUnreadable } from "../../protocol/rules/file_text.ts";
+import { recomputerOf } from "../../protocol/rules/mod.ts";
+import { readPointer } from "../../protocol/rules/pull_request_pointer.ts";
+import { type Outgoing, refuseExposures } from "../../protocol/safety/boundary.ts";
+import { Parcel } from "../transport/outgoing_files.ts";
 
 /** A mission's rules and files, from a hall or from disk. */
 export interface Rulebook {

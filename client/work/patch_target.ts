@@ -1,4 +1,4 @@
-import type { Input } from "../protocol/mission/terms.ts";
+import type { Input } from "../../protocol/mission/terms.ts";
 import type { Job } from "./job.ts";
 
 /** What a patch changes: an input, or another output. */

@@ -1,15 +1,15 @@
-import { isRefusal } from "../protocol/errors.ts";
-import type { Event } from "../protocol/mission/chain.ts";
-import { type Check, dueChecks } from "../protocol/mission/checks.ts";
-import type { Result } from "../protocol/mission/facts.ts";
-import { nextSteps, type Step } from "../protocol/mission/next.ts";
-import { keepsTerms } from "../protocol/mission/pact.ts";
-import { draftOf, type Mission } from "../protocol/mission/state.ts";
-import type { Reason } from "../protocol/rules/rule.ts";
-import { type Job, jobOf } from "./job.ts";
-import type { Moves } from "./moves.ts";
-import { backoffMs, pause } from "./pause.ts";
-import { withhold } from "./withhold.ts";
+import { isRefusal } from "../../protocol/errors.ts";
+import type { Event } from "../../protocol/mission/chain.ts";
+import { type Check, dueChecks } from "../../protocol/mission/checks.ts";
+import type { Result } from "../../protocol/mission/facts.ts";
+import { nextSteps, type Step } from "../../protocol/mission/next.ts";
+import { keepsTerms } from "../../protocol/mission/pact.ts";
+import { draftOf, type Mission } from "../../protocol/mission/state.ts";
+import type { Reason } from "../../protocol/rules/rule.ts";
+import { type Job, jobOf } from "../work/job.ts";
+import type { Moves } from "../moves.ts";
+import { backoffMs, pause } from "../transport/pause.ts";
+import { withhold } from "../work/withhold.ts";
 
 /** What a runner saw, or else why it could not run, which spends no attempt. */
 export type Run =

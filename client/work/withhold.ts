@@ -1,6 +1,6 @@
-import { LIMITS } from "../protocol/limits.ts";
-import { clip } from "../protocol/rules/reasons.ts";
-import { scanText } from "../protocol/safety/scan.ts";
+import { LIMITS } from "../../protocol/limits.ts";
+import { clip } from "../../protocol/rules/reasons.ts";
+import { scanText } from "../../protocol/safety/scan.ts";
 
 /** The scanner lists only so many hits at a time. */
 const ROUNDS = 20;
