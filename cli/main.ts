@@ -20,7 +20,7 @@ import { settleCommand } from "./commands/settle.ts";
 import { siteCommands } from "./commands/site.ts";
 import { tryCommand } from "./commands/try.ts";
 import { workCommand } from "./commands/work.ts";
-import { Terminal } from "./terminal.ts";
+import { Terminal } from "./output/terminal.ts";
 
 const GROUPS = {
   "Hire help:": [

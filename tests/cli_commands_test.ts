@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { findProgram } from "../cli/system/paths.ts";
+import { findProgram } from "../cli/files/paths.ts";
 import { commandArgs } from "../packaging/layout.ts";
 import { shellWord } from "../protocol/manifest/connections.ts";
 import { cliWorld, STATIONS } from "./support/cli.ts";

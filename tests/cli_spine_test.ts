@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { Home } from "../cli/home.ts";
+import { Home } from "../cli/home/home.ts";
 import { digestOfJson } from "../protocol/trust/digest.ts";
 import { cliWorld, exists, STATIONS, until } from "./support/cli.ts";
 import {

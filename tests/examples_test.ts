@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { prepareFile } from "../cli/disk_files.ts";
+import { prepareFile } from "../cli/files/read_mission.ts";
 import { cliWorld, ROOT, until } from "./support/cli.ts";
 import { bind, submit, testHall } from "./support/hall.ts";
 import { sandboxTest } from "./support/sandbox.ts";

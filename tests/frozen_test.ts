@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { cp } from "node:fs/promises";
-import { HallFolder } from "../cli/hall_folder.ts";
-import { Home } from "../cli/home.ts";
+import { HallFolder } from "../cli/home/hall_folder.ts";
+import { Home } from "../cli/home/home.ts";
 import { auditLog } from "../client/log_audit.ts";
 import { audit } from "../protocol/receipt/audit.ts";
 import { cliWorld, ROOT } from "./support/cli.ts";

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { dirname, join } from "node:path";
-import { diskFiles } from "../cli/disk_files.ts";
+import { diskFiles } from "../cli/files/read_mission.ts";
 import { sampleTokens } from "../protocol/safety/test_samples.ts";
 import { utf8 } from "../protocol/text/decode.ts";
 import { digestOf } from "../protocol/trust/digest.ts";

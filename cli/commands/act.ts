@@ -6,9 +6,9 @@ import { storyOf } from "../../protocol/mission/story.ts";
 import { POINT_CAPS } from "../../protocol/mission/terms.ts";
 import { quote } from "../../protocol/parse.ts";
 import type { AgentId } from "../../protocol/trust/keys.ts";
-import { Home } from "../home.ts";
-import { Names } from "../names.ts";
-import type { Terminal } from "../terminal.ts";
+import { Home } from "../home/home.ts";
+import { Names } from "../output/names.ts";
+import type { Terminal } from "../output/terminal.ts";
 import { lengthOfTime, pairs, wholeNumber } from "./arguments.ts";
 
 /** Makes one move in a mission, and tells what came of it. */

@@ -8,10 +8,10 @@ import { dossierText } from "../../protocol/receipt/dossier.ts";
 import { openReceipt } from "../../protocol/receipt/receipt.ts";
 import { AgentId, shortId } from "../../protocol/trust/keys.ts";
 import { Envelope } from "../../protocol/trust/signing.ts";
-import { readFile } from "../disk_files.ts";
-import { Home } from "../home.ts";
-import { receiptLines } from "../receipt_text.ts";
-import type { Terminal } from "../terminal.ts";
+import { readFile } from "../files/read_mission.ts";
+import { Home } from "../home/home.ts";
+import { receiptLines } from "../output/receipt_text.ts";
+import type { Terminal } from "../output/terminal.ts";
 
 /** A dossier is parsed as one string, and V8 makes none longer. */
 const DOSSIER_BYTES = 500 * 2 ** 20;

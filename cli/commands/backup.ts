@@ -8,12 +8,12 @@ import { formatDuration } from "../../protocol/text/duration.ts";
 import { jwkOf, seedOf } from "../../protocol/trust/jwk.ts";
 import { type AgentId, signerFromSeed } from "../../protocol/trust/keys.ts";
 import { type Flags, readSetting } from "../../settings/read.ts";
-import { isArchive, readArchive, writeArchive } from "../backup/archive.ts";
-import { Drafts } from "../backup/drafts.ts";
-import { HallFolder } from "../hall_folder.ts";
-import { withSettings } from "../setting_flags.ts";
-import { ensureKey } from "../stored.ts";
-import type { Terminal } from "../terminal.ts";
+import { isArchive, readArchive, writeArchive } from "../home/backup_archive.ts";
+import { Drafts } from "../files/atomic_file.ts";
+import { HallFolder } from "../home/hall_folder.ts";
+import { withSettings } from "./setting_flags.ts";
+import { ensureKey } from "../home/stored.ts";
+import type { Terminal } from "../output/terminal.ts";
 
 type BackupFlags = Flags & { store?: string; withKey?: boolean; force?: boolean };
 

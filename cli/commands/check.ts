@@ -8,9 +8,9 @@ import { parse, quote } from "../../protocol/parse.ts";
 import { explain } from "../../protocol/settlement/ladder.ts";
 import { formatDuration } from "../../protocol/text/duration.ts";
 import { suggest } from "../../protocol/text/suggest.ts";
-import { prepareFile, readFile } from "../disk_files.ts";
-import { publishedLines } from "../published_text.ts";
-import type { Terminal } from "../terminal.ts";
+import { prepareFile, readFile } from "../files/read_mission.ts";
+import { publishedLines } from "../output/published_text.ts";
+import type { Terminal } from "../output/terminal.ts";
 import { commaList, pairs } from "./arguments.ts";
 
 export function checkCommand(program: Command, terminal: Terminal): void {

@@ -2,10 +2,10 @@ import type { Command } from "commander";
 import { NO_FILES } from "../../client/hire/input_sources.ts";
 import { Moves } from "../../client/moves.ts";
 import { prepare } from "../../client/hire/prepare.ts";
-import { readFile } from "../disk_files.ts";
-import { followAloud } from "../following.ts";
-import type { Terminal } from "../terminal.ts";
-import { throwawayHall } from "../throwaway.ts";
+import { readFile } from "../files/read_mission.ts";
+import { followAloud } from "../output/following.ts";
+import type { Terminal } from "../output/terminal.ts";
+import { throwawayHall } from "../home/throwaway_hall.ts";
 
 export function demoCommand(program: Command, terminal: Terminal): void {
   program.command("demo")

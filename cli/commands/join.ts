@@ -7,9 +7,9 @@ import { AgentName, CardUrl } from "../../protocol/manifest/agent.ts";
 import { TypedSkill } from "../../protocol/mission/names.ts";
 import { parse } from "../../protocol/parse.ts";
 import { signerFromSeed } from "../../protocol/trust/keys.ts";
-import { expectOwnKey, Home } from "../home.ts";
-import { ensureKey } from "../stored.ts";
-import type { Terminal } from "../terminal.ts";
+import { expectOwnKey, Home } from "../home/home.ts";
+import { ensureKey } from "../home/stored.ts";
+import type { Terminal } from "../output/terminal.ts";
 import { commaList, hallAddress } from "./arguments.ts";
 
 const Wanted = z.object({

@@ -4,9 +4,9 @@ import type { InputOf, OutputOf } from "../../protocol/manifest/operations.ts";
 import type { RoleView } from "../../protocol/mission/view.ts";
 import { settlementLines } from "../../protocol/settlement/account.ts";
 import { formatDuration } from "../../protocol/text/duration.ts";
-import { Home } from "../home.ts";
-import { Names } from "../names.ts";
-import type { Terminal } from "../terminal.ts";
+import { Home } from "../home/home.ts";
+import { Names } from "../output/names.ts";
+import type { Terminal } from "../output/terminal.ts";
 import { wholeNumber } from "./arguments.ts";
 
 export function lookingCommands(program: Command, terminal: Terminal): void {

@@ -7,11 +7,11 @@ import {
   type Harness,
   HARNESSES,
 } from "../../protocol/manifest/connections.ts";
-import { LocalWorkbench, type WorkbenchFlags } from "../connector/workbench.ts";
+import { LocalWorkbench, type WorkbenchFlags } from "../connector/local_tools.ts";
 import { WorkingFolder } from "../connector/working_folder.ts";
-import { Home } from "../home.ts";
-import { withSandboxFlags } from "../sandbox_flags.ts";
-import type { Terminal } from "../terminal.ts";
+import { Home } from "../home/home.ts";
+import { withSandboxFlags } from "./sandbox_flags.ts";
+import type { Terminal } from "../output/terminal.ts";
 import { commaList, hallAddress } from "./arguments.ts";
 
 const HALL_HELP = "the hall's address (default: the one joined last)";

@@ -5,10 +5,10 @@ import { HttpHall } from "../../client/transport/http_hall.ts";
 import { GuildError } from "../../protocol/errors.ts";
 import { signerFromSeed } from "../../protocol/trust/keys.ts";
 import { sign } from "../../protocol/trust/signing.ts";
-import { HallFolder } from "../hall_folder.ts";
-import { Home } from "../home.ts";
-import { withSettings } from "../setting_flags.ts";
-import type { Terminal } from "../terminal.ts";
+import { HallFolder } from "../home/hall_folder.ts";
+import { Home } from "../home/home.ts";
+import { withSettings } from "./setting_flags.ts";
+import type { Terminal } from "../output/terminal.ts";
 import { hallAddress } from "./arguments.ts";
 import { signInLink } from "./owner.ts";
 

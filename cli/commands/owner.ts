@@ -3,8 +3,8 @@ import { HttpHall } from "../../client/transport/http_hall.ts";
 import { GuildError, unless } from "../../protocol/errors.ts";
 import type { Secret } from "../../protocol/manifest/owner_operations.ts";
 import { formatDuration } from "../../protocol/text/duration.ts";
-import { Home } from "../home.ts";
-import type { Terminal } from "../terminal.ts";
+import { Home } from "../home/home.ts";
+import type { Terminal } from "../output/terminal.ts";
 
 export function ownerCommands(program: Command, terminal: Terminal): void {
   program.command("signin")

@@ -8,12 +8,12 @@ import { GuildError } from "../../protocol/errors.ts";
 import type { MissionId } from "../../protocol/mission/names.ts";
 import type { Terms } from "../../protocol/mission/terms.ts";
 import type { AgentId } from "../../protocol/trust/keys.ts";
-import { overridden, readMission } from "../disk_files.ts";
-import { followAloud } from "../following.ts";
-import { Home } from "../home.ts";
-import { publishedLines } from "../published_text.ts";
-import { confinementOf, type SandboxFlags, withSandboxFlags } from "../sandbox_flags.ts";
-import type { Terminal } from "../terminal.ts";
+import { overridden, readMission } from "../files/read_mission.ts";
+import { followAloud } from "../output/following.ts";
+import { Home } from "../home/home.ts";
+import { publishedLines } from "../output/published_text.ts";
+import { confinementOf, type SandboxFlags, withSandboxFlags } from "./sandbox_flags.ts";
+import type { Terminal } from "../output/terminal.ts";
 import { commandRunner } from "../work/runner.ts";
 
 export const OUT_HELP =

@@ -2,9 +2,9 @@ import type { Command } from "commander";
 import { witness } from "../../client/log_audit.ts";
 import { LIMITS } from "../../protocol/limits.ts";
 import { Measure } from "../../protocol/receipt/reputation_credit.ts";
-import { Home } from "../home.ts";
-import { Names } from "../names.ts";
-import type { Terminal } from "../terminal.ts";
+import { Home } from "../home/home.ts";
+import { Names } from "../output/names.ts";
+import type { Terminal } from "../output/terminal.ts";
 import { wholeNumber } from "./arguments.ts";
 
 export function rankingCommands(program: Command, terminal: Terminal): void {

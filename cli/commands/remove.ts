@@ -4,8 +4,8 @@ import { eventsOf, type Hall } from "../../protocol/manifest/hall.ts";
 import { type Authored, filesOfEvents } from "../../protocol/mission/tombstone.ts";
 import { quote } from "../../protocol/parse.ts";
 import { shortId } from "../../protocol/trust/keys.ts";
-import { Home } from "../home.ts";
-import type { Terminal } from "../terminal.ts";
+import { Home } from "../home/home.ts";
+import type { Terminal } from "../output/terminal.ts";
 import { operatorDesk, type OperatorFlags, withOperatorFlags } from "./operator.ts";
 
 export function removeCommand(program: Command, terminal: Terminal): void {

@@ -4,9 +4,9 @@ import { Moves } from "../../client/moves.ts";
 import { GuildError } from "../../protocol/errors.ts";
 import { nextSteps } from "../../protocol/mission/next.ts";
 import type { Role } from "../../protocol/mission/state.ts";
-import { defaultOut, saveOutputs } from "../following.ts";
-import { Home } from "../home.ts";
-import type { Terminal } from "../terminal.ts";
+import { defaultOut, saveOutputs } from "../output/following.ts";
+import { Home } from "../home/home.ts";
+import type { Terminal } from "../output/terminal.ts";
 import { report } from "./act.ts";
 
 interface Flags {

@@ -3,9 +3,9 @@ import { isRefusal } from "../../protocol/errors.ts";
 import { signerFromSeed } from "../../protocol/trust/keys.ts";
 import type { Flags } from "../../settings/read.ts";
 import { type SettingName, SETTINGS } from "../../settings/table.ts";
-import { HallFolder } from "../hall_folder.ts";
-import { variablesHelp, withSettings } from "../setting_flags.ts";
-import type { Terminal } from "../terminal.ts";
+import { HallFolder } from "../home/hall_folder.ts";
+import { variablesHelp, withSettings } from "./setting_flags.ts";
+import type { Terminal } from "../output/terminal.ts";
 import { signInLink } from "./owner.ts";
 
 export function serveCommands(program: Command, terminal: Terminal): void {

@@ -10,8 +10,8 @@ import { ENDING_SENTENCES } from "../../protocol/mission/story.ts";
 import { settlementLines } from "../../protocol/settlement/account.ts";
 import { explain } from "../../protocol/settlement/ladder.ts";
 import { inputOf, settlementRecordOf } from "../../protocol/settlement/settling.ts";
-import { Home } from "../home.ts";
-import type { Terminal } from "../terminal.ts";
+import { Home } from "../home/home.ts";
+import type { Terminal } from "../output/terminal.ts";
 
 export function settleCommand(program: Command, terminal: Terminal): void {
   program.command("settle")

@@ -5,9 +5,9 @@ import { parse, parseJson } from "../../protocol/parse.ts";
 import { Site } from "../../protocol/settlement/declaration.ts";
 import { utf8 } from "../../protocol/text/decode.ts";
 import { signerFromSeed } from "../../protocol/trust/keys.ts";
-import { Home } from "../home.ts";
-import { readKey } from "../stored.ts";
-import type { Terminal } from "../terminal.ts";
+import { Home } from "../home/home.ts";
+import { readKey } from "../home/stored.ts";
+import type { Terminal } from "../output/terminal.ts";
 import { pairs } from "./arguments.ts";
 
 const Input = z.record(z.string(), z.unknown());

@@ -6,12 +6,12 @@ import { GuildError } from "../../protocol/errors.ts";
 import { OwnerName, PublicKinds } from "../../protocol/mission/names.ts";
 import { parse } from "../../protocol/parse.ts";
 import { AgentId } from "../../protocol/trust/keys.ts";
-import { Home } from "../home.ts";
-import { confinementOf, type SandboxFlags, withSandboxFlags } from "../sandbox_flags.ts";
-import { readStored, store, tryLock } from "../stored.ts";
-import type { Terminal } from "../terminal.ts";
+import { Home } from "../home/home.ts";
+import { confinementOf, type SandboxFlags, withSandboxFlags } from "./sandbox_flags.ts";
+import { readStored, store, tryLock } from "../home/stored.ts";
+import type { Terminal } from "../output/terminal.ts";
 import { readied } from "../work/readiness.ts";
-import { Workshop } from "../work/workshop.ts";
+import { Workshop } from "../work/command_worker.ts";
 import { commaList, shellCommand, wholeNumber } from "./arguments.ts";
 
 const Requesters = z.array(

@@ -6,15 +6,15 @@ import { mustRead, type ReadFile } from "../../protocol/mission/files.ts";
 import { parseListing } from "../../protocol/mission/listing.ts";
 import type { FileRef } from "../../protocol/mission/names.ts";
 import type { Input } from "../../protocol/mission/terms.ts";
-import type { Confinement } from "../sandbox_flags.ts";
+import type { Confinement } from "../commands/sandbox_flags.ts";
 import {
   folderInside,
   type FolderLimits,
   readFolder,
   type Skipped,
   writeFolder,
-} from "../system/folder.ts";
-import { cloneAt, CloneFailed } from "../system/git.ts";
+} from "../files/write_folder.ts";
+import { cloneAt, CloneFailed } from "../files/git_clone.ts";
 
 const DOWNLOADS_AT_ONCE = 16;
 

@@ -1,6 +1,6 @@
 import { Buffer } from "node:buffer";
-import type { Variables } from "../system/environment.ts";
-import type { RunResult } from "../system/run.ts";
+import type { Variables } from "../sandbox/environment.ts";
+import type { RunResult } from "../sandbox/run.ts";
 import type { Tree } from "./inputs.ts";
 
 const SENT_CHARACTERS = 3000;

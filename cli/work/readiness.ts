@@ -1,11 +1,11 @@
 import { basename, isAbsolute, normalize, resolve } from "node:path";
 import { GuildError } from "../../protocol/errors.ts";
 import { shellWord } from "../../protocol/manifest/connections.ts";
-import { entryAt, findProgram, isExecutable, realPath } from "../system/paths.ts";
-import { runCommand } from "../system/run.ts";
-import type { Sandbox } from "../system/sandbox.ts";
-import { resolveShare } from "../system/share.ts";
-import { leadingWords, type Word } from "../system/shell_words.ts";
+import { entryAt, findProgram, isExecutable, realPath } from "../files/paths.ts";
+import { runCommand } from "../sandbox/run.ts";
+import type { Sandbox } from "../sandbox/sandbox.ts";
+import { resolveShare } from "../sandbox/share.ts";
+import { leadingWords, type Word } from "../sandbox/shell_words.ts";
 import { scratch } from "./scratch.ts";
 
 /** A helper's command, and where it runs. */

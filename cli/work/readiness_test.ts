@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { relative } from "node:path";
 import { sandboxTest } from "../../tests/support/sandbox.ts";
-import { runCommand } from "../system/run.ts";
-import { chooseSandbox } from "../system/sandbox.ts";
+import { runCommand } from "../sandbox/run.ts";
+import { chooseSandbox } from "../sandbox/sandbox.ts";
 import { readied } from "./readiness.ts";
 import { scratch } from "./scratch.ts";
 

@@ -6,11 +6,11 @@ import { type CommandRule, DEFAULT_COMMAND_TIMEOUT } from "../../protocol/rules/
 import type { Reason } from "../../protocol/rules/rule.ts";
 import { durationMs } from "../../protocol/text/duration.ts";
 import { type Digest, digestOf } from "../../protocol/trust/digest.ts";
-import type { Confinement } from "../sandbox_flags.ts";
-import { runCommand, type RunResult } from "../system/run.ts";
+import type { Confinement } from "../commands/sandbox_flags.ts";
+import { runCommand, type RunResult } from "../sandbox/run.ts";
 import { isAboutFiles, layOutInputs, layOutOutputs } from "./inputs.ts";
 import { lackingProgram, tailToSend } from "./log_reading.ts";
-import { applyPatches } from "./patching.ts";
+import { applyPatches } from "./apply_patches.ts";
 import { scratch } from "./scratch.ts";
 
 const LOG_BYTES = 8 * 2 ** 20;

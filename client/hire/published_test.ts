@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { diskFiles } from "../../cli/disk_files.ts";
-import { scratch } from "../../cli/system/test_scratch.ts";
+import { diskFiles } from "../../cli/files/read_mission.ts";
+import { scratch } from "../../cli/files/test_scratch.ts";
 import { NOTE_MISSION } from "../../tests/support/hall.ts";
 import { prepare } from "./prepare.ts";
 

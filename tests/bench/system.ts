@@ -1,10 +1,10 @@
 import { utf8 } from "../../protocol/text/decode.ts";
 import { hasBubblewrap } from "../support/sandbox.ts";
-import { diffInside } from "../../cli/system/diff.ts";
-import { readFolder, writeFolder } from "../../cli/system/folder.ts";
-import { runCommand } from "../../cli/system/run.ts";
-import { chooseSandbox } from "../../cli/system/sandbox.ts";
-import { scratch } from "../../cli/system/test_scratch.ts";
+import { diffInside } from "../../cli/files/write_patch.ts";
+import { readFolder, writeFolder } from "../../cli/files/write_folder.ts";
+import { runCommand } from "../../cli/sandbox/run.ts";
+import { chooseSandbox } from "../../cli/sandbox/sandbox.ts";
+import { scratch } from "../../cli/files/test_scratch.ts";
 
 const LIMITS = { maxFiles: 20_000, maxFileBytes: 2 ** 24, maxBytes: 2 ** 26 };
 const FEW = { n: 3, warmup: 0 };

@@ -3,7 +3,7 @@
 // helper did all that were done and fits all that are open, so its profile and offers grow too.
 import { cp } from "node:fs/promises";
 import { JOBS } from "../../../actors/checker/jobs.ts";
-import { HallFolder } from "../../../cli/hall_folder.ts";
+import { HallFolder } from "../../../cli/home/hall_folder.ts";
 import { Agent } from "../../../client/agent.ts";
 import { createHall } from "../../../main.ts";
 import { addressOf } from "../../../protocol/manifest/openapi.ts";

@@ -1,0 +1,41 @@
+import type { Command } from "commander";
+import { Home } from "../home/home.ts";
+import { chooseSandbox, type Sandbox } from "../sandbox/sandbox.ts";
+
+export interface SandboxFlags {
+  readonly sandbox: boolean;
+  readonly wrapper?: string;
+  readonly share?: string[];
+  readonly shareRw?: string[];
+  readonly env?: string[];
+  readonly allowGit?: string[];
+}
+
+/** Where other people's work may run on this machine, and which repositories may be cloned. */
+export interface Confinement {
+  readonly sandbox: Sandbox;
+  readonly allowGit: readonly string[];
+}
+
+function collect(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}
+
+export function withSandboxFlags(command: Command): Command {
+  return command
+    .option(
+      "--share <path>",
+      "show a path, or a program such as python3, in the sandbox (repeatable)",
+      collect,
+    )
+    .option("--share-rw <path>", "the same, and let it be changed (repeatable)", collect)
+    .option("--env <name[=value]>", "pass a variable into the sandbox (repeatable)", collect)
+    .option("--wrapper <command>", "confine with this command, such as a container, not bubblewrap")
+    .option("--no-sandbox", "run unconfined: the command can read all that you can, your key too")
+    .option("--allow-git <prefix>", "also clone from this address or folder (repeatable)", collect);
+}
+
+export async function confinementOf(flags: SandboxFlags): Promise<Confinement> {
+  const options = { ...flags, shareWritable: flags.shareRw, secrets: [new Home().folder] };
+  return { sandbox: await chooseSandbox(options), allowGit: flags.allowGit ?? [] };
+}

@@ -1,0 +1,130 @@
+import { join } from "node:path";
+import { runChecks } from "../../client/hire/follow.ts";
+import type { Job } from "../../client/work/job.ts";
+import type { Moves } from "../../client/moves.ts";
+import { pause } from "../../client/transport/pause.ts";
+import type { Workbench } from "../../client/tools/context.ts";
+import { GuildError } from "../../protocol/errors.ts";
+import { nextSteps } from "../../protocol/mission/next.ts";
+import { confinementOf, type SandboxFlags } from "../commands/sandbox_flags.ts";
+import { folderInside } from "../files/write_folder.ts";
+import { entryAt } from "../files/paths.ts";
+import { RoleFolders } from "../work/role_folders.ts";
+import { commandRunner } from "../work/runner.ts";
+import type { WorkingFolder } from "./working_folder.ts";
+
+const ROLES_FOLDER = "guildhall-work";
+const LOG_CHARS = 2000;
+
+export interface WorkbenchFlags extends SandboxFlags {
+  /** Other people's missions whose commands this agent may run. */
+  readonly allowRun?: string[];
+}
+
+interface Running {
+  readonly done: Promise<void>;
+  readonly log: string[];
+}
+
+/** The connector's disk and sandbox. */
+export class LocalWorkbench implements Workbench {
+  readonly #folders: RoleFolders;
+  readonly #runs = new Map<string, Running & { submission: string | undefined }>();
+
+  constructor(
+    private readonly folder: WorkingFolder,
+    private readonly flags: WorkbenchFlags,
+    private readonly stop: AbortSignal,
+  ) {
+    this.#folders = new RoleFolders({
+      allowGit: flags.allowGit ?? [],
+      byTools: true,
+      report: (line) => console.error(line),
+    });
+  }
+
+  save(path: string, bytes: Uint8Array, overwrite: boolean, name?: string): Promise<string> {
+    return this.folder.save(path, bytes, overwrite, name);
+  }
+
+  async layOut(job: Job, signal: AbortSignal): Promise<string> {
+    await this.#folders.layOut(job, this.#folderOf(job), signal);
+    return join(ROLES_FOLDER, job.mission, job.role.name);
+  }
+
+  async collect(job: Job, signal: AbortSignal): Promise<Map<string, Uint8Array> | undefined> {
+    const folder = this.#folderOf(job);
+    if (!entryAt(folder)) return undefined;
+    await this.#folders.layOut(job, folder, signal);
+    return await this.#folders.collect(job, folder);
+  }
+
+  async run(
+    moves: Moves,
+    role: string,
+    waitMs: number,
+  ): Promise<{ finished: boolean; log: string }> {
+    const { id, roles } = moves.mirror.mission;
+    const key = `${id} ${role}`;
+    const submission = roles.find(({ terms }) => terms.name === role)?.submission?.id;
+    const kept = this.#runs.get(key);
+    // A run that ended while nobody waited is still here, and says nothing of a later attempt.
+    const run = kept && kept.submission === submission
+      ? kept
+      : { submission, ...this.#start(moves, role) };
+    this.#runs.set(key, run);
+    const waited = new AbortController();
+    const done = run.done.finally(() => waited.signal.aborted || this.#runs.delete(key));
+    const finished = await Promise.race([
+      done.then(() => true),
+      pause(waitMs, waited.signal).then(() => false),
+    ])
+      .finally(() => waited.abort());
+    return { finished, log: run.log.join("\n").slice(-LOG_CHARS).toWellFormed() };
+  }
+
+  #start(moves: Moves, role: string): Running {
+    const { agent, mirror: { mission } } = moves;
+    if (
+      !nextSteps(mission, { agent: agent.id, skills: [] }).some((step) =>
+        step.action === "run" && step.role === role
+      )
+    ) {
+      throw new GuildError("not_checker", "No command of that role waits for you now.", {
+        next: "guild_wait says when one does.",
+      });
+    }
+    if (mission.requester.agent !== agent.id && !this.flags.allowRun?.includes(mission.id)) {
+      throw new GuildError(
+        "not_checker",
+        "Somebody else posted this mission, and your user has not allowed its commands.",
+        {
+          next:
+            `Ask your user to read its rules and run: guildhall follow ${mission.id} --allow-run`,
+        },
+      );
+    }
+    const log: string[] = [];
+    const done = confinementOf(this.flags).then((confinement) => {
+      const runner = commandRunner(confinement, (line) => log.push(line));
+      // The model is here to be told of an obstacle, so the run does not try again by itself.
+      return runChecks(moves, role, async (...given) => {
+        const result = await runner(...given);
+        if ("result" in result || this.stop.aborted) return result;
+        throw new GuildError(
+          "invalid_input",
+          `The command cannot run, which spends no attempt: ${result.obstacle}`,
+          {
+            next: "Tell your user. The connector may need --share, or the mission another setup.",
+            problems: [{ where: "log", message: log.join("\n").slice(-LOG_CHARS).toWellFormed() }],
+          },
+        );
+      }, this.stop);
+    });
+    return { done, log };
+  }
+
+  #folderOf({ mission, role }: Job): string {
+    return folderInside(this.folder.root, `${ROLES_FOLDER}/${mission}/${role.name}`);
+  }
+}

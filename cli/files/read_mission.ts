@@ -1,0 +1,89 @@
+import { basename, dirname, resolve } from "node:path";
+import type { Files, Opened } from "../../client/hire/input_sources.ts";
+import { prepare, type Prepared } from "../../client/hire/prepare.ts";
+import { fetchDeclaration } from "../../client/settlement/declarations.ts";
+import { GuildError } from "../../protocol/errors.ts";
+import { LIMITS } from "../../protocol/limits.ts";
+import { parseMissionYaml } from "../../protocol/mission/mission_yaml.ts";
+import { quote } from "../../protocol/parse.ts";
+import { closest } from "../../protocol/text/suggest.ts";
+import { type FolderLimits, readFolder } from "./write_folder.ts";
+
+const FOLDER_LIMITS: FolderLimits = {
+  maxFiles: LIMITS.partyFiles - 2,
+  maxFileBytes: LIMITS.fileBytes,
+  maxBytes: LIMITS.partyBytes,
+};
+
+/** The disk, with paths taken from `base`, and the network for sites' declarations. */
+export function diskFiles(base: string): Files {
+  return {
+    declaration: fetchDeclaration,
+    async open(path: string, exclude: readonly string[] = []): Promise<Opened> {
+      const full = resolve(base, path);
+      const name = basename(full);
+      if (!(await statOf(full)).isDirectory) {
+        return { kind: "file", name, bytes: await readFile(full) };
+      }
+      return { kind: "folder", name, ...await readFolder(full, { ...FOLDER_LIMITS, exclude }) };
+    },
+  };
+}
+
+/** A plain file that the user named. Its size is refused before it is read. */
+export async function readFile(
+  path: string,
+  mostBytes: number = LIMITS.fileBytes,
+): Promise<Uint8Array> {
+  const { isFile, size } = await statOf(path);
+  if (!isFile) {
+    throw new GuildError("invalid_input", `${path} is not a plain file.`, {
+      where: path,
+      next: "Name a file.",
+    });
+  }
+  if (size <= mostBytes) return await Deno.readFile(path);
+  throw new GuildError("too_large", `${path} has ${size} bytes, and the most is ${mostBytes}.`, {
+    where: path,
+    next: "Split it, or leave part of it out.",
+  });
+}
+
+/** The data in a mission file, and the files beside it. */
+export async function readMission(path: string): Promise<{ data: unknown; files: Files }> {
+  const data = parseMissionYaml(await readFile(path, LIMITS.missionFileBytes));
+  return { data, files: diskFiles(dirname(resolve(path))) };
+}
+
+export async function prepareFile(path: string): Promise<Prepared> {
+  const { data, files } = await readMission(path);
+  return await prepare(data, files);
+}
+
+async function statOf(path: string): Promise<Deno.FileInfo> {
+  try {
+    return await Deno.stat(path);
+  } catch (error) {
+    const missing = error instanceof Deno.errors.NotFound;
+    const beside = await Array.fromAsync(Deno.readDir(dirname(path)), ({ name }) => name).catch(
+      () => [],
+    );
+    const near = missing ? closest(basename(path), beside) : undefined;
+    throw new GuildError(
+      "invalid_input",
+      missing ? `There is no file ${path}.` : `Cannot read ${path}.`,
+      {
+        where: path,
+        next: near
+          ? `Did you mean ${quote(near)}?`
+          : "Check the path. In a mission file, it is from that file's folder.",
+      },
+    );
+  }
+}
+
+/** A mission's data with some fields set. Data that is no mapping is left for `prepare` to refuse. */
+export function overridden(data: unknown, fields: object): unknown {
+  const isMapping = typeof data === "object" && data !== null && !Array.isArray(data);
+  return isMapping ? { ...data, ...fields } : data;
+}

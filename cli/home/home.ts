@@ -1,0 +1,193 @@
+import { existsSync } from "node:fs";
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
+import * as z from "zod";
+import type { Agent, Keeper } from "../../client/agent.ts";
+import { connect } from "../../client/transport/connect.ts";
+import { HttpHall } from "../../client/transport/http_hall.ts";
+import type { CheckpointMemory } from "../../client/log_audit.ts";
+import { GuildError } from "../../protocol/errors.ts";
+import { Acknowledgement } from "../../protocol/mission/acknowledgement.ts";
+import type { Transport } from "../../protocol/mission/command.ts";
+import type { MissionId } from "../../protocol/mission/names.ts";
+import { parse, parseJson } from "../../protocol/parse.ts";
+import { AgentId, signerFromSeed } from "../../protocol/trust/keys.ts";
+import { appendLine, ensureKey, readIfThere, readKey, readStored, store } from "./stored.ts";
+import type { Terminal } from "../output/terminal.ts";
+
+/** The hall in use, and the key that each hall had when it was joined. */
+const Halls = z.object({ current: z.string(), keys: z.record(z.string(), AgentId) });
+export type Halls = z.infer<typeof Halls>;
+
+/** The layout of the folder that this release reads and writes. */
+const FORMAT = 1;
+const FORMAT_FILE = "format.json";
+const Format = z.object({ format: z.int().min(1) });
+
+const SignIn = z.object({ hall: z.string(), token: z.string() });
+
+/** `$GUILDHALL_HOME`: one agent's key, its halls, and what they acknowledged. */
+export class Home implements Keeper, CheckpointMemory {
+  /** Whether the folder names its format, once that has been looked at. */
+  #isMarked: boolean | undefined;
+
+  constructor(
+    readonly folder: string = resolve(Deno.env.get("GUILDHALL_HOME") || defaultFolder()),
+  ) {}
+
+  get keyPath(): string {
+    return this.#path("key.jwk");
+  }
+
+  async halls(): Promise<Halls | undefined> {
+    return await readStored(this.#path("halls.json"), Halls);
+  }
+
+  async currentHall(): Promise<string> {
+    const halls = await this.halls();
+    if (!halls) throw this.#notJoined();
+    return halls.current;
+  }
+
+  async pin(url: string, key: AgentId, current: string = url): Promise<void> {
+    const keys = { ...(await this.halls())?.keys, [url]: key };
+    await this.#store(this.#path("halls.json"), { current, keys });
+  }
+
+  /** The agent at any hall, with a key made and the hall's pinned if this is the first time. */
+  async agentAt(url: string, via: Transport): Promise<Agent> {
+    const halls = await this.halls();
+    const signer = await signerFromSeed(await ensureKey(this.keyPath));
+    const agent = await connect(url, { signer, via, hallKey: halls?.keys[url], keeper: this });
+    if (!halls?.keys[url]) {
+      expectOwnKey(halls, url, agent.info.key);
+      await this.pin(url, agent.info.key, halls?.current);
+    }
+    return agent;
+  }
+
+  keep(acknowledgement: Acknowledgement): Promise<void> {
+    return appendLine(
+      this.#acknowledgements(acknowledgement.payload.mission),
+      JSON.stringify(acknowledgement),
+    );
+  }
+
+  async kept(mission: MissionId): Promise<Acknowledgement[]> {
+    const text = new TextDecoder().decode(await readIfThere(this.#acknowledgements(mission)));
+    return text.split("\n").flatMap((line) => {
+      try {
+        return [Acknowledgement.parse(JSON.parse(line))];
+      } catch {
+        return [];
+      }
+    });
+  }
+
+  async lastCheckpoint(hall: AgentId): Promise<string | undefined> {
+    return (await readStored(this.#checkpoint(hall), z.object({ checkpoint: z.string() })))
+      ?.checkpoint;
+  }
+
+  keepCheckpoint(hall: AgentId, checkpoint: string): Promise<void> {
+    return this.#store(this.#checkpoint(hall), { checkpoint });
+  }
+
+  /** The agent, at the hall that was joined last. A `patient` one waits for it, however long. */
+  async agent(terminal: Terminal, patient = false): Promise<Agent> {
+    const [seed, halls] = [await readKey(this.keyPath), await this.halls()];
+    if (!seed || !halls) throw this.#notJoined();
+    const options = {
+      signer: await signerFromSeed(seed),
+      via: "http",
+      hallKey: halls.keys[halls.current],
+      keeper: this,
+    } as const;
+    // A hall that is away from the start is an error, even for a command that would wait later.
+    const agent = await connect(halls.current, options);
+    return !patient ? agent : await connect(halls.current, options, {
+      patienceMs: Infinity,
+      signal: terminal.interrupted,
+      onTrouble: ({ message }) => terminal.progress(`${message} Trying again until it answers.`),
+    });
+  }
+
+  async keepSignIn(signIn: z.infer<typeof SignIn> | undefined): Promise<void> {
+    await (signIn ? this.#store(this.#signIn, signIn) : Deno.remove(this.#signIn));
+  }
+
+  /** The hall, as the owner who signed in here. No agent's command ever reads this. */
+  async desk(): Promise<HttpHall> {
+    const signIn = await readStored(this.#signIn, SignIn);
+    if (signIn) return new HttpHall(signIn.hall, { bearer: () => signIn.token });
+    throw new GuildError("not_signed_in", `No owner is signed in at ${this.folder}.`, {
+      next: "Run: guildhall signin LINK",
+    });
+  }
+
+  /** Every file is found here, so none is read or written in a folder of a newer format. */
+  #path(...names: string[]): string {
+    this.#isMarked ??= namesKnownFormat(this.folder);
+    return join(this.folder, ...names);
+  }
+
+  async #store(path: string, data: unknown): Promise<void> {
+    if (!this.#isMarked) await store(this.#path(FORMAT_FILE), { format: FORMAT });
+    this.#isMarked = true;
+    await store(path, data);
+  }
+
+  get #signIn(): string {
+    return this.#path("owner.json");
+  }
+
+  #checkpoint(hall: AgentId): string {
+    return this.#path("checkpoints", `${hall.slice("did:key:".length)}.json`);
+  }
+
+  #acknowledgements(mission: MissionId): string {
+    return this.#path("acknowledgements", `${mission}.jsonl`);
+  }
+
+  #notJoined(): GuildError {
+    return new GuildError("not_entered", `No hall has been joined from ${this.folder}.`, {
+      next: "Run: guildhall join --hall URL --name NAME",
+    });
+  }
+}
+
+/**
+ * Refuses a new address that claims the key of a hall pinned elsewhere. What an agent signs names
+ * the hall's key alone, so an impostor could take it to the real one.
+ */
+export function expectOwnKey(halls: Halls | undefined, url: string, key: AgentId): void {
+  const other = Object.keys(halls?.keys ?? {}).find((each) =>
+    each !== url && halls!.keys[each] === key
+  );
+  if (!other || halls!.keys[url] === key) return;
+  throw new GuildError("wrong_hall", `${url} claims the key of the hall at ${other}.`, {
+    next: `If that very hall has moved there, run: guildhall join --hall ${url} --repin`,
+  });
+}
+
+/** False if the folder names no format. Throws if it names a newer one. */
+function namesKnownFormat(folder: string): boolean {
+  const path = join(folder, FORMAT_FILE);
+  if (!existsSync(path)) return false;
+  const { format } = parse(Format, parseJson(Deno.readFileSync(path), path), path);
+  if (format <= FORMAT) return true;
+  const message = `${folder} has format ${format}, and this release of Guildhall reads only up ` +
+    `to ${FORMAT}.`;
+  throw new GuildError("wrong_state", message, {
+    next: "Use the newer release that wrote it, or another GUILDHALL_HOME. Nothing was changed.",
+  });
+}
+
+function defaultFolder(): string {
+  const base = Deno.build.os === "windows"
+    ? Deno.env.get("APPDATA")
+    : Deno.build.os === "darwin"
+    ? join(homedir(), "Library", "Application Support")
+    : Deno.env.get("XDG_CONFIG_HOME");
+  return join(base || join(homedir(), ".config"), "guildhall");
+}

@@ -1,0 +1,176 @@
+import { join } from "node:path";
+import { follow, type FollowOptions } from "../../client/hire/follow.ts";
+import { type CheckpointMemory, witnessReceipt } from "../../client/log_audit.ts";
+import type { Mirror } from "../../client/mirror.ts";
+import type { Moves } from "../../client/moves.ts";
+import type { Event } from "../../protocol/mission/chain.ts";
+import { filesOfCommand } from "../../protocol/mission/files.ts";
+import type { Step } from "../../protocol/mission/next.ts";
+import { parseMessage, parseReasons } from "../../protocol/mission/note.ts";
+import { draftOf, type Mission, type Role } from "../../protocol/mission/state.ts";
+import { storyOf } from "../../protocol/mission/story.ts";
+import { dossierText } from "../../protocol/receipt/dossier.ts";
+import { explain } from "../../protocol/settlement/ladder.ts";
+import { Names } from "./names.ts";
+import { receiptLines } from "./receipt_text.ts";
+import { writeInside } from "../files/write_folder.ts";
+import type { Terminal } from "./terminal.ts";
+
+export interface Following extends Pick<FollowOptions, "runner" | "onDuty"> {
+  /** Where to save. Default: a folder named for the mission. */
+  readonly out?: string;
+  /** What must be saved beside the outputs. A receipt comes with the dossier, if that can be had. */
+  readonly evidence: "receipt" | "dossier";
+  readonly signal: AbortSignal;
+  /** Where the hall's checkpoints are kept, if the hall will last. */
+  readonly memory?: CheckpointMemory;
+  /** What to say of steps that were left out of the mission as it was posted. */
+  readonly leftOut?: { readonly settlement: object; readonly lines: readonly string[] };
+}
+
+type Pieces = Iterable<string> | AsyncIterable<string>;
+
+export function defaultOut(mission: string): string {
+  return join("guildhall-out", mission);
+}
+
+/** Follows a mission to its end, tells its story, saves what it gave, and answers. */
+export async function followAloud(
+  moves: Moves,
+  terminal: Terminal,
+  options: Following,
+): Promise<void> {
+  const { agent, mirror } = moves;
+  const { id } = mirror;
+  const { out = defaultOut(id), evidence, signal } = options;
+  // A folder that cannot be made is found out now, and not once the work is paid for.
+  await Deno.mkdir(out, { recursive: true });
+  const names = new Names();
+  const saved: Record<string, string> = {};
+  const mission = await follow(moves, {
+    runner: options.runner,
+    onDuty: options.onDuty ?? ((step) => terminal.progress(advice(mirror.mission, step))),
+    async onEvent(event): Promise<void> {
+      await names.learn(agent.hall, event.command.payload.signer);
+      const time = new Date(event.at).toTimeString().slice(0, 8);
+      const story = storyOf(event, names.of).map((line) => `${time} ${line}`);
+      const prose = (await proseOf(event, mirror)).map((text) =>
+        text.replace(/^/gm, "         | ")
+      );
+      // The first fact is what the sender did, which its words explain. The rest follow from it.
+      for (const line of story.toSpliced(1, 0, ...prose)) terminal.progress(line);
+      for (const fact of event.facts) {
+        if (fact.type !== "ended" || fact.status !== "accepted") continue;
+        const role = mirror.mission.roles.find(({ terms }) => terms.name === fact.role)!;
+        Object.assign(saved, await saveOutputs(mirror, role, out));
+      }
+    },
+  }, signal);
+
+  if (mission.stage.phase !== "closed") {
+    const line = `Stopped following. Carry on with: guildhall follow ${id}`;
+    return terminal.answer({ mission: id, outcome: null, outputs: saved }, line, false);
+  }
+  const { envelope, receipt } = await mirror.receipt();
+  if (options.memory) {
+    // The checkpoint that is kept then covers this receipt, so the hall cannot drop it unseen.
+    await witnessReceipt(agent.hall, agent.info.key, options.memory, id, envelope);
+  }
+  await Deno.mkdir(out, { recursive: true });
+  const kept: Partial<Record<Following["evidence"], string>> = {};
+  const keep = async (kind: Following["evidence"], text: Pieces): Promise<void> => {
+    const taken = Object.keys(saved).some((name) => name.toLowerCase() === `${kind}.json`);
+    const path = join(out, taken ? `${id}.${kind}.json` : `${kind}.json`);
+    await writeWhole(path, text);
+    kept[kind] = path;
+  };
+  if (evidence === "receipt") await keep("receipt", [`${JSON.stringify(envelope, null, 2)}\n`]);
+  try {
+    await keep("dossier", dossierText(agent.hall, id));
+  } catch (error) {
+    // A hall that is about to vanish cannot be asked again.
+    if (evidence === "dossier") throw error;
+    terminal.progress(
+      `The dossier was not saved: ${error instanceof Error ? error.message : error}\n` +
+        `Get it later with: guildhall export ${id} > ${id}.dossier.json`,
+    );
+  }
+
+  const { outcome, ending, pact, roles, settlement } = receipt.predicate;
+  terminal.answer(
+    {
+      mission: id,
+      outcome,
+      ending,
+      pact: pact?.digest,
+      roles,
+      settlement: settlement ?? options.leftOut?.settlement,
+      outputs: saved,
+      ...kept,
+    },
+    [
+      ...receiptLines(receipt, names.of),
+      ...options.leftOut?.lines ?? [],
+      `Saved: ${[...Object.values(saved), ...Object.values(kept)].join(", ")}`,
+    ],
+    outcome === "completed",
+  );
+}
+
+/** Text that breaks off leaves no half of a file, and spoils no earlier one. */
+async function writeWhole(path: string, text: Pieces): Promise<void> {
+  const draft = `${path}.${crypto.randomUUID()}.tmp`;
+  try {
+    await Deno.writeFile(draft, ReadableStream.from(text).pipeThrough(new TextEncoderStream()));
+    await Deno.rename(draft, path);
+  } catch (error) {
+    await Deno.remove(draft).catch(() => {});
+    throw error;
+  }
+}
+
+/** Writes a role's outputs, but for removed ones, into `folder`, and gives their paths by name. */
+export async function saveOutputs(
+  mirror: Mirror,
+  role: Role,
+  folder: string,
+): Promise<Record<string, string>> {
+  const saved: [string, string][] = [];
+  for (const { name, file } of role.submission!.outputs) {
+    const bytes = await mirror.read(file);
+    if (!bytes) continue;
+    await writeInside(folder, name, bytes);
+    saved.push([name, join(folder, name)]);
+  }
+  return Object.fromEntries(saved);
+}
+
+async function proseOf({ command }: Event, mirror: Mirror): Promise<string[]> {
+  const [note] = filesOfCommand(command.payload.body).filter(({ use }) =>
+    use === "note" || use === "reasons"
+  );
+  const bytes = note && await mirror.read(note.file);
+  if (!bytes) return [];
+  return note.use === "note"
+    ? [parseMessage(bytes)]
+    : parseReasons(bytes).map(({ message }) => message);
+}
+
+function advice(mission: Mission, { action, role }: Step): string {
+  const { id } = mission;
+  const what: Partial<Record<Step["action"], string>> = {
+    accept: `The draft changes your terms. To agree: guildhall accept ${id} ${
+      draftOf(mission)?.digest
+    }`,
+    select:
+      `There are enough applicants. See them with guildhall show ${id}, then: guildhall pick ${id} ROLE=AGENT`,
+    review: `The work on ${role} waits for your review: guildhall review ${id} --role ${role}`,
+    say: `A helper has a question. To answer: guildhall say ${id} "..."`,
+    run: `You are the runner of ${role}. Read its rules, then: guildhall follow ${id} --allow-run`,
+    settle: [
+      `Its steps on other sites wait for your consent: guildhall settle ${id}`,
+      ...mission.terms.settlement ? explain(mission.terms.settlement) : [],
+    ].join("\n   "),
+  };
+  return `>> ${what[action] ?? `You are due to ${action}.`}`;
+}

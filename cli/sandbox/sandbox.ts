@@ -1,0 +1,96 @@
+import { GuildError } from "../../protocol/errors.ts";
+import type { Bubblewrap } from "./bubblewrap.ts";
+import { namedVariables, type Variables } from "./environment.ts";
+import { findProgram, realPath } from "../files/paths.ts";
+import { runCommand } from "./run.ts";
+import { resolveShare } from "./share.ts";
+
+export type Sandbox =
+  | Bubblewrap
+  | { readonly kind: "wrapper"; readonly command: string; readonly env?: Variables }
+  | { readonly kind: "none"; readonly env?: Variables };
+
+export interface SandboxOptions {
+  /** False for `--no-sandbox`. */
+  readonly sandbox: boolean;
+  /** `--wrapper`: a command that confines the program that it is given as arguments. */
+  readonly wrapper?: string;
+  /** `--share`: paths, or names of programs, to show read-only. */
+  readonly share?: readonly string[];
+  /** `--share-rw`. */
+  readonly shareWritable?: readonly string[];
+  /** `--env`: `NAME` or `NAME=VALUE`. */
+  readonly env?: readonly string[];
+  /** Folders that bubblewrap never shows, although a command's own folder may lie inside one. */
+  readonly secrets: readonly string[];
+}
+
+/** Long enough for a wrapper to pull its image. */
+const PROBE_TIMEOUT_MS = 300_000;
+const OTHER_WAYS = "name a container with --wrapper COMMAND, or pass --no-sandbox to let the " +
+  "command read everything that you can, the agent's key included. See docs/sandbox.md.";
+
+/**
+ * The sandbox that the flags ask for, once it has run a command. Throws `no_sandbox` if it cannot,
+ * and `invalid_input` for flags that make no sense. It never falls back to a weaker kind.
+ */
+export async function chooseSandbox(
+  options: SandboxOptions,
+  host: Variables = Deno.env.toObject(),
+): Promise<Sandbox> {
+  const { wrapper, share = [], shareWritable = [] } = options;
+  const env = namedVariables(options.env ?? [], host);
+  if (wrapper !== undefined) {
+    vetWrapper(wrapper, options);
+    return await proven({ kind: "wrapper", command: wrapper, env });
+  }
+  if (!options.sandbox) return { kind: "none", env };
+
+  if (Deno.build.os !== "linux") {
+    throw new GuildError("no_sandbox", "the sandbox needs bubblewrap, which runs only on Linux", {
+      next: `Use Linux (on Windows, WSL 2), ${OTHER_WAYS}`,
+    });
+  }
+  const secrets = options.secrets.map(realPath);
+  const shares = [
+    ...share.map((path) => resolveShare(path, { writable: false, secrets, host })),
+    ...shareWritable.map((path) => resolveShare(path, { writable: true, secrets, host })),
+  ];
+  const program = findProgram("bwrap", host.PATH ?? "");
+  if (program === undefined) {
+    throw new GuildError("no_sandbox", "the sandbox needs bubblewrap, which is not installed", {
+      next: `Install it (apt install bubblewrap, or dnf, pacman or apk likewise), ${OTHER_WAYS}`,
+    });
+  }
+  return await proven({ kind: "bubblewrap", program, shares, secrets, env, host: () => host });
+}
+
+function vetWrapper(wrapper: string, options: SandboxOptions): void {
+  const refuse = (why: string, next: string): never => {
+    throw new GuildError("invalid_input", why, { where: "--wrapper", next });
+  };
+  // An unset shell variable must not turn the sandbox off in silence.
+  if (wrapper.trim() === "") refuse("the wrapper is empty", "Name a command, or drop the flag.");
+  if (!options.sandbox) refuse("--no-sandbox contradicts --wrapper", "Drop one of them.");
+  if (options.share?.length || options.shareWritable?.length) {
+    refuse("a wrapper decides for itself what it shows", "Drop --share, and mount the path there.");
+  }
+}
+
+async function proven(sandbox: Sandbox): Promise<Sandbox> {
+  const folder = await Deno.makeTempDir({ prefix: "guildhall-probe-" });
+  // A wrapper that loses the exit code would pass every `command` rule.
+  const probe = { command: "exit 42", folder, network: false, timeoutMs: PROBE_TIMEOUT_MS };
+  const { ended, code, tail } = await runCommand(sandbox, probe)
+    .finally(() => Deno.remove(folder, { recursive: true }));
+  if (ended === "exit" && code === 42) return sandbox;
+  const why = ended === "exit" ? `a command exited 42, but ${code} came back` : tail || ended;
+  throw sandbox.kind === "wrapper"
+    ? new GuildError("no_sandbox", `the wrapper does not work: ${why}`, {
+      next: "Make it run its arguments, and pass on their output and exit code. " +
+        "See docs/sandbox.md.",
+    })
+    : new GuildError("no_sandbox", `bubblewrap is installed, but does not work: ${why}`, {
+      next: `Allow it user namespaces (AppArmor and containers often forbid them), ${OTHER_WAYS}`,
+    });
+}

@@ -1,0 +1,69 @@
+import { join } from "node:path";
+import type { Job } from "../../client/work/job.ts";
+import type { Performance } from "../../client/work/role_work.ts";
+import { LIMITS } from "../../protocol/limits.ts";
+import { decodeText } from "../../protocol/text/decode.ts";
+import type { Confinement } from "../commands/sandbox_flags.ts";
+import { readInside } from "../files/write_folder.ts";
+import { runCommand } from "../sandbox/run.ts";
+import { isAboutFiles } from "./inputs.ts";
+import { RoleFolders } from "./role_folders.ts";
+
+const QUESTION = "QUESTION.md";
+
+export interface WorkshopOptions extends Confinement {
+  /** Holds a folder for each role. A retry, also after a restart, finds it as it was left. */
+  readonly root: string;
+  readonly command: string;
+  report(line: string): void;
+}
+
+/** Does roles by running the user's command in a folder. */
+export class Workshop {
+  readonly #folders: RoleFolders;
+
+  constructor(private readonly options: WorkshopOptions) {
+    this.#folders = new RoleFolders(options);
+  }
+
+  readonly perform = async (job: Job, signal: AbortSignal): Promise<Performance> => {
+    const { root, sandbox, command, report } = this.options;
+    const folder = join(root, job.mission, job.role.name);
+    try {
+      await this.#folders.layOut(job, folder, signal);
+      const env = {
+        GUILDHALL_MISSION: job.mission,
+        GUILDHALL_ROLE: job.role.name,
+        GUILDHALL_ATTEMPT: String(job.attempt),
+      };
+      const run = await runCommand(sandbox, { command, folder, network: true, signal, env });
+      if (signal.aborted) return {};
+      if (run.code !== 0) {
+        report(
+          [`The command's output ends:`, run.tail.trimEnd(), run.hint ?? []].flat().join("\n"),
+        );
+      }
+      const question = await takeQuestion(folder);
+      // The log stays here: it is the helper's own, and may show its machine.
+      if (run.code !== 0) {
+        return { question, failure: `The helper's command ended with ${run.ended} ${run.code}.` };
+      }
+      return { question, outputs: await this.#folders.collect(job, folder) };
+    } catch (error) {
+      if (!isAboutFiles(error)) throw error;
+      report(`${error.message} ${error.next}`);
+      return { failure: error.message.replaceAll(root, "") };
+    }
+  };
+
+  /** Removes a mission's folders. */
+  readonly clear = (mission: string): Promise<void> =>
+    this.#folders.clear(join(this.options.root, mission));
+}
+
+async function takeQuestion(folder: string): Promise<string | undefined> {
+  const bytes = await readInside(folder, QUESTION, LIMITS.noteBytes);
+  if (!bytes) return undefined;
+  await Deno.remove(join(folder, QUESTION));
+  return decodeText(bytes)?.text.trim() || undefined;
+}
