@@ -8,7 +8,7 @@ import { GuildError } from "./protocol/errors.ts";
 import { signerFromSeed } from "./protocol/trust/keys.ts";
 import type { State } from "./routes/(_shared)/define.ts";
 import { isLoopback } from "./routes/(_shared)/origin.ts";
-import { Room } from "./routes/(_shared)/room.ts";
+import { Room } from "./routes/(_shared)/memory_budget.ts";
 import { islands, routes } from "./routes/(_shared)/table.ts";
 import { readSettings, secretsIn, type Sources } from "./settings/read.ts";
 import type { Chosen } from "./settings/table.ts";

@@ -6,7 +6,7 @@ import { scriptOf } from "../components/scene/script.ts";
 import Live from "../islands/live.tsx";
 import Scene from "../islands/scene.tsx";
 import { Head } from "../web/head.ts";
-import { readMission } from "./(_shared)/chamber.ts";
+import { readMission } from "./(_shared)/read_mission.ts";
 import { connectorOf } from "./(_shared)/connector.ts";
 import { define } from "./(_shared)/define.ts";
 import { featuredMission } from "./(_shared)/featured.ts";

@@ -3,7 +3,7 @@ import {
   type Claim,
   judgePull,
   judgePullRequest,
-} from "../../protocol/rules/pull_request_verdict.ts";
+} from "../../protocol/rules/pull_request/verdict.ts";
 import { fail, pending } from "../../protocol/rules/reasons.ts";
 import type { RuleResult } from "../../protocol/rules/rule.ts";
 import type { Context } from "../context.ts";

@@ -1,8 +1,8 @@
 import * as z from "zod";
 import { GitCommit } from "../../protocol/mission/terms.ts";
-import { PULL_REQUEST_LIMITS, requiredChecks } from "../../protocol/rules/pull_request.ts";
-import type { ChangedFile } from "../../protocol/rules/pull_request_paths.ts";
-import type { Claim, Pull, Report } from "../../protocol/rules/pull_request_verdict.ts";
+import { PULL_REQUEST_LIMITS, requiredChecks } from "../../protocol/rules/pull_request/rule.ts";
+import type { ChangedFile } from "../../protocol/rules/pull_request/paths.ts";
+import type { Claim, Pull, Report } from "../../protocol/rules/pull_request/verdict.ts";
 import type { GitHub } from "./api.ts";
 
 const Identified = z.object({ id: z.int().min(1) });

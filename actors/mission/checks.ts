@@ -6,7 +6,7 @@ import type { MissionId } from "../../protocol/mission/names.ts";
 import { encodeReasons } from "../../protocol/mission/note.ts";
 import { draftOf, lastTenure, type Mission, type Role } from "../../protocol/mission/state.ts";
 import { failUnreadable } from "../../protocol/rules/file_text.ts";
-import { readPointer } from "../../protocol/rules/pull_request_pointer.ts";
+import { readPointer } from "../../protocol/rules/pull_request/pointer.ts";
 import { fail } from "../../protocol/rules/reasons.ts";
 import { digestOf } from "../../protocol/trust/digest.ts";
 import { SALT_BYTES, salted } from "../../protocol/trust/salted.ts";

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import * as fc from "fast-check";
-import { applyPatch } from "../../protocol/rules/diff/apply.ts";
+import { applyPatch } from "../../protocol/rules/patch/apply.ts";
 import { fromUtf8, utf8 } from "../../protocol/text/decode.ts";
 import { diffFolder, diffInside } from "./write_patch.ts";
 import { applyChanges, type FolderFile, readFolder, writeFolder } from "./write_folder.ts";

@@ -1,8 +1,8 @@
 import type { Job } from "../../client/work/job.ts";
 import { patchTarget, type Target } from "../../client/work/patch_target.ts";
 import { isRefusal } from "../../protocol/errors.ts";
-import { applyPatch } from "../../protocol/rules/diff/apply.ts";
-import { patchTree } from "../../protocol/rules/patch.ts";
+import { applyPatch } from "../../protocol/rules/patch/apply.ts";
+import { patchTree } from "../../protocol/rules/patch/rule.ts";
 import type { Reason } from "../../protocol/rules/rule.ts";
 import { applyChanges, type Content, folderInside } from "../files/write_folder.ts";
 import type { Tree } from "./inputs.ts";

@@ -1,6 +1,6 @@
 import { stringify } from "yaml";
 import type { Job } from "../../client/work/job.ts";
-import { pullRequestInstructions } from "../../protocol/rules/pull_request.ts";
+import { pullRequestInstructions } from "../../protocol/rules/pull_request/rule.ts";
 import { formatDuration } from "../../protocol/text/duration.ts";
 import { shortId } from "../../protocol/trust/keys.ts";
 import { editedInPlace } from "./inputs.ts";

@@ -3,7 +3,7 @@ import { type Delivered, judge, type Judgement } from "../../protocol/mission/ju
 import type { PostedRole, Posting } from "../../protocol/mission/posting.ts";
 import { failUnreadable } from "../../protocol/rules/file_text.ts";
 import { recomputerOf } from "../../protocol/rules/mod.ts";
-import { readPointer } from "../../protocol/rules/pull_request_pointer.ts";
+import { readPointer } from "../../protocol/rules/pull_request/pointer.ts";
 import { type Outgoing, refuseExposures } from "../../protocol/safety/boundary.ts";
 import { Parcel } from "../transport/outgoing_files.ts";
 

@@ -2,7 +2,7 @@ import type { JSX } from "preact";
 import { fileAddress, previewAddress } from "../addresses.ts";
 import { Contents } from "../files/contents.tsx";
 import type { Preview } from "../files/preview.ts";
-import type { Shelved } from "../files/shelf.ts";
+import type { Shelved } from "../files/listed_files.ts";
 import { formatSize } from "../measures.tsx";
 import { Section } from "./section.tsx";
 

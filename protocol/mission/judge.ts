@@ -1,7 +1,7 @@
 import type { Problem } from "../errors.ts";
 import { formatPath } from "../parse.ts";
 import { recomputerOf, type Rule } from "../rules/mod.ts";
-import { pullRequestFaults } from "../rules/pull_request.ts";
+import { pullRequestFaults } from "../rules/pull_request/rule.ts";
 import type { Material, Materials, RuleResult } from "../rules/rule.ts";
 import { mustRead, type ReadFile } from "./files.ts";
 import { parseListing } from "./listing.ts";

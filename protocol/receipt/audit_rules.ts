@@ -6,7 +6,7 @@ import { type Delivered, deliveredOf, materialsOf, ruleProblems } from "../missi
 import { type PostedRole, type Posting, readPosting } from "../mission/posting.ts";
 import type { Mission } from "../mission/state.ts";
 import { recomputerOf } from "../rules/mod.ts";
-import { readPointer } from "../rules/pull_request_pointer.ts";
+import { readPointer } from "../rules/pull_request/pointer.ts";
 import type { Material, Materials, RuleResult } from "../rules/rule.ts";
 import { at, Flawed } from "./flaw.ts";
 

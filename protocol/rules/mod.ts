@@ -4,14 +4,14 @@ import { commandSchema } from "./command.ts";
 import { covers, coversSchema } from "./covers.ts";
 import { digest, digestSchema } from "./digest.ts";
 import type { RecomputedKind, RuleKind } from "./kinds.ts";
-import { patch, patchSchema } from "./patch.ts";
-import { pullRequestSchema } from "./pull_request.ts";
-import { quotes, quotesSchema } from "./quotes.ts";
+import { patch, patchSchema } from "./patch/rule.ts";
+import { pullRequestSchema } from "./pull_request/rule.ts";
+import { quotes, quotesSchema } from "./quotes/rule.ts";
 import { reviewSchema } from "./review.ts";
 import type { RecomputedRule } from "./rule.ts";
-import { schema, schemaRuleSchema } from "./schema.ts";
-import { table, tableSchema } from "./table.ts";
-import { text, textSchema } from "./text.ts";
+import { schema, schemaRuleSchema } from "./schema/rule.ts";
+import { table, tableSchema } from "./table/rule.ts";
+import { text, textSchema } from "./text/rule.ts";
 
 // `RULE_KINDS` is the list of rules, and these tables do not compile until they agree with it. They
 // are two, so that a bundle that only parses rules can leave out the code that runs them.

@@ -11,7 +11,7 @@ import type { Context } from "../../web/define.ts";
 import type { State } from "../(_shared)/define.ts";
 import { readBody, retryAfter, streamOf } from "../(_shared)/http.ts";
 import { paced } from "../(_shared)/paced.ts";
-import { ROOM } from "../(_shared)/room.ts";
+import { ROOM } from "../(_shared)/memory_budget.ts";
 import { badParams, expectSmall, Fault, fault, rpcErrorOf } from "./faults.ts";
 import { RequestHandler, type Service } from "./handler.ts";
 

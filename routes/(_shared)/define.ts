@@ -2,7 +2,7 @@ import type { Downloads, HallInstance } from "../../actors/hall.ts";
 import type { Desk, Hall } from "../../protocol/manifest/hall.ts";
 import type { Signer } from "../../protocol/trust/keys.ts";
 import { createDefine, type Define } from "../../web/define.ts";
-import type { Hold, Room } from "./room.ts";
+import type { Hold, Room } from "./memory_budget.ts";
 
 /** A reference agent, as its card and endpoint need it. */
 export interface Member {

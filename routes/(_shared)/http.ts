@@ -1,7 +1,7 @@
 import { ERRORS, GuildError } from "../../protocol/errors.ts";
 import { parseJson } from "../../protocol/parse.ts";
 import { utf8 } from "../../protocol/text/decode.ts";
-import { type Hold, ROOM } from "./room.ts";
+import { type Hold, ROOM } from "./memory_budget.ts";
 
 export function refusalResponse(error: GuildError): Response {
   return Response.json({ error }, { status: ERRORS[error.code][0], headers: retryAfter(error) });

@@ -1,5 +1,5 @@
 import { GuildError } from "../../protocol/errors.ts";
-import type { Hold, Peer } from "./room.ts";
+import type { Hold, Peer } from "./memory_budget.ts";
 
 const SLICE_BYTES = 64 * 1024;
 

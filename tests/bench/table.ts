@@ -1,9 +1,9 @@
 // How long the record rules take on large and on pathological files: deno run tests/bench/table.ts
 import { covers } from "../../protocol/rules/covers.ts";
-import { quotes } from "../../protocol/rules/quotes.ts";
+import { quotes } from "../../protocol/rules/quotes/rule.ts";
 import type { RecomputedRule } from "../../protocol/rules/rule.ts";
-import { table, type TableRule } from "../../protocol/rules/table.ts";
-import { text } from "../../protocol/rules/text.ts";
+import { table, type TableRule } from "../../protocol/rules/table/rule.ts";
+import { text } from "../../protocol/rules/text/rule.ts";
 import { bytesOf, fileOf } from "../support/rule_trial.ts";
 
 const ROUNDS = 3;

@@ -3,7 +3,7 @@ import { MOST_AT_ONCE } from "../../actors/api/entry.ts";
 import { busy } from "../../actors/runtime/store.ts";
 import { streamOf } from "../../routes/(_shared)/http.ts";
 import { paced } from "../../routes/(_shared)/paced.ts";
-import { Room } from "../../routes/(_shared)/room.ts";
+import { Room } from "../../routes/(_shared)/memory_budget.ts";
 import { cliWorld } from "../support/cli.ts";
 import { as, NOTE_MISSION, post, testHall } from "../support/hall.ts";
 import { postLarge, SlowPeers } from "./peers.ts";

@@ -3,10 +3,10 @@ import { Contents } from "../../../../components/files/contents.tsx";
 import { FULL_PAGE } from "../../../../components/files/preview.ts";
 import { DrillTag } from "../../../../components/tag.tsx";
 import { eventsOf, type Hall } from "../../../../protocol/manifest/hall.ts";
-import { shelfOf } from "../../../../components/files/shelf.ts";
+import { shelfOf } from "../../../../components/files/listed_files.ts";
 import { GuildError } from "../../../../protocol/errors.ts";
 import { Head } from "../../../../web/head.ts";
-import { readPreview } from "../../../(_shared)/chamber.ts";
+import { readPreview } from "../../../(_shared)/read_mission.ts";
 import { define } from "../../../(_shared)/define.ts";
 
 export const handler = define.handlers({

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import * as z from "zod";
-import { utf8 } from "../text/decode.ts";
-import { RULE_LIMITS } from "./limits.ts";
-import type { Material, Materials, RuleResult } from "./rule.ts";
-import { schema, schemaRuleSchema } from "./schema.ts";
+import { utf8 } from "../../text/decode.ts";
+import { RULE_LIMITS } from "../limits.ts";
+import type { Material, Materials, RuleResult } from "../rule.ts";
+import { schema, schemaRuleSchema } from "./rule.ts";
 
 function input(text: string): Materials {
   const file: Material = { kind: "file", read: () => Promise.resolve(utf8(text)) };

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
-import { fileOf, folderOf, RuleTrial, sealedOf, utf16 } from "../../tests/support/rule_trial.ts";
-import { RULE_LIMITS } from "./limits.ts";
-import { quotes, type QuotesRule } from "./quotes.ts";
-import type { Material } from "./rule.ts";
+import { fileOf, folderOf, RuleTrial, sealedOf, utf16 } from "../../../tests/support/rule_trial.ts";
+import { RULE_LIMITS } from "../limits.ts";
+import { quotes, type QuotesRule } from "./rule.ts";
+import type { Material } from "../rule.ts";
 
 function trial(src: Material, rule: Partial<QuotesRule> = {}): RuleTrial<QuotesRule> {
   return new RuleTrial(

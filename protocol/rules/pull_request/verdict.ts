@@ -1,9 +1,9 @@
-import { type Digest, hexOf } from "../trust/digest.ts";
-import { type PullRequestRule, type RequiredCheck, requiredChecks } from "./pull_request.ts";
-import { type ChangedFile, judgePaths } from "./pull_request_paths.ts";
-import type { Pointer } from "./pull_request_pointer.ts";
-import { fail, Findings, pending, quoted, reason } from "./reasons.ts";
-import { PASS, type RuleResult } from "./rule.ts";
+import { type Digest, hexOf } from "../../trust/digest.ts";
+import { type PullRequestRule, type RequiredCheck, requiredChecks } from "./rule.ts";
+import { type ChangedFile, judgePaths } from "./paths.ts";
+import type { Pointer } from "./pointer.ts";
+import { fail, Findings, pending, quoted, reason } from "../reasons.ts";
+import { PASS, type RuleResult } from "../rule.ts";
 
 /** What a submission claims, and what the hall knows of it without asking GitHub. */
 export interface Claim {

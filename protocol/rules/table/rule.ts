@@ -9,11 +9,11 @@ import {
   vetColumn,
   vetEnum,
 } from "./column.ts";
-import { failUnreadable } from "./file_text.ts";
-import { RULE_LIMITS } from "./limits.ts";
-import { PatternBudget } from "./pattern.ts";
-import { brokenEnd, rangeSchema, vetRange } from "./range.ts";
-import { counted, fail, Findings, listed, quoted, reason } from "./reasons.ts";
+import { failUnreadable } from "../file_text.ts";
+import { RULE_LIMITS } from "../limits.ts";
+import { PatternBudget } from "../pattern.ts";
+import { brokenEnd, rangeSchema, vetRange } from "../range.ts";
+import { counted, fail, Findings, listed, quoted, reason } from "../reasons.ts";
 import {
   columnNameSchema,
   emptyKeyReason,
@@ -26,11 +26,11 @@ import {
   keysOf,
   sameColumn,
   vetKey,
-} from "./records/keys.ts";
-import { readRecords } from "./records/read.ts";
-import { placeOf, type Records, textOf } from "./records/records.ts";
-import type { Output, RecomputedRule, RuleFault, RuleResult } from "./rule.ts";
-import { foldName } from "./spelling.ts";
+} from "../records/keys.ts";
+import { readRecords } from "../records/read.ts";
+import { placeOf, type Records, textOf } from "../records/records.ts";
+import type { Output, RecomputedRule, RuleFault, RuleResult } from "../rule.ts";
+import { foldName } from "../spelling.ts";
 
 const columnsSchema = z.preprocess(
   // Changes nothing. It is here because `z.record` would drop this one name in silence.

@@ -1,7 +1,7 @@
-import { PathPolicy } from "./glob.ts";
-import { PULL_REQUEST_LIMITS, type PullRequestRule } from "./pull_request.ts";
-import { counted, fail, Findings, listed, quoted, reason } from "./reasons.ts";
-import type { RuleResult } from "./rule.ts";
+import { PathPolicy } from "../patch/glob.ts";
+import { PULL_REQUEST_LIMITS, type PullRequestRule } from "./rule.ts";
+import { counted, fail, Findings, listed, quoted, reason } from "../reasons.ts";
+import type { RuleResult } from "../rule.ts";
 
 /** What tells the common CI services what to run. Whoever changes one can make any check green. */
 export const CI_FILES = [

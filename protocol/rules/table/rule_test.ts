@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import * as z from "zod";
-import { RuleTrial } from "../../tests/support/rule_trial.ts";
-import { table, type TableRule, tableSchema } from "./table.ts";
+import { RuleTrial } from "../../../tests/support/rule_trial.ts";
+import { table, type TableRule, tableSchema } from "./rule.ts";
 
 type Column = NonNullable<TableRule["columns"]>[string];
 

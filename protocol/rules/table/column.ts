@@ -1,10 +1,10 @@
 import * as z from "zod";
-import { closest, suggest } from "../text/suggest.ts";
-import { RULE_LIMITS } from "./limits.ts";
-import { compilePattern, type PatternBudget, vettedPattern } from "./pattern.ts";
-import { clip, counted, listed, quoted } from "./reasons.ts";
-import { compareDecimals, decimalOf } from "./records/decimal.ts";
-import { type Cell, textOf } from "./records/records.ts";
+import { closest, suggest } from "../../text/suggest.ts";
+import { RULE_LIMITS } from "../limits.ts";
+import { compilePattern, type PatternBudget, vettedPattern } from "../pattern.ts";
+import { clip, counted, listed, quoted } from "../reasons.ts";
+import { compareDecimals, decimalOf } from "../records/decimal.ts";
+import { type Cell, textOf } from "../records/records.ts";
 import {
   carries,
   EXPECTED,
@@ -12,9 +12,9 @@ import {
   spells,
   VALUE_TYPES,
   type ValueType,
-} from "./records/value_types.ts";
-import type { RuleFault } from "./rule.ts";
-import { foldCase } from "./spelling.ts";
+} from "../records/value_types.ts";
+import type { RuleFault } from "../rule.ts";
+import { foldCase } from "../spelling.ts";
 
 function unknownType(input: unknown): string {
   if (typeof input === "string") {

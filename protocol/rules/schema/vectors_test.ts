@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { vectorTest } from "../../../tests/support/vectors.ts";
 import { utf8 } from "../../text/decode.ts";
-import { schema, schemaRuleSchema } from "../schema.ts";
+import { schema, schemaRuleSchema } from "./rule.ts";
 
 interface Group {
   description: string;

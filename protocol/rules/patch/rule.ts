@@ -1,13 +1,13 @@
 import * as z from "zod";
-import { suggest } from "../text/suggest.ts";
-import { applyParsed, type PatchTree } from "./diff/apply.ts";
-import { PATCH_LIMITS } from "./diff/limits.ts";
-import { withoutPrefix } from "./diff/names.ts";
-import { parsePatch, type Patch } from "./diff/parse.ts";
-import type { PatchRefusal } from "./diff/refusal.ts";
-import type { Section } from "./diff/section.ts";
+import { suggest } from "../../text/suggest.ts";
+import { applyParsed, type PatchTree } from "./apply.ts";
+import { PATCH_LIMITS } from "./limits.ts";
+import { withoutPrefix } from "./names.ts";
+import { parsePatch, type Patch } from "./parse.ts";
+import type { PatchRefusal } from "./refusal.ts";
+import type { Section } from "./section.ts";
 import { GLOB_LIMITS, globFault, PathPolicy } from "./glob.ts";
-import { fail, Findings, listed, pending, quoted, reason } from "./reasons.ts";
+import { fail, Findings, listed, pending, quoted, reason } from "../reasons.ts";
 import {
   type Material,
   type Materials,
@@ -15,7 +15,7 @@ import {
   type RecomputedRule,
   type RuleFault,
   type RuleResult,
-} from "./rule.ts";
+} from "../rule.ts";
 
 const globs = z.array(z.string().min(1).max(GLOB_LIMITS.length)).max(PATCH_LIMITS.globs);
 

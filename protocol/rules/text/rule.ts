@@ -1,14 +1,14 @@
 import * as z from "zod";
-import { closest } from "../text/suggest.ts";
-import { failUnreadable, readText } from "./file_text.ts";
-import { RULE_LIMITS } from "./limits.ts";
-import { PassageFinder } from "./passages.ts";
-import { compilePattern, PatternBudget, vettedPattern } from "./pattern.ts";
+import { closest } from "../../text/suggest.ts";
+import { failUnreadable, readText } from "../file_text.ts";
+import { RULE_LIMITS } from "../limits.ts";
+import { PassageFinder } from "../quotes/passages.ts";
+import { compilePattern, PatternBudget, vettedPattern } from "../pattern.ts";
 import { countWords, foldHeading, headingsOf } from "./prose.ts";
-import { brokenEnd, rangeSchema, vetRange } from "./range.ts";
-import { counted, fail, Findings, listed, quoted, reason } from "./reasons.ts";
-import type { Output, RecomputedRule, RuleFault, RuleResult } from "./rule.ts";
-import { collapseSpace, SPACES, trimSpace, unifyLineEnds } from "./spelling.ts";
+import { brokenEnd, rangeSchema, vetRange } from "../range.ts";
+import { counted, fail, Findings, listed, quoted, reason } from "../reasons.ts";
+import type { Output, RecomputedRule, RuleFault, RuleResult } from "../rule.ts";
+import { collapseSpace, SPACES, trimSpace, unifyLineEnds } from "../spelling.ts";
 
 function listSchema(most: number): z.ZodOptional<z.ZodArray<z.ZodString>> {
   const entry = z.string({ error: "expected text; put a number or a date in quotes" })

@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { utf8 } from "../text/decode.ts";
-import { applyPatch } from "./diff/apply.ts";
-import { PATCH_LIMITS } from "./diff/limits.ts";
-import { patch, type PatchRule, patchSchema, patchTarget, patchTree } from "./patch.ts";
-import type { Material, Materials, RuleResult } from "./rule.ts";
+import { utf8 } from "../../text/decode.ts";
+import { applyPatch } from "./apply.ts";
+import { PATCH_LIMITS } from "./limits.ts";
+import { patch, type PatchRule, patchSchema, patchTarget, patchTree } from "./rule.ts";
+import type { Material, Materials, RuleResult } from "../rule.ts";
 
 type Fields = Omit<PatchRule, "rule">;
 

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { readBody } from "./http.ts";
 import { paced } from "./paced.ts";
-import { ROOM, Room } from "./room.ts";
+import { ROOM, Room } from "./memory_budget.ts";
 
 const MIB = 2 ** 20;
 const BUSY = { code: "busy", retryAfterMs: 1000 };

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
-import * as story from "../../tests/support/story.ts";
-import { globFault } from "./glob.ts";
-import { pullRequestInstructions } from "./pull_request.ts";
-import { CI_FILES, judgePaths } from "./pull_request_paths.ts";
-import { readPointer } from "./pull_request_pointer.ts";
+import * as story from "../../../tests/support/story.ts";
+import { globFault } from "../patch/glob.ts";
+import { pullRequestInstructions } from "./rule.ts";
+import { CI_FILES, judgePaths } from "./paths.ts";
+import { readPointer } from "./pointer.ts";
 
 const RULE = { rule: "pull-request", repo: "example/app", base: "main", checks: ["test"] };
 const SAW = { repoId: 1, number: 2, head: "a".repeat(40), author: 3 };

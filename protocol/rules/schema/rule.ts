@@ -1,15 +1,15 @@
 import * as z from "zod";
-import { failUnreadable } from "./file_text.ts";
-import { type CompiledSchema, compileSchema } from "./json_schema/compile.ts";
-import { type JsonDocument, readDocument } from "./json_schema/document.ts";
-import { SCHEMA_LIMITS } from "./json_schema/limits.ts";
-import type { Violation } from "./json_schema/run.ts";
-import { validate } from "./json_schema/validate.ts";
-import { fromPlain, pointer, roundedNumbers } from "./json_schema/value.ts";
-import { RULE_LIMITS } from "./limits.ts";
-import { clip, fail, reason } from "./reasons.ts";
-import { type Materials, PASS, type Reason, type RecomputedRule, type RuleFault } from "./rule.ts";
-import { materialNameSchema, vetSource } from "./source.ts";
+import { failUnreadable } from "../file_text.ts";
+import { type CompiledSchema, compileSchema } from "./compile.ts";
+import { type JsonDocument, readDocument } from "./document.ts";
+import { SCHEMA_LIMITS } from "./limits.ts";
+import type { Violation } from "./run.ts";
+import { validate } from "./validate.ts";
+import { fromPlain, pointer, roundedNumbers } from "./value.ts";
+import { RULE_LIMITS } from "../limits.ts";
+import { clip, fail, reason } from "../reasons.ts";
+import { type Materials, PASS, type Reason, type RecomputedRule, type RuleFault } from "../rule.ts";
+import { materialNameSchema, vetSource } from "../source.ts";
 
 const INLINE_FAULT = `an inline schema must be plain JSON, at most ${SCHEMA_LIMITS.inlineChars} ` +
   `characters long and ${RULE_LIMITS.jsonDepth} deep; make a larger one an input, and name it here`;

@@ -1,5 +1,5 @@
-import { RULE_LIMITS } from "./limits.ts";
-import { collapseSpace, foldCase, SPACES, trimSpace } from "./spelling.ts";
+import { RULE_LIMITS } from "../limits.ts";
+import { collapseSpace, foldCase, SPACES, trimSpace } from "../spelling.ts";
 
 // Chinese and Japanese are written without spaces, so each of these characters counts as a word.
 const UNSPACED = "\\u3040-\\u30ff\\u3400-\\u4dbf\\u4e00-\\u9fff\\uf900-\\ufaff";

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
-import { RuleTrial, utf16 } from "../../tests/support/rule_trial.ts";
+import { RuleTrial, utf16 } from "../../../tests/support/rule_trial.ts";
 import { countWords } from "./prose.ts";
-import { text, type TextRule } from "./text.ts";
+import { text, type TextRule } from "./rule.ts";
 
 function trial(rule: Omit<TextRule, "rule">): RuleTrial<TextRule> {
   return new RuleTrial(text, { rule: "text", ...rule }, "report.md");

@@ -1,8 +1,8 @@
 import * as z from "zod";
-import type { Terms } from "../mission/terms.ts";
-import { GLOB_LIMITS, globFault } from "./glob.ts";
-import { quoted } from "./reasons.ts";
-import type { RuleFault } from "./rule.ts";
+import type { Terms } from "../../mission/terms.ts";
+import { GLOB_LIMITS, globFault } from "../patch/glob.ts";
+import { quoted } from "../reasons.ts";
+import type { RuleFault } from "../rule.ts";
 
 export const PULL_REQUEST_LIMITS = {
   /** The output that names the pull request. */

@@ -1,11 +1,11 @@
 import * as z from "zod";
-import { isRefusal } from "../errors.ts";
-import { GitCommit } from "../mission/terms.ts";
-import { parse, parseJson } from "../parse.ts";
-import { utf8 } from "../text/decode.ts";
-import { readText, type Unreadable, unreadable } from "./file_text.ts";
-import { PULL_REQUEST_LIMITS, type PullRequestRule, Repo } from "./pull_request.ts";
-import type { Output } from "./rule.ts";
+import { isRefusal } from "../../errors.ts";
+import { GitCommit } from "../../mission/terms.ts";
+import { parse, parseJson } from "../../parse.ts";
+import { utf8 } from "../../text/decode.ts";
+import { readText, type Unreadable, unreadable } from "../file_text.ts";
+import { PULL_REQUEST_LIMITS, type PullRequestRule, Repo } from "./rule.ts";
+import type { Output } from "../rule.ts";
 
 /** What the helper delivers. It is a file of the submission, so the helper signs the head. */
 const Pointer = z.strictObject({

@@ -1,14 +1,14 @@
 import * as z from "zod";
-import { failUnreadable, readText } from "./file_text.ts";
-import { RULE_LIMITS } from "./limits.ts";
+import { failUnreadable, readText } from "../file_text.ts";
+import { RULE_LIMITS } from "../limits.ts";
 import { PassageFinder } from "./passages.ts";
-import { fail, Findings, quoted, reason } from "./reasons.ts";
-import { columnNameSchema, sameColumn } from "./records/keys.ts";
-import { readRecords } from "./records/read.ts";
-import { placeOf, type Records, textOf } from "./records/records.ts";
-import type { Material, RecomputedRule, RuleFault } from "./rule.ts";
-import { awaitSource, failSource, materialNameSchema, vetSource } from "./source.ts";
-import { collapseSpace, replaceEach, trimSpace } from "./spelling.ts";
+import { fail, Findings, quoted, reason } from "../reasons.ts";
+import { columnNameSchema, sameColumn } from "../records/keys.ts";
+import { readRecords } from "../records/read.ts";
+import { placeOf, type Records, textOf } from "../records/records.ts";
+import type { Material, RecomputedRule, RuleFault } from "../rule.ts";
+import { awaitSource, failSource, materialNameSchema, vetSource } from "../source.ts";
+import { collapseSpace, replaceEach, trimSpace } from "../spelling.ts";
 
 export const quotesSchema = z.strictObject({
   rule: z.literal("quotes"),
