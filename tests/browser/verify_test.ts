@@ -1,0 +1,64 @@
+import assert from "node:assert/strict";
+import { Buffer } from "node:buffer";
+import { fileURLToPath } from "node:url";
+import type { Page } from "playwright-core";
+import { accessibilityFaults, browserTest } from "../support/browser.ts";
+import { GOLDEN, GOLDEN_FOLDER } from "../support/golden.ts";
+import { testHall } from "../support/hall.ts";
+import { drill, MARKUP, SEED } from "../support/pages.ts";
+import { press, shows, stepsIn } from "../support/tabs.ts";
+
+const DOSSIERS = fileURLToPath(GOLDEN_FOLDER);
+
+/** The verdict of the audit that the page says it ran on `subject`. */
+async function verdictOn(page: Page, subject: string): Promise<string | null> {
+  await shows(page, ".findings > p", subject);
+  return await page.locator("[data-verdict]").getAttribute("data-verdict");
+}
+
+browserTest("Verify, in Chromium", async (openTab, t) => {
+  await using hall = await testHall({ seed: SEED });
+  const step = stepsIn(t, openTab, hall);
+  const mission = await drill(hall);
+  for (const move of [mission.bind, mission.replace, mission.fail, mission.complete]) await move();
+  await hall.settle();
+
+  await step("the golden dossiers audit in the browser, and each forgery fails", async (open) => {
+    const { page } = await open(`/verify?mission=${mission.id}`);
+    const chooser = page.locator(".dropzone input:enabled");
+    for (const [name, { expected: [verdict, outcome] }] of Object.entries(GOLDEN)) {
+      await chooser.setInputFiles(`${DOSSIERS}${name}.json`);
+      assert.equal(await verdictOn(page, `${name}.json`), verdict, name);
+      await shows(page, "[data-verdict]", `: ${outcome}`);
+    }
+    await chooser.setInputFiles({
+      name: "junk.json",
+      mimeType: "application/json",
+      buffer: Buffer.from(MARKUP),
+    });
+    assert.equal(await verdictOn(page, "junk.json"), "fail");
+
+    await page.getByText("Require a hall's key").click();
+    await page.getByPlaceholder("did:key").fill(hall.instance.key);
+    await chooser.setInputFiles(`${DOSSIERS}drill.json`);
+    await shows(page, "[data-verdict=fail]", "wrong_hall");
+
+    await press(page, "Use this hall's dossier");
+    assert.equal(await verdictOn(page, "This hall's dossier"), "pass");
+    const caught = {
+      "Edit a delivered file": "at files",
+      "Flip a verdict": "bad_signature",
+      "Drop an event": "at events[4]",
+      "Move a clock": "at events[1]",
+      "Inflate the reward": "receipt_differs",
+      "Forge the log proof": "not_logged",
+    };
+    for (const [forgery, flaw] of Object.entries(caught)) {
+      await press(page, forgery);
+      await shows(page, "[data-verdict=fail]", flaw);
+    }
+    assert.deepEqual(await accessibilityFaults(page), []);
+    await press(page, "Put it back");
+    assert.equal(await verdictOn(page, "as it came"), "pass");
+  });
+});
