@@ -8,7 +8,7 @@ import { GuildError } from "./protocol/errors.ts";
 import { signerFromSeed } from "./protocol/trust/keys.ts";
 import type { State } from "./routes/(_shared)/define.ts";
 import { isLoopback } from "./routes/(_shared)/origin.ts";
-import { Room } from "./routes/(_shared)/memory_budget.ts";
+import { MemoryBudget } from "./routes/(_shared)/memory_budget.ts";
 import { islands, routes } from "./routes/(_shared)/table.ts";
 import { readSettings, secretsIn, type Sources } from "./settings/read.ts";
 import type { Chosen } from "./settings/table.ts";
@@ -53,13 +53,13 @@ export async function createHall(settings: Settings): Promise<RunningHall> {
   const signer = await signerFromSeed(seed);
   const kv = await openKv(settings.kv);
   const instance = await HallInstance.open({ ...settings, kv, signer, reference: party.ids });
-  const room = new Room();
+  const memory = new MemoryBudget();
   const state: State = {
     instance,
-    room,
+    memory,
     // The top middleware replaces these two with each request's own.
     hall: instance.door("http"),
-    hold: room.hold({ completed: Promise.resolve() }),
+    hold: memory.hold({ completed: Promise.resolve() }),
     publicUrl: settings.publicUrl,
     proxies: settings.proxies ?? 0,
     loopback: !listen || isLoopback(listen.host),
@@ -95,8 +95,8 @@ function inProcess(state: State): (request: Request) => Promise<Response> {
   const app = createApp({
     routes,
     islands,
-    // No request here ever completes, so it must take none of the room that outsiders share.
-    state: { ...state, room: new Room(Infinity), a2a: { ...state.a2a, inProcess: true } },
+    // No request here ever completes, so it must take none of the memory that outsiders share.
+    state: { ...state, memory: new MemoryBudget(Infinity), a2a: { ...state.a2a, inProcess: true } },
   });
   return (request) => {
     const completed = new Promise<void>((resolve) => {

@@ -4,8 +4,8 @@ import { Board } from "./mission/board.ts";
 import { type Checker, CheckerPool } from "./checker/pool.ts";
 import type { Context } from "./context.ts";
 import { GitHub, type GitHubSettings } from "./github/api.ts";
-import { Ledger } from "./log/hall_log.ts";
-import { Meter } from "./admin/metrics.ts";
+import { HallLog } from "./log/hall_log.ts";
+import { OperationMetrics } from "./admin/metrics.ts";
 import { Missions } from "./mission/missions.ts";
 import { Outages } from "./admin/outages.ts";
 import { Owners } from "./agents/owners.ts";
@@ -51,14 +51,14 @@ export interface Actors {
   readonly presence: Presence;
   readonly owners: Owners;
   readonly board: Board;
-  readonly ledger: Ledger;
+  readonly hallLog: HallLog;
   readonly uploads: Uploads;
   readonly removals: Removals;
   readonly outages: Outages;
   readonly quotas: Quotas;
   readonly timers: Timers;
   readonly logger: Logger;
-  readonly meter: Meter;
+  readonly metrics: OperationMetrics;
 }
 
 /** Makes an instance's actors, and joins them up. What fails once `closing` has aborted is no news. */
@@ -69,7 +69,7 @@ export function assemble(options: HallOptions, closing: AbortSignal): Actors {
     logger = new Logger(),
     report = reporter(now, logger),
   } = options;
-  const meter = new Meter(logger);
+  const metrics = new OperationMetrics(logger);
   const store = new Store(options.kv);
   const context: Context = {
     store,
@@ -81,16 +81,16 @@ export function assemble(options: HallOptions, closing: AbortSignal): Actors {
     github: new GitHub(options.github ?? {}, now),
     report(error, what): void {
       if (closing.aborted) return;
-      meter.faults++;
+      metrics.faults++;
       report(error, what);
     },
   };
   const outages = new Outages(context, options.heartbeat ?? false);
-  const ledger = new Ledger(context);
+  const hallLog = new HallLog(context);
   const missions = new Missions({
     ...context,
     outages,
-    standings: (agents, skills) => ledger.standings(agents, skills),
+    standings: (agents, skills) => hallLog.standings(agents, skills),
     committed: (writes) => {
       if (options.background === false) return;
       for (const { key, value } of writes) if (key[0] === "timer" && value) timers.fire(key);
@@ -106,7 +106,7 @@ export function assemble(options: HallOptions, closing: AbortSignal): Actors {
   const timers: Timers = new Timers(store, now, {
     deadline: ({ subject }) => keepTime(subject),
     check: (timer) => verify(context, missions, owners, timer),
-    log: (timer) => ledger.append(timer),
+    log: (timer) => hallLog.append(timer),
     sweep: (timer) => uploads.sweep(timer),
     async outage({ key }): Promise<void> {
       for await (const id of timers.subjects("deadline")) {
@@ -117,7 +117,7 @@ export function assemble(options: HallOptions, closing: AbortSignal): Actors {
   }, context.report);
 
   return {
-    ...{ context, missions, registry, owners, ledger, uploads, outages, timers, logger, meter },
+    ...{ context, missions, registry, owners, hallLog, uploads, outages, timers, logger, metrics },
     presence,
     board: new Board(context, registry, presence),
     removals: new Removals(context, missions),

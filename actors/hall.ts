@@ -1,10 +1,10 @@
-import type { Desk, Hall } from "../protocol/manifest/hall.ts";
+import type { Hall, OwnerApi } from "../protocol/manifest/hall.ts";
 import type { Transport } from "../protocol/mission/command.ts";
 import type { AgentId } from "../protocol/trust/keys.ts";
 import { assemble, type HallOptions } from "./assemble.ts";
 import type { Credentials } from "./api/callers.ts";
 import type { Checker } from "./checker/pool.ts";
-import { Door, type Downloads, type House } from "./api/entry.ts";
+import { type Downloads, Entry, type InstanceState } from "./api/entry.ts";
 import { GitHubSignIn } from "./github/sign_in.ts";
 import { claimStore } from "./admin/format.ts";
 import { keep, kept } from "./api/expiring_values.ts";
@@ -15,7 +15,7 @@ import { lead } from "./runtime/lease.ts";
 import type { Logger } from "./runtime/logger.ts";
 import { repeat } from "./runtime/repeat.ts";
 import { SweepPace } from "./runtime/sweep_pace.ts";
-import { Vitals } from "./admin/health.ts";
+import { Health } from "./admin/health.ts";
 
 export type { Credentials, Downloads, HallOptions };
 export { LIFETIMES_MS } from "./agents/owner_secrets.ts";
@@ -26,8 +26,8 @@ const SWEEP_MS = 200;
 /** One instance of a hall: its actors, and the one entrance to them. */
 export class HallInstance {
   readonly githubSignIn: GitHubSignIn;
-  readonly vitals: Vitals;
-  readonly #house: House;
+  readonly health: Health;
+  readonly #shared: InstanceState;
   readonly #idleSweepMs: number;
   readonly #closing = new AbortController();
   readonly #stops: (() => Promise<void>)[] = [];
@@ -46,82 +46,82 @@ export class HallInstance {
   private constructor(options: HallOptions) {
     const closing = this.#closing.signal;
     const load = { calls: 0, waits: 0 };
-    this.#house = { actors: assemble(options, closing), closing, calls: new Set(), load };
+    this.#shared = { actors: assemble(options, closing), closing, calls: new Set(), load };
     this.githubSignIn = new GitHubSignIn(options.github ?? {});
-    this.vitals = new Vitals(this.#house);
+    this.health = new Health(this.#shared);
     this.#idleSweepMs = options.idleSweepMs ?? SWEEP_MS;
   }
 
   get key(): AgentId {
-    return this.#house.actors.context.signer.id;
+    return this.#shared.actors.context.signer.id;
   }
 
   get private(): boolean {
-    return this.#house.actors.context.private;
+    return this.#shared.actors.context.private;
   }
 
   get checker(): Checker {
-    return this.#house.actors.context.checker;
+    return this.#shared.actors.context.checker;
   }
 
   get logger(): Logger {
-    return this.#house.actors.logger;
+    return this.#shared.actors.logger;
   }
 
   /** Tells the operator of a failure that no caller can act on. */
   report(error: unknown, what: string): void {
-    this.#house.actors.context.report(error, what);
+    this.#shared.actors.context.report(error, what);
   }
 
   /** The ways to become signed in that no caller can ask for. */
   get owners(): Pick<Owners, "firstInvitation" | "signInGitHub" | "signedIn"> {
-    return this.#house.actors.owners;
+    return this.#shared.actors.owners;
   }
 
   /** The hall as one caller reaches it. The transport goes on the record of each command. */
-  door(transport: Transport, credentials: Credentials = {}): Hall & Desk & Downloads {
-    return new Door(this.#house, transport, credentials);
+  door(transport: Transport, credentials: Credentials = {}): Hall & OwnerApi & Downloads {
+    return new Entry(this.#shared, transport, credentials);
   }
 
   /** Charges an address for costly work that no signature stands behind, such as a dry run. */
   charge(address: string | undefined): void {
-    this.#house.actors.quotas.spend("check", { address });
+    this.#shared.actors.quotas.spend("check", { address });
   }
 
   keep(name: string, value: unknown, lifeMs: number): Promise<void> {
-    return keep(this.#house.actors.context, name, value, lifeMs);
+    return keep(this.#shared.actors.context, name, value, lifeMs);
   }
 
   kept(name: string): Promise<unknown> {
-    return kept(this.#house.actors.context, name);
+    return kept(this.#shared.actors.context, name);
   }
 
   /** Runs `task` on one of the hall's instances at a time, until this one closes. */
   lead(name: string, task: (signal: AbortSignal) => Promise<void>): void {
-    const { context } = this.#house.actors;
+    const { context } = this.#shared.actors;
     const report = (error: unknown): void => context.report(error, name);
     this.#stops.push(lead(context, name, task, report, this.#idleSweepMs));
   }
 
   /** Fires every timer that is due, waits for what follows, and trades hints with other instances. */
   async settle(): Promise<void> {
-    const { timers, context } = this.#house.actors;
+    const { timers, context } = this.#shared.actors;
     await timers.settle();
     await context.signals.exchange();
   }
 
   /** Makes every index again from the chains and the log. No other instance may be running. */
   async rebuild(): Promise<{ missions: number }> {
-    const { actors } = this.#house;
+    const { actors } = this.#shared;
     const missions = await rebuildIndexes(actors);
-    await actors.ledger.rebuild();
+    await actors.hallLog.rebuild();
     return { missions };
   }
 
   /** Ends waits and streams, refuses new calls, and closes the store once the rest has finished. */
   async close(): Promise<void> {
     if (this.#closing.signal.aborted) return;
-    const { actors: { context, missions, timers }, calls } = this.#house;
+    const { actors: { context, missions, timers }, calls } = this.#shared;
     this.#closing.abort();
     context.github.close();
     await Promise.all([...this.#stops.map((stop) => stop()), context.checker.close()]);
@@ -131,7 +131,7 @@ export class HallInstance {
   }
 
   async #start({ background = true }: HallOptions): Promise<void> {
-    const { context: { store, signals, report }, missions, outages, timers } = this.#house.actors;
+    const { context: { store, signals, report }, missions, outages, timers } = this.#shared.actors;
     await claimStore(store, { key: this.key, private: this.private });
     // A hall whose disk is full still serves reads. No deadline passes until a beat is stored.
     await outages.beat().catch((error) => report(error, "The heartbeat"));

@@ -18,7 +18,7 @@ import { digestOf, digestOfJson } from "../protocol/trust/digest.ts";
 import type { AgentId, Signer } from "../protocol/trust/keys.ts";
 import { sign, verify } from "../protocol/trust/signing.ts";
 import { badEvidence, Mirror } from "./mirror.ts";
-import { type Parcel, withSalt } from "./transport/outgoing_files.ts";
+import { type OutgoingFiles, withSalt } from "./transport/outgoing_files.ts";
 import type { Prepared } from "./hire/prepare.ts";
 
 const MOST_MIRRORS = 64;
@@ -177,7 +177,7 @@ export class Agent {
     });
   }
 
-  async upload(mission: MissionId, parcel: Parcel): Promise<void> {
+  async upload(mission: MissionId, parcel: OutgoingFiles): Promise<void> {
     refuseExposures(parcel.exposures);
     for (const batch of parcel.batches()) {
       const files = batch.map(({ bytes: _, ...file }) => file);

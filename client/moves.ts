@@ -9,7 +9,7 @@ import {
   stageIn,
   wrongStatus,
 } from "../protocol/mission/commands/kind.ts";
-import { gateOf, objection } from "../protocol/mission/eligibility.ts";
+import { eligibilityOf, objection } from "../protocol/mission/eligibility.ts";
 import type { Delivery, Result } from "../protocol/mission/facts.ts";
 import { encodeReasons, Message, Reasons } from "../protocol/mission/note.ts";
 import type { Split } from "../protocol/mission/pact.ts";
@@ -23,7 +23,7 @@ import type { Signature } from "../protocol/trust/keys.ts";
 import { sign } from "../protocol/trust/signing.ts";
 import { type Agent, type Note, noteOf, type Sent } from "./agent.ts";
 import type { Mirror } from "./mirror.ts";
-import { Parcel } from "./transport/outgoing_files.ts";
+import { OutgoingFiles } from "./transport/outgoing_files.ts";
 
 /** What an agent can do in one mission. Tenures, attempts and digests come from its mirror. */
 export class Moves {
@@ -39,7 +39,7 @@ export class Moves {
     const { mission } = this.mirror;
     const self = await this.agent.self();
     const all = mission.terms.roles;
-    const fitting = all.filter((role) => !objection(gateOf(mission, role), self));
+    const fitting = all.filter((role) => !objection(eligibilityOf(mission, role), self));
     // Where none fits, asking for one gets the hall to say why.
     const names = roles ?? (fitting.length > 0 ? fitting : all).map(({ name }) => name);
     return await this.#send({ type: "apply", roles: [...names], skills: [...self.skills] });
@@ -99,7 +99,7 @@ export class Moves {
   /** Uploads and delivers a role's outputs. It runs no rule: see `dryRun`. */
   async submit(role: string, files: readonly Outgoing[]): Promise<Sent> {
     const held = this.expectAtWork(role);
-    const parcel = new Parcel();
+    const parcel = new OutgoingFiles();
     const outputs: Delivery[] = [];
     for (const output of files) {
       const { file, holds } = await parcel.add(output);

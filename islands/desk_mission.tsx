@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import type { Seat } from "../client/browser/mission_session.ts";
+import type { MissionSession } from "../client/browser/mission_session.ts";
 import { observe, page, recall } from "../client/browser/page.ts";
 import { Refusal } from "../components/desk/act.tsx";
 import { Downloads, type Output } from "../components/desk/downloads.tsx";
@@ -22,7 +22,9 @@ interface Props {
 export default function DeskMission(props: Props): JSX.Element | null {
   const { mission, requester, closed, settles } = props;
   const { agent } = useObserved(observe, page);
-  const [desk, setDesk] = useState<Seat & { Duties: typeof Duties; Settle?: typeof DeskSettle }>();
+  const [desk, setDesk] = useState<
+    MissionSession & { Duties: typeof Duties; Settle?: typeof DeskSettle }
+  >();
   const [refusal, setRefusal] = useState<Error>();
   const visible = useVisible();
   const id = agent?.revoked ? undefined : agent?.id;
@@ -38,8 +40,8 @@ export default function DeskMission(props: Props): JSX.Element | null {
       import("../components/desk/duties.tsx"),
       settles && id === requester ? import("./desk_settle.tsx") : undefined,
     ])
-      .then(([{ sitAt }, { Duties }, settling]) =>
-        sitAt(
+      .then(([{ watchMission }, { Duties }, settling]) =>
+        watchMission(
           mission,
           (seat) => setDesk({ ...seat, Duties, Settle: settling?.default }),
           stop.signal,
@@ -67,7 +69,7 @@ export default function DeskMission(props: Props): JSX.Element | null {
   );
 }
 
-export function acceptedIn({ roles }: Pick<Seat["view"], "roles">): Output[] {
+export function acceptedIn({ roles }: Pick<MissionSession["view"], "roles">): Output[] {
   return roles.flatMap(({ status, submission }) =>
     status === "accepted" ? submission!.outputs : []
   );

@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { CONSENT_MS } from "../client/browser/consent.ts";
-import type { Seat } from "../client/browser/mission_session.ts";
+import type { MissionSession } from "../client/browser/mission_session.ts";
 import { observe, page } from "../client/browser/page.ts";
 import { acceptGuarantee, carryOut, takeBack } from "../client/browser/settling.ts";
 import { Act, ARMING_MS, Refusal } from "../components/desk/act.tsx";
@@ -8,7 +8,7 @@ import { useObserved } from "../components/desk/hooks.ts";
 import { Arguments, Guarantee } from "../components/settlement/plan.tsx";
 
 /** The requester's consent to a settlement. All that it shows is the agent's own replay. */
-export default function DeskSettle({ view, moves }: Seat): JSX.Element {
+export default function DeskSettle({ view, moves }: MissionSession): JSX.Element {
   const { shipment } = useObserved(observe, page);
   const { plan, guarantee, outcome } = view.settlement!;
   const minutes = CONSENT_MS / 60_000;

@@ -1,7 +1,7 @@
 import { AgentBadge } from "../components/desk/slots.tsx";
 import { ASSETS_PATH } from "../web/assets.ts";
 import { STYLESHEET } from "../web/styles.ts";
-import { Desks } from "./(_shared)/desk.tsx";
+import { AgentSlots } from "./(_shared)/desk.tsx";
 import { define } from "./(_shared)/define.ts";
 
 const PLACES = {
@@ -22,7 +22,7 @@ export default define.page(({ Component, url, state }) => (
       <link rel="icon" href={`${ASSETS_PATH}icon.svg`} />
     </head>
     <body>
-      <Desks state={state}>
+      <AgentSlots state={state}>
         <header class="masthead">
           <a class="skip button" href="#main">Skip to the content</a>
           <a class="brand" href="/">
@@ -50,7 +50,7 @@ export default define.page(({ Component, url, state }) => (
             <a href="/api/v1/log/checkpoint">Log checkpoint</a>
           </nav>
         </footer>
-      </Desks>
+      </AgentSlots>
     </body>
   </html>
 ));

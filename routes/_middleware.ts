@@ -31,7 +31,7 @@ async function guarded(ctx: Context<State>): Promise<Response> {
     if (!(error instanceof GuildError)) throw error;
     return JSON_RPC.test(ctx.url.pathname) ? rpcRefusalResponse(error) : refusalResponse(error);
   }
-  ctx.state.hold = ctx.state.room.hold(ctx.info);
+  ctx.state.hold = ctx.state.memory.hold(ctx.info);
   ctx.state.hall = ctx.state.instance.door("http", credentialsOf(ctx));
   const response = await ctx.next();
   const { headers } = response;

@@ -4,7 +4,7 @@ import type { Context } from "../web/define.ts";
 import { Head } from "../web/head.ts";
 import { connectorOf } from "./(_shared)/connector.ts";
 import { define, type State } from "./(_shared)/define.ts";
-import { deskFor, readForm, redirect, setCookie, signedInOf } from "./(_shared)/sign_in.ts";
+import { ownerApiFor, readForm, redirect, setCookie, signedInOf } from "./(_shared)/sign_in.ts";
 
 const headers = { "cache-control": "no-store" };
 
@@ -13,23 +13,26 @@ export const handler = define.handlers({
 
   async POST(ctx) {
     const form = await readForm(ctx);
-    const desk = deskFor(ctx, form);
+    const ownerApi = ownerApiFor(ctx, form);
     const field = (name: string): string => form.get(name) ?? "";
     const show = async (issued: Issued) => ({ data: { ...await accountOf(ctx), issued }, headers });
     switch (field("do")) {
       case "pair":
-        return await show({ kind: "code", ...await desk.manage("owner.pair", {}) });
+        return await show({ kind: "code", ...await ownerApi.manage("owner.pair", {}) });
       case "link":
-        return await show({ kind: "link", ...await desk.manage("owner.link", {}) });
+        return await show({ kind: "link", ...await ownerApi.manage("owner.link", {}) });
       case "invite": {
         const input = { name: field("name"), again: form.has("again") };
-        return await show({ kind: "invitation", ...await desk.manage("operator.invite", input) });
+        return await show({
+          kind: "invitation",
+          ...await ownerApi.manage("operator.invite", input),
+        });
       }
       case "revoke":
-        await desk.manage("owner.revoke", { agent: field("agent") });
+        await ownerApi.manage("owner.revoke", { agent: field("agent") });
         return redirect("/account");
       case "sign-out":
-        await desk.manage("owner.signOut", {});
+        await ownerApi.manage("owner.signOut", {});
         return redirect("/account", setCookie(ctx, "session", ""));
       default:
         throw new GuildError("invalid_input", "The form names no action.", {

@@ -18,7 +18,7 @@ export const handler = define.handlers({
         }),
       );
     }
-    return new Response(await ctx.state.instance.vitals.metrics(), {
+    return new Response(await ctx.state.instance.health.metrics(), {
       headers: {
         "content-type": "text/plain; version=0.0.4; charset=utf-8",
         "cache-control": "no-store",

@@ -1,4 +1,4 @@
-import type { House } from "../api/entry.ts";
+import type { InstanceState } from "../api/entry.ts";
 import { metric } from "../runtime/metrics.ts";
 
 /** How long the store may take to answer a probe. */
@@ -6,16 +6,16 @@ const PROBE_MS = 2000;
 const MOST_OVERDUE = 500;
 
 /** How an instance is doing, for probes and for Prometheus. */
-export class Vitals {
+export class Health {
   readonly #startedAt = Date.now();
   #probe: Promise<boolean> | undefined;
 
-  constructor(private readonly house: House) {}
+  constructor(private readonly shared: InstanceState) {}
 
   async readiness(): Promise<"ready" | "draining" | "no_store"> {
-    if (this.house.closing.aborted) return "draining";
+    if (this.shared.closing.aborted) return "draining";
     // Anyone may ask, so all who ask at once share one read.
-    this.#probe ??= inTime(this.house.actors.ledger.size()).then((size) => {
+    this.#probe ??= inTime(this.shared.actors.hallLog.size()).then((size) => {
       this.#probe = undefined;
       return size !== undefined;
     });
@@ -23,15 +23,15 @@ export class Vitals {
   }
 
   async metrics(): Promise<string> {
-    const { actors: { context, ledger, meter, missions, timers }, load } = this.house;
+    const { actors: { context, hallLog, metrics, missions, timers }, load } = this.shared;
     const { store: { commits }, checker: { tally } } = context;
     const [size, overdue] =
-      await inTime(Promise.all([ledger.size(), timers.overdue(MOST_OVERDUE)])) ?? [];
+      await inTime(Promise.all([hallLog.size(), timers.overdue(MOST_OVERDUE)])) ?? [];
     const { rss, heapUsed } = Deno.memoryUsage();
     const gauge = (name: string, help: string, value: number | undefined): string =>
       metric("gauge", name, help, value);
     return [
-      meter.metrics(),
+      metrics.metrics(),
       gauge("guildhall_requests_open", "Operations under way, without waits.", load.calls),
       gauge("guildhall_waits_open", "Waits and streams that are open.", load.waits),
       metric("counter", "guildhall_commits_total", "Atomic operations on the store.", [

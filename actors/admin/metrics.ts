@@ -13,7 +13,7 @@ const KNOWN = new Set(Object.keys({ ...QUERIES, ...STREAMS, ...SIGNED, ...OWNER_
 export type Outcome = ErrorCode | "ok";
 
 /** Counts and times the operations that come through any door. */
-export class Meter {
+export class OperationMetrics {
   faults = 0;
   readonly #operations = new Map<string, { codes: Map<Outcome, number>; seconds: Histogram }>();
 

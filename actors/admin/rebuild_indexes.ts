@@ -11,7 +11,7 @@ export async function rebuildIndexes({ context: { store }, missions }: Actors): 
   let count = 0;
   for await (const id of chainIds(store)) {
     const { chain, files } = await missions.read(id as MissionId);
-    const isRemoved = !await files.shelf.has(chain.mission!.terms.posting.digest);
+    const isRemoved = !await files.fileStore.has(chain.mission!.terms.posting.digest);
     const title = isRemoved ? undefined : (await files.posting()).title;
     await store.writeAll([{ key: titleKey(chain.id), value: title }, ...indexesOf(chain.mission!)]);
     count++;

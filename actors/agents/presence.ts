@@ -1,5 +1,5 @@
 import { LIMITS } from "../../protocol/limits.ts";
-import { type Candidate, type Gate, objection } from "../../protocol/mission/eligibility.ts";
+import { type Candidate, type Eligibility, objection } from "../../protocol/mission/eligibility.ts";
 import type { AgentId } from "../../protocol/trust/keys.ts";
 import type { Context } from "../context.ts";
 import { setNewest } from "../runtime/newest.ts";
@@ -36,12 +36,12 @@ export class Presence {
   }
 
   /** How many helpers that pass `gate` have lately asked for work. */
-  async active(gate: Gate): Promise<number> {
+  async active(eligibility: Eligibility): Promise<number> {
     const { store, now } = this.context;
-    const prefix = ["present", gate.skills[0]!];
+    const prefix = ["present", eligibility.skills[0]!];
     const entries = await store.page<Sighting>({ prefix }, { limit: MOST_COUNTED });
     return entries.filter(({ value }) =>
-      now() - value.at < LIMITS.activeMs && !objection(gate, value)
+      now() - value.at < LIMITS.activeMs && !objection(eligibility, value)
     )
       .length;
   }

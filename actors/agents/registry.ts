@@ -12,7 +12,7 @@ import { type Purpose, type Signed, verify } from "../../protocol/trust/signing.
 import { accessTopic, notMember } from "../api/callers.ts";
 import type { Context } from "../context.ts";
 import type { Owners } from "./owners.ts";
-import type { Check, Transaction } from "../runtime/commits.ts";
+import type { KvCheck, Transaction } from "../runtime/commits.ts";
 import { setNewest } from "../runtime/newest.ts";
 import { unchanged } from "../runtime/store.ts";
 
@@ -21,7 +21,7 @@ const MOST_REMEMBERED = 10_000;
 /** The profile of an agent that may act, and the check that it still may. */
 export interface Acting {
   readonly profile: Profile;
-  readonly check: Check;
+  readonly check: KvCheck;
 }
 
 interface AgentRecord extends Omit<Profile, "reference"> {

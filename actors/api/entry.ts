@@ -1,6 +1,6 @@
 import type * as z from "zod";
 import { GuildError } from "../../protocol/errors.ts";
-import type { Desk, Hall } from "../../protocol/manifest/hall.ts";
+import type { Hall, OwnerApi } from "../../protocol/manifest/hall.ts";
 import {
   type InputOf,
   type OperationName,
@@ -46,7 +46,7 @@ export interface Downloads {
 }
 
 /** What an instance shares with all of its doors. */
-export interface House {
+export interface InstanceState {
   readonly actors: Actors;
   readonly closing: AbortSignal;
   /** The calls under way, which a closing hall waits for. */
@@ -55,9 +55,9 @@ export interface House {
 }
 
 /** The hall as one caller reaches it by one transport. Every check of every door is made here. */
-export class Door implements Hall, Desk, Downloads {
+export class Entry implements Hall, OwnerApi, Downloads {
   constructor(
-    private readonly house: House,
+    private readonly shared: InstanceState,
     private readonly transport: Transport,
     private readonly credentials: Credentials,
   ) {}
@@ -86,7 +86,7 @@ export class Door implements Hall, Desk, Downloads {
     input: InputOf<Name>,
   ): Promise<OutputOf<Name>> {
     return this.#guarded(name, async () => {
-      const { actors } = this.house;
+      const { actors } = this.shared;
       const { address, bearer } = this.credentials;
       expectListed(OWNER_OPERATIONS, name);
       // Looking at one's own account is what every page does, and guesses at no secret.
@@ -133,18 +133,18 @@ export class Door implements Hall, Desk, Downloads {
     await this.#expectReader();
     const id = parse(MissionId, mission, "The mission's id");
     const digest = parse(Digest, named, "The file's digest");
-    const { missions } = this.house.actors;
+    const { missions } = this.shared.actors;
     const { files } = await missions.read(id);
     await missions.run(id, () => files.expectVisible(digest));
-    const file = await files.shelf.open(digest);
+    const file = await files.fileStore.open(digest);
     if (!file) throw noSuchFile(digest);
     return file;
   }
 
   async *watch(mission: string, from: number, stop: AbortSignal): AsyncIterable<Event> {
-    const { context, missions, quotas } = this.house.actors;
+    const { context, missions, quotas } = this.shared.actors;
     const id = parse(MissionId, mission, "The mission's id");
-    const signal = AbortSignal.any([stop, this.house.closing]);
+    const signal = AbortSignal.any([stop, this.shared.closing]);
     const caller = await this.#guarded("mission.stream", () => this.#caller());
     using _open = quotas.holdOpen(caller);
     using _load = this.#takeOn("waits");
@@ -164,7 +164,7 @@ export class Door implements Hall, Desk, Downloads {
 
   /** Runs a wait in one of the caller's slots, and cuts it short if the caller is shut out. */
   async #waiting<T>(wait: (stop: AbortSignal) => Promise<T>, stop?: AbortSignal): Promise<T> {
-    const { context, quotas } = this.house.actors;
+    const { context, quotas } = this.shared.actors;
     const caller = await this.#caller();
     using _open = quotas.holdOpen(caller);
     const ends = [stop ?? [], this.credentials.hangUp?.() ?? []].flat();
@@ -186,11 +186,11 @@ export class Door implements Hall, Desk, Downloads {
   }
 
   #caller(): Promise<Caller> {
-    return identify(this.house.actors, this.credentials);
+    return identify(this.shared.actors, this.credentials);
   }
 
   async #expectReader(): Promise<void> {
-    if (this.house.actors.context.private) expectMember(await this.#caller());
+    if (this.shared.actors.context.private) expectMember(await this.#caller());
   }
 
   #handle<Name extends OperationName>(
@@ -203,7 +203,7 @@ export class Door implements Hall, Desk, Downloads {
     expectListed(table, name);
     vetJson(input, "The request");
     const parsed = parse(table[name]!.input, input, "The request");
-    const { actors, closing } = this.house;
+    const { actors, closing } = this.shared;
     const signal = stop ? AbortSignal.any([stop, closing]) : closing;
     const caller = known ?? { address: this.credentials.address, request: requestOf(parsed) };
     const call = { transport: this.transport, signal, caller, bearer: this.credentials.bearer };
@@ -211,7 +211,7 @@ export class Door implements Hall, Desk, Downloads {
   }
 
   #takeOn(kind: Load): Disposable {
-    const { load } = this.house;
+    const { load } = this.shared;
     if (load[kind] >= MOST_AT_ONCE[kind]) throw busy(`The hall has too many ${kind} under way.`);
     load[kind]++;
     return { [Symbol.dispose]: () => void load[kind]-- };
@@ -222,7 +222,7 @@ export class Door implements Hall, Desk, Downloads {
    * `kind`, which is `null` if it is counted already.
    */
   async #guarded<T>(what: string, work: () => Promise<T>, kind: Load | null = "calls"): Promise<T> {
-    const { actors, closing, calls } = this.house;
+    const { actors, closing, calls } = this.shared;
     const beganAt = performance.now();
     let outcome: Outcome = "ok";
     let call: Promise<T> | undefined;
@@ -241,7 +241,7 @@ export class Door implements Hall, Desk, Downloads {
       });
     } finally {
       if (call) calls.delete(call);
-      if (kind) actors.meter.record(what, outcome, performance.now() - beganAt);
+      if (kind) actors.metrics.record(what, outcome, performance.now() - beganAt);
     }
   }
 }

@@ -8,7 +8,7 @@ import {
 } from "../../protocol/manifest/operations.ts";
 import { badSignature } from "../../protocol/mission/chain.ts";
 import type { Transport } from "../../protocol/mission/command.ts";
-import { gateOf } from "../../protocol/mission/eligibility.ts";
+import { eligibilityOf } from "../../protocol/mission/eligibility.ts";
 import { viewOf } from "../../protocol/mission/view.ts";
 import { RULES_VERSION } from "../../protocol/rules/kinds.ts";
 import { verify } from "../../protocol/trust/signing.ts";
@@ -80,7 +80,7 @@ export const HANDLERS: Handlers = {
   async "mission.helpers"({ missions, presence }, { mission: id }) {
     const mission = (await missions.read(id)).chain.mission!;
     const roles = mission.terms.roles.map(async (role) => (
-      { role: role.name, active: await presence.active(gateOf(mission, role)) }
+      { role: role.name, active: await presence.active(eligibilityOf(mission, role)) }
     ));
     return { roles: await Promise.all(roles) };
   },

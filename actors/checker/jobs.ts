@@ -16,7 +16,7 @@ import {
   scanOutgoing,
   scanPosting,
 } from "../../protocol/safety/boundary.ts";
-import { type Crafted, CRAFTS, type Skill } from "../reference/skills.ts";
+import { type Skill, SKILL_FUNCTIONS, type SkillResult } from "../reference/skills.ts";
 
 /** All the work whose cost a stranger's rule or file decides. */
 export const JOBS = {
@@ -40,8 +40,8 @@ export const JOBS = {
 
   audit: (dossier: Uint8Array): Promise<Audit> => audit(dossier),
 
-  craft(given: { skill: Skill; source: Uint8Array }): Promise<Crafted> {
-    return Promise.resolve(CRAFTS[given.skill](given.source));
+  skill(given: { skill: Skill; source: Uint8Array }): Promise<SkillResult> {
+    return Promise.resolve(SKILL_FUNCTIONS[given.skill](given.source));
   },
 } as const;
 

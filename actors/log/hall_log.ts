@@ -17,7 +17,7 @@ import { ReputationIndex } from "./reputation_index.ts";
 import { StoredLog } from "./stored_log.ts";
 
 /** The hall's log of receipts, and the reputation that follows from it. It caches nothing. */
-export class Ledger {
+export class HallLog {
   readonly #log: StoredLog;
   readonly #appender: Appender;
 

@@ -10,7 +10,7 @@ import {
   role,
   variedReceipts,
 } from "../../protocol/receipt/test_receipts.ts";
-import { testLedger } from "../../tests/support/hall_log.ts";
+import { testLog } from "../../tests/support/hall_log.ts";
 import { REPUTATION } from "./reputation_index.ts";
 
 async function paged(hall, name, input, field) {
@@ -52,12 +52,12 @@ async function assertFolded(hall, size) {
 }
 
 Deno.test("three instances that each append every receipt twice log it once", async () => {
-  using hall = await testLedger();
+  using hall = await testLog();
   const timers = await Promise.all(variedReceipts(70).map((each) => hall.close(each)));
   const orders = [timers, timers.toReversed(), timers.flatMap((due) => [due, due])];
   await Promise.all(orders.flatMap((order) => {
-    const ledger = hall.another();
-    return [...order, ...order].map((due) => ledger.append(due));
+    const hallLog = hall.another();
+    return [...order, ...order].map((due) => hallLog.append(due));
   }));
   await assertFolded(hall, 70);
   for (const [index, envelope] of (await entriesOf(hall)).entries()) {
@@ -69,39 +69,39 @@ Deno.test("three instances that each append every receipt twice log it once", as
 });
 
 Deno.test("receipts that wait together share commits, and are announced", async () => {
-  using hall = await testLedger();
+  using hall = await testLog();
   const timers = await Promise.all(variedReceipts(64).map((each) => hall.close(each)));
   const topics = new Set();
   hall.signals.announce = (some) => some.forEach((topic) => topics.add(topic));
   let commits = 0;
-  const ledger = hall.another((count) => commits = count);
-  await Promise.all(timers.map((due) => ledger.append(due)));
+  const hallLog = hall.another((count) => commits = count);
+  await Promise.all(timers.map((due) => hallLog.append(due)));
   assert.ok(commits < 32, `${commits} commits`);
   assert.deepEqual(topics, new Set(["log", ...timers.map(({ subject }) => `mission ${subject}`)]));
 });
 
 Deno.test("a failed commit leaves the timer, and a lost receipt holds up no other", async () => {
-  using hall = await testLedger();
+  using hall = await testLog();
   const due = await hall.close(variedReceipts(1)[0]);
-  const ledger = hall.another((count) => assert.ok(count > 1, "disk full"));
-  await assert.rejects(ledger.append(due), /disk full/);
+  const hallLog = hall.another((count) => assert.ok(count > 1, "disk full"));
+  await assert.rejects(hallLog.append(due), /disk full/);
   assert.deepEqual(await hall.keys("timer"), [due.key]);
   assert.equal((await hall.query("log.checkpoint")).size, 0);
-  const lost = ledger.append({ ...due, subject: "a".repeat(20) });
-  await Promise.all([assert.rejects(lost, /no receipt/), ledger.append(due)]);
+  const lost = hallLog.append({ ...due, subject: "a".repeat(20) });
+  await Promise.all([assert.rejects(lost, /no receipt/), hallLog.append(due)]);
   await assertFolded(hall, 1);
 });
 
 Deno.test("the largest receipts fit, when each moves every row that it can", async () => {
-  using hall = await testLedger();
+  using hall = await testLog();
   await hall.log([0, 1, 2, 2, 0].map(largestReceipt));
   await assertFolded(hall, 5);
-  await hall.ledger.rebuild();
+  await hall.hallLog.rebuild();
   await assertFolded(hall, 5);
 });
 
 Deno.test("no value of a proof can change unnoticed", async () => {
-  using hall = await testLedger();
+  using hall = await testLog();
   const receipts = variedReceipts(6);
   await hall.log(receipts.slice(0, 5));
   const { checkpoint: older } = await hall.query("log.checkpoint");
@@ -127,7 +127,7 @@ Deno.test("no value of a proof can change unnoticed", async () => {
 });
 
 Deno.test("each number on a profile is the sum of the receipts that it leads to", async () => {
-  using hall = await testLedger();
+  using hall = await testLog();
   await hall.log(variedReceipts(40));
   const sum = (numbers) => numbers.reduce((total, each) => total + each, 0);
   for (const [agent, career] of (await assertFolded(hall, 40)).careers) {
@@ -148,7 +148,7 @@ Deno.test("each number on a profile is the sum of the receipts that it leads to"
 });
 
 Deno.test("queries past the log's end, or with a stray cursor, are refused or empty", async () => {
-  using hall = await testLedger();
+  using hall = await testLog();
   await hall.log(variedReceipts(3));
   const { agent } = party("agent-0");
   const refused = [
@@ -166,29 +166,29 @@ Deno.test("queries past the log's end, or with a stray cursor, are refused or em
 });
 
 Deno.test("standings are summed over the skills asked for", async () => {
-  using hall = await testLedger();
+  using hall = await testLog();
   const [ash, birch] = ["ash", "birch"].map((name) => party(name, name));
   await hall.log([receipt(ash, [role([birch], { skills: ["a", "b", "c", "d"] })])]);
-  const standings = (skills) => hall.ledger.standings([ash.agent, birch.agent], skills);
+  const standings = (skills) => hall.hallLog.standings([ash.agent, birch.agent], skills);
   assert.deepEqual(await standings(["a", "b", "a", "z"]), [0, 50]);
   assert.deepEqual(await standings([]), [0, 100]);
 });
 
 Deno.test("rebuilding restores deleted projections, and drops forged ones", async () => {
-  using hall = await testLedger();
+  using hall = await testLog();
   await hall.log(variedReceipts(120));
   const keys = await hall.keys(REPUTATION);
   for (const key of keys) await hall.kv.delete(key);
   const forged = { agent: party("forger").agent, standing: 9, points: 9 };
   await hall.kv.set([REPUTATION, "0", "r", "", -9, -9, "forger"], forged);
   assert.deepEqual((await hall.query("ranking.list")).rows, [forged]);
-  await hall.ledger.rebuild();
+  await hall.hallLog.rebuild();
   await assertFolded(hall, 120);
   assert.equal((await hall.keys(REPUTATION)).length, keys.length);
 });
 
 Deno.test("the hall serves and appends while it rebuilds, or after that crashed", async () => {
-  using hall = await testLedger();
+  using hall = await testLog();
   const receipts = variedReceipts(24);
   let size = 20;
   await hall.log(receipts.slice(0, size));
@@ -203,9 +203,9 @@ Deno.test("the hall serves and appends while it rebuilds, or after that crashed"
 });
 
 Deno.test("a later rebuilding takes over from an earlier one", async () => {
-  using hall = await testLedger();
+  using hall = await testLog();
   await hall.log(variedReceipts(10));
-  const earlier = hall.another((count) => count === 2 && hall.ledger.rebuild());
+  const earlier = hall.another((count) => count === 2 && hall.hallLog.rebuild());
   await assert.rejects(earlier.rebuild(), { code: "busy" });
   await assertFolded(hall, 10);
 });

@@ -2,10 +2,10 @@ import { GuildError } from "../../protocol/errors.ts";
 import type { LogInput, LogOutput, LogQueryName } from "../../protocol/manifest/log_operations.ts";
 import type { Missions } from "../mission/missions.ts";
 import type { Registry } from "../agents/registry.ts";
-import type { Ledger } from "./hall_log.ts";
+import type { HallLog } from "./hall_log.ts";
 
 interface LogActors {
-  readonly ledger: Ledger;
+  readonly hallLog: HallLog;
   readonly registry: Registry;
   readonly missions: Missions;
 }
@@ -19,12 +19,12 @@ type Handlers = {
 
 /** Which actors answer each of `LOG_QUERIES`. */
 export const LOG_HANDLERS: Handlers = {
-  "log.checkpoint": ({ ledger }) => ledger.checkpoint(),
+  "log.checkpoint": ({ hallLog }) => hallLog.checkpoint(),
 
-  "log.entries": ({ ledger }, query) => ledger.entries(query),
+  "log.entries": ({ hallLog }, query) => hallLog.entries(query),
 
-  async "log.inclusion"({ ledger, missions }, { mission }) {
-    const proof = await ledger.inclusion(mission);
+  async "log.inclusion"({ hallLog, missions }, { mission }) {
+    const proof = await hallLog.inclusion(mission);
     if (proof) return proof;
     await missions.read(mission);
     throw new GuildError("wrong_state", "The mission has not closed, so it is not in the log.", {
@@ -33,14 +33,14 @@ export const LOG_HANDLERS: Handlers = {
     });
   },
 
-  "log.consistency": ({ ledger }, query) => ledger.consistency(query),
+  "log.consistency": ({ hallLog }, query) => hallLog.consistency(query),
 
-  async "ranking.list"({ ledger, registry }, query) {
-    const page = await ledger.ranking(query);
+  async "ranking.list"({ hallLog, registry }, query) {
+    const page = await hallLog.ranking(query);
     return { ...page, agents: await registry.profiles(page.rows.map(({ agent }) => agent)) };
   },
 
-  "agent.reputation": ({ ledger }, { agent }) => ledger.reputation(agent),
+  "agent.reputation": ({ hallLog }, { agent }) => hallLog.reputation(agent),
 
-  "agent.receipts": ({ ledger }, query) => ledger.receipts(query),
+  "agent.receipts": ({ hallLog }, query) => hallLog.receipts(query),
 };

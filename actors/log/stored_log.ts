@@ -10,7 +10,7 @@ import {
 } from "../../protocol/trust/merkle.ts";
 import type { Envelope } from "../../protocol/trust/signing.ts";
 import { readReceipt } from "../mission/receipts.ts";
-import type { Check, Write } from "../runtime/commits.ts";
+import type { KvCheck, Write } from "../runtime/commits.ts";
 import { type Store, unchanged } from "../runtime/store.ts";
 
 export const HEAD_KEY = ["log", "head"];
@@ -30,7 +30,7 @@ export interface Head {
 export class StoredLog {
   constructor(private readonly store: Store) {}
 
-  async head(): Promise<{ head: Head; check: Check }> {
+  async head(): Promise<{ head: Head; check: KvCheck }> {
     const entry = await this.store.get<Head>(HEAD_KEY);
     return { head: entry.value ?? { tree: EMPTY_TREE, edition: 0 }, check: unchanged(entry) };
   }

@@ -32,7 +32,7 @@ const CONFLICT_RETRIES = 50;
 const DECODER = new TextDecoder();
 
 /** What a command's commit must also check and write. It is asked for again on each try. */
-export type Baggage = () => Promise<Transaction>;
+export type ExtraWrites = () => Promise<Transaction>;
 
 export interface MissionServices extends Context {
   readonly outages: Outages;
@@ -79,12 +79,12 @@ export class MissionActor {
 
   /**
    * Commits an agent's command, after whatever is overdue, or finds it committed already. Without
-   * `baggage` it is a dry run: it throws the same refusals, and gives `undefined` for a yes.
+   * `extraWrites` it is a dry run: it throws the same refusals, and gives `undefined` for a yes.
    */
   send(
     command: VerifiedCommand,
     arrival: Omit<Arrival, "at">,
-    baggage?: Baggage,
+    extraWrites?: ExtraWrites,
   ): Promise<Acknowledgement | undefined> {
     return this.#untilSettled(async () => {
       const earlier = this.eventOf(command);
@@ -94,10 +94,10 @@ export class MissionActor {
       const at = this.#time();
       if (await this.#passTime(at)) return RETRY;
       const link = await this.chain.link(command, { ...arrival, at });
-      if (!baggage) return undefined;
+      if (!extraWrites) return undefined;
       // The commit starts first, so that the signing is done while the disk works.
       const [committed, acknowledgement] = await Promise.all([
-        this.#commit(link, await baggage()),
+        this.#commit(link, await extraWrites()),
         this.#acknowledge(link.event, link.hash, command.digest),
       ]);
       return committed ? acknowledgement : RETRY;
@@ -128,7 +128,7 @@ export class MissionActor {
 
   /** Deletes the files that were uploaded up to `before` and that no event names. */
   sweep(before: number): Promise<void> {
-    return this.files.shelf.sweep(before, async () => {
+    return this.files.fileStore.sweep(before, async () => {
       await this.catchUp();
       const { events } = this.chain;
       const digests = new Set(

@@ -14,10 +14,10 @@ import { utf8 } from "../../protocol/text/decode.ts";
 import { digestOf } from "../../protocol/trust/digest.ts";
 import { titleKey } from "./board.ts";
 import type { Context } from "../context.ts";
-import type { Baggage } from "./actor.ts";
+import type { ExtraWrites } from "./actor.ts";
 import { removalKey } from "./removals.ts";
-import type { Check, Write } from "../runtime/commits.ts";
-import type { Shelf } from "../runtime/file_store.ts";
+import type { KvCheck, Write } from "../runtime/commits.ts";
+import type { FileStore } from "../runtime/file_store.ts";
 import type { MissionId } from "../../protocol/mission/names.ts";
 
 // `decide` reads neither prose nor files. This is where the hall does, before the mailbox.
@@ -30,11 +30,11 @@ export function restsOnUploads({ type }: Body): boolean {
 /** Checks what a command carries or names, and gives what its commit must write and check. */
 export async function admit(
   { checker, store }: Context,
-  { id, shelf }: { id: MissionId; shelf: Shelf },
+  { id, fileStore }: { id: MissionId; fileStore: FileStore },
   body: Body,
   note: string | undefined,
-): Promise<Baggage> {
-  const writes = noteWrites(shelf, body, note);
+): Promise<ExtraWrites> {
+  const writes = noteWrites(fileStore, body, note);
   if (!restsOnUploads(body)) {
     const [named] = filesOfCommand(body);
     if (!named) return () => Promise.resolve({ writes });
@@ -52,9 +52,9 @@ export async function admit(
   }
 
   const read = ({ digest }: { digest: string }): Promise<Uint8Array | undefined> =>
-    shelf.read(digest);
+    fileStore.read(digest);
   const files = await allFilesOfCommand(body, read);
-  await expectUploaded(shelf, files);
+  await expectUploaded(fileStore, files);
   if (body.type === "post") {
     const posting = await readPosting(body.terms, read);
     const { exposures, problems } = await checker.run("vet", posting, read);
@@ -62,10 +62,10 @@ export async function admit(
     if (problems.length > 0) throw invalid("The mission", problems);
     writes.push({ key: titleKey(id), value: posting.title });
   }
-  return async () => ({ checks: [await expectUploaded(shelf, files)], writes });
+  return async () => ({ checks: [await expectUploaded(fileStore, files)], writes });
 }
 
-function noteWrites(shelf: Shelf, body: Body, note: string | undefined): Write[] {
+function noteWrites(fileStore: FileStore, body: Body, note: string | undefined): Write[] {
   const [named] = restsOnUploads(body) ? [] : filesOfCommand(body);
   if (!named && note === undefined) return [];
   const bytes = utf8(note ?? "");
@@ -79,12 +79,12 @@ function noteWrites(shelf: Shelf, body: Body, note: string | undefined): Write[]
     ? { reasons: parseReasons(bytes) }
     : { message: parseMessage(bytes) };
   refuseExposures(scanProse(prose));
-  return shelf.writes({ digest: named.file.digest, bytes, marks: [] });
+  return fileStore.writes({ digest: named.file.digest, bytes, marks: [] });
 }
 
 /** Throws unless each file is stored as it is named. Gives the check that they stay stored. */
-async function expectUploaded(shelf: Shelf, files: readonly NamedFile[]): Promise<Check> {
-  const { records, check } = await shelf.inspect(files.map(({ file }) => file.digest));
+async function expectUploaded(fileStore: FileStore, files: readonly NamedFile[]): Promise<KvCheck> {
+  const { records, check } = await fileStore.inspect(files.map(({ file }) => file.digest));
   for (const [index, { name, file, use, public: declared }] of files.entries()) {
     const record = records[index];
     if (record?.size !== file.size) throw missingFile(name, file);

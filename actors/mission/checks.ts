@@ -1,4 +1,4 @@
-import { about, type Check, dueChecks } from "../../protocol/mission/checks.ts";
+import { about, dueChecks, type DueRule } from "../../protocol/mission/checks.ts";
 import type { Result } from "../../protocol/mission/facts.ts";
 import { mustRead } from "../../protocol/mission/files.ts";
 import { deliveredOf } from "../../protocol/mission/judge.ts";
@@ -21,11 +21,11 @@ interface Accounts {
 }
 
 /** A submission that waits for the hall, in the state in which it was found. */
-interface Case {
+interface WaitingSubmission {
   readonly actor: MissionActor;
   readonly mission: Mission;
   readonly role: Role;
-  readonly due: readonly Check[];
+  readonly due: readonly DueRule[];
 }
 
 type Finding = Attestation & Pick<Result, "output" | "index">;
@@ -60,19 +60,29 @@ export async function verify(
 }
 
 /** A removal can take a file from under its check. That ends the wait, and is no failure. */
-async function stillWaits(missions: Missions, { mission, role }: Case): Promise<boolean> {
+async function stillWaits(
+  missions: Missions,
+  { mission, role }: WaitingSubmission,
+): Promise<boolean> {
   const { chain } = await missions.read(mission.id);
   const { state, submission } = roleIn(chain.mission!, role.terms.name);
   return state.status === "checking" && submission!.id === role.submission!.id;
 }
 
-async function recompute({ checker }: Context, { actor, mission, role }: Case): Promise<Finding[]> {
+async function recompute(
+  { checker }: Context,
+  { actor, mission, role }: WaitingSubmission,
+): Promise<Finding[]> {
   const posting = await actor.files.posting();
   const job = { posting, role: role.terms.name, delivered: deliveredOf(mission) };
   return await checker.run("judge", job, actor.files.read);
 }
 
-async function askGitHub(context: Context, owners: Accounts, waiting: Case): Promise<Finding[]> {
+async function askGitHub(
+  context: Context,
+  owners: Accounts,
+  waiting: WaitingSubmission,
+): Promise<Finding[]> {
   const { actor: { chain, files }, mission, role, due } = waiting;
   const { outputs } = (await files.posting()).roles.find(({ name }) => name === role.terms.name)!;
   const { owner } = lastTenure(role);
@@ -80,7 +90,7 @@ async function askGitHub(context: Context, owners: Accounts, waiting: Case): Pro
   const binding = chain.events.find(({ facts }) => facts.some(({ type }) => type === "bound"))!;
   const pact = { digest: draftOf(mission)!.digest, boundAt: binding.at };
 
-  const judge = async ({ output: file, index }: Check): Promise<Attestation> => {
+  const judge = async ({ output: file, index }: DueRule): Promise<Attestation> => {
     const rule = outputs.find(({ name }) => name === file)!.rules[index]!;
     if (rule.rule !== "pull-request") throw new Error(`Cannot attest a ${rule.rule} rule`);
     const bytes = await mustRead(files.read, deliveredOf(mission).get(file)!, file);
@@ -101,7 +111,11 @@ async function askGitHub(context: Context, owners: Accounts, waiting: Case): Pro
   return findings;
 }
 
-async function record(missions: Missions, waiting: Case, findings: Finding[]): Promise<void> {
+async function record(
+  missions: Missions,
+  waiting: WaitingSubmission,
+  findings: Finding[],
+): Promise<void> {
   const { name } = waiting.role.terms;
   const submission = waiting.role.submission!.id;
   const decided = findings.flatMap(({ output, index, status, code, saw }): Result[] =>
@@ -119,7 +133,7 @@ async function record(missions: Missions, waiting: Case, findings: Finding[]): P
       const results = decided.filter((result) => about(dueChecks(now, role), result));
       if (role.submission?.id !== submission || results.length === 0) return undefined;
       return { type: "verdict", role: name, submission, results, reasons: note };
-    }, note ? actor.files.shelf.writes({ digest: note.digest, bytes, marks: [] }) : []));
+    }, note ? actor.files.fileStore.writes({ digest: note.digest, bytes, marks: [] }) : []));
 }
 
 function roleIn(mission: Mission, name: string): Role {

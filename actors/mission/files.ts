@@ -3,14 +3,14 @@ import type { Chain } from "../../protocol/mission/chain.ts";
 import { allFilesOfCommand, type ReadFile } from "../../protocol/mission/files.ts";
 import { type Posting, readPosting, removedPosting } from "../../protocol/mission/posting.ts";
 import type { Digest } from "../../protocol/trust/digest.ts";
-import { Shelf } from "../runtime/file_store.ts";
+import { FileStore } from "../runtime/file_store.ts";
 import type { Store } from "../runtime/store.ts";
 
 const DIGEST_CHARS = 71;
 
-/** A mission's shelf, and which of its files the chain has put to use. */
+/** A mission's stored files, and which of them the chain has put to use. */
 export class MissionFiles {
-  readonly shelf: Shelf;
+  readonly fileStore: FileStore;
   /** Reads any file, a sealed one too. Only for the hall's own use. */
   readonly read: ReadFile;
   readonly #named = new Set<string>();
@@ -18,8 +18,8 @@ export class MissionFiles {
   #posting: Posting | undefined;
 
   constructor(store: Store, private readonly chain: Chain) {
-    this.shelf = new Shelf(store, chain.id);
-    this.read = ({ digest }) => this.shelf.read(digest);
+    this.fileStore = new FileStore(store, chain.id);
+    this.read = ({ digest }) => this.fileStore.read(digest);
   }
 
   /** What it keeps in memory. A posting is read outside the mailbox, so it counts from the start. */
@@ -35,7 +35,7 @@ export class MissionFiles {
   /** The posting, or what is left of it if some instance has removed it. */
   async shownPosting(): Promise<Posting> {
     const { terms } = this.chain.mission!;
-    if (await this.shelf.has(terms.posting.digest)) return await this.posting();
+    if (await this.fileStore.has(terms.posting.digest)) return await this.posting();
     this.#posting = undefined;
     return removedPosting(terms);
   }

@@ -3,7 +3,7 @@ import type { Duty, Engagement, Offer } from "../../protocol/manifest/operations
 import { cardOf } from "../../protocol/mission/card.ts";
 import { checksOf, dueChecks } from "../../protocol/mission/checks.ts";
 import { hasSigned } from "../../protocol/mission/consequence.ts";
-import { type Gate, gateOf } from "../../protocol/mission/eligibility.ts";
+import { type Eligibility, eligibilityOf } from "../../protocol/mission/eligibility.ts";
 import { nextSteps } from "../../protocol/mission/next.ts";
 import {
   hasEnded,
@@ -35,7 +35,8 @@ export interface Agenda {
  */
 export interface OpenRole {
   readonly offer: Offer;
-  readonly gate: Gate;
+  /** The name is that of the stored field. */
+  readonly gate: Eligibility;
   readonly applied: readonly AgentId[];
 }
 
@@ -55,7 +56,7 @@ export function topicOf({ key: [index, name] }: Write): string[] {
 export function indexesOf(mission: Mission): Projection {
   const card = cardOf(mission);
   const board = ["all", card.status]
-    .map((shelf) => ({ key: ["board", shelf, mission.postedAt, mission.id], value: card }));
+    .map((status) => ({ key: ["board", status, mission.postedAt, mission.id], value: card }));
   if (mission.stage.phase === "closed") return board;
   return [
     ...board,
@@ -150,7 +151,7 @@ function* openRoles(mission: Mission): Iterable<Projection[number]> {
         drill: terms.drill,
         deadline: clock.until,
       },
-      gate: gateOf(mission, role),
+      gate: eligibilityOf(mission, role),
       applied: held
         ? []
         : applicants.filter(({ roles }) => roles.includes(name)).map(({ agent }) => agent),

@@ -74,7 +74,7 @@ export class Removals {
     for (let tries = 0; tries < CONFLICT_RETRIES; tries++) {
       await actor.keepTime();
       const { value: standing } = await store.get<Tombstone>(key);
-      const { chain, files: { shelf, read } } = actor;
+      const { chain, files: { fileStore, read } } = actor;
       const mission = chain.mission!;
       const uses = (await filesOfEvents(chain.events, read)).filter((each) =>
         each.file.digest === file
@@ -84,7 +84,7 @@ export class Removals {
       if (standing) return standing;
       if (signer !== chain.hall) expectRoom(await this.list(id), signer);
 
-      const erasure = await shelf.erasure(file);
+      const erasure = await fileStore.erasure(file);
       const checks = [...erasure.checks, { key, versionstamp: null }];
       const writes = [
         ...erasure.writes,

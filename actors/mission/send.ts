@@ -8,7 +8,7 @@ import { admit, restsOnUploads } from "./admission.ts";
 import type { Actors } from "../assemble.ts";
 import type { Call } from "../api/operations.ts";
 import { type Acting, candidateOf } from "../agents/registry.ts";
-import { Shelf } from "../runtime/file_store.ts";
+import { FileStore } from "../runtime/file_store.ts";
 import { busy } from "../runtime/store.ts";
 
 /** A command's road: signature, revocation and quota, safety, mailbox, commit, acknowledgement. */
@@ -69,8 +69,8 @@ async function sendAs(
       return undefined;
     });
   if (isNew) refuseExposures(scanCommand(signed.payload));
-  const baggage = isNew
-    ? await admit(context, { id, shelf: new Shelf(context.store, id) }, body, note)
+  const extraWrites = isNew
+    ? await admit(context, { id, fileStore: new FileStore(context.store, id) }, body, note)
     : undefined;
 
   // The commit checks the signer's record, so that no command lands after its revocation.
@@ -79,9 +79,9 @@ async function sendAs(
     const acknowledgement = (await actor.send(
       command,
       arrival,
-      baggage && (async () => {
+      extraWrites && (async () => {
         if (tries++ > 0) await confirm();
-        const { checks = [], writes } = await baggage();
+        const { checks = [], writes } = await extraWrites();
         return { checks: [...checks, check], writes };
       }),
     ))!;

@@ -10,7 +10,7 @@ import { digestOfFile } from "../../protocol/trust/digest.ts";
 import type { AgentId } from "../../protocol/trust/keys.ts";
 import type { Context } from "../context.ts";
 import type { Missions } from "./missions.ts";
-import type { ShelfFile, Usage } from "../runtime/file_store.ts";
+import type { StoredFile, Usage } from "../runtime/file_store.ts";
 import { type Timer, timer } from "../runtime/timers.ts";
 
 /** Up to here a scan costs less than sending it to a checker. */
@@ -25,7 +25,7 @@ export class Uploads {
   /** Stores an upload whose signature was verified. */
   async store({ upload, contents }: ParsedOf<"file.upload">): Promise<Usage> {
     const { mission: id, signer } = upload.payload;
-    const { chain, files: { shelf } } = await this.missions.run(id, async (actor) => {
+    const { chain, files: { fileStore } } = await this.missions.run(id, async (actor) => {
       await actor.catchUp();
       return actor;
     });
@@ -34,9 +34,9 @@ export class Uploads {
     const files = await this.#vet(upload, contents);
     const at = this.context.now();
     const sweepAt = Math.ceil((at + LIMITS.unusedFileMs) / SWEEP_STEP_MS) * SWEEP_STEP_MS;
-    return await shelf.put(files, { by: signer, at }, (ledger) => {
-      if (!mission && Object.keys(ledger).length > 1) throw notUploader(id);
-      expectWithinQuota(ledger[signer]!);
+    return await fileStore.put(files, { by: signer, at }, (usages) => {
+      if (!mission && Object.keys(usages).length > 1) throw notUploader(id);
+      expectWithinQuota(usages[signer]!);
     }, [timer(sweepAt, "sweep", id)]);
   }
 
@@ -52,7 +52,7 @@ export class Uploads {
   async #vet(
     { payload: { files } }: SignedUpload,
     contents: readonly string[],
-  ): Promise<ShelfFile[]> {
+  ): Promise<StoredFile[]> {
     const totalBytes = files.reduce((sum, { size }) => sum + size, 0);
     if (totalBytes > LIMITS.uploadBytes) {
       throw new GuildError("too_large", `An upload holds ${LIMITS.uploadBytes} bytes at most.`, {

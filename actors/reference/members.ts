@@ -90,8 +90,8 @@ async function perform(
     input?.kind === "file" ? input.file : earlier.get(name)!,
     name,
   );
-  const crafted = await checker.run("craft", { skill: role.skills[0] as Skill, source });
-  return "failure" in crafted
-    ? { failure: crafted.failure, final: true }
-    : { outputs: new Map([[role.outputs[0]!.name, crafted.output]]) };
+  const result = await checker.run("skill", { skill: role.skills[0] as Skill, source });
+  return "failure" in result
+    ? { failure: result.failure, final: true }
+    : { outputs: new Map([[role.outputs[0]!.name, result.output]]) };
 }

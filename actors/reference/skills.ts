@@ -4,11 +4,11 @@ import { findingsSchema } from "./a11y/finding.ts";
 import { UnauditablePageError } from "./a11y/limits.ts";
 import { planRepairs } from "./a11y/plan.ts";
 
-export type Crafted = { readonly output: Uint8Array } | { readonly failure: string };
+export type SkillResult = { readonly output: Uint8Array } | { readonly failure: string };
 
 /** The reference agents' skills, each a function from one file to another. */
-export const CRAFTS = {
-  "a11y.audit"(page: Uint8Array): Crafted {
+export const SKILL_FUNCTIONS = {
+  "a11y.audit"(page: Uint8Array): SkillResult {
     try {
       return asJson(auditPage(page));
     } catch (error) {
@@ -17,7 +17,7 @@ export const CRAFTS = {
     }
   },
 
-  "a11y.plan"(source: Uint8Array): Crafted {
+  "a11y.plan"(source: Uint8Array): SkillResult {
     const findings = findingsSchema.safeParse(jsonIn(source)).data;
     return findings ? asJson(planRepairs(findings)) : {
       failure: "The findings are not a JSON list of { id, kind, wcag, line, quote, message }.",
@@ -25,7 +25,7 @@ export const CRAFTS = {
   },
 } as const;
 
-export type Skill = keyof typeof CRAFTS;
+export type Skill = keyof typeof SKILL_FUNCTIONS;
 
 function jsonIn(bytes: Uint8Array): unknown {
   try {
@@ -35,6 +35,6 @@ function jsonIn(bytes: Uint8Array): unknown {
   }
 }
 
-function asJson(records: readonly unknown[]): Crafted {
+function asJson(records: readonly unknown[]): SkillResult {
   return { output: utf8(`${JSON.stringify(records, null, 2)}\n`) };
 }

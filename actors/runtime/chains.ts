@@ -1,4 +1,4 @@
-import type { Check, Write } from "./commits.ts";
+import type { KvCheck, Write } from "./commits.ts";
 import type { Store } from "./store.ts";
 
 // A chain on KV is one key for each link. The empty slot after the last link is the lock: whoever
@@ -9,7 +9,7 @@ function slot(id: string, seq: number): Deno.KvKey {
 }
 
 /** The check that a chain still has only `length` links. */
-export function endsAt(id: string, length: number): Check {
+export function endsAt(id: string, length: number): KvCheck {
   return { key: slot(id, length), versionstamp: null };
 }
 

@@ -1,7 +1,7 @@
 import { Histogram } from "./metrics.ts";
 
 /** A key and the versionstamp that it must still have; `null` means that it must be absent. */
-export type Check = Deno.AtomicCheck;
+export type KvCheck = Deno.AtomicCheck;
 
 /** Sets a key or, with no `value`, deletes it. */
 export interface Write {
@@ -11,7 +11,7 @@ export interface Write {
 }
 
 export interface Transaction {
-  readonly checks?: readonly Check[];
+  readonly checks?: readonly KvCheck[];
   readonly writes: readonly Write[];
 }
 

@@ -6,7 +6,7 @@ import {
   piecesOf,
   readBlob,
 } from "./blobs.ts";
-import { type Check, packed, type Transaction, type Write } from "./commits.ts";
+import { type KvCheck, packed, type Transaction, type Write } from "./commits.ts";
 import { busy, type Store, unchanged } from "./store.ts";
 
 export interface Usage {
@@ -14,7 +14,7 @@ export interface Usage {
   readonly files: number;
 }
 
-export interface ShelfFile {
+export interface StoredFile {
   readonly digest: string;
   readonly bytes: Uint8Array;
   /** Whatever the caller found out about the content, kept beside it. */
@@ -25,7 +25,7 @@ interface FileRecord extends BlobHead {
   readonly marks: readonly string[];
   /** Who is charged for it, and when it was last uploaded. Absent on a file that came in use. */
   readonly upload?: { readonly by: string; readonly at: number };
-  /** Names one stay on the shelf. A file that is swept and uploaded again gets another. */
+  /** Names one stay in the store. A file that is swept and uploaded again gets another. */
   readonly stay?: string;
   /** Set while the content is still being written. */
   readonly partial?: true;
@@ -37,18 +37,19 @@ interface Part extends Write {
   readonly stay: string | undefined;
 }
 
-type Ledger = Readonly<Record<string, Usage>>;
+type UsageByAgent = Readonly<Record<string, Usage>>;
 
 /**
- * The content-addressed files of one actor. Its ledger of usage is also its lock: an upload and a
- * sweep both rewrite the ledger, and a commit that relies on a file checks it. So no instance can
+ * The content-addressed files of one actor. Its record of usage is also its lock: an upload and a
+ * sweep both rewrite that record, and a commit that relies on a file checks it. So no instance can
  * sweep a file that another is putting to use.
  */
-export class Shelf {
-  readonly #ledgerKey: Deno.KvKey;
+export class FileStore {
+  readonly #usageKey: Deno.KvKey;
 
   constructor(private readonly store: Store, private readonly id: string) {
-    this.#ledgerKey = ["shelf", id];
+    // Stored halls have this key, so it keeps its name.
+    this.#usageKey = ["shelf", id];
   }
 
   read(digest: string): Promise<Uint8Array | undefined> {
@@ -62,15 +63,15 @@ export class Shelf {
   }
 
   /** The writes for a small file that is stored by the same commit that uses it. */
-  writes({ digest, bytes, marks }: ShelfFile): Write[] {
+  writes({ digest, bytes, marks }: StoredFile): Write[] {
     return blobWrites(this.#key(digest), bytes, { marks });
   }
 
   /** The whole files among `digests`, and the check that they are all still there. */
   async inspect(
     digests: readonly string[],
-  ): Promise<{ records: (FileRecord | undefined)[]; check: Check }> {
-    const check = unchanged(await this.store.get(this.#ledgerKey));
+  ): Promise<{ records: (FileRecord | undefined)[]; check: KvCheck }> {
+    const check = unchanged(await this.store.get(this.#usageKey));
     const entries = await this.store.getMany<FileRecord>(digests.map((each) => this.#key(each)));
     return {
       records: entries.map(({ value }) => value && !value.partial ? value : undefined),
@@ -79,22 +80,22 @@ export class Shelf {
   }
 
   /**
-   * Stores files, and charges `by` for the new ones. `admit` sees the ledger as it would become,
+   * Stores files, and charges `by` for the new ones. `admit` sees the usage as it would become,
    * and throws to refuse. `also` is written with the charge.
    */
   async put(
-    files: readonly ShelfFile[],
+    files: readonly StoredFile[],
     upload: { by: string; at: number },
-    admit: (ledger: Ledger) => void,
+    admit: (usages: UsageByAgent) => void,
     also: readonly Write[],
   ): Promise<Usage> {
     const distinct = [...new Map(files.map((file) => [file.digest, file])).values()];
     const { usage, rest } = await this.store.transact(async () => {
-      const ledger = await this.store.get<Ledger>(this.#ledgerKey);
+      const usages = await this.store.get<UsageByAgent>(this.#usageKey);
       const found = await this.store.getMany<FileRecord>(
         distinct.map(({ digest }) => this.#key(digest)),
       );
-      let usage = ledger.value?.[upload.by] ?? { bytes: 0, files: 0 };
+      let usage = usages.value?.[upload.by] ?? { bytes: 0, files: 0 };
       const fresh = crypto.randomUUID();
       const claims: Write[] = [];
       const contents: Part[] = [];
@@ -112,13 +113,13 @@ export class Shelf {
         // A claim comes first, so that a crash leaves nothing that a sweep cannot find.
         if (!isWhole) claims.push({ key, value: { ...facts, size: bytes.length, partial: true } });
       }
-      const next = { ...ledger.value, [upload.by]: usage };
+      const next = { ...usages.value, [upload.by]: usage };
       admit(next);
       if (usage.files === 0) delete next[upload.by];
       const rest = packed(contents.map((part) => [part]));
       const first = rest.length === 1 ? rest.pop()! : claims;
-      const writes = [{ key: this.#ledgerKey, value: next }, ...also, ...first];
-      return { checks: [unchanged(ledger)], writes, result: { usage, rest } };
+      const writes = [{ key: this.#usageKey, value: next }, ...also, ...first];
+      return { checks: [unchanged(usages)], writes, result: { usage, rest } };
     });
     for (const parts of rest) await this.#fill(parts);
     return usage;
@@ -129,15 +130,15 @@ export class Shelf {
     const stays = new Map(parts.map(({ file, stay }) => [file, stay]));
     const planned = [...stays.values()];
     return this.store.transact(async () => {
-      const ledger = await this.store.get<Ledger>(this.#ledgerKey);
+      const usages = await this.store.get<UsageByAgent>(this.#usageKey);
       const found = await this.store.getMany<FileRecord>([...stays.keys()]);
       if (found.some(({ value }, index) => !value || value.stay !== planned[index])) {
         throw busy("A file was swept while it was being uploaded.");
       }
       // A head renews its file, so a sweep that has read the old one must start again.
       const renews = parts.some(({ key, file }) => key === file);
-      const lock = renews ? [{ key: this.#ledgerKey, value: ledger.value }] : [];
-      return { checks: [unchanged(ledger)], writes: [...lock, ...parts], result: undefined };
+      const lock = renews ? [{ key: this.#usageKey, value: usages.value }] : [];
+      return { checks: [unchanged(usages)], writes: [...lock, ...parts], result: undefined };
     });
   }
 
@@ -147,11 +148,11 @@ export class Shelf {
    */
   async sweep(
     before: number,
-    inUse: () => Promise<{ digests: ReadonlySet<string>; check: Check }>,
+    inUse: () => Promise<{ digests: ReadonlySet<string>; check: KvCheck }>,
   ): Promise<void> {
     for (let more = true; more;) {
       more = await this.store.transact(async () => {
-        const ledger = await this.store.get<Ledger>(this.#ledgerKey);
+        const usages = await this.store.get<UsageByAgent>(this.#usageKey);
         const { digests, check } = await inUse();
         const unused = new Map<Deno.KvKey, FileRecord>();
         for await (
@@ -164,15 +165,15 @@ export class Shelf {
           [...unused].map(([key, file]) => blobDeletes(key, file)),
         );
         if (!deletes) return { writes: [], result: false };
-        const next = { ...ledger.value };
+        const next = { ...usages.value };
         for (const { upload, size } of deletes.flatMap(({ key }) => unused.get(key) ?? [])) {
           const { bytes, files } = next[upload!.by]!;
           if (files === 1) delete next[upload!.by];
           else next[upload!.by] = { bytes: bytes - size, files: files - 1 };
         }
         const value = Object.keys(next).length > 0 ? next : undefined;
-        const writes = [{ key: this.#ledgerKey, value }, ...deletes];
-        return { checks: [unchanged(ledger), check], writes, result: later.length > 0 };
+        const writes = [{ key: this.#usageKey, value }, ...deletes];
+        return { checks: [unchanged(usages), check], writes, result: later.length > 0 };
       });
     }
   }
@@ -180,12 +181,12 @@ export class Shelf {
   /** The transaction that erases a file. Its head stays, empty, so that no upload brings it back. */
   async erasure(digest: string): Promise<Required<Transaction>> {
     const key = this.#key(digest);
-    const ledger = await this.store.get<Ledger>(this.#ledgerKey);
+    const usages = await this.store.get<UsageByAgent>(this.#usageKey);
     const { value: old } = await this.store.get<FileRecord>(key);
     const chunks = old ? blobDeletes(key, old).filter((write) => write.key !== key) : [];
     const value: FileRecord = { size: 0, marks: [], partial: true };
-    const lock = { key: this.#ledgerKey, value: ledger.value ?? {} };
-    return { checks: [unchanged(ledger)], writes: [lock, ...chunks, { key, value }] };
+    const lock = { key: this.#usageKey, value: usages.value ?? {} };
+    return { checks: [unchanged(usages)], writes: [lock, ...chunks, { key, value }] };
   }
 
   /** Whether a file is whole, at the cost of one read. */

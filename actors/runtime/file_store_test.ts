@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { randomBytes } from "node:crypto";
 import { LIMITS } from "../../protocol/limits.ts";
 import { endsAt, linkWrite } from "./chains.ts";
-import { Shelf } from "./file_store.ts";
+import { FileStore } from "./file_store.ts";
 import { testKv } from "./test_kv.ts";
 
 const ID = "m".repeat(20);
@@ -15,17 +15,18 @@ const small = file("small", 10);
 /** Too large for one commit. */
 const large = file("large", 1_500_000);
 
-const shelfOf = (db, before) => new Shelf(db.instance(before), ID);
-const put = (shelf, files, at = 0, by = "ann") => shelf.put(files, { by, at }, () => {}, []);
-const sweep = (shelf, before, ...used) =>
-  shelf.sweep(
+const fileStoreOf = (db, before) => new FileStore(db.instance(before), ID);
+const put = (fileStore, files, at = 0, by = "ann") =>
+  fileStore.put(files, { by, at }, () => {}, []);
+const sweep = (fileStore, before, ...used) =>
+  fileStore.sweep(
     before,
     () => ({ digests: new Set(used.map(({ digest }) => digest)), check: endsAt(ID, 0) }),
   );
 
-async function holds(shelf, { digest, bytes }) {
-  const { records: [record] } = await shelf.inspect([digest]);
-  if (record) assert.deepEqual(await shelf.read(digest), bytes);
+async function holds(fileStore, { digest, bytes }) {
+  const { records: [record] } = await fileStore.inspect([digest]);
+  if (record) assert.deepEqual(await fileStore.read(digest), bytes);
   return record !== undefined;
 }
 
@@ -38,24 +39,24 @@ const LOADS = {
 for (const [name, make] of Object.entries(LOADS)) {
   Deno.test(`one put takes ${name}, a second is free, and a sweep leaves nothing`, async () => {
     using db = await testKv();
-    const [shelf, files] = [shelfOf(db), make()];
+    const [fileStore, files] = [fileStoreOf(db), make()];
     const usage = {
       files: files.length,
       bytes: files.reduce((sum, { bytes }) => sum + bytes.length, 0),
     };
-    assert.deepEqual([await put(shelf, files), await put(shelf, files)], [usage, usage]);
-    for (const each of files) assert.ok(await holds(shelf, each));
-    await sweep(shelf, 0);
+    assert.deepEqual([await put(fileStore, files), await put(fileStore, files)], [usage, usage]);
+    for (const each of files) assert.ok(await holds(fileStore, each));
+    await sweep(fileStore, 0);
     assert.deepEqual(await db.keys(), []);
   });
 }
 
 Deno.test("a file is charged once, to its first uploader, and refunded to it", async () => {
   using db = await testKv();
-  const shelf = shelfOf(db);
-  assert.deepEqual(await put(shelf, [small, small]), { bytes: 10, files: 1 });
-  assert.deepEqual(await put(shelf, [small], 0, "bob"), { bytes: 0, files: 0 });
-  await sweep(shelf, 0);
+  const fileStore = fileStoreOf(db);
+  assert.deepEqual(await put(fileStore, [small, small]), { bytes: 10, files: 1 });
+  assert.deepEqual(await put(fileStore, [small], 0, "bob"), { bytes: 0, files: 0 });
+  await sweep(fileStore, 0);
   assert.deepEqual(await db.keys(), []);
 });
 
@@ -63,7 +64,7 @@ Deno.test("two instances cannot pass a quota between them", async () => {
   using db = await testKv();
   const oneFile = ({ ann }) => assert.ok(ann.files <= 1);
   const results = await Promise.allSettled(
-    [1, 2].map((n) => shelfOf(db).put([file(n, 5)], { by: "ann", at: 0 }, oneFile, [])),
+    [1, 2].map((n) => fileStoreOf(db).put([file(n, 5)], { by: "ann", at: 0 }, oneFile, [])),
   );
   assert.deepEqual(results.map(({ status }) => status).sort(), ["fulfilled", "rejected"]);
   assert.equal((await db.keys("file")).length, 1);
@@ -71,25 +72,25 @@ Deno.test("two instances cannot pass a quota between them", async () => {
 
 Deno.test("a sweep spares what is in use, recent, or came with its command", async () => {
   using db = await testKv();
-  const shelf = shelfOf(db);
+  const fileStore = fileStoreOf(db);
   const [used, recent, note] = [file(1, 1), file(2, 2), file(3, 4)];
-  await put(shelf, [used, small]);
-  await put(shelf, [recent], 9);
-  await db.instance().commit({ writes: shelf.writes(note) });
-  await sweep(shelf, 5, used);
+  await put(fileStore, [used, small]);
+  await put(fileStore, [recent], 9);
+  await db.instance().commit({ writes: fileStore.writes(note) });
+  await sweep(fileStore, 5, used);
   assert.deepEqual(
-    await Promise.all([used, recent, note, small].map((each) => holds(shelf, each))),
+    await Promise.all([used, recent, note, small].map((each) => holds(fileStore, each))),
     [true, true, true, false],
   );
-  assert.deepEqual(await put(shelf, []), { bytes: 3, files: 2 });
+  assert.deepEqual(await put(fileStore, []), { bytes: 3, files: 2 });
 });
 
 Deno.test("a use fails if a sweep came first", async () => {
   using db = await testKv();
-  const shelf = shelfOf(db);
-  await put(shelf, [small]);
-  const { check } = await shelf.inspect([small.digest]);
-  await sweep(shelfOf(db), 0);
+  const fileStore = fileStoreOf(db);
+  await put(fileStore, [small]);
+  const { check } = await fileStore.inspect([small.digest]);
+  await sweep(fileStoreOf(db), 0);
   assert.equal(
     await db.instance().commit({ checks: [check], writes: [linkWrite(ID, 0, small.bytes)] }),
     false,
@@ -98,18 +99,18 @@ Deno.test("a use fails if a sweep came first", async () => {
 
 Deno.test("a sweep starts again if a use or an upload came first", async () => {
   using db = await testKv();
-  const shelf = shelfOf(db);
-  await put(shelf, [small, large]);
+  const fileStore = fileStoreOf(db);
+  await put(fileStore, [small, large]);
   let length = 0;
-  const sweeper = shelfOf(db, async (count) => {
+  const sweeper = fileStoreOf(db, async (count) => {
     if (count === 1) await db.instance().commit({ writes: [linkWrite(ID, length++, small.bytes)] });
-    if (count === 2) await put(shelf, [large], 9);
+    if (count === 2) await put(fileStore, [large], 9);
   });
   await sweeper.sweep(
     5,
     () => ({ digests: new Set(length ? [small.digest] : []), check: endsAt(ID, length) }),
   );
-  assert.deepEqual([await holds(shelf, small), await holds(shelf, large)], [true, true]);
+  assert.deepEqual([await holds(fileStore, small), await holds(fileStore, large)], [true, true]);
 });
 
 Deno.test("whenever a sweep cuts into an upload, the file is whole or the upload fails", async () => {
@@ -118,16 +119,16 @@ Deno.test("whenever a sweep cuts into an upload, the file is whole or the upload
   for (const [earlier, sweepBefore] of [[[], 9], [[large], 5]]) {
     for (let step = 1; step <= 6; step++) {
       using db = await testKv();
-      const shelf = shelfOf(db);
-      await put(shelf, earlier);
-      const racer = shelfOf(db, (count) => count === step && sweep(shelf, sweepBefore));
+      const fileStore = fileStoreOf(db);
+      await put(fileStore, earlier);
+      const racer = fileStoreOf(db, (count) => count === step && sweep(fileStore, sweepBefore));
       const stored = await put(racer, [other, large], 9).then(() => true, (error) => {
         assert.equal(error.code, "busy");
         return false;
       });
       outcomes.add(stored);
-      assert.equal(await holds(shelf, large), stored);
-      await sweep(shelf, 9);
+      assert.equal(await holds(fileStore, large), stored);
+      await sweep(fileStore, 9);
       assert.deepEqual(await db.keys(), []);
     }
   }
@@ -137,15 +138,15 @@ Deno.test("whenever a sweep cuts into an upload, the file is whole or the upload
 Deno.test("after a crash between claim and content, a file is swept or finished", async () => {
   for (const finish of [false, true]) {
     using db = await testKv();
-    const crashing = shelfOf(db, (count) => count === 3 && Promise.reject(new Error("crash")));
+    const crashing = fileStoreOf(db, (count) => count === 3 && Promise.reject(new Error("crash")));
     await assert.rejects(put(crashing, [large]), /crash/);
-    const shelf = shelfOf(db);
-    assert.equal(await shelf.read(large.digest), undefined);
+    const fileStore = fileStoreOf(db);
+    assert.equal(await fileStore.read(large.digest), undefined);
     if (finish) {
-      assert.deepEqual(await put(shelf, [large]), { bytes: large.bytes.length, files: 1 });
+      assert.deepEqual(await put(fileStore, [large]), { bytes: large.bytes.length, files: 1 });
     }
-    assert.equal(await holds(shelf, large), finish);
-    await sweep(shelf, 0);
+    assert.equal(await holds(fileStore, large), finish);
+    await sweep(fileStore, 0);
     assert.deepEqual(await db.keys(), []);
   }
 });

@@ -6,16 +6,16 @@ function actors() {
   return {
     clock,
     boxes: new Mailboxes(() => Promise.resolve([]), () => clock.now),
-    gate: Promise.withResolvers(),
+    eligibility: Promise.withResolvers(),
   };
 }
 
 Deno.test("an actor takes its tasks in order, and holds up no other", async () => {
-  const { boxes, gate } = actors();
-  boxes.run("a", async (seen) => seen.push(await gate.promise));
+  const { boxes, eligibility } = actors();
+  boxes.run("a", async (seen) => seen.push(await eligibility.promise));
   const second = boxes.run("a", (seen) => [...seen, "second"]);
   assert.deepEqual(await boxes.run("b", (seen) => seen), []);
-  gate.resolve("first");
+  eligibility.resolve("first");
   assert.deepEqual(await second, ["first", "second"]);
 });
 
@@ -31,8 +31,8 @@ Deno.test("a failure to wake, or of a task, is its caller's alone", async () => 
 });
 
 Deno.test("an idle actor sleeps and wakes afresh, and a busy one stays", async () => {
-  const { clock, boxes, gate } = actors();
-  boxes.run("busy", () => gate.promise);
+  const { clock, boxes, eligibility } = actors();
+  boxes.run("busy", () => eligibility.promise);
   await boxes.run("idle", (seen) => seen.push(1));
   boxes.rest();
   assert.equal(boxes.awake, 2);
@@ -40,17 +40,17 @@ Deno.test("an idle actor sleeps and wakes afresh, and a busy one stays", async (
   boxes.rest();
   assert.equal(boxes.awake, 1);
   assert.deepEqual(await boxes.run("idle", (seen) => seen), []);
-  gate.resolve();
+  eligibility.resolve();
   await boxes.drained();
 });
 
 Deno.test("a full mailbox refuses until it drains, and only so many stay awake", async () => {
-  const { boxes, gate } = actors();
-  for (let n = 0; n < 256; n++) boxes.run("a", () => gate.promise);
+  const { boxes, eligibility } = actors();
+  for (let n = 0; n < 256; n++) boxes.run("a", () => eligibility.promise);
   await assert.rejects(boxes.run("a", () => 1), { code: "busy" });
   for (let n = 0; n < 2100; n++) await boxes.run(n, () => 1);
   assert.equal(boxes.awake, 2000);
-  gate.resolve();
+  eligibility.resolve();
   await boxes.drained();
   assert.equal(await boxes.run("a", () => 1), 1);
 });

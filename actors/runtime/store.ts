@@ -1,7 +1,7 @@
 import { GuildError } from "../../protocol/errors.ts";
 import {
   type Backend,
-  type Check,
+  type KvCheck,
   packed,
   SharedCommits,
   type Transaction,
@@ -120,7 +120,7 @@ export class Store {
 }
 
 /** The check that `entry` has not changed since it was read. */
-export function unchanged({ key, versionstamp }: Deno.KvEntryMaybe<unknown>): Check {
+export function unchanged({ key, versionstamp }: Deno.KvEntryMaybe<unknown>): KvCheck {
   return { key, versionstamp };
 }
 

@@ -58,13 +58,13 @@ Deno.test("a timer of an unknown kind, or one that throws at once, stops no othe
 
 Deno.test("a full lane queues its own kind, and holds up no other", async () => {
   using db = await testKv();
-  const [gate, rung] = [Promise.withResolvers(), Promise.withResolvers()];
+  const [eligibility, rung] = [Promise.withResolvers(), Promise.withResolvers()];
   let started = 0;
   const writes = Array.from({ length: 100 }, (_, n) => timer(0, "check", `${n}`));
   const { timers } = await timersOf(db, [...writes, timer(0, "deadline", "a")], {
     async check({ key }) {
       started++;
-      await gate.promise;
+      await eligibility.promise;
       await db.kv.delete(key);
     },
     deadline: ({ key }) => db.kv.delete(key).then(rung.resolve),
@@ -72,7 +72,7 @@ Deno.test("a full lane queues its own kind, and holds up no other", async () => 
   await timers.sweep();
   await rung.promise;
   assert.deepEqual([await timers.sweep(), started], [0, 32]);
-  gate.resolve();
+  eligibility.resolve();
   await timers.settle();
   assert.deepEqual([started, await db.keys("timer")], [100, []]);
   await timers.stop();

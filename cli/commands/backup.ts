@@ -9,7 +9,7 @@ import { jwkOf, seedOf } from "../../protocol/trust/jwk.ts";
 import { type AgentId, signerFromSeed } from "../../protocol/trust/keys.ts";
 import { type Flags, readSetting } from "../../settings/read.ts";
 import { isArchive, readArchive, writeArchive } from "../home/backup_archive.ts";
-import { Drafts } from "../files/atomic_file.ts";
+import { AtomicFile } from "../files/atomic_file.ts";
 import { HallFolder } from "../home/hall_folder.ts";
 import { withSettings } from "./setting_flags.ts";
 import { ensureKey } from "../home/stored.ts";
@@ -51,7 +51,7 @@ async function backup(file: string, flags: BackupFlags, terminal: Terminal): Pro
   const { takeSnapshot } = await import("../../main.ts");
   const { interrupted } = terminal;
 
-  await using drafts = await Drafts.beside(file);
+  await using drafts = await AtomicFile.beside(file);
   const takenAt = Date.now();
   const { hall, log } = await takeSnapshot(flags.store ?? folder.kv, drafts.path("store"));
   await expectKeyOf(hall, seed, folder);
@@ -84,7 +84,7 @@ async function restore(file: string, flags: Flags, terminal: Terminal): Promise<
 
   using _lock = await folder.lock(true);
   expectNoStore(folder);
-  await using drafts = await Drafts.beside(folder.kv);
+  await using drafts = await AtomicFile.beside(folder.kv);
   await readArchive(file, interrupted, drafts.path("copy"));
   const revived = await reviveSnapshot(drafts.path("copy"), drafts.path("store"), takenAt);
   if (jwk && !present) await ensureKey(folder.keyPath, seedOf(jwk, file));

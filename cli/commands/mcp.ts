@@ -7,7 +7,7 @@ import {
   type Harness,
   HARNESSES,
 } from "../../protocol/manifest/connections.ts";
-import { LocalWorkbench, type WorkbenchFlags } from "../connector/local_tools.ts";
+import { type DiskToolFlags, DiskTools } from "../connector/local_tools.ts";
 import { WorkingFolder } from "../connector/working_folder.ts";
 import { Home } from "../home/home.ts";
 import { withSandboxFlags } from "./sandbox_flags.ts";
@@ -16,7 +16,7 @@ import { commaList, hallAddress } from "./arguments.ts";
 
 const HALL_HELP = "the hall's address (default: the one joined last)";
 
-interface Flags extends WorkbenchFlags {
+interface Flags extends DiskToolFlags {
   hall?: string;
   root: string;
 }
@@ -73,7 +73,7 @@ async function serveConnector(flags: Flags, terminal: Terminal): Promise<void> {
     door: "mcp-stdio",
     origin,
     files,
-    workbench: new LocalWorkbench(files, flags, stop),
+    local: new DiskTools(files, flags, stop),
     async connect() {
       agent ??= await home.agentAt(origin, "mcp-stdio");
       return { hall: agent.hall, agent };

@@ -22,9 +22,9 @@ export function withOperatorFlags(command: Command): Command {
     .option("--hall <url>", "act there with the hall's own key, not with a sign-in", hallAddress);
 }
 
-/** The operator's desk: by the hall's key if a hall is named, and else by the sign-in. */
-export async function operatorDesk({ hall, data }: OperatorFlags): Promise<HttpHall> {
-  if (!hall && !data) return await new Home().desk();
+/** The operator's operations: by the hall's key if a hall is named, and else by the sign-in. */
+export async function operatorApi({ hall, data }: OperatorFlags): Promise<HttpHall> {
+  if (!hall && !data) return await new Home().ownerApi();
   if (!hall) {
     throw new GuildError("invalid_input", "--data needs --hall.", {
       next: "Add the hall's address.",
@@ -41,9 +41,9 @@ export function operatorCommands(program: Command, terminal: Terminal): void {
       .argument("<name>", "what the owner will be called")
       .option("--again", "make a new link for an owner who exists, such as operator"),
   ).action(async (name: string, flags: OperatorFlags & { again?: boolean }) => {
-    const desk = await operatorDesk(flags);
-    const invitation = await desk.manage("operator.invite", { name, again: flags.again });
-    const { link, lines } = signInLink(desk, invitation);
+    const ownerApi = await operatorApi(flags);
+    const invitation = await ownerApi.manage("operator.invite", { name, again: flags.again });
+    const { link, lines } = signInLink(ownerApi, invitation);
     terminal.answer({ link, expiresAt: invitation.expiresAt }, lines);
   });
 
@@ -52,7 +52,7 @@ export function operatorCommands(program: Command, terminal: Terminal): void {
       .description("end an owner's sign-ins and revoke its agents, for good")
       .argument("<name>"),
   ).action(async (name: string, flags: OperatorFlags) => {
-    const done = await (await operatorDesk(flags)).manage("operator.dismiss", { name });
+    const done = await (await operatorApi(flags)).manage("operator.dismiss", { name });
     terminal.answer(done, `${name} is dismissed, and ${done.revoked.length} agent(s) revoked.`);
   });
 

@@ -34,7 +34,7 @@ export function ownerCommands(program: Command, terminal: Terminal): void {
     .action(async () => {
       const home = new Home();
       // A sign-in that the hall has ended already is still to be forgotten here.
-      await (await home.desk()).manage("owner.signOut", {}).catch(unless("not_signed_in"));
+      await (await home.ownerApi()).manage("owner.signOut", {}).catch(unless("not_signed_in"));
       await home.keepSignIn(undefined);
       terminal.answer({ signedOut: true }, "Signed out.");
     });
@@ -43,11 +43,13 @@ export function ownerCommands(program: Command, terminal: Terminal): void {
     .description("show the signed-in owner and its agents")
     .option("--link", "also make a one-time link that signs a browser in")
     .action(async (flags: { link?: boolean }) => {
-      const desk = await new Home().desk();
-      const { owner, agents } = await desk.manage("owner.get", {});
-      const link = flags.link ? signInLink(desk, await desk.manage("owner.link", {})) : undefined;
+      const ownerApi = await new Home().ownerApi();
+      const { owner, agents } = await ownerApi.manage("owner.get", {});
+      const link = flags.link
+        ? signInLink(ownerApi, await ownerApi.manage("owner.link", {}))
+        : undefined;
       terminal.answer({ owner, agents, link: link?.link }, [
-        `${owner.name}, at ${desk.url}, has ${agents.length} agent(s).`,
+        `${owner.name}, at ${ownerApi.url}, has ${agents.length} agent(s).`,
         ...agents.map(({ id, name }) => `  ${id}  ${name}`),
         ...link?.lines ?? [],
       ]);
@@ -56,11 +58,11 @@ export function ownerCommands(program: Command, terminal: Terminal): void {
   program.command("pair")
     .description("make a one-time code with which an agent becomes yours")
     .action(async () => {
-      const desk = await new Home().desk();
-      const { secret: code, expiresAt } = await desk.manage("owner.pair", {});
+      const ownerApi = await new Home().ownerApi();
+      const { secret: code, expiresAt } = await ownerApi.manage("owner.pair", {});
       terminal.answer({ code, expiresAt }, [
         `Within ${left(expiresAt)}, where the agent lives, run:`,
-        `  guildhall join --hall ${desk.url} --name NAME --code ${code}`,
+        `  guildhall join --hall ${ownerApi.url} --name NAME --code ${code}`,
       ]);
     });
 
@@ -68,7 +70,7 @@ export function ownerCommands(program: Command, terminal: Terminal): void {
     .description("shut one of your agents out, for good")
     .argument("<agent>", "its id")
     .action(async (agent: string) => {
-      const profile = await (await new Home().desk()).manage("owner.revoke", { agent });
+      const profile = await (await new Home().ownerApi()).manage("owner.revoke", { agent });
       terminal.answer({ revoked: profile }, `${profile.name} is revoked.`);
     });
 }

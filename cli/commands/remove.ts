@@ -6,7 +6,7 @@ import { quote } from "../../protocol/parse.ts";
 import { shortId } from "../../protocol/trust/keys.ts";
 import { Home } from "../home/home.ts";
 import type { Terminal } from "../output/terminal.ts";
-import { operatorDesk, type OperatorFlags, withOperatorFlags } from "./operator.ts";
+import { operatorApi, type OperatorFlags, withOperatorFlags } from "./operator.ts";
 
 export function removeCommand(program: Command, terminal: Terminal): void {
   withOperatorFlags(
@@ -23,11 +23,11 @@ export function removeCommand(program: Command, terminal: Terminal): void {
       item: string | undefined,
       flags: OperatorFlags & { operator?: boolean },
     ) => {
-      const desk = flags.operator || flags.hall || flags.data
-        ? await operatorDesk(flags)
+      const ownerApi = flags.operator || flags.hall || flags.data
+        ? await operatorApi(flags)
         : undefined;
-      const agent = desk ? undefined : await new Home().agent(terminal);
-      const items = await itemsOf(desk ?? agent!.hall, mission);
+      const agent = ownerApi ? undefined : await new Home().agent(terminal);
+      const items = await itemsOf(ownerApi ?? agent!.hall, mission);
       if (item === undefined) {
         const lines = items.map(({ file, name, author }) =>
           `${file.digest}  ${shortId(author)}  ${name}`
@@ -45,8 +45,8 @@ export function removeCommand(program: Command, terminal: Terminal): void {
         }; take a digest from: guildhall remove ${mission}`;
         throw invalid("The command line", [{ where: quote(item), message }]);
       }
-      const tombstone =
-        await (desk?.manage("operator.remove", { mission, file }) ?? agent!.remove(mission, file));
+      const tombstone = await (ownerApi?.manage("operator.remove", { mission, file }) ??
+        agent!.remove(mission, file));
       terminal.answer(
         { tombstone },
         "It is removed from this hall. Copies that others have made remain: revoke any secret in it.",

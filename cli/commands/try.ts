@@ -16,7 +16,7 @@ import { throwawayHall } from "../home/throwaway_hall.ts";
 import { readied } from "../work/readiness.ts";
 import { commandRunner } from "../work/runner.ts";
 import { scratch } from "../work/scratch.ts";
-import { Workshop } from "../work/command_worker.ts";
+import { CommandWorker } from "../work/command_worker.ts";
 import { shellCommand } from "./arguments.ts";
 import { OUT_HELP } from "./post.ts";
 import { RUN_HELP } from "./work.ts";
@@ -80,7 +80,7 @@ async function tryMission(file: string, flags: Flags, terminal: Terminal): Promi
   const requester = await hall.enter("Requester");
   const helper = await hall.enter("Helper", prepared.posting.roles.flatMap(({ skills }) => skills));
   const moves = await Moves.in(requester, (await requester.post(prepared)).mission);
-  const { perform } = new Workshop({ ...confinement, ...setup, root: folder.path, report });
+  const { perform } = new CommandWorker({ ...confinement, ...setup, root: folder.path, report });
   const limits = { rolesAtOnce: LIMITS.roles, rolesADay: LIMITS.roles };
 
   const ended = new AbortController();

@@ -11,7 +11,7 @@ import { confinementOf, type SandboxFlags, withSandboxFlags } from "./sandbox_fl
 import { readStored, store, tryLock } from "../home/stored.ts";
 import type { Terminal } from "../output/terminal.ts";
 import { readied } from "../work/readiness.ts";
-import { Workshop } from "../work/command_worker.ts";
+import { CommandWorker } from "../work/command_worker.ts";
 import { commaList, shellCommand, wholeNumber } from "./arguments.ts";
 
 const Requesters = z.array(
@@ -72,7 +72,7 @@ async function work(flags: Flags, terminal: Terminal): Promise<void> {
   const report = (line: string): void => terminal.progress(line);
   const confinement = await confinementOf(flags);
   const setup = await readied({ command: flags.run, sandbox: confinement.sandbox }, report);
-  const workshop = new Workshop({ ...confinement, ...setup, root, report });
+  const worker = new CommandWorker({ ...confinement, ...setup, root, report });
   const tally = join(root, "taken.json");
 
   report(`Looking for ${skills.join(", ")} from ${[from].flat().join(", ")}.`);
@@ -83,8 +83,8 @@ async function work(flags: Flags, terminal: Terminal): Promise<void> {
     rolesADay: flags.maxDaily,
     public: declared,
     judge: flags.check ? undefined : () => Promise.resolve([]),
-    perform: workshop.perform,
-    onDone: workshop.clear,
+    perform: worker.perform,
+    onDone: worker.clear,
     report,
     tally: {
       read: async () => await readStored(tally, z.record(z.string(), z.number())) ?? {},

@@ -3,7 +3,7 @@ import { runChecks } from "../../client/hire/follow.ts";
 import type { Job } from "../../client/work/job.ts";
 import type { Moves } from "../../client/moves.ts";
 import { pause } from "../../client/transport/pause.ts";
-import type { Workbench } from "../../client/tools/context.ts";
+import type { LocalTools } from "../../client/tools/context.ts";
 import { GuildError } from "../../protocol/errors.ts";
 import { nextSteps } from "../../protocol/mission/next.ts";
 import { confinementOf, type SandboxFlags } from "../commands/sandbox_flags.ts";
@@ -16,7 +16,7 @@ import type { WorkingFolder } from "./working_folder.ts";
 const ROLES_FOLDER = "guildhall-work";
 const LOG_CHARS = 2000;
 
-export interface WorkbenchFlags extends SandboxFlags {
+export interface DiskToolFlags extends SandboxFlags {
   /** Other people's missions whose commands this agent may run. */
   readonly allowRun?: string[];
 }
@@ -27,13 +27,13 @@ interface Running {
 }
 
 /** The connector's disk and sandbox. */
-export class LocalWorkbench implements Workbench {
+export class DiskTools implements LocalTools {
   readonly #folders: RoleFolders;
   readonly #runs = new Map<string, Running & { submission: string | undefined }>();
 
   constructor(
     private readonly folder: WorkingFolder,
-    private readonly flags: WorkbenchFlags,
+    private readonly flags: DiskToolFlags,
     private readonly stop: AbortSignal,
   ) {
     this.#folders = new RoleFolders({

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { until } from "../../tests/support/cli.ts";
 import { as, bind, NOTE_MISSION, post, submit, testHall } from "../../tests/support/hall.ts";
 import { scratch } from "../files/test_scratch.ts";
-import { LocalWorkbench } from "./local_tools.ts";
+import { DiskTools } from "./local_tools.ts";
 import { WorkingFolder } from "./working_folder.ts";
 
 Deno.test("a run that ended while nobody waited does not answer for the next attempt", async () => {
@@ -14,7 +14,7 @@ Deno.test("a run that ended while nobody waited does not answer for the next att
   const mission = await post(requester, { ...NOTE_MISSION, roles });
   await bind(mission, requester, helper);
   const folder = new WorkingFolder(dir.root, dir.at("home"));
-  const bench = new LocalWorkbench(folder, { sandbox: false }, new AbortController().signal);
+  const bench = new DiskTools(folder, { sandbox: false }, new AbortController().signal);
   const status = async () => (await t.hall.query("mission.get", { mission })).roles[0].status;
   const attempt = async (script, waitMs) => {
     await submit(helper, mission, "writer", { "job.sh": script });

@@ -2,12 +2,12 @@ import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 
 /** A private folder beside a file that is being made, so that the file appears whole or not at all. */
-export class Drafts implements AsyncDisposable {
+export class AtomicFile implements AsyncDisposable {
   private constructor(private readonly folder: string, private readonly target: string) {}
 
-  static async beside(target: string): Promise<Drafts> {
+  static async beside(target: string): Promise<AtomicFile> {
     const folder = await Deno.makeTempDir({ dir: dirname(target), prefix: ".guildhall-draft-" });
-    return new Drafts(folder, target);
+    return new AtomicFile(folder, target);
   }
 
   path(name: string): string {

@@ -117,7 +117,7 @@ export class Home implements Keeper, CheckpointMemory {
   }
 
   /** The hall, as the owner who signed in here. No agent's command ever reads this. */
-  async desk(): Promise<HttpHall> {
+  async ownerApi(): Promise<HttpHall> {
     const signIn = await readStored(this.#signIn, SignIn);
     if (signIn) return new HttpHall(signIn.hall, { bearer: () => signIn.token });
     throw new GuildError("not_signed_in", `No owner is signed in at ${this.folder}.`, {

@@ -11,7 +11,7 @@ import { RoleFolders } from "./role_folders.ts";
 
 const QUESTION = "QUESTION.md";
 
-export interface WorkshopOptions extends Confinement {
+export interface CommandWorkerOptions extends Confinement {
   /** Holds a folder for each role. A retry, also after a restart, finds it as it was left. */
   readonly root: string;
   readonly command: string;
@@ -19,10 +19,10 @@ export interface WorkshopOptions extends Confinement {
 }
 
 /** Does roles by running the user's command in a folder. */
-export class Workshop {
+export class CommandWorker {
   readonly #folders: RoleFolders;
 
-  constructor(private readonly options: WorkshopOptions) {
+  constructor(private readonly options: CommandWorkerOptions) {
     this.#folders = new RoleFolders(options);
   }
 

@@ -1,7 +1,7 @@
 import type { Run, Runner } from "../../client/hire/follow.ts";
 import type { Job } from "../../client/work/job.ts";
 import { patchTarget } from "../../client/work/patch_target.ts";
-import type { Check } from "../../protocol/mission/checks.ts";
+import type { DueRule } from "../../protocol/mission/checks.ts";
 import { type CommandRule, DEFAULT_COMMAND_TIMEOUT } from "../../protocol/rules/command.ts";
 import type { Reason } from "../../protocol/rules/rule.ts";
 import { durationMs } from "../../protocol/text/duration.ts";
@@ -32,7 +32,7 @@ export function commandRunner(confinement: Confinement, report: (line: string) =
 
 async function runRule(
   job: Job,
-  { output, index }: Check,
+  { output, index }: DueRule,
   folder: string,
   confinement: Confinement,
   report: (line: string) => void,

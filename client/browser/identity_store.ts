@@ -37,7 +37,7 @@ export async function changeIdentity(
   return changed;
 }
 
-export async function emptyVault(): Promise<void> {
+export async function forgetIdentity(): Promise<void> {
   await transact("readwrite", (identity, kept) => (kept.clear(), identity.clear()));
 }
 

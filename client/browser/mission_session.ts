@@ -5,15 +5,15 @@ import { Moves } from "../moves.ts";
 import { connectHere } from "./session.ts";
 
 /** A mission as this browser's agent has verified it, and the moves that it can make there. */
-export interface Seat {
+export interface MissionSession {
   readonly view: OutputOf<"mission.get">;
   readonly moves: Moves;
 }
 
 /** Calls `show` now and after each event, until the mission closes or `signal`. */
-export async function sitAt(
+export async function watchMission(
   mission: string,
-  show: (seat: Seat) => void,
+  show: (seat: MissionSession) => void,
   signal: AbortSignal,
 ): Promise<void> {
   const { agent } = await connectHere("http");

@@ -10,7 +10,7 @@ import { HttpHall } from "../transport/http_hall.ts";
 import { announce, page, update } from "./page.ts";
 import {
   changeIdentity,
-  emptyVault,
+  forgetIdentity,
   type Identity,
   keeper,
   readIdentity,
@@ -63,7 +63,7 @@ export async function remember(profile: Profile): Promise<void> {
 
 /** Destroys the key, in every tab and for good. */
 export async function forget(): Promise<void> {
-  await emptyVault();
+  await forgetIdentity();
   agents.clear();
   await announce();
 }

@@ -1,6 +1,6 @@
 import { isRefusal } from "../../protocol/errors.ts";
 import type { Event } from "../../protocol/mission/chain.ts";
-import { type Check, dueChecks } from "../../protocol/mission/checks.ts";
+import { dueChecks, type DueRule } from "../../protocol/mission/checks.ts";
 import type { Result } from "../../protocol/mission/facts.ts";
 import { nextSteps, type Step } from "../../protocol/mission/next.ts";
 import { keepsTerms } from "../../protocol/mission/pact.ts";
@@ -16,7 +16,7 @@ export type Run =
   | { readonly result: Result; readonly reasons: readonly Reason[] }
   | { readonly obstacle: string };
 
-export type Runner = (job: Job, check: Check, signal: AbortSignal) => Promise<Run>;
+export type Runner = (job: Job, check: DueRule, signal: AbortSignal) => Promise<Run>;
 
 export interface FollowOptions {
   /** Called with every event of the mission, from the first, once it is verified. */
@@ -101,7 +101,7 @@ export async function runChecks(
 ): Promise<void> {
   const { agent, mirror } = moves;
   const submission = mirror.mission.roles.find(({ terms }) => terms.name === name)!.submission!.id;
-  const nextCheck = (mission: Mission): Check | undefined => {
+  const nextCheck = (mission: Mission): DueRule | undefined => {
     const role = mission.roles.find((role) => role.submission?.id === submission);
     return role &&
       dueChecks(mission, role).find(({ by, rule }) => by === agent.id && rule === "command");

@@ -17,7 +17,7 @@ import { utf8 } from "../../protocol/text/decode.ts";
 import { canonical } from "../../protocol/trust/canonical.ts";
 import { Digest, digestOfFile } from "../../protocol/trust/digest.ts";
 import { type Files, NO_FILES, openSource } from "./input_sources.ts";
-import { Parcel } from "../transport/outgoing_files.ts";
+import { OutgoingFiles } from "../transport/outgoing_files.ts";
 import { type PublishedFolder, publishedOf } from "./published.ts";
 import { usableDeclaration } from "../settlement/declarations.ts";
 
@@ -29,7 +29,7 @@ const HIDDEN = { digest: Digest.parse(`sha256:${"0".repeat(64)}`), size: 0 };
 export interface Prepared {
   readonly posting: Posting;
   readonly terms: Terms;
-  readonly parcel: Parcel;
+  readonly parcel: OutgoingFiles;
   /** What each folder input makes public. */
   readonly published: PublishedFolder[];
   /** What in its folders looks private, and then what was left out of them, and why. */
@@ -73,7 +73,7 @@ export async function prepare(data: unknown, files: Files = NO_FILES): Promise<P
 }
 
 class Reader {
-  readonly parcel = new Parcel();
+  readonly parcel = new OutgoingFiles();
   readonly problems: Problem[] = [];
   readonly published: PublishedFolder[] = [];
   readonly warnings: string[] = [];

@@ -22,7 +22,7 @@ export interface Finding {
 }
 
 /** One thing that must hold of a site. `run` throws to say why it does not. */
-export type Check =
+export type ConformanceResult =
   | { readonly check: string; run(): Promise<unknown> }
   | { readonly check: string; readonly skipped: string };
 
@@ -47,7 +47,7 @@ export async function checkSite(site: string, trial?: Trial): Promise<Finding[]>
   return findings;
 }
 
-function checksOf(declaration: Declaration): Check[] {
+function checksOf(declaration: Declaration): ConformanceResult[] {
   const { payload } = declaration;
   const soon = (): AbortSignal => AbortSignal.timeout(LIMITS.siteCallMs);
   const get = async (path: string): Promise<Response> => {
@@ -88,7 +88,7 @@ function checksOf(declaration: Declaration): Check[] {
   }];
 }
 
-async function findingOf({ check, ...how }: Check): Promise<Finding> {
+async function findingOf({ check, ...how }: ConformanceResult): Promise<Finding> {
   if ("skipped" in how) return { check, status: "skipped", detail: how.skipped };
   try {
     await how.run();

@@ -11,7 +11,7 @@ import { sign, verify } from "../../protocol/trust/signing.ts";
 import { pause } from "../transport/pause.ts";
 import { refusalIn } from "./coordinator.ts";
 import { callSite } from "./mcp_sites.ts";
-import type { Check } from "./site_check.ts";
+import type { ConformanceResult } from "./site_check.ts";
 
 /** The longest hold that a trial waits out. */
 const PATIENCE_MS = 30_000;
@@ -24,12 +24,12 @@ export interface Trial {
 }
 
 /** The behaviour that each action's declaration promises. Running these has real effects. */
-export function trialsOf(site: Declaration["payload"], trial: Trial): Check[] {
-  return Object.entries(site.actions).flatMap(([name, action]): Check[] => {
+export function trialsOf(site: Declaration["payload"], trial: Trial): ConformanceResult[] {
+  return Object.entries(site.actions).flatMap(([name, action]): ConformanceResult[] => {
     const [begin, begun] = action.kind === "reservable"
       ? ["reserve", "held"] as const
       : ["execute", "done"] as const;
-    const check = (claim: string, run: (step: TrialStep) => Promise<void>): Check => (
+    const check = (claim: string, run: (step: TrialStep) => Promise<void>): ConformanceResult => (
       { check: `${name}: ${claim}`, run: () => run(new TrialStep(site, name, trial)) }
     );
     const beginTwice = async (step: TrialStep): Promise<void> => {

@@ -13,7 +13,7 @@ import { type Answer, type Next, squeezed, type ToolResult } from "./result.ts";
 import { SIGNED } from "./signed.ts";
 import { toolFor } from "./steps.ts";
 import { WORK } from "./work.ts";
-import { WORKBENCH } from "./local.ts";
+import { LOCAL } from "./local.ts";
 
 const IMPLEMENTATIONS: Record<
   Exclude<ToolName, "guild_guide">,
@@ -25,7 +25,7 @@ const IMPLEMENTATIONS: Record<
   ...AGENT,
   ...PARTY,
   ...WORK,
-  ...WORKBENCH,
+  ...LOCAL,
   ...SIGNED,
 };
 

@@ -22,7 +22,7 @@ export type Commitment =
   | { readonly kind: "presign"; readonly prepared: Prepared };
 
 /** The working folder, and the runner, of a connector that has them. */
-export interface Workbench {
+export interface LocalTools {
   /** Gives the path as it may be shown. Where `path` is a folder, the file is `name` in it. */
   save(path: string, bytes: Uint8Array, overwrite: boolean, name?: string): Promise<string>;
   layOut(job: Job, signal: AbortSignal): Promise<string>;
@@ -40,7 +40,7 @@ export interface ToolContext {
   readonly files: Files;
   /** The hall, and the agent if the door has a key. With `entering`, it makes one if it can. */
   connect(entering: boolean): Promise<{ hall: Hall; agent?: Agent }>;
-  readonly workbench?: Workbench;
+  readonly local?: LocalTools;
   /** Throws to refuse. It is asked last, just before the signature. */
   consent?(commitment: Commitment): Promise<void>;
   /** Carries out a plan, at the one door where a person can have accepted its guarantee. */

@@ -52,8 +52,8 @@ export async function outputsGiven(
   const declared = (own?: Outgoing["public"]): Outgoing["public"] =>
     inheritedPublic(view.posting, own);
   if (!outputs) {
-    const found = call.workbench &&
-      await call.workbench.collect(
+    const found = call.local &&
+      await call.local.collect(
         await jobOf(await agentOf(call).mirror(view.id), role),
         call.signal,
       );

@@ -1,6 +1,6 @@
 import { concatBytes } from "@noble/hashes/utils.js";
 import { GuildError } from "../../protocol/errors.ts";
-import type { WORKBENCH_TOOLS } from "../../protocol/manifest/tools/local.ts";
+import type { LOCAL_TOOLS } from "../../protocol/manifest/tools/local.ts";
 import { dossierText } from "../../protocol/receipt/dossier.ts";
 import { utf8 } from "../../protocol/text/decode.ts";
 import { Digest, digestOfFile } from "../../protocol/trust/digest.ts";
@@ -13,7 +13,7 @@ import { agentOf, DOSSIER_FILE, filesIn, openNamed, viewFor } from "./reading.ts
 /** How long a tool waits for a run, which leaves room under a client's own time limit. */
 const RUN_WAIT_MS = 45_000;
 
-export const WORKBENCH: Implementations<keyof typeof WORKBENCH_TOOLS> = {
+export const LOCAL: Implementations<keyof typeof LOCAL_TOOLS> = {
   async guild_save_file({ mission, file, path, overwrite }, call) {
     const { kind, digest, bytes } = await openSaved(call, mission, file);
     if (kind === "folder") {
@@ -23,7 +23,7 @@ export const WORKBENCH: Implementations<keyof typeof WORKBENCH_TOOLS> = {
       });
     }
     const name = Digest.safeParse(file).success ? undefined : file.split("/").at(-1);
-    const saved = await call.workbench!.save(path, bytes, overwrite, name);
+    const saved = await call.local!.save(path, bytes, overwrite, name);
     return {
       saved,
       kind,
@@ -39,7 +39,7 @@ export const WORKBENCH: Implementations<keyof typeof WORKBENCH_TOOLS> = {
   async guild_lay_out_role({ mission, role }, call) {
     const moves = await Moves.in(agentOf(call), mission);
     moves.expectAtWork(role);
-    const folder = await call.workbench!.layOut(await jobOf(moves.mirror, role), call.signal);
+    const folder = await call.local!.layOut(await jobOf(moves.mirror, role), call.signal);
     const args = { mission, role };
     return {
       folder,
@@ -50,7 +50,7 @@ export const WORKBENCH: Implementations<keyof typeof WORKBENCH_TOOLS> = {
   },
 
   async guild_run_checks({ mission, role }, call) {
-    const { finished, log } = await call.workbench!.run(
+    const { finished, log } = await call.local!.run(
       await Moves.in(agentOf(call), mission),
       role,
       RUN_WAIT_MS,

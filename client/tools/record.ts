@@ -14,7 +14,7 @@ import { DOSSIER_FILE, whoIs } from "./reading.ts";
 import { isoTime, moreOf, type Next, paged, shrinking } from "./result.ts";
 
 export const RECORD: Implementations<keyof typeof RECORD_TOOLS> = {
-  async guild_get_receipt({ mission, offset }, { hall, agent, origin, workbench }) {
+  async guild_get_receipt({ mission, offset }, { hall, agent, origin, local }) {
     const receipt = agent
       ? (await (await agent.mirror(mission)).receipt()).receipt
       : openReceipt(await hall.query("mission.receipt", { mission }));
@@ -39,7 +39,7 @@ export const RECORD: Implementations<keyof typeof RECORD_TOOLS> = {
       next: [{ tool: "guild_audit_mission", args: { mission } }, {
         tool: "guild_get_mission",
         args: { mission, part: "files" },
-      }, ...workbench ? [save] : []],
+      }, ...local ? [save] : []],
     }));
   },
 

@@ -2,7 +2,7 @@ import { EventSourceParserStream } from "eventsource-parser/stream";
 import * as z from "zod";
 import { ErrorBody, GuildError, isRefusal } from "../../protocol/errors.ts";
 import { LIMITS } from "../../protocol/limits.ts";
-import type { Desk, Hall } from "../../protocol/manifest/hall.ts";
+import type { Hall, OwnerApi } from "../../protocol/manifest/hall.ts";
 import { addressOf, API_PATH, STREAMS } from "../../protocol/manifest/openapi.ts";
 import {
   type InputOf,
@@ -36,7 +36,7 @@ export interface HttpOptions {
 }
 
 /** A hall over HTTP. Every operation is safe to repeat, so it retries all of them. */
-export class HttpHall implements Hall, Desk {
+export class HttpHall implements Hall, OwnerApi {
   readonly url: string;
   #troubled = false;
 

@@ -6,7 +6,7 @@ import { type Exposure, type Outgoing, scanOutgoing } from "../../protocol/safet
 import { digestOfFile } from "../../protocol/trust/digest.ts";
 import { SALT_BYTES, salted } from "../../protocol/trust/salted.ts";
 
-export interface Packed extends FileRef {
+export interface OutgoingFile extends FileRef {
   readonly name: string;
   readonly bytes: Uint8Array;
   readonly salted: boolean;
@@ -18,9 +18,9 @@ export function withSalt(content: Uint8Array): Uint8Array {
 }
 
 /** Files that are about to leave this machine: hashed, measured and scanned. */
-export class Parcel {
+export class OutgoingFiles {
   readonly exposures: Exposure[] = [];
-  readonly #files = new Map<string, Packed>();
+  readonly #files = new Map<string, OutgoingFile>();
   #bytes = 0;
 
   /** Adds a file. `holds` are the declared kinds of personal data that it really has. */
@@ -58,8 +58,8 @@ export class Parcel {
   readonly read: ReadFile = ({ digest }) => Promise.resolve(this.#files.get(digest)?.bytes);
 
   /** The files, in runs that each fit one upload. */
-  *batches(): Iterable<Packed[]> {
-    let batch: Packed[] = [];
+  *batches(): Iterable<OutgoingFile[]> {
+    let batch: OutgoingFile[] = [];
     let bytes = 0;
     for (const file of this.#files.values()) {
       if (batch.length === LIMITS.uploadFiles || bytes + file.size > LIMITS.uploadBytes) {

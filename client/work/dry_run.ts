@@ -5,10 +5,10 @@ import { failUnreadable } from "../../protocol/rules/file_text.ts";
 import { recomputerOf } from "../../protocol/rules/mod.ts";
 import { readPointer } from "../../protocol/rules/pull_request/pointer.ts";
 import { type Outgoing, refuseExposures } from "../../protocol/safety/boundary.ts";
-import { Parcel } from "../transport/outgoing_files.ts";
+import { OutgoingFiles } from "../transport/outgoing_files.ts";
 
 /** A mission's rules and files, from a hall or from disk. */
-export interface Rulebook {
+export interface MissionRules {
   readonly posting: Posting;
   readonly read: ReadFile;
   /** The outputs that are already in. */
@@ -20,11 +20,11 @@ export interface Rulebook {
  * GitHub can answer is pending. Throws the refusal that an unsafe or oversized file would get.
  */
 export async function dryRun(
-  book: Rulebook,
+  book: MissionRules,
   outputs: readonly Outgoing[],
   judgeWith: typeof judge = judge,
 ): Promise<Judgement[]> {
-  const parcel = new Parcel();
+  const parcel = new OutgoingFiles();
   const delivered = new Map(book.delivered);
   for (const output of outputs) delivered.set(output.name, (await parcel.add(output)).file);
   refuseExposures(parcel.exposures);

@@ -8,11 +8,11 @@ import { type MessageView, viewOf } from "../../protocol/mission/view.ts";
 import type { Reason } from "../../protocol/rules/rule.ts";
 import type { Digest } from "../../protocol/trust/digest.ts";
 import type { AgentId } from "../../protocol/trust/keys.ts";
-import type { Rulebook } from "./dry_run.ts";
+import type { MissionRules } from "./dry_run.ts";
 import type { Mirror } from "../mirror.ts";
 
 /** All that a holder, or a runner, needs for one role. */
-export interface Job extends Rulebook {
+export interface Job extends MissionRules {
   readonly mission: MissionId;
   readonly requester: AgentId;
   readonly pact: Digest;

@@ -6,7 +6,7 @@ import type { Moves } from "../moves.ts";
 
 // How a helper that runs unattended gets its roles, and on which terms it signs.
 
-export interface Bargainer {
+export interface Negotiator {
   /** Changes to ask for before signing a draft that the hall made. */
   counter?(mission: Mission, draft: Draft): Split | undefined;
   report?(line: string): void;
@@ -17,7 +17,7 @@ export async function goFor(
   moves: Moves,
   offers: readonly Offer[],
   { applied, room }: { applied: readonly string[]; room: number },
-  { report }: Bargainer,
+  { report }: Negotiator,
 ): Promise<void> {
   const { mission } = moves.mirror;
   const { title } = await moves.mirror.posting();
@@ -39,25 +39,25 @@ export async function goFor(
 export async function answerDraft(
   moves: Moves,
   fit: "now" | "later" | "never",
-  bargainer: Bargainer,
+  negotiator: Negotiator,
 ): Promise<boolean> {
   const { agent, mirror: { mission } } = moves;
   if (mission.stage.phase !== "signing") return true;
   const { draft, clock } = mission.stage;
-  if (!isFair(agent.id, mission, draft)) return await withdraw(moves, bargainer);
+  if (!isFair(agent.id, mission, draft)) return await withdraw(moves, negotiator);
   // A drafted helper that withdraws is barred from the mission, so it first waits for a role to end.
   if (fit === "later" && clock.until - agent.now() > mission.terms.time.signMs / 2) return false;
-  if (fit !== "now") return await withdraw(moves, bargainer);
-  const split = draft.proposer ? undefined : bargainer.counter?.(mission, draft);
+  if (fit !== "now") return await withdraw(moves, negotiator);
+  const split = draft.proposer ? undefined : negotiator.counter?.(mission, draft);
   if (split) await moves.propose(split);
   else {
     await moves.accept(draft.digest);
-    bargainer.report?.(`${mission.id}: signed the pact ${draft.digest.slice(0, 19)}.`);
+    negotiator.report?.(`${mission.id}: signed the pact ${draft.digest.slice(0, 19)}.`);
   }
   return true;
 }
 
-export async function withdraw(moves: Moves, { report }: Bargainer): Promise<true> {
+export async function withdraw(moves: Moves, { report }: Negotiator): Promise<true> {
   await moves.withdraw();
   report?.(`${moves.mirror.id}: withdrew, having no room for it or a worse offer.`);
   return true;

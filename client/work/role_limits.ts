@@ -4,7 +4,7 @@ import { MissionId } from "../../protocol/mission/names.ts";
 const DAY_MS = 86_400_000;
 
 /** When each role was taken, by `mission role`. It outlives the process, for the daily limit. */
-export interface Tally {
+export interface TakenRoles {
   read(): Promise<Record<string, number>>;
   write(taken: Record<string, number>): Promise<void>;
 }
@@ -13,11 +13,11 @@ export interface WorkLimits {
   /** The most roles to hold at once, and to take in 24 hours. */
   readonly rolesAtOnce: number;
   readonly rolesADay: number;
-  readonly tally?: Tally;
+  readonly tally?: TakenRoles;
 }
 
 /** Counts a helper's roles against its limits. */
-export class Allowance {
+export class RoleLimits {
   #taken: Record<string, number> = {};
 
   constructor(private readonly limits: WorkLimits) {}

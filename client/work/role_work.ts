@@ -28,7 +28,7 @@ export interface Performance {
 }
 
 /** How a helper does its roles. */
-export interface Craft {
+export interface RoleWorker {
   /** `signal` aborts when the deadline passes or the role is lost. */
   perform(job: Job, signal: AbortSignal): Promise<Performance>;
   /** How to run the rules before submitting. Default: here, on this thread. */
@@ -42,20 +42,20 @@ export interface Craft {
 export async function workRole(
   moves: Moves,
   name: string,
-  craft: Craft,
+  worker: RoleWorker,
   stop: AbortSignal,
 ): Promise<void> {
   const over = new AbortController();
   const signal = AbortSignal.any([stop, over.signal]);
   const guard = whileHeld(moves, name, signal).then(
     (why) => {
-      if (!signal.aborted) craft.report?.(`${name}: stopping, as ${why}.`);
+      if (!signal.aborted) worker.report?.(`${name}: stopping, as ${why}.`);
     },
   ).finally(() => over.abort());
   // Its failure is raised below, once the work has stopped.
   guard.catch(() => {});
   try {
-    await tryRole(moves, name, craft, signal, () => over.abort());
+    await tryRole(moves, name, worker, signal, () => over.abort());
   } finally {
     over.abort();
     await guard;
@@ -93,26 +93,26 @@ async function whileHeld(
 async function tryRole(
   moves: Moves,
   name: string,
-  craft: Craft,
+  worker: RoleWorker,
   signal: AbortSignal,
   finishing: () => void,
 ): Promise<void> {
-  const report = (line: string): void => craft.report?.(`${name}: ${line}`);
+  const report = (line: string): void => worker.report?.(`${name}: ${line}`);
   let feedback: readonly Reason[] | undefined;
   for (let tries = 0, questions = 0; !signal.aborted;) {
     const fresh = await jobOf(moves.mirror, name);
     const job = { ...fresh, feedback: feedback ?? fresh.feedback };
     report(`working (attempt ${job.attempt} of ${job.posting.attempts}).`);
-    const { outputs = new Map(), failure, final, question } = await craft.perform(job, signal);
+    const { outputs = new Map(), failure, final, question } = await worker.perform(job, signal);
     if (signal.aborted) return;
 
-    const files = outgoing(job, outputs, craft);
+    const files = outgoing(job, outputs, worker);
     const lacking = job.role.outputs.filter((output) => !outputs.has(output.name));
     const faults = failure !== undefined
       ? [{ message: failure }]
       : lacking.length > 0
       ? lacking.map((output) => ({ message: `${output.name} was not written.` }))
-      : await faultsOf(job, files, craft);
+      : await faultsOf(job, files, worker);
     if (signal.aborted) return;
 
     if (question && questions++ < QUESTIONS) {
@@ -161,15 +161,19 @@ async function awaitAnswer({ agent, mirror }: Moves, job: Job, signal: AbortSign
 function outgoing(
   { posting }: Job,
   outputs: ReadonlyMap<string, Uint8Array>,
-  craft: Craft,
+  worker: RoleWorker,
 ): Outgoing[] {
-  const declared = inheritedPublic(posting, craft.public);
+  const declared = inheritedPublic(posting, worker.public);
   return [...outputs].map(([name, bytes]) => ({ name, bytes, public: declared }));
 }
 
-async function faultsOf(job: Job, files: readonly Outgoing[], craft: Craft): Promise<Reason[]> {
+async function faultsOf(
+  job: Job,
+  files: readonly Outgoing[],
+  worker: RoleWorker,
+): Promise<Reason[]> {
   try {
-    return (await dryRun(job, files, craft.judge)).flatMap(({ status, reasons }) =>
+    return (await dryRun(job, files, worker.judge)).flatMap(({ status, reasons }) =>
       status === "fail" ? reasons : []
     );
   } catch (error) {

@@ -6,17 +6,17 @@ import type { MissionId } from "../../protocol/mission/names.ts";
 import type { PostedRole, Posting } from "../../protocol/mission/posting.ts";
 import type { Mission } from "../../protocol/mission/state.ts";
 import type { Agent } from "../agent.ts";
-import { Allowance, type WorkLimits } from "./role_limits.ts";
-import { answerDraft, type Bargainer, goFor, withdraw } from "./negotiation.ts";
+import { RoleLimits, type WorkLimits } from "./role_limits.ts";
+import { answerDraft, goFor, type Negotiator, withdraw } from "./negotiation.ts";
 import { Moves } from "../moves.ts";
 import { pause } from "../transport/pause.ts";
-import { type Craft, workRole } from "./role_work.ts";
+import { type RoleWorker, workRole } from "./role_work.ts";
 
 const OVERTAKEN_PAUSE_MS = 100;
 const TROUBLE_PAUSE_MS = 1000;
 const MOST_REMEMBERED = 10_000;
 
-export interface WorkOptions extends Craft, WorkLimits, Pick<Bargainer, "counter"> {
+export interface WorkOptions extends RoleWorker, WorkLimits, Pick<Negotiator, "counter"> {
   /** Whose missions to take: agent ids and owners' names. */
   readonly from: "anyone" | readonly string[];
   /** Stop after the roles of one mission. */
@@ -54,13 +54,13 @@ export class WorkLoop {
   readonly #declined = new Set<string>();
   readonly #holding = new Set<MissionId>();
   readonly #worked: Worked[] = [];
-  readonly #allowance: Allowance;
+  readonly #limits: RoleLimits;
   #spent = false;
   #woken = new AbortController();
   #failure: unknown;
 
   constructor(private readonly agent: Agent, private readonly options: WorkOptions) {
-    this.#allowance = new Allowance(options);
+    this.#limits = new RoleLimits(options);
   }
 
   /** Works until `stop`, or with `once` until a mission is done. Held roles stay held. */
@@ -69,7 +69,7 @@ export class WorkLoop {
     const ended = new AbortController();
     const signal = AbortSignal.any([stop, ended.signal]);
     try {
-      await this.#tidy(await this.#allowance.restore());
+      await this.#tidy(await this.#limits.restore());
       for (let asking = AFRESH; !signal.aborted;) {
         if (this.#failure) throw this.#failure;
         const woken = this.#woken = new AbortController();
@@ -146,10 +146,10 @@ export class WorkLoop {
     return false;
   }
 
-  #room(bound: readonly Engagement[]): ReturnType<Allowance["room"]> {
+  #room(bound: readonly Engagement[]): ReturnType<RoleLimits["room"]> {
     const { once, report } = this.options;
     if (once && bound.length + this.#worked.length > 0) return { atOnce: 0, today: 0 };
-    const room = this.#allowance.room(bound);
+    const room = this.#limits.room(bound);
     const spent = room.today <= 0 && bound.length === 0;
     if (spent && !this.#spent) report?.("The daily limit is reached, so no role is taken for now.");
     this.#spent = spent;
@@ -171,7 +171,7 @@ export class WorkLoop {
   }
 
   async #noteHoldings(holdings: readonly Engagement[]): Promise<void> {
-    await this.#allowance.count(holdings);
+    await this.#limits.count(holdings);
     for (const { mission } of holdings) this.#holding.add(mission);
     for (const id of this.#holding) {
       if (holdings.some(({ mission }) => mission === id)) continue;
@@ -203,12 +203,12 @@ export class WorkLoop {
   #start(mission: MissionId, role: string, signal: AbortSignal): void {
     const key = `${mission} ${role}`;
     if (this.#tasks.has(key) || this.#declined.has(`${mission} work`)) return;
-    const craft = {
+    const worker = {
       ...this.options,
       report: (line: string) => this.options.report?.(`${mission} ${line}`),
     };
     const task = this.#move(mission, "work", async (moves) => {
-      await workRole(moves, role, craft, signal);
+      await workRole(moves, role, worker, signal);
       // The hall may be a moment behind a deadline, and would offer the same duty again.
       const { state } = (await moves.mirror.sync()).roles.find(({ terms }) => terms.name === role)!;
       if (state.status === "working" && state.clock.until <= this.agent.now()) {

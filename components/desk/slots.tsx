@@ -21,7 +21,7 @@ export function TryYourPage(): JSX.Element | null {
   return useContext(Slots).tryYourPage?.() ?? null;
 }
 
-/** In a mission's chamber, outside everything that live updates replace. */
+/** On a mission's page, outside everything that live updates replace. */
 export function MissionDesk({ view }: { view: View }): JSX.Element | null {
   return useContext(Slots).missionDesk?.(view) ?? null;
 }

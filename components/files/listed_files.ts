@@ -2,7 +2,7 @@ import type { FileRef } from "../../protocol/mission/names.ts";
 import type { Input } from "../../protocol/mission/terms.ts";
 import type { MissionView } from "../../protocol/mission/view.ts";
 
-export interface Shelved {
+export interface ListedFile {
   readonly name: string;
   readonly about: string;
   /** Absent where the hall has nothing to hand out. */
@@ -10,14 +10,14 @@ export interface Shelved {
 }
 
 /** A mission's files as it stands: what was delivered, and then what it was given. */
-export function shelfOf({ roles, posting, ending }: MissionView): Shelved[] {
+export function listedFilesOf({ roles, posting, ending }: MissionView): ListedFile[] {
   return [
     ...roles.flatMap(({ name: role, status, submission }) =>
       (submission?.outputs ?? []).map(({ name, file }) => (
         { name, about: `${status === "accepted" ? "accepted" : "submitted"} for ${role}`, file }
       ))
     ),
-    ...posting.inputs.map(shelvedInput),
+    ...posting.inputs.map(listedInput),
     ...posting.sealed.map(({ name, file }) =>
       ending
         ? { name, about: "hidden sample, now open", file }
@@ -26,7 +26,7 @@ export function shelfOf({ roles, posting, ending }: MissionView): Shelved[] {
   ];
 }
 
-function shelvedInput(input: Input): Shelved {
+function listedInput(input: Input): ListedFile {
   switch (input.kind) {
     case "file":
       return { name: input.name, about: "input", file: input.file };

@@ -3,7 +3,7 @@ import { RowScanner } from "../../protocol/rules/records/rows.ts";
 import { decodeText } from "../../protocol/text/decode.ts";
 
 /** How much of a file a page has room for. */
-export interface Room {
+export interface PreviewLimits {
   /** Only a file's start is read. */
   readonly bytes: number;
   /** Lines, or a table's rows. */
@@ -27,8 +27,8 @@ export type Preview =
   | { readonly kind: "text"; readonly text: string; readonly cut: boolean }
   | { readonly kind: "none"; readonly why: string };
 
-export const GLANCE: Room = { bytes: 128 * 1024, lines: 20 };
-export const FULL_PAGE: Room = { bytes: 1024 * 1024, lines: 500 };
+export const GLANCE: PreviewLimits = { bytes: 128 * 1024, lines: 20 };
+export const FULL_PAGE: PreviewLimits = { bytes: 1024 * 1024, lines: 500 };
 
 const COLUMNS = 24;
 const CELL_CHARS = 300;
@@ -37,15 +37,15 @@ const LINE_CHARS = 1000;
 const FOLDER_COLUMNS = ["path", "size", "executable", "digest"];
 
 /** A file as a table, a diff or text, by its name. What does not parse is shown as text. */
-export function previewOf(name: string, bytes: Uint8Array, room: Room): Preview {
+export function previewOf(name: string, bytes: Uint8Array, limits: PreviewLimits): Preview {
   if (bytes.length === 0) return { kind: "none", why: "This file is empty." };
-  const partial = bytes.length > room.bytes;
-  const text = decodeText(partial ? startOf(bytes, room.bytes) : bytes)?.text;
+  const partial = bytes.length > limits.bytes;
+  const text = decodeText(partial ? startOf(bytes, limits.bytes) : bytes)?.text;
   if (text === undefined) return { kind: "none", why: "This file is not text." };
 
-  const [header, ...records] = rowsOf(name, text, room.lines + 2) ?? [];
+  const [header, ...records] = rowsOf(name, text, limits.lines + 2) ?? [];
   if (header) {
-    const rows = [header, ...records.slice(0, room.lines)];
+    const rows = [header, ...records.slice(0, limits.lines)];
     const width = Math.max(...rows.map((row) => row.length));
     const [columns, ...shown] = rows.map((row) =>
       Array.from(
@@ -53,14 +53,14 @@ export function previewOf(name: string, bytes: Uint8Array, room: Room): Preview 
         (_, index) => shortened(row[index] ?? "", CELL_CHARS),
       )
     );
-    const cut = partial || records.length > room.lines || width > COLUMNS ||
+    const cut = partial || records.length > limits.lines || width > COLUMNS ||
       rows.some((row) => row.some((cell) => cell.length > CELL_CHARS));
     return { kind: "table", columns: columns!, rows: shown, cut };
   }
 
-  const all = text.replace(/\r?\n$/, "").split(/\r?\n/, room.lines + 1);
-  const lines = all.slice(0, room.lines).map((line) => shortened(line, LINE_CHARS));
-  const cut = partial || all.length > room.lines || all.some((line) => line.length > LINE_CHARS);
+  const all = text.replace(/\r?\n$/, "").split(/\r?\n/, limits.lines + 1);
+  const lines = all.slice(0, limits.lines).map((line) => shortened(line, LINE_CHARS));
+  const cut = partial || all.length > limits.lines || all.some((line) => line.length > LINE_CHARS);
   return /\.(patch|diff)$/i.test(name)
     ? { kind: "diff", lines: diffOf(lines), cut }
     : { kind: "text", text: lines.join("\n"), cut };

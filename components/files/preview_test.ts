@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { utf8 } from "../../protocol/text/decode.ts";
 import { GLANCE, previewOf } from "./preview.ts";
 
-const preview = (name, text, room = GLANCE) => previewOf(name, utf8(text), room);
+const preview = (name, text, limits = GLANCE) => previewOf(name, utf8(text), limits);
 
 Deno.test("records are a table, whatever their format", () => {
   const table = {
@@ -36,7 +36,7 @@ Deno.test("what is no table is text, and what is no text says so", () => {
 });
 
 Deno.test("a preview is bounded in every direction, and says when it is cut", () => {
-  const room = { bytes: 100_000, lines: 3 };
+  const limits = { bytes: 100_000, lines: 3 };
   const files = {
     "rows.csv": "a\n1\n2\n3\n4\n",
     "columns.csv": "a,".repeat(200),
@@ -46,11 +46,11 @@ Deno.test("a preview is bounded in every direction, and says when it is cut", ()
     "line.patch": "x".repeat(200_000),
   };
   for (const [name, text] of Object.entries(files)) {
-    const shown = preview(name, text, room);
+    const shown = preview(name, text, limits);
     assert.equal(shown.cut, true, name);
     assert.ok(JSON.stringify(shown).length < 1200, name);
   }
-  assert.equal(preview("x.csv", "a\n1\n2\n3\n", room).cut, false);
+  assert.equal(preview("x.csv", "a\n1\n2\n3\n", limits).cut, false);
   assert.equal(preview("x.txt", "ééé", { bytes: 5, lines: 3 }).text, "éé");
 });
 

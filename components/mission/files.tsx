@@ -2,12 +2,12 @@ import type { JSX } from "preact";
 import { fileAddress, previewAddress } from "../addresses.ts";
 import { Contents } from "../files/contents.tsx";
 import type { Preview } from "../files/preview.ts";
-import type { Shelved } from "../files/listed_files.ts";
+import type { ListedFile } from "../files/listed_files.ts";
 import { formatSize } from "../measures.tsx";
 import { Section } from "./section.tsx";
 
 export function Files(
-  { mission, files }: { mission: string; files: readonly (Shelved & { preview?: Preview })[] },
+  { mission, files }: { mission: string; files: readonly (ListedFile & { preview?: Preview })[] },
 ): JSX.Element | null {
   if (files.length === 0) return null;
   return (

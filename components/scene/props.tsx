@@ -78,7 +78,7 @@ export function Scales({ weighing }: { weighing: boolean }): JSX.Element {
   );
 }
 
-export function Desk({ bench: { name, status, verdicts } }: { bench: Bench }): JSX.Element {
+export function BenchProp({ bench: { name, status, verdicts } }: { bench: Bench }): JSX.Element {
   const passed = verdicts.filter((verdict) => verdict === "pass").length;
   return (
     <g class={`bench ${status}`}>

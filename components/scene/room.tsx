@@ -45,7 +45,7 @@ export function Room({ plan, id }: { plan: FloorPlan; id: string }): JSX.Element
       <path class="rug" d={rug(0)} />
       <path class="rug-trim" d={rug(6)} />
       <g transform={transformOf(plan.door)}>
-        <Door />
+        <Doorway />
       </g>
       <g transform={transformOf(hearth)}>
         <Hearth glow={`url(#${id}-glow)`} />
@@ -92,7 +92,7 @@ function Window({ x, orb, horizon }: { x: number; orb: boolean; horizon: number 
   );
 }
 
-function Door(): JSX.Element {
+function Doorway(): JSX.Element {
   return (
     <>
       <path class="stone" d="M-66 3v-108a66 66 0 0 1 132 0V3z" />

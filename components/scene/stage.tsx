@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import { Figure } from "../art/figure.tsx";
 import { floorPlanOf, placesOf, type Shape, transformOf } from "./floor_plan.ts";
-import { Chest, clipped, Desk, Parchment, Scales } from "./props.tsx";
+import { BenchProp, Chest, clipped, Parchment, Scales } from "./props.tsx";
 import { Room } from "./room.tsx";
 import type { Bench, Scene } from "./scene.ts";
 import type { Beat, Script } from "./script.ts";
@@ -75,7 +75,7 @@ export function Stage({ script, scene, beat, shape }: StageProps): JSX.Element {
       </g>
       {benches.map((bench, index) => (
         <g key={bench.name} transform={transformOf(seats[index]!)}>
-          <Desk bench={bench} />
+          <BenchProp bench={bench} />
           {benchLabel(bench)}
         </g>
       ))}

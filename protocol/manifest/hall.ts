@@ -22,7 +22,7 @@ export interface Hall {
 }
 
 /** The hall as an owner uses it. It is apart from `Hall`, so that no tool can reach it. */
-export interface Desk {
+export interface OwnerApi {
   manage<Name extends OwnerOperationName>(
     name: Name,
     input: InputOf<Name>,

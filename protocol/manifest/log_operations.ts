@@ -26,7 +26,7 @@ export const AgentEntry = Credit.extend({
 });
 export type AgentEntry = z.infer<typeof AgentEntry>;
 
-/** The queries that the ledger answers. */
+/** The queries that the hall's log answers. */
 export const LOG_QUERIES = {
   "log.checkpoint": {
     summary: "The log's newest signed checkpoint.",

@@ -7,7 +7,7 @@ import { RECORD_TOOLS } from "./tools/record.ts";
 import { SIGNED_TOOLS } from "./tools/signed.ts";
 import type { Tool, ToolDoor } from "./tools/tool.ts";
 import { WORK_TOOLS } from "./tools/work.ts";
-import { WORKBENCH_TOOLS } from "./tools/local.ts";
+import { LOCAL_TOOLS } from "./tools/local.ts";
 
 export { MISSION_PARTS } from "./tools/look.ts";
 export { type Tool, TOOL_DOORS, type ToolDoor } from "./tools/tool.ts";
@@ -23,7 +23,7 @@ export const TOOLS = {
   ...AGENT_TOOLS,
   ...PARTY_TOOLS,
   ...WORK_TOOLS,
-  ...WORKBENCH_TOOLS,
+  ...LOCAL_TOOLS,
   ...SIGNED_TOOLS,
 } as const satisfies Record<string, Tool>;
 

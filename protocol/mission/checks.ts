@@ -6,7 +6,7 @@ import type { Mission, Role } from "./state.ts";
 import type { RoleTerms } from "./terms.ts";
 
 /** One rule of one output, and who must give its verdict. */
-export interface Check {
+export interface DueRule {
   readonly output: string;
   readonly index: number;
   readonly rule: RuleKind;
@@ -14,7 +14,7 @@ export interface Check {
   readonly by: AgentId;
 }
 
-export function checksOf(mission: Mission, role: RoleTerms): Check[] {
+export function checksOf(mission: Mission, role: RoleTerms): DueRule[] {
   return role.outputs.flatMap(({ name, rules }) =>
     rules.map(({ rule, by }, index) => ({
       output: name,
@@ -35,7 +35,7 @@ export function about<T extends Pick<Result, "output" | "index">>(
 }
 
 /** The checks that a role's submission waits for now: the open ones of the first strength. */
-export function dueChecks(mission: Mission, role: Role): Check[] {
+export function dueChecks(mission: Mission, role: Role): DueRule[] {
   if (role.state.status !== "checking") return [];
   const open = checksOf(mission, role.terms)
     .filter((check) => !about(role.submission!.results, check));

@@ -9,7 +9,7 @@ export interface Candidate extends Party {
 }
 
 /** Who may take a role. It stands apart from the mission, so that a hall can index open roles. */
-export interface Gate {
+export interface Eligibility {
   readonly helpers: Terms["helpers"];
   readonly skills: readonly string[];
   /** The requester, and whoever checks the role's work. */
@@ -18,7 +18,7 @@ export interface Gate {
   readonly barred: readonly string[];
 }
 
-export function gateOf(mission: Mission, role: RoleTerms): Gate {
+export function eligibilityOf(mission: Mission, role: RoleTerms): Eligibility {
   const tenures = mission.roles.find(({ terms }) => terms.name === role.name)?.tenures ?? [];
   const checkers = checksOf(mission, role).map((check) => check.by);
   return {
@@ -38,16 +38,18 @@ export function isNamed(names: readonly string[], { agent, owner }: Party): bool
 }
 
 /** Why `candidate` cannot pass `gate`, or `undefined` if it can. */
-export function objection(gate: Gate, candidate: Candidate): string | undefined {
-  if (gate.judges.includes(candidate.agent)) return "it posted the mission or checks this work";
-  if (gate.helpers === "owned" && !candidate.owner) return "the mission takes no guests";
-  if (Array.isArray(gate.helpers) && !isNamed(gate.helpers, candidate)) {
+export function objection(eligibility: Eligibility, candidate: Candidate): string | undefined {
+  if (eligibility.judges.includes(candidate.agent)) {
+    return "it posted the mission or checks this work";
+  }
+  if (eligibility.helpers === "owned" && !candidate.owner) return "the mission takes no guests";
+  if (Array.isArray(eligibility.helpers) && !isNamed(eligibility.helpers, candidate)) {
     return "the mission names other helpers";
   }
-  if (isNamed(gate.barred, candidate)) {
+  if (isNamed(eligibility.barred, candidate)) {
     return "it, or another agent of its owner, has already dropped out";
   }
-  const lacking = gate.skills.filter((skill) => !candidate.skills.includes(skill));
+  const lacking = eligibility.skills.filter((skill) => !candidate.skills.includes(skill));
   return lacking.length > 0 ? `it does not declare ${lacking.join(", ")}` : undefined;
 }
 

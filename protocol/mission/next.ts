@@ -2,7 +2,7 @@ import * as z from "zod";
 import { LIMITS } from "../limits.ts";
 import { dueChecks } from "./checks.ts";
 import { hasSigned, unsigned } from "./consequence.ts";
-import { type Candidate, gateOf, isApplicant, isParty, objection } from "./eligibility.ts";
+import { type Candidate, eligibilityOf, isApplicant, isParty, objection } from "./eligibility.ts";
 import { RoleName, Time } from "./names.ts";
 import { helpersOf } from "./pact.ts";
 import { assignRoles } from "./selection.ts";
@@ -106,5 +106,5 @@ function* roleSteps(mission: Mission, held: Role, who: Candidate): Iterable<Step
 }
 
 function fits(mission: Mission, role: RoleTerms, who: Candidate): boolean {
-  return objection(gateOf(mission, role), who) === undefined;
+  return objection(eligibilityOf(mission, role), who) === undefined;
 }

@@ -39,7 +39,7 @@ export const Input = z.discriminatedUnion("kind", [
 export type Input = z.infer<typeof Input>;
 
 /** A rule as `decide` knows it: its kind, and who checks it where the terms name somebody. */
-const Check = z.strictObject({ rule: RuleKind, by: AgentId.optional() });
+const RuleOutline = z.strictObject({ rule: RuleKind, by: AgentId.optional() });
 
 export const RoleTerms = z.strictObject({
   name: RoleName,
@@ -47,7 +47,7 @@ export const RoleTerms = z.strictObject({
   after: z.array(RoleName).max(LIMITS.roles),
   points: Points,
   outputs: z.array(
-    z.strictObject({ name: FileName, rules: z.array(Check).min(1).max(LIMITS.outputRules) }),
+    z.strictObject({ name: FileName, rules: z.array(RuleOutline).min(1).max(LIMITS.outputRules) }),
   ).min(1).max(LIMITS.roleOutputs),
 });
 export type RoleTerms = z.infer<typeof RoleTerms>;

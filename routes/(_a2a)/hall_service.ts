@@ -23,7 +23,7 @@ import type { State } from "../(_shared)/define.ts";
 import { whenOver } from "../(_shared)/http.ts";
 import { originOf } from "../(_shared)/origin.ts";
 import { credentialsOf } from "../(_shared)/sign_in.ts";
-import { Errands, guideOf } from "./errands.ts";
+import { guideOf, OneShotTasks } from "./one_shot_tasks.ts";
 import { badParams, ENVELOPE_BYTES, expectSmall, fault } from "./faults.ts";
 import type { Incoming, Service } from "./handler.ts";
 import { MissionTasks } from "./mission_tasks.ts";
@@ -41,7 +41,7 @@ export function hallService(ctx: Context<State>): Service {
   const address = a2a.inProcess ? undefined : credentials.address;
   const hall = instance.door("a2a", { ...credentials, address });
   const missions = new MissionTasks(hall, originOf(ctx));
-  const errands = new Errands(instance, "hall", address);
+  const oneShots = new OneShotTasks(instance, "hall", address);
 
   async function send(message: Incoming, bodyBytes: number): Promise<Reply> {
     const call = callIn(message);
@@ -52,7 +52,7 @@ export function hallService(ctx: Context<State>): Service {
       // A private hall stores nothing for a stranger, and a mission's task has its own artifacts.
       return instance.private || taskId
         ? { message: messageOf([{ text }], contextId, taskId || undefined) }
-        : { task: await errands.run(message, () => guideOf(text)) };
+        : { task: await oneShots.run(message, () => guideOf(text)) };
     }
     const parts = await operate(hall, call.operation, call.input, () => whenOver(ctx.info));
     const mission = call.operation === "mission.send"
@@ -63,7 +63,7 @@ export function hallService(ctx: Context<State>): Service {
 
   return {
     send,
-    task: (id) => MissionId.safeParse(id).success ? missions.get(id) : errands.get(id),
+    task: (id) => MissionId.safeParse(id).success ? missions.get(id) : oneShots.get(id),
     list: (listing) => missions.list(listing),
     open: missions,
   };

@@ -4,7 +4,7 @@ import { fromUtf8, utf8 } from "../../protocol/text/decode.ts";
 import type { Context } from "../../web/define.ts";
 import type { Member, State } from "../(_shared)/define.ts";
 import { credentialsOf } from "../(_shared)/sign_in.ts";
-import { Errands, guideOf, type Outcome } from "./errands.ts";
+import { guideOf, OneShotTasks, type Outcome } from "./one_shot_tasks.ts";
 import { badParams, ENVELOPE_BYTES, type Fault, fault } from "./faults.ts";
 import type { Incoming, Service } from "./handler.ts";
 
@@ -49,17 +49,17 @@ export function memberOf({ params, state }: Context<State>): Member {
 export function memberService(ctx: Context<State>, member: Member): Service {
   const { instance } = ctx.state;
   const credentials = credentialsOf(ctx);
-  const errands = new Errands(instance, member.name, credentials.address);
+  const oneShots = new OneShotTasks(instance, member.name, credentials.address);
 
   // The door decides who may use a private hall, and any reading asks it.
   const admit = (): Promise<unknown> =>
     instance.door("a2a", credentials).query("agent.list", { limit: 1 });
 
   async function work({ skill, source }: Source): Promise<Outcome> {
-    const crafted = await instance.checker.run("craft", { skill, source });
-    if ("failure" in crafted) return crafted;
+    const made = await instance.checker.run("skill", { skill, source });
+    if ("failure" in made) return made;
     const { result } = SKILLS[skill];
-    const data = { [result]: JSON.parse(fromUtf8(crafted.output)!) };
+    const data = { [result]: JSON.parse(fromUtf8(made.output)!) };
     const parts = [{ data, mediaType: "application/json" }];
     return { artifact: { artifactId: result, name: result, parts } };
   }
@@ -68,9 +68,9 @@ export function memberService(ctx: Context<State>, member: Member): Service {
     async send(message) {
       await admit();
       const source = sourceIn(message, member);
-      return { task: await errands.run(message, () => source ? work(source) : guide(member)) };
+      return { task: await oneShots.run(message, () => source ? work(source) : guide(member)) };
     },
-    task: (id) => admit().then(() => errands.get(id)),
+    task: (id) => admit().then(() => oneShots.get(id)),
     // Callers have no names, so none can be shown to own a task.
     list: () => admit().then(() => ({ tasks: [], nextPageToken: "" })),
   };

@@ -11,7 +11,7 @@ import type { Context } from "../../web/define.ts";
 import type { State } from "../(_shared)/define.ts";
 import { readBody, retryAfter, streamOf } from "../(_shared)/http.ts";
 import { paced } from "../(_shared)/paced.ts";
-import { ROOM } from "../(_shared)/memory_budget.ts";
+import { MEMORY_LIMITS } from "../(_shared)/memory_budget.ts";
 import { badParams, expectSmall, Fault, fault, rpcErrorOf } from "./faults.ts";
 import { RequestHandler, type Service } from "./handler.ts";
 
@@ -63,7 +63,7 @@ export async function answerRpc(ctx: Context<State>, endpoint: Endpoint): Promis
     if (!(Symbol.asyncIterator in answer)) {
       if (!("error" in answer)) {
         const { hold } = ctx.state;
-        if (hold.bytes <= ROOM.smallBytes) return Response.json(answer, { headers });
+        if (hold.bytes <= MEMORY_LIMITS.smallBytes) return Response.json(answer, { headers });
         const bytes = utf8(JSON.stringify(answer));
         headers.set("content-type", "application/json");
         headers.set("content-length", String(bytes.length));

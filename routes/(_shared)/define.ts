@@ -1,8 +1,8 @@
 import type { Downloads, HallInstance } from "../../actors/hall.ts";
-import type { Desk, Hall } from "../../protocol/manifest/hall.ts";
+import type { Hall, OwnerApi } from "../../protocol/manifest/hall.ts";
 import type { Signer } from "../../protocol/trust/keys.ts";
 import { createDefine, type Define } from "../../web/define.ts";
-import type { Hold, Room } from "./memory_budget.ts";
+import type { Hold, MemoryBudget } from "./memory_budget.ts";
 
 /** A reference agent, as its card and endpoint need it. */
 export interface Member {
@@ -15,9 +15,9 @@ export interface Member {
 export interface State {
   instance: HallInstance;
   /** The instance's HTTP door, with this request's credentials. */
-  hall: Hall & Desk & Downloads;
+  hall: Hall & OwnerApi & Downloads;
   /** The memory that requests share, and this request's part of it. */
-  readonly room: Room;
+  readonly memory: MemoryBudget;
   hold: Hold;
   /** How many proxies, which the operator trusts, stand before the hall. */
   proxies: number;

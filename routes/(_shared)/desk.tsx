@@ -8,7 +8,7 @@ import type { State } from "./define.ts";
 import { exampleDraft } from "./examples.ts";
 
 /** Fills the pages' slots with the islands that use the browser's key, as this hall's settings allow. */
-export function Desks(
+export function AgentSlots(
   { state, children }: { state: State; children: ComponentChildren },
 ): JSX.Element {
   const { off = false, trialToken } = state.webmcp ?? {};

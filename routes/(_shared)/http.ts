@@ -1,7 +1,7 @@
 import { ERRORS, GuildError } from "../../protocol/errors.ts";
 import { parseJson } from "../../protocol/parse.ts";
 import { utf8 } from "../../protocol/text/decode.ts";
-import { type Hold, ROOM } from "./memory_budget.ts";
+import { type Hold, MEMORY_LIMITS } from "./memory_budget.ts";
 
 export function refusalResponse(error: GuildError): Response {
   return Response.json({ error }, { status: ERRORS[error.code][0], headers: retryAfter(error) });
@@ -32,7 +32,7 @@ export async function readBody(
   const stated = req.headers.get("content-length");
   if (Number(stated) > mostBytes) throw tooLarge(mostBytes);
   try {
-    if (stated !== null && Number(stated) <= ROOM.freeBytes) return await req.bytes();
+    if (stated !== null && Number(stated) <= MEMORY_LIMITS.freeBytes) return await req.bytes();
     return req.body ? await readCounted(req.body, mostBytes, hold) : new Uint8Array();
   } catch (error) {
     if (error instanceof GuildError) throw error;

@@ -3,7 +3,7 @@ import { GuildError } from "../../protocol/errors.ts";
 const KIB = 1024;
 const MIB = 1024 * KIB;
 
-export const ROOM = {
+export const MEMORY_LIMITS = {
   /** The bytes of bodies and files that all requests together may hold. */
   bytes: 64 * MIB,
   /** How much of that is kept for small requests, so that uploads never shut commands out. */
@@ -18,7 +18,7 @@ export const ROOM = {
   graceMs: 2000,
 } as const;
 
-/** One request's part of the room. */
+/** One request's part of the budget. */
 export interface Hold {
   readonly bytes: number;
   /** Throws `busy` if there is no room, even with the slow turned out. */
@@ -41,14 +41,14 @@ interface Waiting {
 
 /**
  * Bounds the memory that requests hold. Only bytes that are here count, so a stated length reserves
- * nothing. A slow peer may take as long as it likes, until another needs its room.
+ * nothing. A slow peer may take as long as it likes, until another needs its memory.
  */
-export class Room {
+export class MemoryBudget {
   #held = 0;
   readonly #waiting = new Set<Waiting>();
 
   constructor(
-    private readonly mostBytes: number = ROOM.bytes,
+    private readonly mostBytes: number = MEMORY_LIMITS.bytes,
     private readonly now: () => number = () => performance.now(),
   ) {}
 
@@ -75,10 +75,11 @@ export class Room {
       },
       give,
       take: (more) => {
-        const added = Math.min(more, ROOM.requestBytes - bytes);
-        const most = this.mostBytes - (bytes + added > ROOM.smallBytes ? ROOM.keptBytes : 0);
-        if (added > 0 && bytes + added > ROOM.freeBytes && !this.#clear(most - added)) {
-          throw noRoom("The hall is moving as many large bodies and files as it can.");
+        const added = Math.min(more, MEMORY_LIMITS.requestBytes - bytes);
+        const most = this.mostBytes -
+          (bytes + added > MEMORY_LIMITS.smallBytes ? MEMORY_LIMITS.keptBytes : 0);
+        if (added > 0 && bytes + added > MEMORY_LIMITS.freeBytes && !this.#clear(most - added)) {
+          throw outOfMemory("The hall is moving as many large bodies and files as it can.");
         }
         this.#held += added;
         bytes += added;
@@ -88,20 +89,21 @@ export class Room {
       waitForPeer: (turnOut) =>
         this.#wait(() => bytes, () => {
           give(bytes);
-          turnOut(noRoom("The connection was too slow, and others needed its room."));
+          turnOut(outOfMemory("The connection was too slow, and others needed its memory."));
         }),
     };
   }
 
   #wait(held: () => number, turnOut: () => void): Peer {
-    const waiting = { dueAt: this.now() + ROOM.graceMs, held, turnOut };
+    const waiting = { dueAt: this.now() + MEMORY_LIMITS.graceMs, held, turnOut };
     this.#waiting.add(waiting);
     return {
       moved: (bytes) => {
         const now = this.now();
         // Neither credit nor debt builds up: a fast start buys no stall, and a stall is forgiven.
-        const earned = Math.max(waiting.dueAt, now - ROOM.graceMs) + bytes / ROOM.paceBytesPerMs;
-        waiting.dueAt = Math.min(earned, now + ROOM.graceMs);
+        const earned = Math.max(waiting.dueAt, now - MEMORY_LIMITS.graceMs) +
+          bytes / MEMORY_LIMITS.paceBytesPerMs;
+        waiting.dueAt = Math.min(earned, now + MEMORY_LIMITS.graceMs);
       },
       [Symbol.dispose]: () => void this.#waiting.delete(waiting),
     };
@@ -121,7 +123,7 @@ export class Room {
   }
 }
 
-function noRoom(why: string): GuildError {
+function outOfMemory(why: string): GuildError {
   return new GuildError("busy", why, {
     next: "Send the same request again in a moment.",
     retryAfterMs: 1000,

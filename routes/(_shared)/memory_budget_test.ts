@@ -1,17 +1,17 @@
 import assert from "node:assert/strict";
 import { readBody } from "./http.ts";
 import { paced } from "./paced.ts";
-import { ROOM, Room } from "./memory_budget.ts";
+import { MEMORY_LIMITS, MemoryBudget } from "./memory_budget.ts";
 
 const MIB = 2 ** 20;
 const BUSY = { code: "busy", retryAfterMs: 1000 };
 
-function testRoom() {
+function testBudget() {
   const clock = { now: 0 };
-  const room = new Room(ROOM.bytes, () => clock.now);
+  const memory = new MemoryBudget(MEMORY_LIMITS.bytes, () => clock.now);
   const request = () => {
     const { promise, resolve, reject } = Promise.withResolvers();
-    return { hold: room.hold({ completed: promise }), complete: resolve, breakOff: reject };
+    return { hold: memory.hold({ completed: promise }), complete: resolve, breakOff: reject };
   };
   const holding = (bytes) => {
     const made = request();
@@ -32,37 +32,37 @@ function testRoom() {
     await send(bytes);
     return { body, send, end: () => writer.close() };
   };
-  return { clock, room, request, holding, upload };
+  return { clock, memory, request, holding, upload };
 }
 
 Deno.test("large requests fill only their part, small ones the rest, and tiny ones always fit", async () => {
-  const { room, holding } = testRoom();
+  const { memory, holding } = testBudget();
   const [first, second] = [holding(24 * MIB), holding(24 * MIB)];
-  assert.throws(() => holding(ROOM.smallBytes + 1), BUSY);
-  for (let n = 0; n < 32; n++) holding(ROOM.smallBytes);
-  assert.equal(room.held, ROOM.bytes);
-  assert.throws(() => holding(ROOM.freeBytes + 1), BUSY);
-  holding(ROOM.freeBytes).complete();
+  assert.throws(() => holding(MEMORY_LIMITS.smallBytes + 1), BUSY);
+  for (let n = 0; n < 32; n++) holding(MEMORY_LIMITS.smallBytes);
+  assert.equal(memory.held, MEMORY_LIMITS.bytes);
+  assert.throws(() => holding(MEMORY_LIMITS.freeBytes + 1), BUSY);
+  holding(MEMORY_LIMITS.freeBytes).complete();
   await Promise.all([first.complete(), second.breakOff(new Error("gone"))]);
-  assert.equal(room.held, ROOM.keptBytes);
+  assert.equal(memory.held, MEMORY_LIMITS.keptBytes);
 });
 
 Deno.test("a request that reads many files does not shut itself out", () => {
-  const { room, holding } = testRoom();
+  const { memory, holding } = testBudget();
   const { hold } = holding(0);
   for (let n = 0; n < 10; n++) hold.take(16 * MIB);
-  assert.equal(room.held, ROOM.requestBytes);
+  assert.equal(memory.held, MEMORY_LIMITS.requestBytes);
 });
 
 Deno.test("a slow upload keeps its room until another needs it, and one that keeps pace stays", async () => {
-  const { clock, room, holding, upload } = testRoom();
+  const { clock, memory, holding, upload } = testBudget();
   const [steady, trickling] = [await upload(20 * MIB), await upload(20 * MIB)];
   await assert.rejects((await upload(20 * MIB)).body, BUSY);
   for (let second = 0; second < 10; second++) {
     clock.now += 1000;
     await Promise.all([steady.send(100_000), trickling.send(1000)]);
   }
-  assert.equal(room.held, 40 * MIB + 1_010_000);
+  assert.equal(memory.held, 40 * MIB + 1_010_000);
   holding(20 * MIB);
   await assert.rejects(trickling.body, { ...BUSY, message: /too slow/ });
   assert.throws(() => holding(20 * MIB), BUSY);
@@ -72,23 +72,23 @@ Deno.test("a slow upload keeps its room until another needs it, and one that kee
 });
 
 Deno.test("an answer gives its room back as it is read, and a stalled one is dropped for another", async () => {
-  const { clock, room, holding } = testRoom();
+  const { clock, memory, holding } = testBudget();
   const answer = (bytes) => paced(new Response(bytes), holding(bytes.length).hold);
   const bytes = new Uint8Array(MIB + 1).map((_, index) => index % 251);
   assert.deepEqual(await answer(bytes).bytes(), bytes);
-  assert.equal(room.held, 0);
+  assert.equal(memory.held, 0);
 
   const stalled = answer(new Uint8Array(30 * MIB)).body.getReader();
   await stalled.read();
   assert.throws(() => holding(30 * MIB), BUSY);
-  clock.now += ROOM.graceMs + 1;
+  clock.now += MEMORY_LIMITS.graceMs + 1;
   holding(30 * MIB);
   await assert.rejects(stalled.read(), /too slow/);
-  assert.equal(room.held, 30 * MIB);
+  assert.equal(memory.held, 30 * MIB);
 });
 
 Deno.test("of a crowd of uploads that arrive in step, as many finish as there is room for", async () => {
-  const { request } = testRoom();
+  const { request } = testBudget();
   const results = await Promise.allSettled(Array.from({ length: 10 }, () => {
     const body = ReadableStream.from(Array(20).fill(new Uint8Array(MIB)));
     const req = new Request("http://localhost", { method: "POST", body });
@@ -98,10 +98,10 @@ Deno.test("of a crowd of uploads that arrive in step, as many finish as there is
 });
 
 Deno.test("a slow answer that holds nothing is not dropped, since that would make no room", async () => {
-  const { clock, request, holding } = testRoom();
+  const { clock, request, holding } = testBudget();
   const answer = paced(new Response("a few events"), request().hold);
   holding(30 * MIB);
-  clock.now += ROOM.graceMs + 1;
+  clock.now += MEMORY_LIMITS.graceMs + 1;
   assert.throws(() => holding(30 * MIB), BUSY);
   assert.equal(await answer.text(), "a few events");
 });

@@ -1,4 +1,4 @@
-import { type Preview, previewOf, type Room } from "../../components/files/preview.ts";
+import { type Preview, type PreviewLimits, previewOf } from "../../components/files/preview.ts";
 import { isRefusal } from "../../protocol/errors.ts";
 import { eventsOf, type Hall } from "../../protocol/manifest/hall.ts";
 import type { OutputOf } from "../../protocol/manifest/operations.ts";
@@ -18,10 +18,10 @@ export function readPreview(
   hall: Hall,
   mission: string,
   file: { name: string; digest: string },
-  room: Room,
+  limits: PreviewLimits,
 ): Promise<Preview> {
   return hall.file(mission, file.digest).then(
-    (bytes) => previewOf(file.name, bytes, room),
+    (bytes) => previewOf(file.name, bytes, limits),
     (error) =>
       isRefusal(error, "not_found")
         ? { kind: "none", why: "This file was removed." }

@@ -1,6 +1,6 @@
 import { type Credentials, LIFETIMES_MS } from "../../actors/hall.ts";
 import { GuildError, unless } from "../../protocol/errors.ts";
-import type { Desk } from "../../protocol/manifest/hall.ts";
+import type { OwnerApi } from "../../protocol/manifest/hall.ts";
 import type { OutputOf } from "../../protocol/manifest/operations.ts";
 import { utf8 } from "../../protocol/text/decode.ts";
 import { digestOf, hexOf } from "../../protocol/trust/digest.ts";
@@ -100,8 +100,8 @@ export async function readForm(ctx: Request): Promise<URLSearchParams> {
   return new URLSearchParams(new TextDecoder().decode(await readBody(ctx, FORM_BYTES)));
 }
 
-/** The owner's desk, for a form that carries the sign-in's own token. */
-export function deskFor(ctx: Request, form: URLSearchParams): Desk {
+/** The owner's operations, for a form that carries the sign-in's own token. */
+export function ownerApiFor(ctx: Request, form: URLSearchParams): OwnerApi {
   const { address, cookie } = credentialsOf(ctx);
   if (cookie && digestOf(utf8(form.get("csrf") ?? "")) !== digestOf(utf8(csrfTokenOf(cookie)))) {
     throw forged();

@@ -3,7 +3,7 @@ import { apiAddress } from "../../components/addresses.ts";
 import { Roster } from "../../components/agent.tsx";
 import { MissionDesk } from "../../components/desk/slots.tsx";
 import { GLANCE } from "../../components/files/preview.ts";
-import { shelfOf } from "../../components/files/listed_files.ts";
+import { listedFilesOf } from "../../components/files/listed_files.ts";
 import { Files } from "../../components/mission/files.tsx";
 import { Messages } from "../../components/mission/messages.tsx";
 import { Pact } from "../../components/mission/pact.tsx";
@@ -36,10 +36,10 @@ export const handler = define.handlers({
     const receipt = view.ending &&
       openReceipt(await hall.query("mission.receipt", { mission: view.id }));
     const files = await Promise.all(
-      shelfOf(view).map(async (shelved, index) => {
-        const { name, file } = shelved;
-        if (!file || file.size > GLANCE.bytes || index >= GLANCED_FILES) return shelved;
-        return { ...shelved, preview: await readPreview(hall, view.id, { name, ...file }, GLANCE) };
+      listedFilesOf(view).map(async (listed, index) => {
+        const { name, file } = listed;
+        if (!file || file.size > GLANCE.bytes || index >= GLANCED_FILES) return listed;
+        return { ...listed, preview: await readPreview(hall, view.id, { name, ...file }, GLANCE) };
       }),
     );
     const steps = view.ending || webmcp?.off ? [] : view.settlement?.steps;
@@ -72,7 +72,7 @@ export default define.page<typeof handler>((
         <Scene script={scriptOf(view, events)} event={event} />
       </div>
       <MissionDesk view={view} />
-      <div id="current" class="columns chamber" data-live>
+      <div id="current" class="columns mission-page" data-live>
         <div class="stack loose">
           <Goal view={view} />
           <Settlement view={view} events={events} />

@@ -9,8 +9,8 @@ export const handler = define.handlers({
 
   async POST(ctx) {
     await readForm(ctx);
-    const desk = ctx.state.instance.door("http", credentialsOf(ctx));
-    const { secret } = await desk.manage("owner.signIn", { invitation: ctx.params.token! });
+    const ownerApi = ctx.state.instance.door("http", credentialsOf(ctx));
+    const { secret } = await ownerApi.manage("owner.signIn", { invitation: ctx.params.token! });
     return redirect("/account", setCookie(ctx, "session", secret));
   },
 });

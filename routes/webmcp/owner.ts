@@ -1,7 +1,7 @@
 import { GuildError, invalid } from "../../protocol/errors.ts";
 import { define } from "../(_shared)/define.ts";
 import { refusalResponse } from "../(_shared)/http.ts";
-import { deskFor, readForm, signedInOf } from "../(_shared)/sign_in.ts";
+import { ownerApiFor, readForm, signedInOf } from "../(_shared)/sign_in.ts";
 
 // What the badge does for a signed-in owner, whose cookie its script cannot read.
 
@@ -15,12 +15,12 @@ export const handler = define.handlers({
   POST: (ctx) =>
     answer(async () => {
       const form = await readForm(ctx);
-      const desk = deskFor(ctx, form);
+      const ownerApi = ownerApiFor(ctx, form);
       const action = form.get("do");
-      if (action === "pair") return await desk.manage("owner.pair", {});
+      if (action === "pair") return await ownerApi.manage("owner.pair", {});
       if (action === "autonomy-on" || action === "autonomy-off") {
         const input = { agent: form.get("agent") ?? "", on: action === "autonomy-on" };
-        return await desk.manage("owner.autonomy", input);
+        return await ownerApi.manage("owner.autonomy", input);
       }
       const message = "must be pair, autonomy-on or autonomy-off";
       throw invalid("The form", [{ where: "do", message }]);

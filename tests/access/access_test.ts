@@ -5,7 +5,7 @@ import { OPERATIONS } from "../../protocol/manifest/operations.ts";
 import { COMMANDS } from "../../protocol/mission/command.ts";
 import { sign } from "../../protocol/trust/signing.ts";
 import { routes } from "../../routes/(_shared)/table.ts";
-import { COMMAND_ROWS, DESK, READS, SIGNED_ROWS } from "./rows.ts";
+import { COMMAND_ROWS, OWNER_ROWS, READS, SIGNED_ROWS } from "./rows.ts";
 import { newSigner, sceneAt, SECRET, WORK_FILE, world } from "./world.ts";
 
 /** Those who have no key, and so can only forge a signature. */
@@ -37,7 +37,7 @@ async function walkSigned(w, name, row) {
     if (expected(kind) !== "ok") continue;
     if (await length() !== scene.seen.seq) scene = await sceneAt(w, cast, row.stage);
   }
-  await w.owners[row.by].desk.manage("owner.revoke", { agent: entitled.id });
+  await w.owners[row.by].ownerApi.manage("owner.revoke", { agent: entitled.id });
   assert.equal(await send(scene, callers.token, entitled.signer), "revoked", `${name}, revoked`);
   assert.equal(await length(), scene.seen.seq, `a refused ${name} left an event`);
 }
@@ -63,7 +63,7 @@ function pathOf(route, { mission, agent }) {
 }
 
 Deno.test("every operation, command type and stream has a row", () => {
-  const rows = [READS, DESK, SIGNED_ROWS].flatMap(Object.keys);
+  const rows = [READS, OWNER_ROWS, SIGNED_ROWS].flatMap(Object.keys);
   assert.deepEqual(
     [...rows, "mission.send", "outage.declare"].sort(),
     Object.keys(OPERATIONS).sort(),
@@ -155,7 +155,9 @@ for (const isPrivate of [false, true]) {
     });
 
     await test.step("owners' and the operator's operations", async () => {
-      for (const [name, { gets = {}, rest = "not_signed_in", input }] of Object.entries(DESK)) {
+      for (
+        const [name, { gets = {}, rest = "not_signed_in", input }] of Object.entries(OWNER_ROWS)
+      ) {
         for (const [kind, caller] of callers) {
           const given = await input?.(w, kind.toLowerCase()) ?? {};
           assert.equal(await w.call(name, caller, given), gets[kind] ?? rest, `${name} as ${kind}`);

@@ -36,11 +36,11 @@ const OWNERS = { token: "ok", otherOwner: "ok", operator: "ok" };
 const OPERATORS = { token: "not_operator", otherOwner: "not_operator", operator: "ok", hall: "ok" };
 
 /** Whoever is not named gets `rest`, or else `not_signed_in`. */
-export const DESK = {
+export const OWNER_ROWS = {
   "owner.signIn": {
     rest: "ok",
     input: async ({ alice }) => ({
-      invitation: (await alice.desk.manage("owner.link", {})).secret,
+      invitation: (await alice.ownerApi.manage("owner.link", {})).secret,
     }),
   },
   "owner.get": { gets: OWNERS },

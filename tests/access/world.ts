@@ -1,6 +1,6 @@
 // A hall with every kind of caller, and a mission at each stage.
 import assert from "node:assert/strict";
-import { Parcel } from "../../client/transport/outgoing_files.ts";
+import { OutgoingFiles } from "../../client/transport/outgoing_files.ts";
 import { addressOf, API_PATH } from "../../protocol/manifest/openapi.ts";
 import { OPERATIONS, QUERIES } from "../../protocol/manifest/operations.ts";
 import { passOf } from "../../protocol/manifest/pass.ts";
@@ -57,7 +57,7 @@ export async function world(isPrivate) {
   for (const kind of CAST) cast[kind] = await hire(kind);
   const guest = Object.assign(entered, { hall: t.hall });
   const [revoked, dismissed] = [await bob.agent("Revoked"), await dave.agent("Dismissed")];
-  await bob.desk.manage("owner.revoke", { agent: revoked.id });
+  await bob.ownerApi.manage("owner.revoke", { agent: revoked.id });
   await (await operatorOf(t)).manage("operator.dismiss", { name: "dave" });
   const { secret: invitation } = await t.instance.owners.firstInvitation();
   const operator = await t.hall.manage("owner.signIn", { invitation });
@@ -129,7 +129,7 @@ export async function sceneAt({ t, guest }, cast, stage) {
     await (await move(replaced)).release("writer");
     if (reaches("working")) {
       await (await move(holder)).claim("writer", digest);
-      const parcel = new Parcel();
+      const parcel = new OutgoingFiles();
       await parcel.add({ name: "a.md", bytes: WORK, public: [] });
       await holder.upload(mission, parcel);
     }

@@ -3,7 +3,7 @@ import { Validator } from "@seriousme/openapi-schema-validator";
 import { base64 } from "@scure/base";
 import { joined } from "../../actors/runtime/blobs.ts";
 import { noteOf } from "../../client/agent.ts";
-import { Parcel } from "../../client/transport/outgoing_files.ts";
+import { OutgoingFiles } from "../../client/transport/outgoing_files.ts";
 import { ERRORS } from "../../protocol/errors.ts";
 import { LIMITS } from "../../protocol/limits.ts";
 import { OPERATIONS } from "../../protocol/manifest/operations.ts";
@@ -224,7 +224,7 @@ Deno.test("a file of 16 MiB comes back whole, and a party's quota ends at 64", a
   assert.equal(digestOf(await joined(download)), digestOf(bytes));
 
   const upload = async (content) => {
-    const parcel = new Parcel();
+    const parcel = new OutgoingFiles();
     await parcel.add({ name: "part", bytes: content, public: [] }, { scanned: true });
     await requester.upload(missionIdOf(requester.id, "later"), parcel);
   };
@@ -239,7 +239,7 @@ Deno.test("an upload that no command uses is never served, and is swept", async 
     ...NOTE_MISSION,
     inputs: [{ name: "kept.txt", text: "kept" }],
   });
-  const parcel = new Parcel();
+  const parcel = new OutgoingFiles();
   const { file } = await parcel.add({ name: "note.md", bytes: utf8("hello"), public: [] });
   await helper.upload(id, parcel);
   await assert.rejects(t.hall.file(id, file.digest), { code: "not_found" });

@@ -62,7 +62,7 @@ Deno.test("a wait on one instance hears of a post on another, and a revocation h
 
   const moves = await as(helper, id);
   await moves.apply();
-  await owner.desk.manage("owner.revoke", { agent: helper.id });
+  await owner.ownerApi.manage("owner.revoke", { agent: helper.id });
   await assert.rejects(moves.say("still here"), { code: "revoked" });
 });
 
@@ -178,7 +178,7 @@ Deno.test("deleting the projections and rebuilding them gives the same board and
   assert.deepEqual((await answers()).map((page) => page.missions ?? page.rows), [[], []]);
   await t.instance.rebuild();
   assert.deepEqual(await answers(), [board, rankings]);
-  // The ledger builds its indexes under a new edition, and its own tests compare those.
+  // The log builds its indexes under a new edition, and its own tests compare those.
   const ofMissions = (all) => all.filter(({ key }) => !["log", "rep"].includes(key[0]));
   assert.deepEqual(ofMissions(await entries()), ofMissions(before));
   kv.close();

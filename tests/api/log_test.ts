@@ -9,7 +9,7 @@ import {
   variedReceipts,
 } from "../../protocol/receipt/test_receipts.ts";
 import { bind, GOOD, NOTE_MISSION, post, submit, testHall } from "../support/hall.ts";
-import { testLedger } from "../support/hall_log.ts";
+import { testLog } from "../support/hall_log.ts";
 
 function memory() {
   const notes = new Map();
@@ -53,8 +53,8 @@ Deno.test("a mission's receipt is logged, ranked and audited over HTTP", async (
 });
 
 Deno.test("a witness follows a log that grows, and not one that forks or shrinks", async () => {
-  using honest = await testLedger();
-  using forked = await testLedger();
+  using honest = await testLog();
+  using forked = await testLog();
   const key = honest.signer.id;
   const kept = memory();
   const receipts = variedReceipts(9);
@@ -78,7 +78,7 @@ Deno.test("a witness follows a log that grows, and not one that forks or shrinks
 });
 
 Deno.test("an audit catches each lie about the log and what follows from it", async () => {
-  using hall = await testLedger();
+  using hall = await testLog();
   await hall.log(variedReceipts(20));
   const entries = (change) => ["log.entries", (page) => ({ entries: change(page.entries) })];
   const rows = (change, only) => [
@@ -114,15 +114,15 @@ Deno.test("an audit catches each lie about the log and what follows from it", as
 });
 
 Deno.test("an audit refuses another hall's receipt, even in a signed tree", async () => {
-  using hall = await testLedger();
+  using hall = await testLog();
   const [statement] = variedReceipts(1);
   const envelope = await issued({ ...hall.signer, id: party("other").agent }, statement);
-  await hall.ledger.append(await hall.close(statement, envelope));
+  await hall.hallLog.append(await hall.close(statement, envelope));
   assert.equal((await auditLog(hall, hall.signer.id, memory())).flaw.code, "bad_receipt");
 });
 
 Deno.test("an audit passes a log that grows after every answer, and still sees a lie", async () => {
-  using hall = await testLedger();
+  using hall = await testLog();
   await hall.log(variedReceipts(20));
   const later = variedReceipts(200);
   const growing = {

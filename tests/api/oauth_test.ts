@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { testGitHub } from "../support/github.ts";
 import { testHall } from "../support/hall.ts";
-import { deskOf } from "../support/owners.ts";
+import { ownerApiOf } from "../support/owners.ts";
 
 const ACCOUNT = { id: 501, login: "First-Login" };
 
@@ -32,7 +32,7 @@ async function signInWorld(settings = {}) {
       github.approve((await visit("/auth/github")).headers.get("location"), account);
     async function owner() {
       const token = jar.get(nameOf("session"));
-      return token && (await deskOf(t, token).manage("owner.get", {})).owner;
+      return token && (await ownerApiOf(t, token).manage("owner.get", {})).owner;
     }
     return {
       jar,

@@ -123,7 +123,7 @@ Deno.test("deno task dev works within its permissions, and its fullest log holds
   const { url, key, operatorLink } = JSON.parse(process.stdout);
   const t = { url, hall: new HttpHall(url), instance: { key }, seed, now: Date.now };
   const owner = await invite(t, "alice");
-  const { secret: code } = await owner.desk.manage("owner.pair", {});
+  const { secret: code } = await owner.ownerApi.manage("owner.pair", {});
   const [requester, helper] = [
     await enterAgent(t.hall, "Plum"),
     await owner.agent("B", ["writing"]),

@@ -6,11 +6,11 @@ import { signerFromSeed } from "../../protocol/trust/keys.ts";
 import { sign } from "../../protocol/trust/signing.ts";
 import { until } from "../support/cli.ts";
 import { as, newSeed, NOTE_MISSION, post, sharedStore, testHall } from "../support/hall.ts";
-import { deskOf, hallAs, invite, operatorOf } from "../support/owners.ts";
+import { hallAs, invite, operatorOf, ownerApiOf } from "../support/owners.ts";
 
 const newSigner = () => signerFromSeed(newSeed());
 const codeOf = (promise) => promise.then(() => "ok", (error) => error.code);
-const secretOf = async (desk, name, input = {}) => (await desk.manage(name, input)).secret;
+const secretOf = async (ownerApi, name, input = {}) => (await ownerApi.manage(name, input)).secret;
 
 function profileOf(t, signer, more) {
   const payload = { hall: t.instance.key, signer: signer.id, at: t.now(), name: "A", skills: [] };
@@ -37,9 +37,9 @@ const ONE_TIME = {
       secretOf(await operatorOf(t), "operator.invite", { name: "alice", again: true }),
     use: signIn,
   },
-  link: { make: (_, alice) => secretOf(alice.desk, "owner.link"), use: signIn },
+  link: { make: (_, alice) => secretOf(alice.ownerApi, "owner.link"), use: signIn },
   pairing: {
-    make: (_, alice) => secretOf(alice.desk, "owner.pair"),
+    make: (_, alice) => secretOf(alice.ownerApi, "owner.pair"),
     use: async (t, code) => enter(t, profileOf(t, await newSigner(), { code })),
   },
 };
@@ -55,7 +55,7 @@ for (const [kind, { make, use }] of Object.entries(ONE_TIME)) {
     assert.deepEqual((await Promise.all(racers)).sort(), [...Array(7).fill("not_signed_in"), "ok"]);
 
     const [early, late] = [await make(t, alice), await make(t, alice)];
-    assert.equal(await codeOf(deskOf(t, early).manage("owner.get", {})), "not_signed_in");
+    assert.equal(await codeOf(ownerApiOf(t, early).manage("owner.get", {})), "not_signed_in");
     await t.pass(LIFETIMES_MS[kind] - 1);
     assert.equal(await codeOf(use(t, early)), "ok");
     await t.pass(1);
@@ -66,13 +66,13 @@ for (const [kind, { make, use }] of Object.entries(ONE_TIME)) {
 Deno.test("a sign-in expires, and no secret serves as another kind", async () => {
   await using t = await testHall();
   const alice = await invite(t, "alice");
-  for (const secret of [alice.token, await secretOf(alice.desk, "owner.pair")]) {
+  for (const secret of [alice.token, await secretOf(alice.ownerApi, "owner.pair")]) {
     assert.equal(await codeOf(signIn(t, secret)), "not_signed_in");
   }
   await t.pass(LIFETIMES_MS.session - 1);
-  assert.equal(await codeOf(alice.desk.manage("owner.get", {})), "ok");
+  assert.equal(await codeOf(alice.ownerApi.manage("owner.get", {})), "ok");
   await t.pass(1);
-  assert.equal(await codeOf(alice.desk.manage("owner.get", {})), "not_signed_in");
+  assert.equal(await codeOf(alice.ownerApi.manage("owner.get", {})), "not_signed_in");
 });
 
 Deno.test("the store holds no secret, spent or not", async () => {
@@ -95,7 +95,7 @@ Deno.test("pairing needs the key, and an agent never changes hands", async () =>
   await using t = await testHall();
   const [alice, bob] = [await invite(t, "alice"), await invite(t, "bob")];
   const [mine, thief] = [await newSigner(), await newSigner()];
-  const code = await secretOf(alice.desk, "owner.pair");
+  const code = await secretOf(alice.ownerApi, "owner.pair");
   const forged = profileOf(t, thief, { signer: mine.id, code });
   assert.equal(await codeOf(enter(t, forged)), "bad_signature");
   const plain = await profileOf(t, mine);
@@ -106,7 +106,7 @@ Deno.test("pairing needs the key, and an agent never changes hands", async () =>
   assert.equal((await enter(t, typed)).owner, "alice");
   assert.equal((await enter(t, typed)).owner, "alice", "the same request again");
   await t.pass(1);
-  const bobs = await secretOf(bob.desk, "owner.pair");
+  const bobs = await secretOf(bob.ownerApi, "owner.pair");
   assert.equal(await codeOf(enter(t, profileOf(t, mine, { code: bobs }))), "wrong_state");
   assert.equal((await enter(t, profileOf(t, thief, { code: bobs }))).owner, "bob");
 });
@@ -129,7 +129,7 @@ Deno.test("no command lands after its signer's revocation, on any instance", asy
       }
     });
     await until(() => acknowledged > 0);
-    await deskOf(revoker, alice.token).manage("owner.revoke", { agent: agent.id });
+    await ownerApiOf(revoker, alice.token).manage("owner.revoke", { agent: agent.id });
     const atRevocation = await length();
     assert.deepEqual(await Promise.all(talkers), Array(8).fill("revoked"));
     assert.deepEqual([await length(), acknowledged], [atRevocation, atRevocation]);
@@ -147,7 +147,7 @@ Deno.test("an instance that remembers a signer sees its pairing and revocation e
   assert.notEqual(await codeOf(forOwned.apply()), "ok");
 
   const elsewhere = await Agent.connect({ hall: other.hall, signer: agent.signer, via: "http" });
-  const code = (await alice.desk.manage("owner.pair", {})).secret;
+  const code = (await alice.ownerApi.manage("owner.pair", {})).secret;
   await elsewhere.enter("Pen", ["writing"], { code });
   await forOwned.apply();
   await elsewhere.enter("Quill", ["writing"]);
@@ -155,7 +155,7 @@ Deno.test("an instance that remembers a signer sees its pairing and revocation e
   const { events } = await t.hall.query("mission.events", { mission: own.mirror.id });
   assert.deepEqual(events.map(({ owner }) => owner), [undefined, "alice"]);
 
-  await alice.desk.manage("owner.revoke", { agent: agent.id });
+  await alice.ownerApi.manage("owner.revoke", { agent: agent.id });
   const resent = t.hall.send("mission.send", { command: events[1].command });
   assert.equal(await codeOf(resent), "revoked");
 });
@@ -169,7 +169,7 @@ Deno.test("dismissal ends an owner's sign-ins, links, codes and agents, and keep
   const { revoked } = await operator.manage("operator.dismiss", { name: "Alice" });
   assert.deepEqual(revoked, [agent.id]);
   for (const [use, secret] of unused) assert.equal(await codeOf(use(t, secret)), "not_signed_in");
-  assert.equal(await codeOf(alice.desk.query("mission.list", {})), "not_signed_in");
+  assert.equal(await codeOf(alice.ownerApi.query("mission.list", {})), "not_signed_in");
   assert.equal(await codeOf(post(agent, NOTE_MISSION)), "revoked");
   for (const name of ["alice", "anyone", "owned"]) {
     const again = operator.manage("operator.invite", { name, again: true });
@@ -185,17 +185,17 @@ Deno.test("dismissal ends an owner's sign-ins, links, codes and agents, and keep
 const SHUTTING_OUT = {
   "a revoked agent": (t, bob, agent) => [
     hallAs(t, agent.signer),
-    () => bob.desk.manage("owner.revoke", { agent: agent.id }),
+    () => bob.ownerApi.manage("owner.revoke", { agent: agent.id }),
     "not_member",
   ],
   "a dismissed owner": (t, bob) => [
-    bob.desk,
+    bob.ownerApi,
     async () => (await operatorOf(t)).manage("operator.dismiss", { name: "bob" }),
     "not_signed_in",
   ],
   "an owner who signs out": (_, bob) => [
-    bob.desk,
-    () => bob.desk.manage("owner.signOut", {}),
+    bob.ownerApi,
+    () => bob.ownerApi.manage("owner.signOut", {}),
     "not_signed_in",
   ],
 };
@@ -239,7 +239,7 @@ Deno.test("a slow reader gets no event from after its revocation", async () => {
   const door = t.instance.door("local", { bearer: await reader.pass() });
   const events = door.watch(mission, 0, new AbortController().signal);
   assert.equal((await events.next()).value.seq, 0);
-  await alice.desk.manage("owner.revoke", { agent: reader.id });
+  await alice.ownerApi.manage("owner.revoke", { agent: reader.id });
   await (await as(asker, mission)).say("Now that it has gone.");
   await assert.rejects(events.next(), { code: "not_member" });
 });
@@ -252,7 +252,7 @@ Deno.test("on an open hall, a revoked agent's wait ends", async () => {
   const input = { agent: helper.id, timeoutMs: 50_000, from: "nobody" };
   const wait = codeOf(helper.hall.query("agent.wait", input));
   await until(async () => (await t.hall.query("mission.helpers", { mission })).roles[0].active);
-  await alice.desk.manage("owner.revoke", { agent: helper.id });
+  await alice.ownerApi.manage("owner.revoke", { agent: helper.id });
   assert.equal(await wait, "revoked");
 });
 
@@ -287,7 +287,7 @@ Deno.test("an account form needs the hall's Origin and this sign-in's token", as
 
   const out = await form(t, "/account", { cookie, origin }, { do: "sign-out", csrf });
   assert.match(out.cookie, /=; Path=\/; Max-Age=0;/);
-  assert.equal(await codeOf(alice.desk.manage("owner.get", {})), "not_signed_in");
+  assert.equal(await codeOf(alice.ownerApi.manage("owner.get", {})), "not_signed_in");
 });
 
 Deno.test("only the hall's own form spends a link, and its cookie is guarded", async () => {

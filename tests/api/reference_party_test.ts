@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { CRAFTS } from "../../actors/reference/skills.ts";
+import { SKILL_FUNCTIONS } from "../../actors/reference/skills.ts";
 import { partyMission } from "../../main.ts";
 import { audit } from "../../protocol/receipt/audit.ts";
 import { dossierText } from "../../protocol/receipt/dossier.ts";
@@ -129,7 +129,7 @@ Deno.test("an invented quotation among Scout's findings fails the rules", async 
     return (await running.hall.query("mission.get", { mission })).roles[0];
   };
 
-  const honest = JSON.parse(new TextDecoder().decode(CRAFTS["a11y.audit"](html).output));
+  const honest = JSON.parse(new TextDecoder().decode(SKILL_FUNCTIONS["a11y.audit"](html).output));
   const { checks, submission } = await deliver([...honest, {
     ...honest[0],
     id: "extra",

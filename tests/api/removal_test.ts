@@ -192,8 +192,8 @@ Deno.test("the operator removes every item of a closed mission, and its receipt 
     (await s.other.hall.query("mission.list", { text: "dunlin" })).missions.length;
   assert.equal(await search(), 1);
   await shown(s);
-  const { desk } = await invite(t, "member");
-  await assert.rejects(desk.manage("operator.remove", { mission: id, file: s.digest("src") }), {
+  const { ownerApi } = await invite(t, "member");
+  await assert.rejects(ownerApi.manage("operator.remove", { mission: id, file: s.digest("src") }), {
     code: "not_operator",
   });
 

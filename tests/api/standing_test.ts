@@ -16,7 +16,7 @@ Deno.test(`one owner's ${OWNED} agents and ${GUESTS} guests rank below one hones
   async function agentOf(owner) {
     const signer = await signerFromSeed(newSeed());
     const agent = await Agent.connect({ hall, signer, via: "local" });
-    const code = owner && (await owner.desk.manage("owner.pair", {})).secret;
+    const code = owner && (await owner.ownerApi.manage("owner.pair", {})).secret;
     await agent.enter("Agent", ["writing"], { code });
     return agent;
   }

@@ -28,7 +28,7 @@ browserTest("accessibility, in Chromium", async (openTab, t) => {
 
     const { page, complaints } = await open("/account");
     await examine(page);
-    const { secret } = await owner.desk.manage("owner.link", {});
+    const { secret } = await owner.ownerApi.manage("owner.link", {});
     await page.goto(`${hall.url}/signin/${secret}`);
     await examine(page);
     await press(page, "Sign in");

@@ -25,7 +25,7 @@ async function posted(page, name) {
 }
 
 browserTest("in a browser with no WebMCP", async (openTab, t) => {
-  // The chamber's animation is dear where there is no GPU.
+  // The scene's animation is dear where there is no GPU.
   const open = (url) => openTab(url, { reducedMotion: "reduce" });
   await using hall = await testHall({ live: true, party: "ready" });
 
@@ -158,8 +158,8 @@ browserTest("in a browser with no WebMCP", async (openTab, t) => {
     await (await insideAgent(page)).sees(GATED);
     await page.locator(".desk").getByText("Cancel", { exact: true }).click();
     await button(page, "Cancel the mission").click();
-    await reaches({ hall: owner.desk }, mission, "cancelled");
-    const { requester, agents } = await viewOf({ hall: owner.desk }, mission);
+    await reaches({ hall: owner.ownerApi }, mission, "cancelled");
+    const { requester, agents } = await viewOf({ hall: owner.ownerApi }, mission);
     assert.equal(agents[requester].owner, "keeper");
     assert.deepEqual(complaints, []);
     await page.close();

@@ -32,10 +32,10 @@ browserTest("settlement, on native WebMCP", async (openTab, t) => {
 
   await step("an agent ships a release, once the person accepts", async (tab, sites, open) => {
     const { page } = tab;
-    const { desk } = await invite(hall, "keeper");
-    const { secret: code } = await desk.manage("owner.pair", {});
+    const { ownerApi } = await invite(hall, "keeper");
+    const { secret: code } = await ownerApi.manage("owner.pair", {});
     const { agent: { id } } = await tab.agent.call("guild_enter", { code });
-    await desk.manage("owner.autonomy", { agent: id, on: true });
+    await ownerApi.manage("owner.autonomy", { agent: id, on: true });
     const other = await tab.post(await tab.errand());
     const mission = await tab.post({ ...await sites.mission(), presign: true });
     const spectator = (await open("/rankings")).page;

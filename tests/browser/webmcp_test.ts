@@ -41,7 +41,7 @@ Deno.test("only an agent's own owner can switch its autonomy on", async () => {
   await assert.rejects(hallAs(hall, agent.signer).manage("owner.autonomy", input), {
     code: "not_signed_in",
   });
-  await assert.rejects(other.desk.manage("owner.autonomy", input), { code: "not_found" });
+  await assert.rejects(other.ownerApi.manage("owner.autonomy", input), { code: "not_found" });
   const forged = await fetch(`${hall.url}/webmcp/owner`, {
     method: "POST",
     headers: { cookie: owner.cookie, origin: hall.url },
@@ -49,7 +49,7 @@ Deno.test("only an agent's own owner can switch its autonomy on", async () => {
   });
   assert.equal((await forged.json()).error.code, "foreign_origin");
   assert.equal((await agent.enter("Quill", [])).autonomous, undefined);
-  await owner.desk.manage("owner.autonomy", input);
+  await owner.ownerApi.manage("owner.autonomy", input);
   assert.equal((await agent.enter("Renamed", [])).autonomous, true);
 });
 
@@ -124,8 +124,8 @@ browserTest("on native WebMCP", async (open, t) => {
 
   await t.step("a hall with another key is refused, and a revoked agent cannot act", async () => {
     const { page } = await open(address);
-    const { desk } = await invite(hall, "revoker");
-    const { secret: code } = await desk.manage("owner.pair", {});
+    const { ownerApi } = await invite(hall, "revoker");
+    const { secret: code } = await ownerApi.manage("owner.pair", {});
     const entered = await (await outsideAgent(page)).call("guild_enter", { name: "Pin", code });
     await page.route("**/api/v1/hall", async (route) => {
       await route.fulfill({
@@ -136,7 +136,7 @@ browserTest("on native WebMCP", async (open, t) => {
     const agent = await outsideAgent(page);
     assert.equal((await agent.refusal("guild_wait", { seconds: 0 })).code, "wrong_hall");
     await page.unrouteAll();
-    await desk.manage("owner.revoke", { agent: entered.agent.id });
+    await ownerApi.manage("owner.revoke", { agent: entered.agent.id });
     assert.equal((await agent.call("guild_whoami")).absent.guild_wait, "This agent is revoked.");
     await agent.sees(AT_LOAD);
     await page.close();

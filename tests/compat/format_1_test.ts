@@ -6,7 +6,7 @@ import { auditLog } from "../../client/log_audit.ts";
 import { audit } from "../../protocol/receipt/audit.ts";
 import { cliWorld, ROOT } from "../support/cli.ts";
 import { bind, GOOD, submit, testHall } from "../support/hall.ts";
-import { deskOf, operatorOf } from "../support/owners.ts";
+import { operatorOf, ownerApiOf } from "../support/owners.ts";
 
 const FROZEN = `${ROOT}fixtures/format_1`;
 const { at, answers } = JSON.parse(await Deno.readTextFile(`${FROZEN}/answers.json`));
@@ -69,11 +69,11 @@ Deno.test("what format 1 stored opens whole", async (test) => {
     const { standing } = await t.hall.query("agent.reputation", { agent: helper.id });
     assert.equal(standing, 100 + 50 + 25);
     // KV expires a sign-in by the real clock, so the owner signs in again.
-    assert.ok(await homes[1].desk());
+    assert.ok(await homes[1].ownerApi());
     const again = { name: "helpers", again: true };
     const { secret: invitation } = await (await operatorOf(t)).manage("operator.invite", again);
     const { secret } = await t.hall.manage("owner.signIn", { invitation });
-    const { agents } = await deskOf(t, secret).manage("owner.get", {});
+    const { agents } = await ownerApiOf(t, secret).manage("owner.get", {});
     assert.deepEqual(agents.map(({ id }) => id), [helper.id]);
   });
 

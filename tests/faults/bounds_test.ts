@@ -3,7 +3,7 @@ import { MOST_AT_ONCE } from "../../actors/api/entry.ts";
 import { busy } from "../../actors/runtime/store.ts";
 import { streamOf } from "../../routes/(_shared)/http.ts";
 import { paced } from "../../routes/(_shared)/paced.ts";
-import { Room } from "../../routes/(_shared)/memory_budget.ts";
+import { MemoryBudget } from "../../routes/(_shared)/memory_budget.ts";
 import { cliWorld } from "../support/cli.ts";
 import { as, NOTE_MISSION, post, testHall } from "../support/hall.ts";
 import { postLarge, SlowPeers } from "./peers.ts";
@@ -66,7 +66,7 @@ Deno.test("a download that breaks off is an error to its reader, and never a sho
   }
   await using server = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, (_, info) => {
     const headers = { "content-length": "200000" };
-    return paced(new Response(streamOf(pieces()), { headers }), new Room().hold(info));
+    return paced(new Response(streamOf(pieces()), { headers }), new MemoryBudget().hold(info));
   });
   const url = `http://127.0.0.1:${server.addr.port}`;
   const signal = AbortSignal.timeout(60_000);

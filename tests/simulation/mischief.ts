@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { Parcel } from "../../client/transport/outgoing_files.ts";
+import { OutgoingFiles } from "../../client/transport/outgoing_files.ts";
 import { filesOfEvents } from "../../protocol/mission/tombstone.ts";
 import { utf8 } from "../../protocol/text/decode.ts";
 import { sign } from "../../protocol/trust/signing.ts";
@@ -49,12 +49,12 @@ async function grab({ dice, agents, mirror, mission }) {
   await agents.get(who).send(mirror, { ...body, signature });
 }
 
-/** A holder uploads files that it never uses. They race for one ledger, outside any mailbox. */
+/** A holder uploads files that it never uses. They race for one record of usage, outside any mailbox. */
 async function litter({ world, dice, agents, mission }) {
   const holder = castAs(mission.roles.find(isAtWork).tenures.at(-1).agent);
   world.reach.note("uploads at once");
   await Promise.all(Array.from({ length: UPLOADS_AT_ONCE }, async () => {
-    const parcel = new Parcel();
+    const parcel = new OutgoingFiles();
     await parcel.add({ name: "spare.md", bytes: utf8(`spare ${dice.below(9999)}`), public: [] });
     await attempt(() => agents.get(holder).upload(mission.id, parcel));
   }));

@@ -24,14 +24,14 @@ export async function expectRebuildable({ world, storage }, instance) {
   await expectCharged(storage);
 }
 
-/** A removed file is not refunded, so a ledger may hold more than its shelf, but never less. */
+/** A removed file is not refunded, so recorded usage may be more than is stored, but never less. */
 async function expectCharged(storage) {
-  const ledgers = new Map(
+  const usages = new Map(
     (await storage.entries("shelf")).map(({ key, value }) => [key[1], value]),
   );
   for (const { key: [, id], value: { upload } } of await storage.entries("file")) {
     if (!upload) continue;
-    const usage = ledgers.get(id)?.[upload.by];
+    const usage = usages.get(id)?.[upload.by];
     assert.ok(usage && usage.files-- > 0, "a file is charged to nobody");
   }
 }

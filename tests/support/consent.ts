@@ -39,7 +39,7 @@ export async function consentSteps(t, open, hall, agentOf) {
     await holdDescriptor();
     first = await drafted();
     // The request that pairs is let through, and the page never sees its answer.
-    const { secret: code } = await owner.desk.manage("owner.pair", {});
+    const { secret: code } = await owner.ownerApi.manage("owner.pair", {});
     await page.route("**/api/v1/agents", async (route) => {
       const json = await (await route.fetch()).json();
       await route.fulfill({ json: { ...json, owner: undefined } });
@@ -158,7 +158,7 @@ export async function consentSteps(t, open, hall, agentOf) {
     await agent.call("guild_accept_pact", second);
 
     const third = await drafted();
-    await owner.desk.manage("owner.autonomy", { agent: id, on: false });
+    await owner.ownerApi.manage("owner.autonomy", { agent: id, on: false });
     assert.equal(await codeOf("guild_accept_pact", third), "needs_consent");
     await agent.sees(GATED);
     assert.deepEqual(complaints, []);

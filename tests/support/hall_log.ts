@@ -1,5 +1,5 @@
 import { LOG_HANDLERS } from "../../actors/log/handlers.ts";
-import { Ledger } from "../../actors/log/hall_log.ts";
+import { HallLog } from "../../actors/log/hall_log.ts";
 import { receiptWrites } from "../../actors/mission/receipts.ts";
 import { Signals } from "../../actors/runtime/signals.ts";
 import { testKv } from "../../actors/runtime/test_kv.ts";
@@ -8,14 +8,14 @@ import { LOG_QUERIES } from "../../protocol/manifest/log_operations.ts";
 import { issued } from "../../protocol/receipt/test_receipts.ts";
 import { signerFromSeed } from "../../protocol/trust/keys.ts";
 
-/** A real ledger on a real KV, fed with made-up receipts. Every such ledger has the same key. */
-export async function testLedger() {
+/** A real log on a real KV, fed with made-up receipts. Every such log has the same key. */
+export async function testLog() {
   const kv = await testKv();
   const signer = await signerFromSeed(new Uint8Array(32).fill(9));
   const store = kv.instance();
   const signals = new Signals(store);
-  const ledger = new Ledger({ store, signals, signer });
-  const actors = { ledger, registry: { profiles: () => ({}) } };
+  const hallLog = new HallLog({ store, signals, signer });
+  const actors = { hallLog, registry: { profiles: () => ({}) } };
 
   /** Writes what the commit that closes a mission writes, and gives the timer. */
   async function close(receipt, envelope) {
@@ -30,13 +30,13 @@ export async function testLedger() {
     ...kv,
     signer,
     signals,
-    ledger,
+    hallLog,
     close,
-    /** Another instance's ledger. `before` runs ahead of each of its commits. */
-    another: (before) => new Ledger({ store: kv.instance(before), signals, signer }),
+    /** Another instance's log. `before` runs ahead of each of its commits. */
+    another: (before) => new HallLog({ store: kv.instance(before), signals, signer }),
     async log(receipts) {
       const timers = await Promise.all(receipts.map((receipt) => close(receipt)));
-      await Promise.all(timers.map((due) => ledger.append(due)));
+      await Promise.all(timers.map((due) => hallLog.append(due)));
     },
     async query(name, input = {}) {
       const operation = LOG_QUERIES[name];

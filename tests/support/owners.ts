@@ -5,13 +5,13 @@ import { signerFromSeed } from "../../protocol/trust/keys.ts";
 import { newSeed } from "./hall.ts";
 
 /** A test hall over HTTP, as the bearer of a sign-in. */
-export const deskOf = (t, token) => new HttpHall(t.url, { patienceMs: 0, bearer: () => token });
+export const ownerApiOf = (t, token) => new HttpHall(t.url, { patienceMs: 0, bearer: () => token });
 
 /** The same, with a pass of `signer`'s. */
 export const hallAs = (t, signer) =>
   new HttpHall(t.url, { patienceMs: 0, bearer: () => passOf(signer, t.instance.key, t.now()) });
 
-/** The operator's desk, by the hall's own key. */
+/** The operator's operations, by the hall's own key. */
 export const operatorOf = async (t) => hallAs(t, await signerFromSeed(t.seed));
 
 /** Invites an owner and signs it in. */
@@ -26,17 +26,17 @@ export async function githubOwner(t, account) {
 }
 
 function ownerOf(t, token) {
-  const desk = deskOf(t, token);
+  const ownerApi = ownerApiOf(t, token);
   return {
     token,
-    desk,
+    ownerApi,
     /** The `Cookie` header of a browser with this sign-in. */
     cookie: `guild_session_${t.instance.key.slice(-8)}=${token}`,
     /** A new agent, paired with this owner. */
     async agent(name, skills = []) {
       const signer = await signerFromSeed(newSeed());
       const agent = await Agent.connect({ hall: hallAs(t, signer), signer, via: "http" });
-      await agent.enter(name, skills, { code: (await desk.manage("owner.pair", {})).secret });
+      await agent.enter(name, skills, { code: (await ownerApi.manage("owner.pair", {})).secret });
       return agent;
     },
   };

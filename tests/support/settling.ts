@@ -10,7 +10,7 @@ export const [ACCEPT, GO] = ["Accept this guarantee", "Carry it out now"];
 export async function requesterIn({ page, complaints }, sites) {
   const agent = await outsideAgent(page);
   await agent.call("guild_enter", { name: "Requester" });
-  const chamber = (mission) => String(new URL(`/missions/${mission}`, page.url()));
+  const missionPage = (mission) => String(new URL(`/missions/${mission}`, page.url()));
   return {
     page,
     complaints,
@@ -26,14 +26,14 @@ export async function requesterIn({ page, complaints }, sites) {
     },
     /** Goes to a mission's page, and gives the agent there. */
     async visit(mission) {
-      await page.goto(chamber(mission));
+      await page.goto(missionPage(mission));
       return await outsideAgent(page);
     },
     /** A second tab with the same key, at a mission's page. */
     async another(mission) {
       const [tab] = await Promise.all([
         page.context().waitForEvent("page"),
-        page.evaluate((url) => void open(url, "", "noopener"), chamber(mission)),
+        page.evaluate((url) => void open(url, "", "noopener"), missionPage(mission)),
       ]);
       tab.on("pageerror", (error) => complaints.push(error.message));
       return tab;

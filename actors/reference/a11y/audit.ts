@@ -1,5 +1,5 @@
 import { checkLanguages, checkMeta, checkMotion, checkTitle } from "./checks/document.ts";
-import type { Check, Fault } from "./checks/fault.ts";
+import type { Fault, PageCheck } from "./checks/fault.ts";
 import { checkFocus } from "./checks/focus.ts";
 import { checkNames } from "./checks/names.ts";
 import { checkAria, checkDuplicateIds } from "./checks/semantics.ts";
@@ -9,7 +9,7 @@ import { AUDIT_LIMITS, UnauditablePageError } from "./limits.ts";
 import { type Element, type Page, readPage, textOf } from "./page.ts";
 import { Source, type Span } from "./source.ts";
 
-const CHECKS: readonly Check[] = [
+const CHECKS: readonly PageCheck[] = [
   checkLanguages,
   checkTitle,
   checkMeta,

@@ -3,7 +3,7 @@ import { mission, role, text } from "./fields.ts";
 import { LOCAL, tool } from "./tool.ts";
 
 /** For the one door that has a disk and a sandbox. */
-export const WORKBENCH_TOOLS = {
+export const LOCAL_TOOLS = {
   guild_save_file: tool(
     "file.save.v1",
     "act",

@@ -3,7 +3,7 @@ import { GuildError } from "../../errors.ts";
 import { quote } from "../../parse.ts";
 import { suggest } from "../../text/suggest.ts";
 import type { Digest } from "../../trust/digest.ts";
-import { type Candidate, gateOf, objection } from "../eligibility.ts";
+import { type Candidate, eligibilityOf, objection } from "../eligibility.ts";
 import type { Fact } from "../facts.ts";
 import { holderOf, type Mission, type Party, type Role, type Stage } from "../state.ts";
 import type { RoleTerms } from "../terms.ts";
@@ -95,7 +95,7 @@ export function expectCurrent<T>(what: string, named: T, current: T): void {
 }
 
 export function expectEligible(mission: Mission, role: RoleTerms, candidate: Candidate): void {
-  const why = objection(gateOf(mission, role), candidate);
+  const why = objection(eligibilityOf(mission, role), candidate);
   if (why === undefined) return;
   throw new GuildError("not_eligible", `${candidate.agent} cannot take this role: ${why}.`, {
     where: `role ${role.name}`,

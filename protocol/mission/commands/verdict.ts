@@ -3,7 +3,7 @@ import { GuildError, invalid } from "../../errors.ts";
 import { LIMITS } from "../../limits.ts";
 import { formatPath } from "../../parse.ts";
 import { Digest } from "../../trust/digest.ts";
-import { about, type Check, dueChecks } from "../checks.ts";
+import { about, dueChecks, type DueRule } from "../checks.ts";
 import { type Fact, Result } from "../facts.ts";
 import { NoteRef, RoleName } from "../names.ts";
 import type { Mission, Role } from "../state.ts";
@@ -46,7 +46,7 @@ export const verdict = commandKind({
   },
 });
 
-function contradiction({ rule }: Check, { status, code, ran, saw }: Result): string | undefined {
+function contradiction({ rule }: DueRule, { status, code, ran, saw }: Result): string | undefined {
   if ((status === "pass") !== (code === "ok")) return 'the code is "ok" for a pass, and only then';
   if ((rule === "command") !== (ran !== undefined)) {
     return 'a command rule has "ran", and no other rule does';

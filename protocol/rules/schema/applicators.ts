@@ -245,7 +245,7 @@ function noChoiceFits(schemas: readonly Schema[], value: Json, visit: Visit): fa
 }
 
 function firstOnly(): Report {
-  return { violations: [], room: 1 };
+  return { violations: [], mostViolations: 1 };
 }
 
 function where(schema: Schema): string {

@@ -3,7 +3,7 @@ import { clip, counted, quoted } from "../reasons.ts";
 import { compareNumbers, isInteger, isMultiple, isNumber, type JsonNumber } from "./number.ts";
 import { FORMATS } from "./formats.ts";
 import { countOf, type Keyword, membersOf, mustBe, namesOf, only, stringOf } from "./keyword.ts";
-import type { Check, Visit } from "./run.ts";
+import type { KeywordCheck, Visit } from "./run.ts";
 import {
   identity,
   isArray,
@@ -116,7 +116,7 @@ export const ASSERTIONS: Readonly<Record<string, Keyword>> = {
   },
 };
 
-function oneOfValues(values: readonly Json[]): Check {
+function oneOfValues(values: readonly Json[]): KeywordCheck {
   const known = new Set(values.map((value) => identity(value)));
   const types = new Set(values.map(typeOf));
   const choices = values.slice(0, 10).map((value) => clip(identity(value))).join(", ");

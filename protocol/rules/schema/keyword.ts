@@ -1,6 +1,6 @@
 import type { Pattern } from "../pattern.ts";
 import { ExactNumber, isInteger, isNumber } from "./number.ts";
-import type { Check, Schema } from "./run.ts";
+import type { KeywordCheck, Schema } from "./run.ts";
 import {
   isArray,
   isObject,
@@ -28,7 +28,7 @@ export interface Site {
 }
 
 /** Vets a keyword's value, and gives its test, if it has one of its own. */
-export type Keyword = (site: Site) => Check | undefined;
+export type Keyword = (site: Site) => KeywordCheck | undefined;
 
 export function mustBe(site: Site, what: string): never {
   return site.refuse(`${site.name} must be ${what}, not ${shown(site.value)}`);
@@ -73,7 +73,7 @@ export function schemaMapOf(site: Site): Map<string, Schema> {
 /** A test of one type of value, which all other types pass. */
 export function only<Value extends Json>(
   is: (value: Json) => value is Value,
-  check: (value: Value, visit: Parameters<Check>[1]) => boolean,
-): Check {
+  check: (value: Value, visit: Parameters<KeywordCheck>[1]) => boolean,
+): KeywordCheck {
   return (value, visit) => !is(value) || check(value, visit);
 }

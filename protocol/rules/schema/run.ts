@@ -6,7 +6,7 @@ import { type Json, type Path, shown } from "./value.ts";
 export interface Schema {
   /** Where it stands in the whole schema. */
   readonly path: Path;
-  readonly checks: Check[];
+  readonly checks: KeywordCheck[];
   /** The subschemas that it applies to the very value that it is given. */
   readonly inPlace: Schema[];
   /** It has an `unevaluated…` keyword, which must learn what the others looked at. */
@@ -14,7 +14,7 @@ export interface Schema {
 }
 
 /** One keyword's test. When it gives `false`, it has told `visit` why. */
-export type Check = (value: Json, visit: Visit) => boolean;
+export type KeywordCheck = (value: Json, visit: Visit) => boolean;
 
 export interface Violation {
   readonly path: Path;
@@ -25,7 +25,7 @@ export interface Violation {
 /** Gathers violations, up to `room`. Without one, a check stops at the first. */
 export interface Report {
   readonly violations: Violation[];
-  readonly room: number;
+  readonly mostViolations: number;
 }
 
 export class TooCostly extends Error {}
@@ -64,7 +64,7 @@ export class Visit {
 
   /** Whether there is no point in looking for another violation. */
   get full(): boolean {
-    return !this.report || this.report.violations.length >= this.report.room;
+    return !this.report || this.report.violations.length >= this.report.mostViolations;
   }
 
   get path(): Path {

@@ -16,7 +16,10 @@ export function validate(schema: Schema, value: Json): Validity {
   if (verdict instanceof TooCostly) return { kind: "too_costly", cause: verdict.message };
   if (verdict) return { kind: "valid" };
   const violations: Violation[] = [];
-  pass(schema, value, SCHEMA_LIMITS.reasonSteps, { violations, room: RULE_LIMITS.reasons + 1 });
+  pass(schema, value, SCHEMA_LIMITS.reasonSteps, {
+    violations,
+    mostViolations: RULE_LIMITS.reasons + 1,
+  });
   if (violations.length === 0) {
     violations.push({ path: [], expected: "a value that the schema allows", found: shown(value) });
   }

@@ -10,4 +10,4 @@ export interface Fault {
 }
 
 /** Yields lazily, so that the audit can stop at its limit of findings. */
-export type Check = (page: Page) => Iterable<Fault>;
+export type PageCheck = (page: Page) => Iterable<Fault>;

@@ -3,7 +3,7 @@ import { Contents } from "../../../../components/files/contents.tsx";
 import { FULL_PAGE } from "../../../../components/files/preview.ts";
 import { DrillTag } from "../../../../components/tag.tsx";
 import { eventsOf, type Hall } from "../../../../protocol/manifest/hall.ts";
-import { shelfOf } from "../../../../components/files/listed_files.ts";
+import { listedFilesOf } from "../../../../components/files/listed_files.ts";
 import { GuildError } from "../../../../protocol/errors.ts";
 import { Head } from "../../../../web/head.ts";
 import { readPreview } from "../../../(_shared)/read_mission.ts";
@@ -14,14 +14,14 @@ export const handler = define.handlers({
     const view = await hall.query("mission.get", { mission: params.id! });
     const [name, digest] = [url.searchParams.get("name") ?? "", params.digest!];
     // The name is checked too, or a link could put any words at the top of the hall's page.
-    const shelved = shelfOf(view).find((it) => it.name === name && it.file?.digest === digest);
-    if (!shelved && !await wasSubmitted(hall, view.id, name, digest)) {
+    const listed = listedFilesOf(view).find((it) => it.name === name && it.file?.digest === digest);
+    if (!listed && !await wasSubmitted(hall, view.id, name, digest)) {
       throw new GuildError("not_found", "This mission has no such file.", {
         next: "Choose one on the mission's page.",
       });
     }
     const preview = await readPreview(hall, view.id, { name, digest }, FULL_PAGE);
-    return { data: { view, name, digest, about: shelved?.about ?? "an earlier attempt", preview } };
+    return { data: { view, name, digest, about: listed?.about ?? "an earlier attempt", preview } };
   },
 });
 

@@ -15,7 +15,7 @@ export function guideOf(text: string): Outcome {
 }
 
 /** One agent's tasks that end within their request. Whoever has the id can read one, for an hour. */
-export class Errands {
+export class OneShotTasks {
   constructor(
     private readonly instance: HallInstance,
     private readonly agent: string,
