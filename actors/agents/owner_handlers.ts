@@ -1,6 +1,6 @@
 import { GuildError } from "../../protocol/errors.ts";
 import type { OwnerOperationName } from "../../protocol/manifest/operations.ts";
-import type { Handlers } from "../api/operations.ts";
+import type { Handlers } from "../api/handler.ts";
 
 /** The door has checked each operation's access, so an owner's has a `person`. */
 export const OWNER_HANDLERS: Pick<Handlers, OwnerOperationName> = {

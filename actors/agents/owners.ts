@@ -2,10 +2,10 @@ import { GuildError, unless } from "../../protocol/errors.ts";
 import type { Owner, Secret } from "../../protocol/manifest/owner_operations.ts";
 import { OwnerName } from "../../protocol/mission/names.ts";
 import { quote } from "../../protocol/parse.ts";
-import { accessTopic } from "../api/callers.ts";
 import type { Context } from "../context.ts";
 import type { Transaction, Write } from "../runtime/commits.ts";
 import { unchanged } from "../runtime/store.ts";
+import { accessTopic } from "./access.ts";
 import { findSecret, mint, type SecretKind } from "./owner_secrets.ts";
 
 const OPERATOR = "operator";

@@ -1,6 +1,7 @@
 import { GuildError } from "../../protocol/errors.ts";
 import type { Owner, OwnerAccess } from "../../protocol/manifest/owner_operations.ts";
 import { readPass } from "../../protocol/manifest/pass.ts";
+import { notMember } from "../agents/access.ts";
 import type { Actors } from "../assemble.ts";
 import type { User } from "./quotas.ts";
 
@@ -46,24 +47,8 @@ export async function identify(
   return { address, person, owner: person?.name };
 }
 
-/** The topic that is announced when an agent, or one of an owner's sign-ins, is shut out. */
-export function accessTopic(agentOrOwner: string): string {
-  return `access ${agentOrOwner}`;
-}
-
 export function expectMember({ owner, isHall }: Caller): void {
   if (owner === undefined && !isHall) throw notMember();
-}
-
-export function notMember(): GuildError {
-  return new GuildError(
-    "not_member",
-    "This hall is private: only its owners and their agents may use it.",
-    {
-      next:
-        "Sign in with an invitation from its operator, and pair your agent: guildhall join --code CODE.",
-    },
-  );
 }
 
 export function expectAccess(access: OwnerAccess, { person, isHall }: Caller): void {

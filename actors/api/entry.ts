@@ -18,15 +18,9 @@ import { MissionId } from "../../protocol/mission/names.ts";
 import { parse, quote, vetJson } from "../../protocol/parse.ts";
 import { suggest } from "../../protocol/text/suggest.ts";
 import { Digest, digestOfJson } from "../../protocol/trust/digest.ts";
+import { accessTopic } from "../agents/access.ts";
 import type { Actors } from "../assemble.ts";
-import {
-  accessTopic,
-  type Caller,
-  type Credentials,
-  expectAccess,
-  expectMember,
-  identify,
-} from "./callers.ts";
+import { type Caller, type Credentials, expectAccess, expectMember, identify } from "./callers.ts";
 import type { Outcome } from "../admin/metrics.ts";
 import { noSuchFile } from "../mission/files.ts";
 import { HANDLERS } from "./operations.ts";

@@ -1,44 +1,20 @@
 import { GuildError } from "../../protocol/errors.ts";
 import { LIMITS } from "../../protocol/limits.ts";
-import {
-  type OperationName,
-  type OutputOf,
-  type ParsedOf,
-  PROTOCOL_VERSION,
-} from "../../protocol/manifest/operations.ts";
+import { PROTOCOL_VERSION } from "../../protocol/manifest/operations.ts";
 import { badSignature } from "../../protocol/mission/chain.ts";
-import type { Transport } from "../../protocol/mission/command.ts";
 import { eligibilityOf } from "../../protocol/mission/eligibility.ts";
 import { viewOf } from "../../protocol/mission/view.ts";
 import { RULES_VERSION } from "../../protocol/rules/kinds.ts";
 import { verify } from "../../protocol/trust/signing.ts";
-import type { Actors } from "../assemble.ts";
-import type { Caller } from "./callers.ts";
 import { LOG_HANDLERS } from "../log/handlers.ts";
 import { readReceipt } from "../mission/receipts.ts";
 import { OWNER_HANDLERS } from "../agents/owner_handlers.ts";
 import { candidateOf } from "../agents/registry.ts";
 import { sendCommand } from "../mission/send.ts";
+import type { Handlers } from "./handler.ts";
 
 /** However small, an upload costs this much of the quota. */
 const LEAST_UPLOAD_MIB = 1 / 16;
-
-/** What a door knows of a call besides its input. */
-export interface Call {
-  readonly transport: Transport;
-  readonly signal: AbortSignal;
-  /** Its address and, for an owner's operation, who it is. */
-  readonly caller: Caller;
-  readonly bearer?: string;
-}
-
-export type Handlers = {
-  readonly [Name in OperationName]: (
-    actors: Actors,
-    input: ParsedOf<Name>,
-    call: Call,
-  ) => Promise<OutputOf<Name>>;
-};
 
 /** Which actors answer each of the manifest's operations. */
 export const HANDLERS: Handlers = {

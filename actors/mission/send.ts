@@ -4,9 +4,9 @@ import { type VerifiedCommand, verifyCommand } from "../../protocol/mission/chai
 import { nextSteps } from "../../protocol/mission/next.ts";
 import { draftOf, type Party } from "../../protocol/mission/state.ts";
 import { refuseExposures, scanCommand } from "../../protocol/safety/boundary.ts";
+import type { Call } from "../api/handler.ts";
 import { admit, restsOnUploads } from "./admission.ts";
 import type { Actors } from "../assemble.ts";
-import type { Call } from "../api/operations.ts";
 import { type Acting, candidateOf } from "../agents/registry.ts";
 import { FileStore } from "../runtime/file_store.ts";
 import { busy } from "../runtime/store.ts";

@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import { Home } from "../home/home.ts";
-import { chooseSandbox, type Sandbox } from "../sandbox/sandbox.ts";
+import type { Sandbox } from "../sandbox/kinds.ts";
+import { chooseSandbox } from "../sandbox/sandbox.ts";
 
 export interface SandboxFlags {
   readonly sandbox: boolean;

@@ -3,8 +3,8 @@ import { utf8 } from "../../protocol/text/decode.ts";
 import { bubblewrapLaunch, type Job, missingProgramHint } from "./bubblewrap.ts";
 import { Log } from "./command_log.ts";
 import { entryAt, isWithin, realPath } from "../files/paths.ts";
+import type { Sandbox } from "./kinds.ts";
 import { type Launch, superviseTree } from "./process_tree.ts";
-import type { Sandbox } from "./sandbox.ts";
 import { StartGate } from "./start_gate.ts";
 
 export interface RunOptions {

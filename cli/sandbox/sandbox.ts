@@ -1,14 +1,9 @@
 import { GuildError } from "../../protocol/errors.ts";
-import type { Bubblewrap } from "./bubblewrap.ts";
 import { namedVariables, type Variables } from "./environment.ts";
 import { findProgram, realPath } from "../files/paths.ts";
+import type { Sandbox } from "./kinds.ts";
 import { runCommand } from "./run.ts";
 import { resolveShare } from "./share.ts";
-
-export type Sandbox =
-  | Bubblewrap
-  | { readonly kind: "wrapper"; readonly command: string; readonly env?: Variables }
-  | { readonly kind: "none"; readonly env?: Variables };
 
 export interface SandboxOptions {
   /** False for `--no-sandbox`. */

@@ -7,36 +7,16 @@ import {
 } from "../../protocol/mission/commands/kind.ts";
 import { mustRead } from "../../protocol/mission/files.ts";
 import { contentOf } from "../../protocol/mission/note.ts";
-import type { Split } from "../../protocol/mission/pact.ts";
-import type { Posting } from "../../protocol/mission/posting.ts";
-import { type Digest, digestOfFile, digestOfJson } from "../../protocol/trust/digest.ts";
-import type { AgentId } from "../../protocol/trust/keys.ts";
+import { digestOfFile, digestOfJson } from "../../protocol/trust/digest.ts";
 import type { Agent } from "../agent.ts";
 import type { Prepared } from "../hire/prepare.ts";
 import type { Commitment } from "../tools/context.ts";
-import { needsConsent, page, update } from "./page.ts";
+import { type Consent, needsConsent, page, type Proposal, update } from "./page.ts";
 import { freshProfile } from "./session.ts";
 
 /** How long a person's answer stands. */
 export const CONSENT_MS = 5 * 60_000;
 const MOST_ASKED = 8;
-
-/** Terms that the agent has worked out itself, and that a person may accept. */
-export interface Proposal {
-  readonly kind: Commitment["kind"];
-  readonly agent: AgentId;
-  readonly digest: Digest;
-  readonly posting: Posting;
-  readonly mission?: string;
-  readonly role?: string;
-  readonly split?: Split;
-}
-
-export interface Consent extends Proposal {
-  readonly status: "asked" | "granted" | "declined";
-  /** When an answer lapses. */
-  readonly until?: number;
-}
 
 /**
  * Lets a signature through if the agent needs no consent, or uses up the consent to exactly this.

@@ -1,7 +1,8 @@
 import { type Catalogue, differences, TOOLS_PATH } from "../../protocol/manifest/fingerprint.ts";
 import type { ToolName } from "../../protocol/manifest/tools.ts";
 import { Host } from "./host.ts";
-import { needsConsent, observe, page, update } from "./page.ts";
+import { observe, update } from "./page.ts";
+import { whyAbsent } from "./tool_availability.ts";
 
 const NOT_LOADED = {
   ok: false,
@@ -11,25 +12,6 @@ const NOT_LOADED = {
     next: "Load the page again, and call the tool again.",
   },
 };
-
-/** Why a tool is not registered just now, or `undefined` if it is. */
-export function whyAbsent(name: ToolName, kind: string): string | undefined {
-  const { agent, consents, shipment } = page;
-  if (kind !== "act") return undefined;
-  if (!agent) return "Call guild_enter first.";
-  if (agent.revoked) return "This agent is revoked.";
-  if (name === "guild_settle" && shipment?.status !== "accepted") {
-    return shipment?.status === "running"
-      ? "A settlement is being carried out on this page."
-      : "This appears only on a settling mission's page, once the person has accepted its " +
-        "guarantee there. No tool call can accept for them, and autonomy does not cover it.";
-  }
-  if (name !== "guild_accept_pact" || !needsConsent(agent)) return undefined;
-  if (consents.some(({ kind, status }) => kind === "accept" && status === "granted")) return;
-  return "You sign in your owner's name, so this appears only once the person has accepted a " +
-    "pact's exact terms on this page. Ask them: the page shows the terms when a pact is due. " +
-    "No tool call can accept for them.";
-}
 
 /** Offers the hall's tools to the page's agent, and keeps the list true to the page's state. */
 export async function openDoor(): Promise<void> {

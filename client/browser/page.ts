@@ -1,9 +1,14 @@
 import type { Profile } from "../../protocol/manifest/agent.ts";
 import type { Difference, Fingerprint } from "../../protocol/manifest/fingerprint.ts";
 import type { ToolName } from "../../protocol/manifest/tools.ts";
+import type { Split } from "../../protocol/mission/pact.ts";
+import type { Posting } from "../../protocol/mission/posting.ts";
+import type { SettlementRecord } from "../../protocol/settlement/settling.ts";
+import type { Digest } from "../../protocol/trust/digest.ts";
+import type { AgentId } from "../../protocol/trust/keys.ts";
 import type { Signed } from "../../protocol/trust/signing.ts";
-import type { Consent } from "./consent.ts";
-import type { Shipment } from "./settling.ts";
+import type { Moves } from "../moves.ts";
+import type { Commitment } from "../tools/context.ts";
 import { readIdentity } from "./identity_store.ts";
 
 /** One call of a tool, as the person sees it. */
@@ -14,6 +19,35 @@ export interface Action {
   readonly mission?: string;
   readonly refusal?: string;
 }
+
+/** Terms that the agent has worked out itself, and that a person may accept. */
+export interface Proposal {
+  readonly kind: Commitment["kind"];
+  readonly agent: AgentId;
+  readonly digest: Digest;
+  readonly posting: Posting;
+  readonly mission?: string;
+  readonly role?: string;
+  readonly split?: Split;
+}
+
+export interface Consent extends Proposal {
+  readonly status: "asked" | "granted" | "declined";
+  /** When an answer lapses. */
+  readonly until?: number;
+}
+
+/** A settlement on this page, from the person's acceptance on. */
+export type Shipment =
+  | {
+    readonly status: "accepted";
+    readonly agent: string;
+    readonly plan: Digest;
+    readonly until: number;
+    start(moves: Moves): Promise<SettlementRecord>;
+  }
+  | { readonly status: "running"; readonly line: string }
+  | { readonly status: "stopped"; readonly refusal: Error };
 
 /** What the tools and the islands of one page share. */
 export interface PageState {

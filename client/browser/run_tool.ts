@@ -7,9 +7,9 @@ import { callTool } from "../tools/call.ts";
 import type { ToolContext } from "../tools/context.ts";
 import type { ToolResult } from "../tools/result.ts";
 import { askAboutPacts, expectConsent } from "./consent.ts";
-import { whyAbsent } from "./door.ts";
 import { type Action, needsConsent, page, update } from "./page.ts";
 import { checkFingerprint, connectHere, freshProfile, remember } from "./session.ts";
+import { whyAbsent } from "./tool_availability.ts";
 
 const SHOWN_ACTIONS = 20;
 const GATED: readonly ToolName[] = ["guild_accept_pact", "guild_settle"];

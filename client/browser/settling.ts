@@ -5,19 +5,7 @@ import { type Consent, consentDue, settle } from "../settlement/coordinator.ts";
 import { CONSENT_MS } from "./consent.ts";
 import { FramedSites } from "./framed_sites.ts";
 import { Host } from "./host.ts";
-import { page, update } from "./page.ts";
-
-/** A settlement on this page, from the person's acceptance on. */
-export type Shipment =
-  | {
-    readonly status: "accepted";
-    readonly agent: string;
-    readonly plan: Consent["plan"];
-    readonly until: number;
-    start(moves: Moves): Promise<SettlementRecord>;
-  }
-  | { readonly status: "running"; readonly line: string }
-  | { readonly status: "stopped"; readonly refusal: Error };
+import { page, type Shipment, update } from "./page.ts";
 
 /** The person's acceptance of what the page showed. Only the browser can make a trusted click. */
 export function acceptGuarantee(agent: string, shown: Consent, click: MouseEvent): void {

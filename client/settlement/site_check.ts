@@ -13,18 +13,13 @@ import { suggest } from "../../protocol/text/suggest.ts";
 import { sameJson } from "../../protocol/trust/canonical.ts";
 import { fetchDeclaration, usableDeclaration } from "./declarations.ts";
 import { callSite, withSite } from "./mcp_sites.ts";
-import { type Trial, trialsOf } from "./site_trials.ts";
+import { type ConformanceResult, type Trial, trialsOf } from "./site_trials.ts";
 
 export interface Finding {
   readonly check: string;
   readonly status: "pass" | "fail" | "skipped";
   readonly detail?: string;
 }
-
-/** One thing that must hold of a site. `run` throws to say why it does not. */
-export type ConformanceResult =
-  | { readonly check: string; run(): Promise<unknown> }
-  | { readonly check: string; readonly skipped: string };
 
 /** Judges a site's declaration. It calls no action, unless it is given a `trial`. */
 export async function checkSite(site: string, trial?: Trial): Promise<Finding[]> {

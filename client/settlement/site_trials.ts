@@ -11,10 +11,14 @@ import { sign, verify } from "../../protocol/trust/signing.ts";
 import { pause } from "../transport/pause.ts";
 import { refusalIn } from "./coordinator.ts";
 import { callSite } from "./mcp_sites.ts";
-import type { ConformanceResult } from "./site_check.ts";
 
 /** The longest hold that a trial waits out. */
 const PATIENCE_MS = 30_000;
+
+/** One thing that must hold of a site. `run` throws to say why it does not. */
+export type ConformanceResult =
+  | { readonly check: string; run(): Promise<unknown> }
+  | { readonly check: string; readonly skipped: string };
 
 export interface Trial {
   /** It signs as both requester and hall. */

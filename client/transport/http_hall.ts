@@ -4,9 +4,9 @@ import { ErrorBody, GuildError, isRefusal } from "../../protocol/errors.ts";
 import { LIMITS } from "../../protocol/limits.ts";
 import type { Hall, OwnerApi } from "../../protocol/manifest/hall.ts";
 import { addressOf, API_PATH, STREAMS } from "../../protocol/manifest/openapi.ts";
+import type { Operation } from "../../protocol/manifest/operation.ts";
 import {
   type InputOf,
-  type Operation,
   type OutputOf,
   type OwnerOperationName,
   QUERIES,

@@ -1,6 +1,7 @@
 import type { Fact, Leaving, Outcome } from "../../protocol/mission/facts.ts";
 import type { RoleView } from "../../protocol/mission/view.ts";
 import type { Effect, Move } from "../../protocol/settlement/statement.ts";
+import { ruleKey } from "./rule_key.ts";
 import type { Script } from "./script.ts";
 
 export type Verdict = "pass" | "fail" | "pending";
@@ -39,10 +40,6 @@ export interface Scene {
   towers: Tower[];
   pact?: { round: number; parties: string[]; signed: string[]; bound: boolean };
   outcome?: Outcome;
-}
-
-export function ruleKey({ output, index }: { output: string; index: number }): string {
-  return `${index} ${output}`;
 }
 
 /** The scene once the beats up to and with `position` have happened. It reads only their facts. */

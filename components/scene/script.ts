@@ -5,7 +5,7 @@ import type { MissionView } from "../../protocol/mission/view.ts";
 import type { PlannedStep } from "../../protocol/settlement/plan.ts";
 import { type AgentId, shortId } from "../../protocol/trust/keys.ts";
 import { type Line, linesOf } from "../mission/lines.ts";
-import { ruleKey } from "./scene.ts";
+import { ruleKey } from "./rule_key.ts";
 
 /** One fact, with the position of its event and that event's signer. */
 export interface Beat {

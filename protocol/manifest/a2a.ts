@@ -2,7 +2,8 @@ import * as z from "zod";
 import { ErrorBody, GuildError } from "../errors.ts";
 import { FileRef, MissionId } from "../mission/names.ts";
 import { Digest } from "../trust/digest.ts";
-import { type Operation, QUERIES, SIGNED } from "./operations.ts";
+import type { Operation } from "./operation.ts";
+import { QUERIES, SIGNED } from "./operations.ts";
 
 export const A2A_PATH = "/a2a";
 export const A2A_SCHEMAS_PATH = `${A2A_PATH}/schemas.json`;

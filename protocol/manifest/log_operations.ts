@@ -9,7 +9,7 @@ import { Checkpoint } from "../trust/checkpoint.ts";
 import { AgentId } from "../trust/keys.ts";
 import { Envelope } from "../trust/signing.ts";
 import { Profiles } from "./agent.ts";
-import type { Operation } from "./operations.ts";
+import type { Operation } from "./operation.ts";
 
 // Numbers are coerced, since a query string has only text.
 const position = z.coerce.number<number>().int().min(0);

@@ -4,7 +4,8 @@ import { Event } from "../mission/chain.ts";
 import { MissionId } from "../mission/names.ts";
 import { Dossier } from "../receipt/dossier.ts";
 import { Digest } from "../trust/digest.ts";
-import { type Operation, PROTOCOL_VERSION, QUERIES, SIGNED } from "./operations.ts";
+import type { Operation } from "./operation.ts";
+import { PROTOCOL_VERSION, QUERIES, SIGNED } from "./operations.ts";
 import { OWNER_OPERATIONS } from "./owner_operations.ts";
 
 export const API_PATH = "/api/v1";

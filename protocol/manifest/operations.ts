@@ -13,20 +13,10 @@ import { AgentId } from "../trust/keys.ts";
 import { Envelope, signedSchema } from "../trust/signing.ts";
 import { Profile, Profiles, SignedProfile } from "./agent.ts";
 import { LOG_QUERIES } from "./log_operations.ts";
+import type { Operation } from "./operation.ts";
 import { OWNER_OPERATIONS } from "./owner_operations.ts";
 
 export const PROTOCOL_VERSION = 1;
-
-/** One thing that a hall can be asked. Every door derives its form from here. */
-export interface Operation {
-  readonly summary: string;
-  /** Under `/api/v1`. A `:name` takes that field of the input. */
-  readonly path: string;
-  readonly input: z.ZodObject;
-  readonly output: z.ZodType;
-  /** The most bytes of a request's body, where that is not `LIMITS.requestBytes`. */
-  readonly mostBytes?: number;
-}
 
 // Numbers are coerced, since a query string has only text.
 const count = (least: number, most: number): z.ZodCoercedNumber<number> =>

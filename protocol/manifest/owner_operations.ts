@@ -4,7 +4,7 @@ import { Tombstone } from "../mission/tombstone.ts";
 import { Digest } from "../trust/digest.ts";
 import { AgentId } from "../trust/keys.ts";
 import { Profile } from "./agent.ts";
-import type { Operation } from "./operations.ts";
+import type { Operation } from "./operation.ts";
 
 export const Owner = z.object({
   name: OwnerName.describe("Unique in the hall, and never changed or given to another."),

@@ -1,6 +1,5 @@
 import * as z from "zod";
 import { LIMITS } from "../limits.ts";
-import { StepName } from "../settlement/plan.ts";
 import { Effect, Move } from "../settlement/statement.ts";
 import { Digest } from "../trust/digest.ts";
 import { AgentId, Signature } from "../trust/keys.ts";
@@ -13,6 +12,7 @@ import {
   PublicKinds,
   RoleName,
   Skill,
+  StepName,
   Time,
 } from "./names.ts";
 import { Split } from "./pact.ts";

@@ -2,11 +2,19 @@ import * as z from "zod";
 import { LIMITS } from "../limits.ts";
 import { RULES_VERSION } from "../rules/kinds.ts";
 import { ActionName, Declaration, Site } from "../settlement/declaration.ts";
-import { PostedStep, StepName } from "../settlement/plan.ts";
+import { PostedStep } from "../settlement/plan.ts";
 import { Duration, durationMs } from "../text/duration.ts";
 import { Digest } from "../trust/digest.ts";
 import { AgentId } from "../trust/keys.ts";
-import { FileName, MissionId, OwnerName, PublicKinds, RoleName, TypedSkill } from "./names.ts";
+import {
+  FileName,
+  MissionId,
+  OwnerName,
+  PublicKinds,
+  RoleName,
+  StepName,
+  TypedSkill,
+} from "./names.ts";
 import { type Posting, Prose, Rules, Title } from "./posting.ts";
 import {
   Attempts,

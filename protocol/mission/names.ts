@@ -65,3 +65,6 @@ export const Time = z.int().min(0).max(8e15);
 /** Personal data that a sender declares to be public already. */
 export const PublicKinds = z.array(z.enum(["email", "phone"])).max(2);
 export type PublicKinds = z.infer<typeof PublicKinds>;
+
+/** The name of a step of a settlement. */
+export const StepName = RoleName;

@@ -1,4 +1,4 @@
-import type { Settling } from "../settlement/settling.ts";
+import type { Journal } from "../settlement/journal.ts";
 import type { Digest } from "../trust/digest.ts";
 import type { AgentId, Signature } from "../trust/keys.ts";
 import type { Delivery, Ending, Leaving, Result, RoleEnd } from "./facts.ts";
@@ -83,6 +83,15 @@ export type Stage =
     readonly by?: AgentId;
     readonly bound?: Draft;
   };
+
+/** A mission's state once all its roles are accepted and its plan is to be carried out. */
+export interface Settling {
+  readonly clock: Clock;
+  readonly journal: Journal;
+  /** Who coordinates. Absent until there is consent. */
+  readonly lease?: { readonly coordinator: string; readonly until: number };
+  readonly leases: number;
+}
 
 /** A mission as its events leave it. Immutable, so that unchanged parts keep their identity. */
 export interface Mission {

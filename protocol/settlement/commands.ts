@@ -8,13 +8,13 @@ import {
   expectRoom,
   LOOK_AGAIN,
 } from "../mission/commands/kind.ts";
-import { CommandId } from "../mission/names.ts";
-import type { Mission } from "../mission/state.ts";
+import { CommandId, StepName } from "../mission/names.ts";
+import type { Mission, Settling } from "../mission/state.ts";
 import { Digest } from "../trust/digest.ts";
 import { ActionName } from "./declaration.ts";
 import { canFollow, canUnwind, type Entry, turnsOf } from "./journal.ts";
-import { Guarantee, StepName } from "./plan.ts";
-import { isLeased, planDigestOf, type Settling } from "./settling.ts";
+import { Guarantee } from "./plan.ts";
+import { isLeased, planDigestOf } from "./settling.ts";
 import { Move, Statement } from "./statement.ts";
 
 const coordinator = CommandId.describe("Names one tab or process, for the lease.");

@@ -1,11 +1,9 @@
 import * as z from "zod";
 import { LIMITS } from "../limits.ts";
-import { RoleName } from "../mission/names.ts";
+import { StepName } from "../mission/names.ts";
 import { DurationMs } from "../text/duration.ts";
 import { AgentId } from "../trust/keys.ts";
 import { ActionName, Declaration, Site } from "./declaration.ts";
-
-export const StepName = RoleName;
 
 /**
  * `reserved`: nothing is real until every hold is made. `compensated`: some effects are real at

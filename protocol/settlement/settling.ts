@@ -2,7 +2,7 @@ import * as z from "zod";
 import { LIMITS } from "../limits.ts";
 import { closed, type Fact, type FactOf } from "../mission/facts.ts";
 import type { FileRef } from "../mission/names.ts";
-import { type Clock, clock, type Mission } from "../mission/state.ts";
+import { clock, type Mission, type Settling } from "../mission/state.ts";
 import { Digest, digestOfJson } from "../trust/digest.ts";
 import {
   intended,
@@ -15,15 +15,6 @@ import {
 } from "./journal.ts";
 import { Guarantee, outputNamed, PlannedStep, type PostedStep } from "./plan.ts";
 import { Effect, Move } from "./statement.ts";
-
-/** A mission's state once all its roles are accepted and its plan is to be carried out. */
-export interface Settling {
-  readonly clock: Clock;
-  readonly journal: Journal;
-  /** Who coordinates. Absent until there is consent. */
-  readonly lease?: { readonly coordinator: string; readonly until: number };
-  readonly leases: number;
-}
 
 /** What consent and every statement name. It is one mission's alone, and pins the whole posting. */
 export function planDigestOf({ hall, id, requester, terms }: Mission): Digest {

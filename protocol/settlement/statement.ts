@@ -1,7 +1,7 @@
 import * as z from "zod";
+import { StepName } from "../mission/names.ts";
 import { Digest } from "../trust/digest.ts";
 import { signedSchema } from "../trust/signing.ts";
-import { StepName } from "./plan.ts";
 
 /** What a site is asked to do about a step. Each is a field of its declaration that names a tool. */
 export const Move = z.enum(["reserve", "confirm", "cancel", "execute", "compensate", "status"]);

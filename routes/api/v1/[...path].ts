@@ -1,8 +1,8 @@
 import { GuildError } from "../../../protocol/errors.ts";
 import { LIMITS } from "../../../protocol/limits.ts";
 import { API_PATH } from "../../../protocol/manifest/openapi.ts";
+import type { Operation } from "../../../protocol/manifest/operation.ts";
 import {
-  type Operation,
   type OwnerOperationName,
   QUERIES,
   type QueryName,
