@@ -7,7 +7,7 @@ import { type Kv, unlocked } from "./actors/runtime/store.ts";
 import { GuildError } from "./protocol/errors.ts";
 import { signerFromSeed } from "./protocol/trust/keys.ts";
 import type { State } from "./routes/(_shared)/define.ts";
-import { isLoopback } from "./routes/(_shared)/origin.ts";
+import { isLoopback } from "./routes/(_shared)/ip_address.ts";
 import { MemoryBudget } from "./routes/(_shared)/memory_budget.ts";
 import { islands, routes } from "./routes/(_shared)/table.ts";
 import { readSettings, secretsIn, type Sources } from "./settings/read.ts";

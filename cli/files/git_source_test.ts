@@ -11,7 +11,8 @@ const REFUSED = { code: "invalid_input" };
 Deno.test("only addresses of the public internet are public", () => {
   const inward = `0.0.0.0 10.1.2.3 100.64.0.1 127.9.9.9 169.254.0.1 172.31.255.255 192.168.1.1
     224.0.0.1 255.255.255.255 :: ::1 ::ffff:10.0.0.1 ::ffff:7f00:1 fe80::1 fe80::1%eth0 fc00::1
-    ff02::1 2002:a00:1:: 2001::1 64:ff9b::a00:1 example.com`;
+    ff02::1 2002:a00:1:: 2001::1 64:ff9b::a00:1 64:ff9b:1::b00:1 4000::1 ::ffff:11.0.0.1
+    2a00::1%eth0 013.0.0.1 11.1 192.175.48.1 example.com`;
   assert.deepEqual(inward.split(/\s+/).filter(isPublicAddress), []);
   const outward = ["11.0.0.1", "172.32.0.1", "100.128.0.1", "2a00::1", "64:ff9b::b00:1"];
   assert.deepEqual(outward.filter(isPublicAddress), outward);

@@ -1,9 +1,6 @@
 import { GuildError } from "../../protocol/errors.ts";
 import type { State } from "./define.ts";
-
-export function isLoopback(host: string): boolean {
-  return /^(localhost|.+\.localhost|127(\.\d{1,3}){3}|::1|\[::1\])$/.test(host);
-}
+import { isLoopback } from "./ip_address.ts";
 
 /** Where the caller should send others, and come back to. */
 export function originOf({ url, state }: { url: URL; state: State }): string {

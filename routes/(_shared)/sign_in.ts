@@ -7,6 +7,7 @@ import { digestOf, hexOf } from "../../protocol/trust/digest.ts";
 import type { Context } from "../../web/define.ts";
 import type { State } from "./define.ts";
 import { readBody } from "./http.ts";
+import { subscriberOf } from "./ip_address.ts";
 import { originOf } from "./origin.ts";
 
 const FORM_BYTES = 4096;
@@ -29,20 +30,6 @@ function addressOf({ req, info, state: { proxies } }: Request): string {
     : undefined;
   const peer = (info.remoteAddr as Deno.NetAddr).hostname;
   return subscriberOf(forwarded?.trim() ?? "") ?? subscriberOf(peer) ?? peer;
-}
-
-/** An IPv4 address or, since one subscriber has them all, an IPv6 /64, however it is written. */
-function subscriberOf(address: string): string | undefined {
-  const v4 = /^(\d{1,3}(?:\.\d{1,3}){3})(?::\d+)?$/.exec(address)?.[1];
-  if (v4) return v4;
-  const v6 = /^\[?([\da-f:.]+)(?:%[\w.-]+)?(?:\](?::\d+)?)?$/i.exec(address)?.[1];
-  const host = v6 && URL.parse(`http://[${v6}]`)?.hostname.slice(1, -1);
-  if (!host) return undefined;
-  const [head = [], tail = []] = host.split("::").map((half) => half ? half.split(":") : []);
-  const groups = [...head, ...Array<string>(8 - head.length - tail.length).fill("0"), ...tail];
-  if (groups.slice(0, 6).join(":") !== "0:0:0:0:0:ffff") return groups.slice(0, 4).join(":");
-  const mapped = groups.slice(6).map((group) => parseInt(group, 16));
-  return mapped.flatMap((pair) => [pair >> 8, pair & 0xff]).join(".");
 }
 
 // Over HTTPS the prefix keeps a sibling subdomain from planting the cookie. Over plain HTTP, where
