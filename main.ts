@@ -3,7 +3,7 @@ import { expectKnownFile } from "./actors/admin/format.ts";
 import { ReferenceParty } from "./actors/reference/party.ts";
 import { Logger } from "./actors/runtime/logger.ts";
 import { openRemoteKv } from "./actors/runtime/remote_kv.ts";
-import { type Kv, unlocked } from "./actors/runtime/store.ts";
+import { type Kv, retryWhileLocked } from "./actors/runtime/store.ts";
 import { GuildError } from "./protocol/errors.ts";
 import { signerFromSeed } from "./protocol/trust/keys.ts";
 import type { State } from "./routes/(_shared)/define.ts";
@@ -87,7 +87,7 @@ export async function createHall(settings: Settings): Promise<RunningHall> {
 async function openKv(place: string | undefined): Promise<Kv> {
   if (place && /^https?:\/\//i.test(place)) return await openRemoteKv(place);
   if (place && place !== ":memory:") await expectKnownFile(place);
-  return await unlocked(() => Deno.openKv(place));
+  return await retryWhileLocked(() => Deno.openKv(place));
 }
 
 /** A `fetch` that reaches the hall's routes with no socket between. */

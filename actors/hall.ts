@@ -4,7 +4,7 @@ import type { AgentId } from "../protocol/trust/keys.ts";
 import { assemble, type HallOptions } from "./assemble.ts";
 import type { Credentials } from "./api/callers.ts";
 import type { Checker } from "./checker/pool.ts";
-import { type Downloads, Entry, type InstanceState } from "./api/entry.ts";
+import { Door, type Downloads, type InstanceState } from "./api/door.ts";
 import { GitHubSignIn } from "./github/sign_in.ts";
 import { claimStore } from "./admin/format.ts";
 import { keep, kept } from "./api/expiring_values.ts";
@@ -80,7 +80,7 @@ export class HallInstance {
 
   /** The hall as one caller reaches it. The transport goes on the record of each command. */
   door(transport: Transport, credentials: Credentials = {}): Hall & OwnerApi & Downloads {
-    return new Entry(this.#shared, transport, credentials);
+    return new Door(this.#shared, transport, credentials);
   }
 
   /** Charges an address for costly work that no signature stands behind, such as a dry run. */

@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
-import { openDoor } from "../client/browser/door.ts";
-import { observe, page, recall } from "../client/browser/page.ts";
+import { offerTools } from "../client/browser/offer_tools.ts";
+import { loadIdentity, observe, page } from "../client/browser/page.ts";
 import { Emblem } from "../components/art/emblem.tsx";
 import { useAwake, useObserved } from "../components/desk/hooks.ts";
 import type DeskPanel from "./desk_panel.tsx";
@@ -15,7 +15,10 @@ export default function DeskBadge({ webmcp }: { webmcp: boolean }): JSX.Element 
   const isNeeded = open || actions.length > 0;
 
   // A page whose tools cannot be offered is still a whole page.
-  useEffect(() => void recall().then(() => webmcp ? openDoor() : undefined).catch(() => {}), []);
+  useEffect(
+    () => void loadIdentity().then(() => webmcp ? offerTools() : undefined).catch(() => {}),
+    [],
+  );
   useEffect(() => {
     if (isNeeded) import("./desk_panel.tsx").then(setPanel, () => setOpen(false));
   }, [isNeeded]);

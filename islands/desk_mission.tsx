@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import type { MissionSession } from "../client/browser/mission_session.ts";
-import { observe, page, recall } from "../client/browser/page.ts";
+import { loadIdentity, observe, page } from "../client/browser/page.ts";
 import { Refusal } from "../components/desk/act.tsx";
 import { Downloads, type Output } from "../components/desk/downloads.tsx";
 import type { Duties } from "../components/desk/duties.tsx";
@@ -29,7 +29,7 @@ export default function DeskMission(props: Props): JSX.Element | null {
   const visible = useVisible();
   const id = agent?.revoked ? undefined : agent?.id;
 
-  useEffect(() => void recall(), []);
+  useEffect(() => void loadIdentity(), []);
   useEffect(() => {
     // A hidden tab gives its connection back, since a browser allows a host only six.
     if (!id || closed || !visible) return;
@@ -57,7 +57,7 @@ export default function DeskMission(props: Props): JSX.Element | null {
   if (seat && !seat.view.ending) {
     const { view, moves, Duties, Settle } = seat;
     const settle = Settle && <Settle view={view} moves={moves} />;
-    return <Duties view={view} agent={id} hands={moves} settle={settle} />;
+    return <Duties view={view} agent={id} actions={moves} settle={settle} />;
   }
   const outputs = seat ? acceptedIn(seat.view) : props.outputs;
   if (id !== requester || outputs.length === 0 || !(closed || seat)) return null;

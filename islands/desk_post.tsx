@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
-import type { Checked, Draft, Fault } from "../client/browser/draft.ts";
+import type { CheckedDraft, LineProblem, MissionDraft } from "../client/browser/mission_draft.ts";
 import { missionAddress } from "../components/addresses.ts";
 import { Act, Field } from "../components/desk/act.tsx";
 import { Attachments } from "../components/desk/attachments.tsx";
@@ -18,17 +18,20 @@ const NOT_CHECKED = {
   faults: [{ where: "", message: "could not be checked; load the page again" }],
 };
 
-const client = (): Promise<typeof import("../client/browser/draft.ts")> =>
-  import("../client/browser/draft.ts");
+const client = (): Promise<typeof import("../client/browser/mission_draft.ts")> =>
+  import("../client/browser/mission_draft.ts");
 
 /** The form that posts a mission with the browser's key. */
-export default function DeskPost(props: { example: Draft; isPrivate: boolean }): JSX.Element {
+export default function DeskPost(
+  props: { example: MissionDraft; isPrivate: boolean },
+): JSX.Element {
   const [draft, setDraft] = useState(props.example);
   const [touched, setTouched] = useState(/^settlement:/m.test(props.example.yaml));
-  const [last, setLast] = useState<Checked & { draft: Draft }>();
+  const [last, setLast] = useState<CheckedDraft & { draft: MissionDraft }>();
   const [steps, setSteps] = useState<{ SitesCheck: typeof SitesCheck }>();
   const fields = useRef<HTMLFieldSetElement>(null);
-  const change = (part: Partial<Draft>): void => setDraft((draft) => ({ ...draft, ...part }));
+  const change = (part: Partial<MissionDraft>): void =>
+    setDraft((draft) => ({ ...draft, ...part }));
 
   useEffect(() => {
     if (!touched && draft === props.example) return;
@@ -49,7 +52,7 @@ export default function DeskPost(props: { example: Draft; isPrivate: boolean }):
     };
   }, [draft, touched]);
 
-  function show(fault: Fault): void {
+  function show(fault: LineProblem): void {
     const field = fields.current!.querySelector<HTMLTextAreaElement>(`[name=${fieldOf(fault)}]`);
     (field ?? fields.current!.querySelector<HTMLElement>("[type=file]")!).focus();
     if (!fault.line) return;
@@ -147,7 +150,7 @@ export default function DeskPost(props: { example: Draft; isPrivate: boolean }):
   );
 }
 
-function fieldOf({ where, line }: Fault): string {
+function fieldOf({ where, line }: LineProblem): string {
   if (line) return "yaml";
   return /^(title|goal|select)\b/.exec(where)?.[1] ??
     (/^(roles\b|$)/.test(where) ? "yaml" : "files");

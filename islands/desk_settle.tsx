@@ -9,7 +9,7 @@ import { Arguments, Guarantee } from "../components/settlement/plan.tsx";
 
 /** The requester's consent to a settlement. All that it shows is the agent's own replay. */
 export default function DeskSettle({ view, moves }: MissionSession): JSX.Element {
-  const { shipment } = useObserved(observe, page);
+  const { settlementRun } = useObserved(observe, page);
   const { plan, guarantee, outcome } = view.settlement!;
   const minutes = CONSENT_MS / 60_000;
   const accept = {
@@ -29,11 +29,11 @@ export default function DeskSettle({ view, moves }: MissionSession): JSX.Element
       <p class="hint">
         Plan <code class="digest">{plan}</code>
       </p>
-      {shipment?.status === "stopped" && <Refusal refusal={shipment.refusal} />}
+      {settlementRun?.status === "stopped" && <Refusal refusal={settlementRun.refusal} />}
       <div role="status">
-        {shipment?.status === "running"
-          ? <p class="notice active busy">{shipment.line} Keep this page open.</p>
-          : shipment?.status === "accepted"
+        {settlementRun?.status === "running"
+          ? <p class="notice active busy">{settlementRun.line} Keep this page open.</p>
+          : settlementRun?.status === "accepted"
           ? (
             <p class="notice good">
               <strong>You accepted it.</strong> Carry it out yourself, or tell your agent to call
@@ -49,8 +49,8 @@ export default function DeskSettle({ view, moves }: MissionSession): JSX.Element
             </p>
           )}
       </div>
-      {shipment?.status === "accepted" && <Act key="go" choices={go} armingMs={ARMING_MS} />}
-      {(!shipment || shipment.status === "stopped") && (
+      {settlementRun?.status === "accepted" && <Act key="go" choices={go} armingMs={ARMING_MS} />}
+      {(!settlementRun || settlementRun.status === "stopped") && (
         <Act key="accept" choices={[accept]} armingMs={ARMING_MS}>
           <p class="hint">
             This allows one run, which loads each site in this browser. No tool call can accept for

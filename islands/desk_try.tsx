@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import type { Draft } from "../client/browser/draft.ts";
+import type { MissionDraft } from "../client/browser/mission_draft.ts";
 import { missionAddress } from "../components/addresses.ts";
 import { Act, Field } from "../components/desk/act.tsx";
 
@@ -8,12 +8,12 @@ const SAMPLE = '<html>\n  <img src="logo.png">\n  <a href="/next"></a>\n</html>'
 const MOST_CHARS = 500_000;
 
 /** Posts the reference party's mission, on a page that the visitor pastes. */
-export default function DeskTry({ draft }: { draft: Omit<Draft, "files"> }): JSX.Element {
+export default function DeskTry({ draft }: { draft: Omit<MissionDraft, "files"> }): JSX.Element {
   const [content, setContent] = useState("");
   // A maxlength would cut a long paste in silence, and the audit would be of half a page.
   const isTooLong = content.length > MOST_CHARS;
   async function run(): Promise<void> {
-    const { postDraft } = await import("../client/browser/draft.ts");
+    const { postDraft } = await import("../client/browser/mission_draft.ts");
     const mission = await postDraft({ ...draft, files: [{ path: "page.html", content }] });
     location.assign(missionAddress(mission));
   }

@@ -8,7 +8,7 @@ import { writeBundles } from "./bundles.ts";
 import { writeDeclarations } from "./declarations.ts";
 import { BUILT_ASSETS, pathOf } from "./layout.ts";
 import { noticesOf, packagesOf } from "./notices.ts";
-import { type Contents, CONTENTS_FILE, pack, TARBALL_FILE } from "./tarball.ts";
+import { CONTENTS_FILE, pack, type PackageContents, TARBALL_FILE } from "./tarball.ts";
 
 /** npm packs these whatever `files` says, and an install from git must get the same package. */
 const ALWAYS_PACKED = ["package.json", "README.md", "LICENSE"];
@@ -24,7 +24,7 @@ function filesAt(path: string): string[] {
   return [...Deno.readDirSync(pathOf(path))].flatMap(({ name }) => filesAt(`${path}/${name}`));
 }
 
-function contentsOf(paths: readonly string[]): Contents {
+function contentsOf(paths: readonly string[]): PackageContents {
   const hash = createHash("sha256");
   const files = paths.toSorted().map((path) => {
     const bytes = Deno.readFileSync(pathOf(path));

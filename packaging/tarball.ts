@@ -7,13 +7,13 @@ export const CONTENTS_FILE = "dist/app/contents.json";
 export const TARBALL_FILE = `dist/guildhall-${manifest.version}.tgz`;
 
 /** What the build put in the package, besides this record. */
-export interface Contents {
+export interface PackageContents {
   /** Of every file's path and bytes. */
   readonly digest: string;
   readonly files: readonly { readonly path: string; readonly executable: boolean }[];
 }
 
-let contents: Contents | undefined;
+let contents: PackageContents | undefined;
 let tarball: Promise<Uint8Array<ArrayBuffer>> | undefined;
 
 /** A file name that changes whenever the package does. A checkout is no package, and has none. */
@@ -36,7 +36,7 @@ export function ownTarball(): Promise<Uint8Array<ArrayBuffer>> {
 }
 
 /** An npm tarball. It records no time or owner, so the same files give the same bytes. */
-export async function pack({ files }: Contents): Promise<Uint8Array<ArrayBuffer>> {
+export async function pack({ files }: PackageContents): Promise<Uint8Array<ArrayBuffer>> {
   const entries = [];
   for (const { path, executable } of [...files, { path: CONTENTS_FILE, executable: false }]) {
     const body = await Deno.readFile(pathOf(path));
@@ -47,6 +47,6 @@ export async function pack({ files }: Contents): Promise<Uint8Array<ArrayBuffer>
   return new Uint8Array(gzipSync(await packTar(entries)));
 }
 
-function ownContents(): Contents {
-  return contents ??= JSON.parse(Deno.readTextFileSync(pathOf(CONTENTS_FILE))) as Contents;
+function ownContents(): PackageContents {
+  return contents ??= JSON.parse(Deno.readTextFileSync(pathOf(CONTENTS_FILE))) as PackageContents;
 }

@@ -2,21 +2,21 @@ import { base64 } from "@scure/base";
 import { GuildError } from "../../protocol/errors.ts";
 import type { AgentId } from "../../protocol/trust/keys.ts";
 import { EMPTY_TREE, headOf } from "../../protocol/trust/merkle.ts";
-import { expectKnownFile, type Identity, IDENTITY_KEY } from "./format.ts";
+import { expectKnownFile, type HallIdentity, IDENTITY_KEY } from "./format.ts";
 import { type Head, HEAD_KEY } from "../log/stored_log.ts";
 import { recordAbsence } from "./outages.ts";
 import { peek, snapshot } from "../runtime/kv_file.ts";
 import { Store } from "../runtime/store.ts";
 
 /** What a store's file holds. */
-export interface Contents {
+export interface SnapshotContents {
   readonly hall: AgentId;
   readonly private: boolean;
   readonly log: { readonly size: number; readonly root: string };
 }
 
 /** Copies a store's file, in use or not, as it is at one moment. */
-export async function takeSnapshot(path: string, to: string): Promise<Contents> {
+export async function takeSnapshot(path: string, to: string): Promise<SnapshotContents> {
   await expectKnownFile(path);
   await snapshot(path, to).catch((error) => {
     if (error instanceof GuildError) throw error;
@@ -25,7 +25,7 @@ export async function takeSnapshot(path: string, to: string): Promise<Contents> 
       next: "Check that it is a hall's store, and that there is room for a copy.",
     });
   });
-  const identity = await peek<Identity>(to, IDENTITY_KEY).catch(() => undefined);
+  const identity = await peek<HallIdentity>(to, IDENTITY_KEY).catch(() => undefined);
   if (!identity) {
     throw new GuildError("not_found", `No hall has used ${path}.`, {
       next: "Name a hall's store.",
@@ -47,7 +47,7 @@ export async function reviveSnapshot(
   path: string,
   to: string,
   takenAt: number,
-): Promise<Contents & { awayMs: number }> {
+): Promise<SnapshotContents & { awayMs: number }> {
   await expectKnownFile(path);
   const store = new Store(await Deno.openKv(path));
   const awayMs = await recordAbsence(store, takenAt, Date.now()).finally(() => store.close());

@@ -11,17 +11,17 @@ export const STORE_FORMAT = 1;
 const FORMAT_KEY = ["format"];
 export const IDENTITY_KEY = ["hall"];
 
-export interface Identity {
+export interface HallIdentity {
   readonly key: AgentId;
   readonly private: boolean;
 }
 
 /** Makes an empty store this hall's. One of a newer format, or another's, is refused unchanged. */
-export function claimStore(store: Store, mine: Identity): Promise<void> {
+export function claimStore(store: Store, mine: HallIdentity): Promise<void> {
   return store.transact(async () => {
     const format = await store.get(FORMAT_KEY);
     expectKnownFormat(format.value);
-    const stored = await store.get<Identity>(IDENTITY_KEY);
+    const stored = await store.get<HallIdentity>(IDENTITY_KEY);
     if (stored.value) expectSameHall(stored.value, mine);
     const writes: Write[] = [];
     if (!format.value) writes.push({ key: FORMAT_KEY, value: utf8(String(STORE_FORMAT)) });
@@ -47,7 +47,7 @@ function expectKnownFormat(stored: unknown): void {
   });
 }
 
-function expectSameHall(stored: Identity, mine: Identity): void {
+function expectSameHall(stored: HallIdentity, mine: HallIdentity): void {
   if (stored.key !== mine.key) {
     throw new GuildError("wrong_hall", `This store belongs to the hall ${stored.key}.`, {
       where: "the hall's key",

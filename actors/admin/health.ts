@@ -1,4 +1,4 @@
-import type { InstanceState } from "../api/entry.ts";
+import type { InstanceState } from "../api/door.ts";
 import { metric } from "../runtime/metrics.ts";
 
 /** How long the store may take to answer a probe. */

@@ -10,16 +10,16 @@ const BOUNDS_SECONDS = [0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 2
 /** A caller can name any operation, and must not be able to make a label or a log line of it. */
 const KNOWN = new Set(Object.keys({ ...QUERIES, ...STREAMS, ...SIGNED, ...OWNER_OPERATIONS }));
 
-export type Outcome = ErrorCode | "ok";
+export type CallResult = ErrorCode | "ok";
 
 /** Counts and times the operations that come through any door. */
 export class OperationMetrics {
   faults = 0;
-  readonly #operations = new Map<string, { codes: Map<Outcome, number>; seconds: Histogram }>();
+  readonly #operations = new Map<string, { codes: Map<CallResult, number>; seconds: Histogram }>();
 
   constructor(private readonly logger: Logger) {}
 
-  record(name: string, code: Outcome, ms: number): void {
+  record(name: string, code: CallResult, ms: number): void {
     const operation = KNOWN.has(name) ? name : "unknown";
     let seen = this.#operations.get(operation);
     if (!seen) {

@@ -8,17 +8,17 @@ const MOST_COUNTED = 1000;
 const MOST_REMEMBERED = 10_000;
 
 /** Under `["present", skill, agent]`. */
-interface Sighting extends Candidate {
+interface LastSeen extends Candidate {
   readonly at: number;
 }
 
 /** Which helpers have lately asked for work. */
 export class Presence {
-  readonly #looking = new Map<AgentId, Sighting>();
+  readonly #looking = new Map<AgentId, LastSeen>();
 
   constructor(private readonly context: Context) {}
 
-  /** Notes that `helper` is asking for work. One sighting serves for a while, to spare writes. */
+  /** Notes that `helper` is asking for work. One record serves for a while, to spare writes. */
   async sawLooking(helper: Candidate): Promise<void> {
     const { store, now } = this.context;
     const keys = helper.skills.map((skill) => ["present", skill, helper.agent]);
@@ -28,7 +28,7 @@ export class Presence {
     if (isRecent && last.owner === helper.owner && last.skills.join() === helper.skills.join()) {
       return;
     }
-    const value: Sighting = { ...helper, at: now() };
+    const value: LastSeen = { ...helper, at: now() };
     await store.commit({
       writes: keys.map((key) => ({ key, value, expireInMs: LIMITS.activeMs })),
     });
@@ -39,7 +39,7 @@ export class Presence {
   async active(eligibility: Eligibility): Promise<number> {
     const { store, now } = this.context;
     const prefix = ["present", eligibility.skills[0]!];
-    const entries = await store.page<Sighting>({ prefix }, { limit: MOST_COUNTED });
+    const entries = await store.page<LastSeen>({ prefix }, { limit: MOST_COUNTED });
     return entries.filter(({ value }) =>
       now() - value.at < LIMITS.activeMs && !objection(eligibility, value)
     )

@@ -19,7 +19,7 @@ import { unchanged } from "../runtime/store.ts";
 const MOST_REMEMBERED = 10_000;
 
 /** The profile of an agent that may act, and the check that it still may. */
-export interface Acting {
+export interface AuthorizedAgent {
   readonly profile: Profile;
   readonly check: KvCheck;
 }
@@ -31,7 +31,7 @@ interface AgentRecord extends Omit<Profile, "reference"> {
 
 /** The agents that have entered the hall. */
 export class Registry {
-  readonly #acting = new Map<AgentId, Acting>();
+  readonly #authorized = new Map<AgentId, AuthorizedAgent>();
 
   constructor(
     private readonly context: Context,
@@ -176,21 +176,21 @@ export class Registry {
     return value ? this.#profile(value) : undefined;
   }
 
-  /** What `acting` last gave, which may be stale. Only its check can show that it is not. */
-  lastActing(id: AgentId): Acting | undefined {
-    return this.#acting.get(id);
+  /** What `authorize` last gave, which may be stale. Only its check can show that it is not. */
+  lastAuthorized(id: AgentId): AuthorizedAgent | undefined {
+    return this.#authorized.get(id);
   }
 
   /** Throws unless the agent may act now. */
-  async acting(id: AgentId): Promise<Acting> {
+  async authorize(id: AgentId): Promise<AuthorizedAgent> {
     const entry = await this.context.store.get<AgentRecord>(["agent", id]);
-    this.#acting.delete(id);
+    this.#authorized.delete(id);
     if (entry.value?.revoked) throw revoked(id);
     if (this.context.private && !entry.value?.owner) throw notMember();
     if (entry.value) {
-      const acting = { profile: this.#profile(entry.value), check: unchanged(entry) };
-      setNewest(this.#acting, id, acting, MOST_REMEMBERED);
-      return acting;
+      const authorized = { profile: this.#profile(entry.value), check: unchanged(entry) };
+      setNewest(this.#authorized, id, authorized, MOST_REMEMBERED);
+      return authorized;
     }
     throw new GuildError("not_entered", `${id} has not entered this hall.`, {
       where: "signer",

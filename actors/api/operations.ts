@@ -97,7 +97,7 @@ export const HANDLERS: Handlers = {
   async "file.upload"({ registry, uploads, quotas }, input, { caller }) {
     const { signer: agent, files } = input.upload.payload;
     await registry.verifyDated("upload", input.upload);
-    const { owner } = (await registry.acting(agent)).profile;
+    const { owner } = (await registry.authorize(agent)).profile;
     const mebibytes = files.reduce((sum, { size }) => sum + size, 0) / 2 ** 20;
     quotas.spend("uploadMiB", { ...caller, agent, owner }, Math.max(mebibytes, LEAST_UPLOAD_MIB));
     return await uploads.store(input);
@@ -111,7 +111,7 @@ export const HANDLERS: Handlers = {
     quotas.spend("command", {
       ...caller,
       agent,
-      owner: (await registry.acting(agent)).profile.owner,
+      owner: (await registry.authorize(agent)).profile.owner,
     });
     return await removals.remove(tombstone);
   },

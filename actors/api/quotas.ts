@@ -8,7 +8,7 @@ const MOST_BUCKETS = 100_000;
 const MOST_REMEMBERED = 100_000;
 /** Refills are fractions, whose sum may fall this short of the whole that was promised. */
 const ROUNDING = 1e-9;
-const FULL_HOUSE_RETRY_MS = 30_000;
+const AT_ONCE_RETRY_MS = 30_000;
 
 /**
  * What one address, guest, owned agent or owner may use. `waits` and `roles` are for any one
@@ -50,7 +50,7 @@ export interface User extends Partial<Party> {
   readonly request?: string;
 }
 
-interface Share {
+interface Allowance {
   readonly name: QuotaName;
   readonly holder: string;
   readonly most: number;
@@ -73,15 +73,19 @@ export class Quotas {
     const at = this.now();
     const { address, request } = user;
     const isPaid = request !== undefined && at - (this.#paid.get(request) ?? -Infinity) < HOUR_MS;
-    const buckets = this.#shares(kind, isPaid ? { address } : user).map((share) => {
-      const key = keyOf(share);
-      const last = this.#buckets.get(key) ?? { left: share.most, at };
+    const buckets = this.#allowances(kind, isPaid ? { address } : user).map((allowance) => {
+      const key = keyOf(allowance);
+      const last = this.#buckets.get(key) ?? { left: allowance.most, at };
       const left = Math.min(
-        share.most,
-        last.left + Math.max(0, at - last.at) * share.most / HOUR_MS,
+        allowance.most,
+        last.left + Math.max(0, at - last.at) * allowance.most / HOUR_MS,
       );
       if (left + ROUNDING >= amount) return [key, { left: left - amount, at }] as const;
-      throw exceeded(share, "an hour", Math.min(HOUR_MS, (amount - left) * HOUR_MS / share.most));
+      throw exceeded(
+        allowance,
+        "an hour",
+        Math.min(HOUR_MS, (amount - left) * HOUR_MS / allowance.most),
+      );
     });
     for (const [key, bucket] of buckets) setNewest(this.#buckets, key, bucket, MOST_BUCKETS);
     if (request !== undefined && !isPaid) setNewest(this.#paid, request, at, MOST_REMEMBERED);
@@ -89,10 +93,10 @@ export class Quotas {
 
   /** Counts a wait or a stream as open, until the result is disposed of. */
   holdOpen(user: User): Disposable {
-    const shares = this.#shares("waits", user);
-    const full = shares.find((share) => this.#openUnder(share) >= share.most);
-    if (full) throw exceeded(full, "at once", FULL_HOUSE_RETRY_MS);
-    return this.#hold(shares, 1);
+    const allowances = this.#allowances("waits", user);
+    const full = allowances.find((allowance) => this.#openUnder(allowance) >= allowance.most);
+    if (full) throw exceeded(full, "at once", AT_ONCE_RETRY_MS);
+    return this.#hold(allowances, 1);
   }
 
   /**
@@ -104,35 +108,35 @@ export class Quotas {
     more: number,
     heldBy: (holder: string) => Promise<number>,
   ): Promise<Disposable> {
-    const shares = this.#shares("roles", user);
-    const underWay = shares.map((share) => this.#openUnder(share));
+    const allowances = this.#allowances("roles", user);
+    const underWay = allowances.map((allowance) => this.#openUnder(allowance));
     using held = new DisposableStack();
-    held.use(this.#hold(shares, more));
-    for (const [index, share] of shares.entries()) {
-      if (await heldBy(share.holder) + underWay[index]! + more > share.most) {
-        throw exceeded(share, "at once", FULL_HOUSE_RETRY_MS);
+    held.use(this.#hold(allowances, more));
+    for (const [index, allowance] of allowances.entries()) {
+      if (await heldBy(allowance.holder) + underWay[index]! + more > allowance.most) {
+        throw exceeded(allowance, "at once", AT_ONCE_RETRY_MS);
       }
     }
     return held.move();
   }
 
-  #openUnder(share: Share): number {
-    return this.#open.get(keyOf(share)) ?? 0;
+  #openUnder(allowance: Allowance): number {
+    return this.#open.get(keyOf(allowance)) ?? 0;
   }
 
-  #hold(shares: readonly Share[], amount: number): Disposable {
+  #hold(allowances: readonly Allowance[], amount: number): Disposable {
     const count = (change: number): void => {
-      for (const share of shares) {
-        const open = this.#openUnder(share) + change;
-        if (open === 0) this.#open.delete(keyOf(share));
-        else this.#open.set(keyOf(share), open);
+      for (const allowance of allowances) {
+        const open = this.#openUnder(allowance) + change;
+        if (open === 0) this.#open.delete(keyOf(allowance));
+        else this.#open.set(keyOf(allowance), open);
       }
     };
     count(amount);
     return { [Symbol.dispose]: () => count(-amount) };
   }
 
-  #shares(kind: Kind, { address, agent, owner }: User): Share[] {
+  #allowances(kind: Kind, { address, agent, owner }: User): Allowance[] {
     const holders = [["address", address && `@${address}`], [owner ? "agent" : "guest", agent], [
       "owner",
       owner,
@@ -144,11 +148,11 @@ export class Quotas {
   }
 }
 
-function keyOf({ name, holder }: Share): string {
+function keyOf({ name, holder }: Allowance): string {
   return `${name} ${holder}`;
 }
 
-function exceeded({ name, most }: Share, per: string, waitMs: number): GuildError {
+function exceeded({ name, most }: Allowance, per: string, waitMs: number): GuildError {
   const retryAfterMs = Math.ceil(waitMs / 1000) * 1000;
   const pairing = name.endsWith(".guest") ? " An agent with an owner may do more." : "";
   return new GuildError(

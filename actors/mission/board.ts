@@ -68,7 +68,7 @@ export class Board {
     const from = query.from?.split(",");
     const until = performance.now() + timeoutMs;
     for (;;) {
-      const helper = candidateOf((await this.registry.acting(agent)).profile);
+      const helper = candidateOf((await this.registry.authorize(agent)).profile);
       const topics = [`agent ${agent}`, ...helper.skills.map((skill) => `skill ${skill}`)];
       using listener = this.context.signals.listen(topics);
       const [agendas, offers] = await Promise.all([

@@ -56,10 +56,10 @@ export class Removals {
     const { mission: id, file } = tombstone.payload;
     await this.missions.read(id);
     return await this.missions.run(id, async (actor) => {
-      const standing = await this.#bury(actor, tombstone);
+      const standing = await this.#storeTombstone(actor, tombstone);
       const files = await filesOfEvents(actor.chain.events, actor.files.read);
       for (const reasons of reasonsQuoting(actor.chain, files, file)) {
-        await this.#bury(actor, await this.byOperator(id, reasons));
+        await this.#storeTombstone(actor, await this.byOperator(id, reasons));
       }
       // A folder's files are named by nothing once its listing is gone.
       if (actor.chain.mission!.stage.phase === "closed") await actor.sweep(Infinity);
@@ -67,7 +67,7 @@ export class Removals {
     });
   }
 
-  async #bury(actor: MissionActor, tombstone: Tombstone): Promise<Tombstone> {
+  async #storeTombstone(actor: MissionActor, tombstone: Tombstone): Promise<Tombstone> {
     const { store, signals, now } = this.context;
     const { mission: id, file, signer } = tombstone.payload;
     const key = removalKey(id, file);

@@ -7,7 +7,7 @@ import { refuseExposures, scanCommand } from "../../protocol/safety/boundary.ts"
 import type { Call } from "../api/handler.ts";
 import { admit, restsOnUploads } from "./admission.ts";
 import type { Actors } from "../assemble.ts";
-import { type Acting, candidateOf } from "../agents/registry.ts";
+import { type AuthorizedAgent, candidateOf } from "../agents/registry.ts";
 import { FileStore } from "../runtime/file_store.ts";
 import { busy } from "../runtime/store.ts";
 
@@ -22,21 +22,21 @@ export async function sendCommand(
   const command = await verifyCommand(context.signer.id, signed);
   // A read would wait behind the commit under way, so the signer's record comes from memory. The
   // command's own commit checks it, and any other answer stands only once a read has confirmed it.
-  for (let acting = registry.lastActing(signer) ?? await registry.acting(signer);;) {
+  for (let authorized = registry.lastAuthorized(signer) ?? await registry.authorize(signer);;) {
     try {
-      return await sendAs(actors, acting, { command, note }, call);
+      return await sendAs(actors, authorized, { command, note }, call);
     } catch (error) {
       if (!(error instanceof GuildError)) throw error;
-      const fresh = await registry.acting(signer);
-      if (fresh.check.versionstamp === acting.check.versionstamp) throw error;
-      acting = fresh;
+      const fresh = await registry.authorize(signer);
+      if (fresh.check.versionstamp === authorized.check.versionstamp) throw error;
+      authorized = fresh;
     }
   }
 }
 
 async function sendAs(
   actors: Actors,
-  { profile, check }: Acting,
+  { profile, check }: AuthorizedAgent,
   { command, note }: { command: VerifiedCommand; note: string | undefined },
   { transport, caller: { address } }: Call,
 ): Promise<OutputOf<"mission.send">> {
@@ -46,7 +46,7 @@ async function sendAs(
   const sender = { agent: signer, owner: profile.owner };
   const arrival = { transport, owner: profile.owner };
   const confirm = async (): Promise<void> => {
-    if ((await registry.acting(signer)).check.versionstamp === check.versionstamp) return;
+    if ((await registry.authorize(signer)).check.versionstamp === check.versionstamp) return;
     throw busy("The signer's record has changed.");
   };
 

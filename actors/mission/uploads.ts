@@ -10,7 +10,7 @@ import { digestOfFile } from "../../protocol/trust/digest.ts";
 import type { AgentId } from "../../protocol/trust/keys.ts";
 import type { Context } from "../context.ts";
 import type { Missions } from "./missions.ts";
-import type { StoredFile, Usage } from "../runtime/file_store.ts";
+import type { StorageUsage, StoredFile } from "../runtime/file_store.ts";
 import { type Timer, timer } from "../runtime/timers.ts";
 
 /** Up to here a scan costs less than sending it to a checker. */
@@ -23,7 +23,7 @@ export class Uploads {
   constructor(private readonly context: Context, private readonly missions: Missions) {}
 
   /** Stores an upload whose signature was verified. */
-  async store({ upload, contents }: ParsedOf<"file.upload">): Promise<Usage> {
+  async store({ upload, contents }: ParsedOf<"file.upload">): Promise<StorageUsage> {
     const { mission: id, signer } = upload.payload;
     const { chain, files: { fileStore } } = await this.missions.run(id, async (actor) => {
       await actor.catchUp();
@@ -111,7 +111,7 @@ function notUploader(id: MissionId): GuildError {
   });
 }
 
-function expectWithinQuota({ bytes, files }: Usage): void {
+function expectWithinQuota({ bytes, files }: StorageUsage): void {
   if (bytes <= LIMITS.partyBytes && files <= LIMITS.partyFiles) return;
   const quota = `${LIMITS.partyBytes} bytes and ${LIMITS.partyFiles} files`;
   throw new GuildError("limit_reached", `A party may store ${quota} in one mission.`, {

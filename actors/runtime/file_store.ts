@@ -9,7 +9,7 @@ import {
 import { type KvCheck, packed, type Transaction, type Write } from "./commits.ts";
 import { busy, type Store, unchanged } from "./store.ts";
 
-export interface Usage {
+export interface StorageUsage {
   readonly bytes: number;
   readonly files: number;
 }
@@ -37,7 +37,7 @@ interface Part extends Write {
   readonly stay: string | undefined;
 }
 
-type UsageByAgent = Readonly<Record<string, Usage>>;
+type UsageByAgent = Readonly<Record<string, StorageUsage>>;
 
 /**
  * The content-addressed files of one actor. Its record of usage is also its lock: an upload and a
@@ -88,7 +88,7 @@ export class FileStore {
     upload: { by: string; at: number },
     admit: (usages: UsageByAgent) => void,
     also: readonly Write[],
-  ): Promise<Usage> {
+  ): Promise<StorageUsage> {
     const distinct = [...new Map(files.map((file) => [file.digest, file])).values()];
     const { usage, rest } = await this.store.transact(async () => {
       const usages = await this.store.get<UsageByAgent>(this.#usageKey);

@@ -1,7 +1,7 @@
 import { deserialize } from "node:v8";
 import type { DatabaseSync } from "node:sqlite";
 import { utf8 } from "../../protocol/text/decode.ts";
-import { unlocked } from "./store.ts";
+import { retryWhileLocked } from "./store.ts";
 
 // A store's file, read as the SQLite database that it is. Deno KV has no snapshot across pages,
 // and cannot open a file without writing to it.
@@ -29,7 +29,7 @@ async function reading<T>(path: string, read: (database: DatabaseSync) => T): Pr
   await Deno.stat(path);
   // On closing, a writer would fold a journal into the file, and a reader would leave a new one.
   const readOnly = await Deno.stat(`${path}-wal`).then(() => true, () => false);
-  return await unlocked(() => {
+  return await retryWhileLocked(() => {
     const database = new DatabaseSync(path, { readOnly });
     try {
       return Promise.resolve(read(database));

@@ -9,7 +9,7 @@ const MOST_CHECKS = 10;
 export async function openRemoteKv(url: string): Promise<Kv> {
   let kv: Kv | undefined;
   try {
-    kv = impatient(await Deno.openKv(url), ANSWER_MS);
+    kv = withTimeout(await Deno.openKv(url), ANSWER_MS);
     await kv.get(["hall"]);
     return kv;
   } catch (error) {
@@ -34,7 +34,7 @@ export async function openRemoteKv(url: string): Promise<Kv> {
  * be told to stop. So after one call has gone unanswered, the rest fail at once, and only a single
  * read at a time goes out to see whether the server is back.
  */
-export function impatient(kv: Kv, answerMs: number): Kv {
+export function withTimeout(kv: Kv, answerMs: number): Kv {
   let away: unknown;
   let probe: Promise<unknown> | undefined;
 

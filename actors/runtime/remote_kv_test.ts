@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { impatient } from "./remote_kv.ts";
+import { withTimeout } from "./remote_kv.ts";
 import { Store } from "./store.ts";
 import { testKv } from "./test_kv.ts";
 
@@ -10,7 +10,7 @@ Deno.test("once a store has gone silent, calls fail at once, and one read looks 
   const get = (key) => (reads++, isAway ? new Promise(() => {}) : Promise.resolve({ key }));
   const { list, atomic } = db.kv;
   const store = new Store(
-    impatient({ get, list: list.bind(db.kv), atomic: atomic.bind(db.kv) }, 500),
+    withTimeout({ get, list: list.bind(db.kv), atomic: atomic.bind(db.kv) }, 500),
   );
   const refusal = { code: "busy", message: "The hall cannot reach its store." };
   await assert.rejects(store.get(["n"]), refusal);
@@ -32,7 +32,7 @@ Deno.test("a shared commit holds no more checks than a denokv server takes", asy
     operation.check = (...checks) => (counts.push(checks.length), check(...checks));
     return operation;
   }
-  const store = new Store(impatient({ atomic }, 60_000));
+  const store = new Store(withTimeout({ atomic }, 60_000));
   const committed = await Promise.all(
     Array.from({ length: 30 }, (_, n) =>
       store.commit({

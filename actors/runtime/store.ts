@@ -26,7 +26,7 @@ export class Store {
     this.#kv = kv;
     this.#commits = new SharedCommits({
       mostChecks: kv.mostChecks,
-      commit: (transaction) => unlocked(() => this.#atomic(transaction)),
+      commit: (transaction) => retryWhileLocked(() => this.#atomic(transaction)),
       versionstamps: async (keys) => (await this.getMany(keys)).map((entry) => entry.versionstamp),
     });
   }
@@ -36,14 +36,14 @@ export class Store {
   }
 
   get<T>(key: Deno.KvKey): Promise<Deno.KvEntryMaybe<T>> {
-    return unlocked(() => this.#kv.get<T>(key));
+    return retryWhileLocked(() => this.#kv.get<T>(key));
   }
 
   async getMany<T>(keys: readonly Deno.KvKey[]): Promise<Deno.KvEntryMaybe<T>[]> {
     const entries: Deno.KvEntryMaybe<T>[] = [];
     for (let start = 0; start < keys.length; start += KEYS_A_READ) {
       const some = keys.slice(start, start + KEYS_A_READ);
-      entries.push(...await unlocked(() => this.#kv.getMany<T[]>(some)));
+      entries.push(...await retryWhileLocked(() => this.#kv.getMany<T[]>(some)));
     }
     return entries;
   }
@@ -53,7 +53,7 @@ export class Store {
     selector: Deno.KvListSelector,
     options: { limit: number; reverse?: boolean },
   ): Promise<Deno.KvEntry<T>[]> {
-    return unlocked(() => Array.fromAsync(this.#kv.list<T>(selector, options)));
+    return retryWhileLocked(() => Array.fromAsync(this.#kv.list<T>(selector, options)));
   }
 
   /** Every entry in a range, read a page at a time. */
@@ -62,7 +62,7 @@ export class Store {
     limit: number = PAGE_ENTRIES,
   ): AsyncIterable<Deno.KvEntry<T>> {
     for (let cursor: string | undefined, more = true; more;) {
-      const entries = await unlocked(async () => {
+      const entries = await retryWhileLocked(async () => {
         const page = this.#kv.list<T>(selector, { cursor, limit });
         const entries = await Array.fromAsync(page);
         more = entries.length === limit;
@@ -149,7 +149,7 @@ const TROUBLES = [
 ] as const;
 
 /** Runs a KV call, again while another process holds the file. SQLite did nothing in that case. */
-export async function unlocked<T>(call: () => Promise<T>): Promise<T> {
+export async function retryWhileLocked<T>(call: () => Promise<T>): Promise<T> {
   for (let tries = 0;; tries++) {
     try {
       return await call();

@@ -51,13 +51,13 @@ async function backup(file: string, flags: BackupFlags, terminal: Terminal): Pro
   const { takeSnapshot } = await import("../../main.ts");
   const { interrupted } = terminal;
 
-  await using drafts = await AtomicFile.beside(file);
+  await using atomicFile = await AtomicFile.beside(file);
   const takenAt = Date.now();
-  const { hall, log } = await takeSnapshot(flags.store ?? folder.kv, drafts.path("store"));
+  const { hall, log } = await takeSnapshot(flags.store ?? folder.kv, atomicFile.path("store"));
   await expectKeyOf(hall, seed, folder);
   const label = { hall, takenAt, log, jwk: seed && await jwkOf(seed) };
-  await writeArchive(drafts.path("backup"), label, drafts.path("store"), interrupted);
-  await drafts.publish("backup", { replace: flags.force ?? false });
+  await writeArchive(atomicFile.path("backup"), label, atomicFile.path("store"), interrupted);
+  await atomicFile.publish("backup", { replace: flags.force ?? false });
   terminal.answer({ file, hall, takenAt, log, holdsKey: Boolean(seed) }, [
     `Backed up the hall ${hall} to ${file}`,
     `  log: ${log.size} receipt(s), root ${log.root}`,
@@ -84,11 +84,11 @@ async function restore(file: string, flags: Flags, terminal: Terminal): Promise<
 
   using _lock = await folder.lock(true);
   expectNoStore(folder);
-  await using drafts = await AtomicFile.beside(folder.kv);
-  await readArchive(file, interrupted, drafts.path("copy"));
-  const revived = await reviveSnapshot(drafts.path("copy"), drafts.path("store"), takenAt);
+  await using atomicFile = await AtomicFile.beside(folder.kv);
+  await readArchive(file, interrupted, atomicFile.path("copy"));
+  const revived = await reviveSnapshot(atomicFile.path("copy"), atomicFile.path("store"), takenAt);
   if (jwk && !present) await ensureKey(folder.keyPath, seedOf(jwk, file));
-  await drafts.publish("store", { replace: false });
+  await atomicFile.publish("store", { replace: false });
 
   const { log, awayMs } = revived;
   const hasKey = Boolean(jwk ?? present);

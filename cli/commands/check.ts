@@ -5,7 +5,7 @@ import type { Judgement } from "../../protocol/mission/judge.ts";
 import { PublicKinds } from "../../protocol/mission/names.ts";
 import { inheritedPublic } from "../../protocol/mission/terms.ts";
 import { parse, quote } from "../../protocol/parse.ts";
-import { explain } from "../../protocol/settlement/ladder.ts";
+import { explain } from "../../protocol/settlement/guarantee.ts";
 import { formatDuration } from "../../protocol/text/duration.ts";
 import { suggest } from "../../protocol/text/suggest.ts";
 import { prepareFile, readFile } from "../files/read_mission.ts";

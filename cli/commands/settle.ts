@@ -1,14 +1,14 @@
 import type { Command } from "commander";
 import { witnessReceipt } from "../../client/log_audit.ts";
 import { Moves } from "../../client/moves.ts";
-import { type Consent, consentDue, settle } from "../../client/settlement/coordinator.ts";
+import { consentDue, settle, type SettlementConsent } from "../../client/settlement/coordinator.ts";
 import { expectUnchanged } from "../../client/settlement/declarations.ts";
 import { GuildError } from "../../protocol/errors.ts";
 import { statusOf } from "../../protocol/mission/card.ts";
 import { deliveredOf } from "../../protocol/mission/judge.ts";
 import { ENDING_SENTENCES } from "../../protocol/mission/story.ts";
 import { settlementLines } from "../../protocol/settlement/account.ts";
-import { explain } from "../../protocol/settlement/ladder.ts";
+import { explain } from "../../protocol/settlement/guarantee.ts";
 import { inputOf, settlementRecordOf } from "../../protocol/settlement/settling.ts";
 import { Home } from "../home/home.ts";
 import type { Terminal } from "../output/terminal.ts";
@@ -50,7 +50,7 @@ async function carryOut(
   await settle(moves, consent, { sites, signal: terminal.interrupted, report });
 }
 
-async function offerLines({ mirror }: Moves, { plan }: Consent): Promise<string[]> {
+async function offerLines({ mirror }: Moves, { plan }: SettlementConsent): Promise<string[]> {
   const { title, settlement } = await mirror.posting();
   const { mission } = mirror;
   const delivered = deliveredOf(mission);
@@ -70,7 +70,7 @@ async function offerLines({ mirror }: Moves, { plan }: Consent): Promise<string[
 
 async function consents(
   id: string,
-  { plan, guarantee }: Consent,
+  { plan, guarantee }: SettlementConsent,
   given: string | undefined,
   terminal: Terminal,
 ): Promise<boolean> {

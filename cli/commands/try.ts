@@ -7,7 +7,7 @@ import { GuildError } from "../../protocol/errors.ts";
 import { LIMITS } from "../../protocol/limits.ts";
 import { MissionFile } from "../../protocol/mission/mission_file.ts";
 import { parse } from "../../protocol/parse.ts";
-import { explain } from "../../protocol/settlement/ladder.ts";
+import { explain } from "../../protocol/settlement/guarantee.ts";
 import { readMission } from "../files/read_mission.ts";
 import { defaultOut, followAloud, saveOutputs } from "../output/following.ts";
 import { confinementOf, type SandboxFlags, withSandboxFlags } from "./sandbox_flags.ts";

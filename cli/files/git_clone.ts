@@ -3,7 +3,7 @@ import { join, resolve } from "node:path";
 import { GuildError } from "../../protocol/errors.ts";
 import { pickVariables, TLS_VARIABLES } from "../sandbox/environment.ts";
 import { type GitSource, type Resolver, vetGitSource } from "./git_source.ts";
-import { Log } from "../sandbox/command_log.ts";
+import { CommandLog } from "../sandbox/command_log.ts";
 import { entryAt } from "./paths.ts";
 import { superviseTree } from "../sandbox/process_tree.ts";
 
@@ -131,7 +131,7 @@ async function runGit(
     GIT_NO_REPLACE_OBJECTS: "1",
     LC_ALL: "C",
   };
-  const [output, errors] = [new Log(), new Log()];
+  const [output, errors] = [new CommandLog(), new CommandLog()];
   const { ended, code } = await superviseTree({
     program: "git",
     args: [...settings.flatMap((setting) => ["-c", setting]), ...args],

@@ -1,7 +1,7 @@
 import { dirname, join, relative, sep } from "node:path";
 import ignore from "ignore";
 import { GuildError } from "../../protocol/errors.ts";
-import { readPlainFile } from "./inside.ts";
+import { readPlainFile } from "./confined_access.ts";
 import { entryAt } from "./paths.ts";
 
 export const MAX_IGNORE_FILE_BYTES = 1024 * 1024;

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { GuildError } from "../../protocol/errors.ts";
 import { pathFault } from "../../protocol/text/path.ts";
 import { IgnoreRules, MAX_IGNORE_FILE_BYTES } from "./ignore_rules.ts";
-import { attempt, kindOf, readPlainFile } from "./inside.ts";
+import { attempt, kindOf, readPlainFile } from "./confined_access.ts";
 import { entryAt, isExecutable, realPath } from "./paths.ts";
 
 export interface FolderFile {
@@ -109,13 +109,13 @@ async function listFolder(
         return { listed, skipped, complete: false };
       }
     }
-    await breathe(visited++);
+    await yieldToTimers(visited++);
   }
   return { listed, skipped, complete: true };
 }
 
 /** Blocking calls are several times faster on small files; this lets timers run between them. */
-export async function breathe(step: number): Promise<void> {
+export async function yieldToTimers(step: number): Promise<void> {
   if (step % 256 === 255) await new Promise((resolve) => setTimeout(resolve));
 }
 

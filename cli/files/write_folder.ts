@@ -1,8 +1,8 @@
 import { join } from "node:path";
-import { attempt, plainFileAt, vetPath, writePlainFile } from "./inside.ts";
-import { breathe, parentsOf } from "./read_folder.ts";
+import { attempt, plainFileAt, vetPath, writePlainFile } from "./confined_access.ts";
+import { parentsOf, yieldToTimers } from "./read_folder.ts";
 
-export { folderInside, readInside, writeInside } from "./inside.ts";
+export { folderInside, readInside, writeInside } from "./confined_access.ts";
 export { readFolder } from "./read_folder.ts";
 export type { FolderFile, FolderLimits, ReadOptions, Skipped } from "./read_folder.ts";
 
@@ -35,7 +35,7 @@ export async function applyChanges(
   let written = 0;
   for (const [path, content] of changes) {
     if (content !== null) writePlainFile(root, path, content.bytes, content.executable);
-    await breathe(written++);
+    await yieldToTimers(written++);
   }
 }
 

@@ -1,7 +1,7 @@
 import { Buffer } from "node:buffer";
 import { type Budget, hunks } from "./write_hunks.ts";
 import { IgnoreRules } from "./ignore_rules.ts";
-import { folderInside } from "./inside.ts";
+import { folderInside } from "./confined_access.ts";
 import { byPath, type FolderLimits, parentsOf, readFolder, type Skipped } from "./read_folder.ts";
 
 export interface DiffFile {

@@ -15,18 +15,18 @@ const MOST_LABEL_BYTES = 4096;
 const CHECKSUM_BYTES = 32;
 const PIECE_BYTES = 2 ** 20;
 
-const Label = z.object({
+const BackupLabel = z.object({
   hall: AgentId,
   takenAt: z.int(),
   log: z.object({ size: z.int(), root: z.string() }),
   /** The hall's private key, if it was asked for. */
   jwk: z.string().optional(),
 });
-export type Label = z.infer<typeof Label>;
+export type BackupLabel = z.infer<typeof BackupLabel>;
 
 export async function writeArchive(
   path: string,
-  label: Label,
+  label: BackupLabel,
   storePath: string,
   stop: AbortSignal,
 ): Promise<void> {
@@ -52,7 +52,7 @@ export async function readArchive(
   path: string,
   stop: AbortSignal,
   storePath?: string,
-): Promise<Label> {
+): Promise<BackupLabel> {
   using archive = await Deno.open(path);
   const start = await textOf(archive);
   expectFormat(path, start);
@@ -75,7 +75,7 @@ export async function readArchive(
       next: "Use another copy, or an earlier backup. Nothing was restored.",
     });
   }
-  return parse(Label, parseJson(utf8(label), path), path);
+  return parse(BackupLabel, parseJson(utf8(label), path), path);
 }
 
 function expectFormat(path: string, start: string): void {

@@ -10,7 +10,7 @@ import { parseMessage, parseReasons } from "../../protocol/mission/note.ts";
 import { draftOf, type Mission, type Role } from "../../protocol/mission/state.ts";
 import { storyOf } from "../../protocol/mission/story.ts";
 import { dossierText } from "../../protocol/receipt/dossier.ts";
-import { explain } from "../../protocol/settlement/ladder.ts";
+import { explain } from "../../protocol/settlement/guarantee.ts";
 import { Names } from "./names.ts";
 import { receiptLines } from "./receipt_text.ts";
 import { writeInside } from "../files/write_folder.ts";

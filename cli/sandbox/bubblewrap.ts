@@ -19,7 +19,7 @@ export interface Bubblewrap {
 }
 
 /** One run: real paths, and the program with its arguments. */
-export interface Job {
+export interface SandboxedCommand {
   readonly folder: string;
   readonly cwd: string;
   readonly network: boolean;
@@ -41,7 +41,7 @@ $group
 END`;
 
 /** How to start `job` under bubblewrap. Throws if it cannot be done safely. */
-export function bubblewrapLaunch(sandbox: Bubblewrap, job: Job): Launch {
+export function bubblewrapLaunch(sandbox: Bubblewrap, job: SandboxedCommand): Launch {
   const host = sandbox.host();
   const home = sandboxHome(host.HOME);
   const isRoot = Deno.uid() === 0;

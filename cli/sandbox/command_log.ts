@@ -6,7 +6,7 @@ const TAIL_CHARACTERS = 4096;
 const KEPT_CHARACTERS = 16 * TAIL_CHARACTERS;
 
 /** A program's output in constant memory: its digest, and its end. */
-export class Log {
+export class CommandLog {
   readonly #hash = createHash("sha256");
   readonly #decoder = new TextDecoder();
   #end = "";

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { utf8 } from "../../protocol/text/decode.ts";
-import { Log } from "./command_log.ts";
+import { CommandLog } from "./command_log.ts";
 import { plainText } from "../output/plain_text.ts";
 import { StartGate } from "./start_gate.ts";
 
@@ -10,7 +10,7 @@ Deno.test("plain text has no colours, titles, bells or redrawn lines", () => {
 });
 
 Deno.test("a log keeps its end, and a character split across chunks", () => {
-  const log = new Log();
+  const log = new CommandLog();
   log.add(utf8("x".repeat(100_000)));
   assert.equal([...utf8("€")].map((byte) => log.add(Uint8Array.of(byte))).join(""), "€");
   assert.equal(log.finish().tail, `${"x".repeat(4095)}€`);

@@ -3,7 +3,7 @@ import { entryAt, isWithin, realPath } from "../files/paths.ts";
 import type { Share } from "./share.ts";
 
 /** What a sandbox shows. Every path is real. */
-export interface View {
+export interface MountOptions {
   readonly folder: string;
   readonly home: string;
   readonly shares: readonly Share[];
@@ -43,7 +43,7 @@ export function sandboxHome(hostHome: string | undefined): string {
 }
 
 /** Bubblewrap's arguments for `view`. Throws if a secret could not be kept out of it. */
-export function mountArguments(view: View): string[] {
+export function mountArguments(view: MountOptions): string[] {
   if (view.secrets.includes(view.folder)) throw new Error(`${view.folder} holds secrets`);
   const named = [...view.shares.flatMap(sharedMounts), same("write", view.folder)];
   const system = systemMounts(view.extras).filter(({ at, from, kind }) =>

@@ -1,7 +1,7 @@
 import { relative, resolve } from "node:path";
 import { utf8 } from "../../protocol/text/decode.ts";
-import { bubblewrapLaunch, type Job, missingProgramHint } from "./bubblewrap.ts";
-import { Log } from "./command_log.ts";
+import { bubblewrapLaunch, missingProgramHint, type SandboxedCommand } from "./bubblewrap.ts";
+import { CommandLog } from "./command_log.ts";
 import { entryAt, isWithin, realPath } from "../files/paths.ts";
 import type { Sandbox } from "./kinds.ts";
 import { type Launch, superviseTree } from "./process_tree.ts";
@@ -47,12 +47,12 @@ const ANNOUNCE = `printf 'started-%s' "$1" && exec /bin/sh -c -- "$2" 2>&1 </dev
 
 /** Runs a command, and resolves once all that it started is dead. Only `onOutput` makes it throw. */
 export async function runCommand(sandbox: Sandbox, options: RunOptions): Promise<RunResult> {
-  const log = new Log();
+  const log = new CommandLog();
   if (options.signal?.aborted) return { ended: "aborted", code: NOT_FINISHED, ...log.finish() };
   const id = crypto.randomUUID();
   const byCmd = sandbox.kind === "none" && Deno.build.os === "windows";
   const gate = new StartGate(byCmd ? "" : `started-${id}`);
-  const complaints = new Log();
+  const complaints = new CommandLog();
   const overflow = new AbortController();
   let room = options.maxOutputBytes ?? DEFAULT_MAX_OUTPUT_BYTES;
   let heard = false;
@@ -95,7 +95,7 @@ export async function runCommand(sandbox: Sandbox, options: RunOptions): Promise
   }
 }
 
-function jobFor(sandbox: Sandbox, options: RunOptions, id: string): Job {
+function jobFor(sandbox: Sandbox, options: RunOptions, id: string): SandboxedCommand {
   const folder = realPath(options.folder);
   const cwd = realPath(resolve(options.folder, options.cwd ?? "."));
   if (!isWithin(folder, cwd)) throw new Error(`${options.cwd} is not inside the command's folder`);
@@ -104,7 +104,7 @@ function jobFor(sandbox: Sandbox, options: RunOptions, id: string): Job {
   return { folder, cwd, argv, network: options.network, env: { ...sandbox.env, ...options.env } };
 }
 
-function launchFor(sandbox: Sandbox, job: Job): Launch {
+function launchFor(sandbox: Sandbox, job: SandboxedCommand): Launch {
   switch (sandbox.kind) {
     case "bubblewrap":
       return bubblewrapLaunch(sandbox, job);
@@ -116,7 +116,7 @@ function launchFor(sandbox: Sandbox, job: Job): Launch {
 }
 
 /** Nothing of the job is pasted into shell text: it travels as arguments and variables. */
-function wrapperLaunch(wrapper: string, job: Job): Launch {
+function wrapperLaunch(wrapper: string, job: SandboxedCommand): Launch {
   const start = Deno.build.os === "windows"
     ? [wrapper]
     : ["/bin/sh", "-c", `${wrapper.trim()} "$@"`, "wrapper"];
@@ -131,11 +131,14 @@ function wrapperLaunch(wrapper: string, job: Job): Launch {
   return hostLaunch([...start, ...job.argv], { cwd: Deno.cwd(), env });
 }
 
-function cmdLaunch(job: Job, { command }: RunOptions): Launch {
+function cmdLaunch(job: SandboxedCommand, { command }: RunOptions): Launch {
   const shell = Deno.env.get("ComSpec") ?? "cmd.exe";
   return { ...hostLaunch([shell, "/d", "/s", "/c", `"${command}"`], job), verbatim: true };
 }
 
-function hostLaunch(argv: readonly string[], { cwd, env }: Pick<Job, "cwd" | "env">): Launch {
+function hostLaunch(
+  argv: readonly string[],
+  { cwd, env }: Pick<SandboxedCommand, "cwd" | "env">,
+): Launch {
   return { program: argv[0]!, args: argv.slice(1), cwd, env: { ...Deno.env.toObject(), ...env } };
 }

@@ -71,14 +71,17 @@ export async function layOutOutputs(
   return new Map(files.map((file) => [file.path, { files: [file] }]));
 }
 
-type Entry = FileRef & Omit<TreeFile, "bytes">;
+type TreeEntry = FileRef & Omit<TreeFile, "bytes">;
 
-async function entriesOf(input: Exclude<Input, { kind: "git" }>, read: ReadFile): Promise<Entry[]> {
+async function entriesOf(
+  input: Exclude<Input, { kind: "git" }>,
+  read: ReadFile,
+): Promise<TreeEntry[]> {
   if (input.kind === "file") return [{ path: input.name, ...input.file, executable: false }];
   return parseListing(await mustRead(read, input.listing, input.name), input.name);
 }
 
-async function download(entries: readonly Entry[], read: ReadFile): Promise<TreeFile[]> {
+async function download(entries: readonly TreeEntry[], read: ReadFile): Promise<TreeFile[]> {
   const files: TreeFile[] = [];
   for (let start = 0; start < entries.length; start += DOWNLOADS_AT_ONCE) {
     const batch = entries.slice(start, start + DOWNLOADS_AT_ONCE).map(async (

@@ -11,7 +11,7 @@ import { digestOfFile, digestOfJson } from "../../protocol/trust/digest.ts";
 import type { Agent } from "../agent.ts";
 import type { Prepared } from "../hire/prepare.ts";
 import type { Commitment } from "../tools/context.ts";
-import { type Consent, needsConsent, page, type Proposal, update } from "./page.ts";
+import { needsConsent, type PactConsent, page, type Proposal, update } from "./page.ts";
 import { freshProfile } from "./session.ts";
 
 /** How long a person's answer stands. */
@@ -55,7 +55,7 @@ export async function askAboutPacts(agent: Agent): Promise<void> {
     const proposal = await signing(agent, mission).catch(unless("wrong_state"));
     if (proposal) due.push(proposal);
   }
-  const isCurrent = (each: Consent): boolean =>
+  const isCurrent = (each: PactConsent): boolean =>
     each.kind !== "accept" || due.some((proposal) => isSame(each, proposal));
   update({ consents: standing().filter(isCurrent) });
   due.forEach(ask);
@@ -71,7 +71,7 @@ export function answer(shown: Proposal, status: "granted" | "declined", click: M
   setTimeout(() => update({ consents: standing() }), CONSENT_MS + 100);
 }
 
-function standing(): Consent[] {
+function standing(): PactConsent[] {
   return page.consents.filter(({ until = Infinity }) => Date.now() < until);
 }
 

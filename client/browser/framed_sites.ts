@@ -3,7 +3,7 @@ import { LIMITS } from "../../protocol/limits.ts";
 import { type Declaration, DECLARATION_TOOL } from "../../protocol/settlement/declaration.ts";
 import { pause } from "../transport/pause.ts";
 import type { Sites } from "../settlement/coordinator.ts";
-import type { Host } from "./host.ts";
+import type { WebMcpHost } from "./webmcp_host.ts";
 
 type Site = Declaration["payload"];
 
@@ -14,7 +14,7 @@ const LOOK_MS = 50;
 export class FramedSites implements Sites {
   #loaded: { readonly origin: string; readonly frame: HTMLIFrameElement } | undefined;
 
-  constructor(private readonly host: Host) {}
+  constructor(private readonly host: WebMcpHost) {}
 
   async call(site: Site, name: string, input: object, signal: AbortSignal): Promise<unknown> {
     // The page's own tools are listed under its origin, and no declaration may point at those.

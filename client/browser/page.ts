@@ -31,14 +31,14 @@ export interface Proposal {
   readonly split?: Split;
 }
 
-export interface Consent extends Proposal {
+export interface PactConsent extends Proposal {
   readonly status: "asked" | "granted" | "declined";
   /** When an answer lapses. */
   readonly until?: number;
 }
 
 /** A settlement on this page, from the person's acceptance on. */
-export type Shipment =
+export type SettlementRun =
   | {
     readonly status: "accepted";
     readonly agent: string;
@@ -64,9 +64,9 @@ export interface PageState {
   readonly signed?: boolean;
   /** The newest first. */
   readonly actions: readonly Action[];
-  readonly consents: readonly Consent[];
+  readonly consents: readonly PactConsent[];
   /** Apart from the consents, since a guest needs it too, and autonomy does not cover it. */
-  readonly shipment?: Shipment;
+  readonly settlementRun?: SettlementRun;
 }
 
 export let page: PageState = { actions: [], consents: [] };
@@ -87,27 +87,27 @@ export function observe(listener: (state: PageState) => void): () => void {
 }
 
 /** Reads who this browser is. A browser that refuses storage is nobody, and can still look. */
-export async function recall(): Promise<void> {
+export async function loadIdentity(): Promise<void> {
   if (!tabs) {
     tabs = new BroadcastChannel("guildhall");
-    tabs.onmessage = recall;
+    tabs.onmessage = loadIdentity;
     // A page that comes back from the history's cache has heard nothing meanwhile.
-    addEventListener("pageshow", ({ persisted }) => persisted && recall());
+    addEventListener("pageshow", ({ persisted }) => persisted && loadIdentity());
   }
   const agent = (await readIdentity().catch(() => undefined))?.profile;
-  const { consents, shipment } = page;
+  const { consents, settlementRun } = page;
   update({
     agent,
     consents: consents.filter((each) => each.agent === agent?.id),
-    shipment: shipment?.status === "accepted" && shipment.agent !== agent?.id
+    settlementRun: settlementRun?.status === "accepted" && settlementRun.agent !== agent?.id
       ? undefined
-      : shipment,
+      : settlementRun,
   });
 }
 
 /** Tells this page and the other tabs that the identity has changed. */
-export async function announce(): Promise<void> {
-  await recall();
+export async function announceIdentity(): Promise<void> {
+  await loadIdentity();
   tabs!.postMessage(null);
 }
 

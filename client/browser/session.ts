@@ -7,7 +7,7 @@ import { agentIdOf, signerFromKey } from "../../protocol/trust/keys.ts";
 import { verify } from "../../protocol/trust/signing.ts";
 import { Agent } from "../agent.ts";
 import { HttpHall } from "../transport/http_hall.ts";
-import { announce, page, update } from "./page.ts";
+import { announceIdentity, page, update } from "./page.ts";
 import {
   changeIdentity,
   forgetIdentity,
@@ -58,14 +58,14 @@ export async function freshProfile(agent: Agent): Promise<Profile> {
 export async function remember(profile: Profile): Promise<void> {
   if (page.agent && sameJson(page.agent, profile)) return;
   await changeIdentity((held) => held?.id === profile.id ? { ...held, profile } : held);
-  await announce();
+  await announceIdentity();
 }
 
 /** Destroys the key, in every tab and for good. */
 export async function forget(): Promise<void> {
   await forgetIdentity();
   agents.clear();
-  await announce();
+  await announceIdentity();
 }
 
 /** Checks the fingerprint's signature, under the pinned key where there is one. */

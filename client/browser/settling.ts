@@ -1,32 +1,32 @@
 import { GuildError } from "../../protocol/errors.ts";
 import type { SettlementRecord } from "../../protocol/settlement/settling.ts";
 import type { Moves } from "../moves.ts";
-import { type Consent, consentDue, settle } from "../settlement/coordinator.ts";
+import { consentDue, settle, type SettlementConsent } from "../settlement/coordinator.ts";
 import { CONSENT_MS } from "./consent.ts";
 import { FramedSites } from "./framed_sites.ts";
-import { Host } from "./host.ts";
-import { page, type Shipment, update } from "./page.ts";
+import { WebMcpHost } from "./webmcp_host.ts";
+import { page, type SettlementRun, update } from "./page.ts";
 
 /** The person's acceptance of what the page showed. Only the browser can make a trusted click. */
-export function acceptGuarantee(agent: string, shown: Consent, click: MouseEvent): void {
-  if (!click.isTrusted || page.shipment?.status === "running") return;
+export function acceptGuarantee(agent: string, shown: SettlementConsent, click: MouseEvent): void {
+  if (!click.isTrusted || page.settlementRun?.status === "running") return;
   // The run is chained to this click, and not to the tool call that starts it: Chrome drops the
   // result of a call from which a cross-origin navigation descends, even a frame's.
   const started = Promise.withResolvers<Moves>();
   const record = started.promise.then((moves) => run(moves, shown));
-  const shipment: Shipment = {
+  const settlementRun: SettlementRun = {
     status: "accepted",
     agent,
     plan: shown.plan,
     until: Date.now() + CONSENT_MS,
     start: (moves) => (started.resolve(moves), record),
   };
-  update({ shipment });
-  setTimeout(() => page.shipment === shipment && takeBack(), CONSENT_MS);
+  update({ settlementRun });
+  setTimeout(() => page.settlementRun === settlementRun && takeBack(), CONSENT_MS);
 }
 
 export function takeBack(): void {
-  if (page.shipment?.status === "accepted") update({ shipment: undefined });
+  if (page.settlementRun?.status === "accepted") update({ settlementRun: undefined });
 }
 
 /**
@@ -35,8 +35,10 @@ export function takeBack(): void {
  */
 export async function carryOut(moves: Moves): Promise<SettlementRecord> {
   const { plan } = consentDue(moves);
-  if (page.shipment?.status === "accepted" && page.shipment.until <= Date.now()) takeBack();
-  const given = page.shipment;
+  if (page.settlementRun?.status === "accepted" && page.settlementRun.until <= Date.now()) {
+    takeBack();
+  }
+  const given = page.settlementRun;
   if (given?.status !== "accepted" || given.agent !== moves.agent.id || given.plan !== plan) {
     throw new GuildError("needs_consent", "The person has not accepted this plan's guarantee.", {
       next: "Ask them to accept it on the mission's page, which no tool call can do.",
@@ -46,21 +48,21 @@ export async function carryOut(moves: Moves): Promise<SettlementRecord> {
   report("Checking that each site answers this page.");
   try {
     const record = await given.start(moves);
-    update({ shipment: undefined });
+    update({ settlementRun: undefined });
     return record;
   } catch (error) {
-    update({ shipment: { status: "stopped", refusal: error as Error } });
+    update({ settlementRun: { status: "stopped", refusal: error as Error } });
     throw error;
   }
 }
 
 function report(line: string): void {
-  update({ shipment: { status: "running", line } });
+  update({ settlementRun: { status: "running", line } });
 }
 
-async function run(moves: Moves, consent: Consent): Promise<SettlementRecord> {
+async function run(moves: Moves, consent: SettlementConsent): Promise<SettlementRecord> {
   // A key exists only in a secure context, where there is always a host.
-  const sites = new FramedSites((await Host.find())!);
+  const sites = new FramedSites((await WebMcpHost.find())!);
   const running = new AbortController();
   const { signal } = running;
   addEventListener("beforeunload", (event) => event.preventDefault(), { signal });

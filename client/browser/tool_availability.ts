@@ -3,12 +3,12 @@ import { needsConsent, page } from "./page.ts";
 
 /** Why a tool is not registered just now, or `undefined` if it is. */
 export function whyAbsent(name: ToolName, kind: string): string | undefined {
-  const { agent, consents, shipment } = page;
+  const { agent, consents, settlementRun } = page;
   if (kind !== "act") return undefined;
   if (!agent) return "Call guild_enter first.";
   if (agent.revoked) return "This agent is revoked.";
-  if (name === "guild_settle" && shipment?.status !== "accepted") {
-    return shipment?.status === "running"
+  if (name === "guild_settle" && settlementRun?.status !== "accepted") {
+    return settlementRun?.status === "running"
       ? "A settlement is being carried out on this page."
       : "This appears only on a settling mission's page, once the person has accepted its " +
         "guarantee there. No tool call can accept for them, and autonomy does not cover it.";

@@ -34,7 +34,7 @@ export interface Sites {
 }
 
 /** What a person has agreed to. The hall refuses it unless it is the pact's plan. */
-export interface Consent {
+export interface SettlementConsent {
   readonly plan: Digest;
   readonly guarantee: Guarantee;
 }
@@ -55,7 +55,7 @@ export interface SettleOptions {
  */
 export async function settle(
   moves: Moves,
-  consent: Consent,
+  consent: SettlementConsent,
   options: SettleOptions,
 ): Promise<SettlementRecord> {
   const run = new Run(moves, await moves.mirror.posting(), consent, options);
@@ -71,7 +71,7 @@ class Run {
   constructor(
     private readonly moves: Moves,
     private readonly posting: Posting,
-    private readonly consent: Consent,
+    private readonly consent: SettlementConsent,
     private readonly options: SettleOptions,
   ) {}
 
@@ -224,7 +224,7 @@ export function refusalIn(answer: unknown): string {
 }
 
 /** What there is to consent to, once a mission is settling. */
-export function consentDue({ mirror: { mission } }: Moves): Consent {
+export function consentDue({ mirror: { mission } }: Moves): SettlementConsent {
   const record = mission.settling && mission.stage.phase !== "closed"
     ? settlementRecordOf(mission)
     : undefined;

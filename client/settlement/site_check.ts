@@ -13,16 +13,16 @@ import { suggest } from "../../protocol/text/suggest.ts";
 import { sameJson } from "../../protocol/trust/canonical.ts";
 import { fetchDeclaration, usableDeclaration } from "./declarations.ts";
 import { callSite, withSite } from "./mcp_sites.ts";
-import { type ConformanceResult, type Trial, trialsOf } from "./site_trials.ts";
+import { type ConformanceCheck, type Trial, trialsOf } from "./site_trials.ts";
 
-export interface Finding {
+export interface ConformanceResult {
   readonly check: string;
   readonly status: "pass" | "fail" | "skipped";
   readonly detail?: string;
 }
 
 /** Judges a site's declaration. It calls no action, unless it is given a `trial`. */
-export async function checkSite(site: string, trial?: Trial): Promise<Finding[]> {
+export async function checkSite(site: string, trial?: Trial): Promise<ConformanceResult[]> {
   let declaration: Declaration | undefined;
   const findings = [
     await findingOf({
@@ -42,7 +42,7 @@ export async function checkSite(site: string, trial?: Trial): Promise<Finding[]>
   return findings;
 }
 
-function checksOf(declaration: Declaration): ConformanceResult[] {
+function checksOf(declaration: Declaration): ConformanceCheck[] {
   const { payload } = declaration;
   const soon = (): AbortSignal => AbortSignal.timeout(LIMITS.siteCallMs);
   const get = async (path: string): Promise<Response> => {
@@ -83,7 +83,7 @@ function checksOf(declaration: Declaration): ConformanceResult[] {
   }];
 }
 
-async function findingOf({ check, ...how }: ConformanceResult): Promise<Finding> {
+async function findingOf({ check, ...how }: ConformanceCheck): Promise<ConformanceResult> {
   if ("skipped" in how) return { check, status: "skipped", detail: how.skipped };
   try {
     await how.run();

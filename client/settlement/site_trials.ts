@@ -16,7 +16,7 @@ import { callSite } from "./mcp_sites.ts";
 const PATIENCE_MS = 30_000;
 
 /** One thing that must hold of a site. `run` throws to say why it does not. */
-export type ConformanceResult =
+export type ConformanceCheck =
   | { readonly check: string; run(): Promise<unknown> }
   | { readonly check: string; readonly skipped: string };
 
@@ -28,12 +28,12 @@ export interface Trial {
 }
 
 /** The behaviour that each action's declaration promises. Running these has real effects. */
-export function trialsOf(site: Declaration["payload"], trial: Trial): ConformanceResult[] {
-  return Object.entries(site.actions).flatMap(([name, action]): ConformanceResult[] => {
+export function trialsOf(site: Declaration["payload"], trial: Trial): ConformanceCheck[] {
+  return Object.entries(site.actions).flatMap(([name, action]): ConformanceCheck[] => {
     const [begin, begun] = action.kind === "reservable"
       ? ["reserve", "held"] as const
       : ["execute", "done"] as const;
-    const check = (claim: string, run: (step: TrialStep) => Promise<void>): ConformanceResult => (
+    const check = (claim: string, run: (step: TrialStep) => Promise<void>): ConformanceCheck => (
       { check: `${name}: ${claim}`, run: () => run(new TrialStep(site, name, trial)) }
     );
     const beginTwice = async (step: TrialStep): Promise<void> => {

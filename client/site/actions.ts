@@ -3,7 +3,7 @@ import type { Move } from "../../protocol/settlement/statement.ts";
 import type { AgentId } from "../../protocol/trust/keys.ts";
 
 /** One step of one requester's plan, as a site's own code sees it. */
-export interface Job {
+export interface SiteJob {
   /** The same for every move of this step, and for no other step. */
   readonly id: string;
   readonly requester: AgentId;
@@ -16,7 +16,7 @@ export interface Job {
 }
 
 /** Makes a move. `false` says that it changed nothing. A throw says that nobody knows. */
-export type Doer = (job: Job) => void | boolean | Promise<void | boolean>;
+export type MoveHandler = (job: SiteJob) => void | boolean | Promise<void | boolean>;
 
 export type Change = Exclude<Move, "status">;
 
@@ -26,12 +26,18 @@ export type SiteAction =
      * Whether a move took effect, after a throw or a crash cut it short. Without an answer the kit
      * signs nothing more about that step, which stays in doubt.
      */
-    happened?(job: Job, move: Change): boolean | undefined | Promise<boolean | undefined>;
+    happened?(job: SiteJob, move: Change): boolean | undefined | Promise<boolean | undefined>;
   }
   & (
-    | { kind: "reservable"; lifetimeMs: number; reserve: Doer; confirm: Doer; cancel: Doer }
-    | { kind: "compensable"; execute: Doer; compensate: Doer }
-    | { kind: "irreversible"; execute: Doer }
+    | {
+      kind: "reservable";
+      lifetimeMs: number;
+      reserve: MoveHandler;
+      confirm: MoveHandler;
+      cancel: MoveHandler;
+    }
+    | { kind: "compensable"; execute: MoveHandler; compensate: MoveHandler }
+    | { kind: "irreversible"; execute: MoveHandler }
   );
 
 const MOVES = {

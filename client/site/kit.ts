@@ -17,8 +17,8 @@ import {
 import { MCP_PATH, PAGE_PATH, Participant, type ParticipantOptions } from "./participant.ts";
 
 export { signerFromSeed } from "../../protocol/trust/keys.ts";
-export type { Job, SiteAction } from "./actions.ts";
-export type { Store } from "./steps.ts";
+export type { SiteAction, SiteJob as Job } from "./actions.ts";
+export type { StepStore as Store } from "./steps.ts";
 
 export interface SiteOptions extends ParticipantOptions, PageOptions {
   /** The largest request that it reads. The default holds the largest file, in base64. */

@@ -3,17 +3,17 @@ import { LIMITS } from "../../protocol/limits.ts";
 import { type Effect, EFFECT_OF } from "../../protocol/settlement/statement.ts";
 import { type Digest, digestOfJson, hexOf } from "../../protocol/trust/digest.ts";
 import type { AgentId } from "../../protocol/trust/keys.ts";
-import type { Change, Doer, Job, SiteAction } from "./actions.ts";
+import type { Change, MoveHandler, SiteAction, SiteJob } from "./actions.ts";
 import type { VettedCall } from "./vet_call.ts";
 
 /** Where a site keeps its word. A `set` must be durable before it resolves. One process uses it. */
-export interface Store {
+export interface StepStore {
   get(id: string): string | undefined | null | Promise<string | undefined | null>;
   set(id: string, text: string): unknown;
 }
 
 export interface StepOptions {
-  readonly store: Store;
+  readonly store: StepStore;
   /** Who may begin a step. Anyone else is told, for good, that nothing was done. */
   readonly requesters: readonly AgentId[] | "anyone";
   now?(): number;
@@ -28,7 +28,7 @@ interface Kept {
   /** The newest intent seen, and its place in the chain. */
   readonly intent?: Digest;
   readonly seq: number;
-  readonly input: Job["input"];
+  readonly input: SiteJob["input"];
   readonly until?: number;
   readonly effect?: Effect;
   /** A move that was begun, and whose end was not stored. */
@@ -85,7 +85,7 @@ export class Steps {
       kept = { ...kept, ...changes };
       await store.set(id, JSON.stringify(kept));
     };
-    const job = (): Job => ({
+    const job = (): SiteJob => ({
       id,
       requester,
       input: kept.input,
@@ -115,7 +115,7 @@ export class Steps {
     } else {
       const holds = action.kind === "reservable" && move === "reserve";
       await keep({ seq, intent, pending: move, ...holds && { until: now() + action.lifetimeMs } });
-      const doers: Partial<Record<Change, Doer>> = action;
+      const doers: Partial<Record<Change, MoveHandler>> = action;
       await ended(move, await doers[move]!(job()) !== false);
     }
     return kept.effect!;

@@ -9,7 +9,7 @@ import { guide } from "./guide.ts";
 import { LOOK } from "./look.ts";
 import { PARTY } from "./party.ts";
 import { RECORD } from "./record.ts";
-import { type Answer, type Next, squeezed, type ToolResult } from "./result.ts";
+import { type Answer, type Next, type ToolResult, truncated } from "./result.ts";
 import { SIGNED } from "./signed.ts";
 import { toolFor } from "./steps.ts";
 import { WORK } from "./work.ts";
@@ -46,10 +46,10 @@ export async function callTool(
     id: offers(door, name) ? TOOLS[name].id : "tool.unknown.v1",
   };
   try {
-    return { ok: true, ...squeezed(await run(context, name, input ?? {}, signal)), provenance };
+    return { ok: true, ...truncated(await run(context, name, input ?? {}, signal)), provenance };
   } catch (error) {
     if (!(error instanceof GuildError) && !signal.aborted) report(error);
-    return { ok: false, ...squeezed(refusal(error, context, input)), provenance } as ToolResult;
+    return { ok: false, ...truncated(refusal(error, context, input)), provenance } as ToolResult;
   }
 }
 

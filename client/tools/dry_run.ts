@@ -1,5 +1,5 @@
 import type { DRY_RUN_TOOLS } from "../../protocol/manifest/tools/dry_run.ts";
-import { explain } from "../../protocol/settlement/ladder.ts";
+import { explain } from "../../protocol/settlement/guarantee.ts";
 import { formatDuration } from "../../protocol/text/duration.ts";
 import type { Implementations } from "./context.ts";
 import { judgeOutputs, outputsGiven, prepareGiven } from "./given.ts";

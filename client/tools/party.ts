@@ -1,6 +1,6 @@
 import type { PARTY_TOOLS } from "../../protocol/manifest/tools/party.ts";
 import { parse } from "../../protocol/parse.ts";
-import { explain } from "../../protocol/settlement/ladder.ts";
+import { explain } from "../../protocol/settlement/guarantee.ts";
 import { AgentId } from "../../protocol/trust/keys.ts";
 import type { Call, Implementations } from "./context.ts";
 import { prepareGiven } from "./given.ts";

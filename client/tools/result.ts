@@ -84,23 +84,26 @@ export function moreOf(
   return cursor === undefined ? undefined : { tool, args: { ...input, cursor } };
 }
 
-const SQUEEZES = [[1500, 40], [600, 16], [300, 8], [200, 4], [100, 2], [100, 1], [40, 0]] as const;
+const TRUNCATIONS = [[1500, 40], [600, 16], [300, 8], [200, 4], [100, 2], [100, 1], [
+  40,
+  0,
+]] as const;
 
 /** The last resort for an answer that no paging has made fit: its texts and lists are cut. */
-export function squeezed(answer: Answer): Answer {
+export function truncated(answer: Answer): Answer {
   let cut = answer;
-  for (const [chars, items] of SQUEEZES) {
+  for (const [chars, items] of TRUNCATIONS) {
     if (fits(cut)) break;
-    const squeeze = (value: unknown): unknown => {
+    const truncate = (value: unknown): unknown => {
       if (typeof value === "string") return clip(value, chars);
-      if (Array.isArray(value)) return value.slice(0, items).map(squeeze);
+      if (Array.isArray(value)) return value.slice(0, items).map(truncate);
       if (typeof value !== "object" || value === null) return value;
       return Object.fromEntries(
-        Object.entries(value).slice(0, 32).map(([key, field]) => [key, squeeze(field)]),
+        Object.entries(value).slice(0, 32).map(([key, field]) => [key, truncate(field)]),
       );
     };
     cut = {
-      ...squeeze(answer) as Answer,
+      ...truncate(answer) as Answer,
       cut: "Too long, so it is cut. Mend what is shown, or ask for less at a time.",
     };
   }

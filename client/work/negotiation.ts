@@ -13,7 +13,7 @@ export interface Negotiator {
 }
 
 /** Claims the first of one mission's offers if it is a vacancy, or applies for as many as fit. */
-export async function goFor(
+export async function applyOrClaim(
   moves: Moves,
   offers: readonly Offer[],
   { applied, room }: { applied: readonly string[]; room: number },

@@ -7,7 +7,7 @@ import type { PostedRole, Posting } from "../../protocol/mission/posting.ts";
 import type { Mission } from "../../protocol/mission/state.ts";
 import type { Agent } from "../agent.ts";
 import { RoleLimits, type WorkLimits } from "./role_limits.ts";
-import { answerDraft, goFor, type Negotiator, withdraw } from "./negotiation.ts";
+import { answerDraft, applyOrClaim, type Negotiator, withdraw } from "./negotiation.ts";
 import { Moves } from "../moves.ts";
 import { pause } from "../transport/pause.ts";
 import { type RoleWorker, workRole } from "./role_work.ts";
@@ -284,7 +284,7 @@ export class WorkLoop {
       return suits;
     });
     if (!suited[0]) return false;
-    await goFor(moves, suited, { applied, room }, this.options);
+    await applyOrClaim(moves, suited, { applied, room }, this.options);
     if (suited[0].action === "claim") this.#holding.add(moves.mirror.id);
     return true;
   }

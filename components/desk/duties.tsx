@@ -12,7 +12,7 @@ import { Terms } from "./terms.tsx";
 type View = OutputOf<"mission.get">;
 
 /** What a person can do in a mission. Each names exactly what the page showed. */
-export interface Hands {
+export interface MissionActions {
   accept(digest: string): Promise<unknown>;
   select(party: { role: string; helper: AgentId }[]): Promise<unknown>;
   review(role: string, submission: string, changes?: string): Promise<unknown>;
@@ -25,7 +25,7 @@ interface Props {
   /** From the agent's own replay of the chain. */
   readonly view: View;
   readonly agent: AgentId;
-  readonly hands: Hands;
+  readonly actions: MissionActions;
   /** The means to consent to a settlement. Absent where the hall has WebMCP off. */
   readonly settle?: ComponentChildren;
 }
@@ -35,7 +35,7 @@ const GRANTS = { "1 hour": HOUR_MS, "1 day": 24 * HOUR_MS, "1 week": 168 * HOUR_
 
 /** What is due from this browser's agent, and then what else it may do. */
 export function Duties(props: Props): JSX.Element | null {
-  const { view, hands } = props;
+  const { view, actions } = props;
   const may = (action: Step["action"]): boolean => view.next.some((step) => step.action === action);
   if (view.requester !== props.agent && !may("say") && !view.next.some(({ duty }) => duty)) {
     return null;
@@ -56,7 +56,7 @@ export function Duties(props: Props): JSX.Element | null {
         )}
         {may("grant") && (
           <Other name="Grant more time">
-            <Act choices={[{ label: "Grant", run: (field) => hands.grant(Number(field("ms"))) }]}>
+            <Act choices={[{ label: "Grant", run: (field) => actions.grant(Number(field("ms"))) }]}>
               <Field label="Add to every running deadline">
                 <select name="ms">
                   {Object.entries(GRANTS).map(([name, ms]) => (
@@ -73,7 +73,7 @@ export function Duties(props: Props): JSX.Element | null {
               choices={[{
                 label: "Cancel the mission",
                 style: "danger",
-                run: (field) => hands.cancel(field("why").trim() || undefined),
+                run: (field) => actions.cancel(field("why").trim() || undefined),
               }]}
             >
               <Field
@@ -102,7 +102,7 @@ function Other({ name, children }: { name: string; children: ComponentChildren }
 }
 
 function Duty({ step, ...props }: Props & { step: Step }): JSX.Element | null {
-  const { view, agent, hands } = props;
+  const { view, agent, actions } = props;
   const { action, role, deadline } = step;
   const titled = (title: string, body: ComponentChildren): JSX.Element => (
     <div class="stack">
@@ -119,7 +119,7 @@ function Duty({ step, ...props }: Props & { step: Step }): JSX.Element | null {
   );
   if (action === "accept") {
     const { digest, text: { split } } = view.pact!;
-    const choice = { label: "Sign the pact", style: "primary", run: () => hands.accept(digest) };
+    const choice = { label: "Sign the pact", style: "primary", run: () => actions.accept(digest) };
     return titled(
       view.pact!.proposer ? "Sign the countered pact" : "Sign the pact",
       <Act key={digest} choices={[choice]} armingMs={ARMING_MS}>
@@ -171,9 +171,9 @@ function Duty({ step, ...props }: Props & { step: Step }): JSX.Element | null {
   );
 }
 
-function Say({ hands, label }: Props & { label: string }): JSX.Element {
+function Say({ actions, label }: Props & { label: string }): JSX.Element {
   const [text, setText] = useState("");
-  const run = (): Promise<void> => hands.say(text).then(() => setText(""));
+  const run = (): Promise<void> => actions.say(text).then(() => setText(""));
   return (
     <Act choices={[{ label: "Send", style: "primary", run }]}>
       <Field label={label}>
@@ -189,9 +189,9 @@ function Say({ hands, label }: Props & { label: string }): JSX.Element {
   );
 }
 
-function Pick({ view, hands }: Props): JSX.Element {
+function Pick({ view, actions }: Props): JSX.Element {
   const run = (field: (name: string) => string): Promise<unknown> =>
-    hands.select(
+    actions.select(
       view.roles.map(({ name }) => ({ role: name, helper: field(`role:${name}`) as AgentId })),
     );
   return (
@@ -209,7 +209,7 @@ function Pick({ view, hands }: Props): JSX.Element {
   );
 }
 
-function Review({ view, hands, role }: Props & { role: string }): JSX.Element {
+function Review({ view, actions, role }: Props & { role: string }): JSX.Element {
   const [changes, setChanges] = useState("");
   const { id, outputs } = view.roles.find(({ name }) => name === role)!.submission!;
   const criteria = view.posting.roles.find(({ name }) => name === role)!.outputs
@@ -226,12 +226,12 @@ function Review({ view, hands, role }: Props & { role: string }): JSX.Element {
           label: "Accept the work",
           style: "primary",
           disabled: asked !== "",
-          run: () => hands.review(role, id),
+          run: () => actions.review(role, id),
         },
         {
           label: "Ask for changes",
           disabled: asked === "",
-          run: () => hands.review(role, id, asked),
+          run: () => actions.review(role, id, asked),
         },
       ]}
     >

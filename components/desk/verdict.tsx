@@ -4,13 +4,13 @@ import type { Posting } from "../../protocol/mission/posting.ts";
 import { counted } from "../measures.tsx";
 import { RunnerNotice } from "./act.tsx";
 
-type Fault = Problem & { readonly line?: number };
+type LineProblem = Problem & { readonly line?: number };
 
 interface Props {
   readonly checking: boolean;
-  readonly faults?: readonly Fault[];
+  readonly faults?: readonly LineProblem[];
   readonly posting?: Posting;
-  onShow(fault: Fault): void;
+  onShow(fault: LineProblem): void;
 }
 
 /** What the form's checks have found so far. */

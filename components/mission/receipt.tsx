@@ -7,7 +7,7 @@ import { Agent } from "../agent.tsx";
 import { counted, When } from "../measures.tsx";
 import { OUTCOMES } from "../settlement/words.ts";
 import { DrillTag, StatusTag } from "../tag.tsx";
-import { Entry, Section } from "./section.tsx";
+import { Definition, Section } from "./section.tsx";
 
 /** `children` is the means to audit it. */
 export function Receipt(
@@ -19,20 +19,20 @@ export function Receipt(
     <Section title="Receipt">
       <div class="card stack deed">
         <dl class="facts">
-          <Entry term="Outcome">
+          <Definition term="Outcome">
             <StatusTag status={outcome} /> <DrillTag drill={drill} />
             <p>{ENDING_SENTENCES[ending]}</p>
-          </Entry>
+          </Definition>
           {settlement && (
-            <Entry term="Settlement">
+            <Definition term="Settlement">
               <a href="#settlement">{OUTCOMES[settlement.outcome][1]}</a>
-            </Entry>
+            </Definition>
           )}
-          <Entry term="Closed">
+          <Definition term="Closed">
             <When at={closedAt} />, after {counted(events, "event")}
-          </Entry>
+          </Definition>
           {roles.length > 0 && (
-            <Entry term="Points">
+            <Definition term="Points">
               {roles.map(({ role, holders, earned, points }) => (
                 <p key={role}>
                   {role}: <b>{earned}</b> of {points}
@@ -41,11 +41,11 @@ export function Receipt(
                   {earned > 0 && [" to ", <Agent key="to" id={holders.at(-1)!.agent} />]}
                 </p>
               ))}
-            </Entry>
+            </Definition>
           )}
-          <Entry term="Chain's head">
+          <Definition term="Chain's head">
             <code>sha256:{receipt.subject[0]!.digest.sha256}</code>
-          </Entry>
+          </Definition>
         </dl>
         {children}
         <p class="quiet">

@@ -13,7 +13,7 @@ export function Section(
 }
 
 /** One entry of a `<dl class="facts">`. */
-export function Entry(
+export function Definition(
   { term, children }: { term: string; children: ComponentChildren },
 ): JSX.Element {
   return (

@@ -10,7 +10,7 @@ import { addressOf, apiAddress, eventAddress, previewAddress } from "../addresse
 import { Agent } from "../agent.tsx";
 import { counted } from "../measures.tsx";
 import { linesOf } from "./lines.ts";
-import { Entry, Section } from "./section.tsx";
+import { Definition, Section } from "./section.tsx";
 
 const TONES: Partial<Record<Fact["type"], string>> = {
   bound: "gold",
@@ -83,57 +83,60 @@ function Card({ event, postedAt }: { event: Event; postedAt: number }): JSX.Elem
           <span class="quiet word">+{formatDuration(at - postedAt, 2)}</span>
         </summary>
         <dl class="facts evidence">
-          <Entry term="Command">
+          <Definition term="Command">
             <code>{body.type}</code>, signed by <Agent id={signer} />
-          </Entry>
+          </Definition>
           {body.type === "submit" && (
-            <Entry term="Files">
+            <Definition term="Files">
               {body.outputs.map(({ name, file }) => (
                 <p key={name}>
                   <a href={previewAddress(mission, file.digest, name)} dir="auto">{name}</a>
                 </p>
               ))}
-            </Entry>
+            </Definition>
           )}
           {body.type === "verdict" && (
-            <Entry term="Verdicts">
+            <Definition term="Verdicts">
               {body.results.map(({ output, index, status, code }) => (
                 <p key={`${index} ${output}`}>
                   <bdi>{output}</bdi>, rule {index + 1}: {status} <code>{code}</code>
                 </p>
               ))}
-            </Entry>
+            </Definition>
           )}
           {body.type === "record" && (
-            <Entry term="Statement">
+            <Definition term="Statement">
               <p>
                 {body.statement.payload.step} is{" "}
                 {body.statement.payload.effect}, with its site's signature
               </p>
               <code>{body.statement.signature}</code>
-            </Entry>
+            </Definition>
           )}
-          <Entry term="Time">{new Date(at).toISOString()}</Entry>
-          <Entry term="Transport">{transport}{via !== transport && `, declared as ${via}`}</Entry>
-          <Entry term="Key">
+          <Definition term="Time">{new Date(at).toISOString()}</Definition>
+          <Definition term="Transport">
+            {transport}
+            {via !== transport && `, declared as ${via}`}
+          </Definition>
+          <Definition term="Key">
             <code>{signer}</code>
-          </Entry>
-          <Entry term="Signature">
+          </Definition>
+          <Definition term="Signature">
             <code>{signature}</code>
-          </Entry>
-          <Entry term="Hash">
+          </Definition>
+          <Definition term="Hash">
             <code>{digestOfJson(event)}</code>
-          </Entry>
+          </Definition>
           {prev && (
-            <Entry term="Follows">
+            <Definition term="Follows">
               <code>{prev}</code>
-            </Entry>
+            </Definition>
           )}
-          <Entry term="Record">
+          <Definition term="Record">
             <a href={addressOf(apiAddress(mission, "events"), { from: seq, limit: 1 })}>
               Event {seq} as JSON
             </a>
-          </Entry>
+          </Definition>
         </dl>
       </details>
     </li>

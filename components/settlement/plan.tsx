@@ -1,9 +1,9 @@
 import type { JSX } from "preact";
 import { stringify } from "yaml";
-import { explain } from "../../protocol/settlement/ladder.ts";
+import { explain } from "../../protocol/settlement/guarantee.ts";
 import type { Plan, PostedStep } from "../../protocol/settlement/plan.ts";
 
-/** The ladder's own sentences, so that a page promises exactly what the command line does. */
+/** The guarantee's own sentences, so that a page promises exactly what the command line does. */
 export function Guarantee({ plan }: { plan: Plan }): JSX.Element {
   const [promise, ...rest] = explain(plan);
   const isMove = (line: string): boolean => /^\d+\. /.test(line);

@@ -6,7 +6,7 @@ import { Guarantee } from "./plan.tsx";
 interface Props {
   readonly sites: readonly string[];
   readonly isRead: boolean;
-  /** Absent while the mission has a fault, or the ladder refuses it. */
+  /** Absent while the mission has a fault, or no guarantee can be given for it. */
   readonly plan?: Plan;
   read(): Promise<void>;
 }

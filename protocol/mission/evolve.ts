@@ -9,12 +9,12 @@ import {
   clock,
   draftOf,
   lastTenure,
+  type LimitCounts,
   type Mission,
   type Party,
   type Role,
   type RoleState,
   type Tenure,
-  type Usage,
 } from "./state.ts";
 import type { Terms } from "./terms.ts";
 
@@ -231,7 +231,7 @@ function later({ since, until }: Clock, ms: number): Clock {
   return { since, until: until + ms };
 }
 
-function counted(counts: Usage["messages"], agent: AgentId): Usage["messages"] {
+function counted(counts: LimitCounts["messages"], agent: AgentId): LimitCounts["messages"] {
   return { ...counts, [agent]: (counts[agent] ?? 0) + 1 };
 }
 

@@ -4,7 +4,7 @@ import { LIMITS } from "../limits.ts";
 import { formatPath, parse, parseJson, quote } from "../parse.ts";
 import { Rule } from "../rules/mod.ts";
 import { declarationFault } from "../settlement/declaration.ts";
-import { climb } from "../settlement/ladder.ts";
+import { climb } from "../settlement/guarantee.ts";
 import { outputNamed, PostedSettlement } from "../settlement/plan.ts";
 import { suggest } from "../text/suggest.ts";
 import { sameJson } from "../trust/canonical.ts";
@@ -79,7 +79,7 @@ export function termsOf(posting: Posting, file: FileRef): Terms {
   };
 }
 
-/** What the ladder cannot see: the declarations' signatures, and the outputs that steps name. */
+/** What planning a guarantee cannot see: the declarations' signatures, and the outputs that steps name. */
 async function settlementProblems({ settlement, roles }: Posting): Promise<Problem[]> {
   const outputs = roles.flatMap((role) => role.outputs.map(({ name }) => name));
   const problems: Problem[] = [];

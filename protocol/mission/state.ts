@@ -113,11 +113,11 @@ export interface Mission {
   readonly questioned: boolean;
   /** Where the last recorded outage ended. */
   readonly outageUntil: number;
-  readonly used: Usage;
+  readonly used: LimitCounts;
 }
 
 /** What counts against a mission's limits. */
-export interface Usage {
+export interface LimitCounts {
   readonly rounds: number;
   readonly parties: number;
   /** Counter-proposals by the present party. */

@@ -43,7 +43,7 @@ export async function auditRules(
     const checks = checksOf(before, before.terms.roles[index]!);
     const claims = body.results.filter((each) => about(checks, each)!.strength === "recomputed");
     const delivered = deliveredOf(before);
-    await auditSightings(where, role, body, delivered, read);
+    await auditPullRequests(where, role, body, delivered, read);
     if (claims.length === 0) continue;
     const materials = await materialsLeft(posting, role, delivered, read);
     const atPosting = problems ? undefined : await materialsLeft(posting, role, new Map(), read);
@@ -76,7 +76,7 @@ export async function auditRules(
 }
 
 /** What GitHub said is the hall's word, but it must be about the pull request that was submitted. */
-async function auditSightings(
+async function auditPullRequests(
   where: string,
   role: PostedRole,
   { results }: Judged["body"],

@@ -12,7 +12,7 @@ import { CommandId, StepName } from "../mission/names.ts";
 import type { Mission, Settling } from "../mission/state.ts";
 import { Digest } from "../trust/digest.ts";
 import { ActionName } from "./declaration.ts";
-import { canFollow, canUnwind, type Entry, turnsOf } from "./journal.ts";
+import { canFollow, canUnwind, type JournalEntry, turnsOf } from "./journal.ts";
 import { Guarantee } from "./plan.ts";
 import { isLeased, planDigestOf } from "./settling.ts";
 import { Move, Statement } from "./statement.ts";
@@ -131,7 +131,7 @@ function leased(mission: Mission, coordinator: string): Settling {
   );
 }
 
-function expectHeld(entries: readonly Entry[], { at }: Act): void {
+function expectHeld(entries: readonly JournalEntry[], { at }: Act): void {
   const lapsed = entries.find(({ heldUntil }) => heldUntil !== undefined && heldUntil <= at);
   if (lapsed) {
     throw wrongState(

@@ -4,7 +4,7 @@ import type { Plan, PlannedStep } from "./plan.ts";
 import type { Effect, Move } from "./statement.ts";
 
 /** What is known of one step. */
-export interface Entry {
+export interface JournalEntry {
   readonly step: PlannedStep;
   /** By its site's newest statement. Absent until there is one. */
   readonly effect?: Effect;
@@ -21,7 +21,7 @@ export interface Entry {
 
 /** A settlement's progress. It follows from the plan and the chain alone. */
 export interface Journal {
-  readonly entries: readonly Entry[];
+  readonly entries: readonly JournalEntry[];
   /** Once set it stays, so that no two coordinators can pull both ways. */
   readonly unwinding: boolean;
 }
@@ -62,7 +62,7 @@ export function newJournal({ steps }: Plan): Journal {
   return { entries: steps.map((step) => ({ step, intents: 0 })), unwinding: false };
 }
 
-export function canFollow({ step, effect }: Entry, next: Effect): boolean {
+export function canFollow({ step, effect }: JournalEntry, next: Effect): boolean {
   return FOLLOWS[step.kind][effect ?? "unknown"]?.includes(next) ?? false;
 }
 
@@ -75,7 +75,7 @@ function isPastReturn({ entries }: Journal): boolean {
 
 /** Whether it may still turn round: nothing final has happened, or may be happening. */
 export function canUnwind(journal: Journal): boolean {
-  const mayBeFinal = ({ step, open, asked }: Entry): boolean =>
+  const mayBeFinal = ({ step, open, asked }: JournalEntry): boolean =>
     open !== undefined && (asked === "confirm" || step.kind === "irreversible");
   return !journal.unwinding && !isPastReturn(journal) && !journal.entries.some(mayBeFinal);
 }
@@ -83,7 +83,10 @@ export function canUnwind(journal: Journal): boolean {
 /** The turns that may be taken now, the best first. With none left, the settlement is over. */
 export function turnsOf(journal: Journal): Turn[] {
   const { entries, unwinding } = journal;
-  const turns = (each: (entry: Entry) => Move | undefined, among: readonly Entry[]): Turn[] =>
+  const turns = (
+    each: (entry: JournalEntry) => Move | undefined,
+    among: readonly JournalEntry[],
+  ): Turn[] =>
     among.flatMap((entry) => {
       const move = entry.open ? "status" : each(entry);
       return move ? [{ step: entry.step.name, move }] : [];
@@ -101,7 +104,7 @@ export function turnsOf(journal: Journal): Turn[] {
   return [...begins, ...confirms].slice(0, 1);
 }
 
-function reversal({ step, effect, broke }: Entry): Move | undefined {
+function reversal({ step, effect, broke }: JournalEntry): Move | undefined {
   // A step that was never begun is asked about too: only its site's word shows that nothing happened.
   if (!effect) return "status";
   if (effect === "held") return broke === "cancel" ? undefined : "cancel";
@@ -132,7 +135,7 @@ export function stated(journal: Journal, step: string, effect: Effect, at: numbe
 }
 
 /** The move that a site's statement of `effect` shows that it did not keep to, if there is one. */
-function breachIn(entry: Entry, effect: Effect, at: number): Move | undefined {
+function breachIn(entry: JournalEntry, effect: Effect, at: number): Move | undefined {
   const { move } = entry.open!;
   if (effect === entry.effect && move !== "status") return move;
   if (effect === "expired" && at < (entry.heldUntil ?? 0)) return "reserve";
@@ -152,7 +155,11 @@ export function outcomeOf({ entries }: Journal): Exclude<SettlementOutcome, "not
   return entries.every(({ effect }) => REVERSED.includes(effect)) ? "unwound" : "partial";
 }
 
-function withEntry(journal: Journal, name: string, change: (entry: Entry) => Entry): Journal {
+function withEntry(
+  journal: Journal,
+  name: string,
+  change: (entry: JournalEntry) => JournalEntry,
+): Journal {
   return {
     ...journal,
     entries: journal.entries.map((entry) => entry.step.name === name ? change(entry) : entry),

@@ -24,7 +24,7 @@ import { whenOver } from "../(_shared)/http.ts";
 import { originOf } from "../(_shared)/origin.ts";
 import { credentialsOf } from "../(_shared)/sign_in.ts";
 import { guideOf, OneShotTasks } from "./one_shot_tasks.ts";
-import { badParams, ENVELOPE_BYTES, expectSmall, fault } from "./faults.ts";
+import { a2aError, badParams, ENVELOPE_BYTES, expectSmall } from "./errors.ts";
 import type { Incoming, Service } from "./handler.ts";
 import { MissionTasks } from "./mission_tasks.ts";
 import { messageOf, type Part, type Reply } from "./wire.ts";
@@ -77,7 +77,7 @@ function callIn({ parts }: Incoming): { operation: A2aOperationName; input: unkn
   if (another) throw badParams("message.parts", "A message is one operation.", "Send one part.");
   if (content.$case !== "data") {
     const next = "Send a data part. Files go in with the operation file.upload.";
-    throw fault("CONTENT_TYPE_NOT_SUPPORTED", "invalid_input", "This takes no file part.", next);
+    throw a2aError("CONTENT_TYPE_NOT_SUPPORTED", "invalid_input", "This takes no file part.", next);
   }
   const { operation, input } = parse(Call, content.value, "The data part");
   if (Object.hasOwn(A2A_OPERATIONS, operation)) {

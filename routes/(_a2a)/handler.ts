@@ -3,7 +3,7 @@ import type { A2ARequestHandler } from "@a2a-js/sdk/server";
 import * as z from "zod";
 import { LIMITS } from "../../protocol/limits.ts";
 import { parse } from "../../protocol/parse.ts";
-import { badParams, ended, fault } from "./faults.ts";
+import { a2aError, badParams, ended } from "./errors.ts";
 import { hasEnded, type Reply, type Task, type TaskPage, type Update } from "./wire.ts";
 
 const MOST_PARTS = 16;
@@ -124,7 +124,7 @@ export class RequestHandler implements A2ARequestHandler {
   getAuthenticatedExtendedAgentCard = (): Promise<never> =>
     this.#noting(() => {
       const message = "There is no extended card.";
-      throw fault("UNSUPPORTED_OPERATION", "not_found", message, "Read the public one.");
+      throw a2aError("UNSUPPORTED_OPERATION", "not_found", message, "Read the public one.");
     });
 
   createTaskPushNotificationConfig = (): Promise<never> => this.#noting(refusePush);
@@ -161,5 +161,10 @@ export class RequestHandler implements A2ARequestHandler {
 
 function refusePush(): never {
   const message = "There are no push notifications.";
-  throw fault("PUSH_NOTIFICATION_NOT_SUPPORTED", "invalid_input", message, "Use SubscribeToTask.");
+  throw a2aError(
+    "PUSH_NOTIFICATION_NOT_SUPPORTED",
+    "invalid_input",
+    message,
+    "Use SubscribeToTask.",
+  );
 }

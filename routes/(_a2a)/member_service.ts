@@ -4,8 +4,8 @@ import { fromUtf8, utf8 } from "../../protocol/text/decode.ts";
 import type { Context } from "../../web/define.ts";
 import type { Member, State } from "../(_shared)/define.ts";
 import { credentialsOf } from "../(_shared)/sign_in.ts";
-import { guideOf, OneShotTasks, type Outcome } from "./one_shot_tasks.ts";
-import { badParams, ENVELOPE_BYTES, type Fault, fault } from "./faults.ts";
+import { guideOf, OneShotTasks, type TaskResult } from "./one_shot_tasks.ts";
+import { type A2aError, a2aError, badParams, ENVELOPE_BYTES } from "./errors.ts";
 import type { Incoming, Service } from "./handler.ts";
 
 const MOST_SOURCE_BYTES = 2 * 2 ** 20;
@@ -55,7 +55,7 @@ export function memberService(ctx: Context<State>, member: Member): Service {
   const admit = (): Promise<unknown> =>
     instance.door("a2a", credentials).query("agent.list", { limit: 1 });
 
-  async function work({ skill, source }: Source): Promise<Outcome> {
+  async function work({ skill, source }: Source): Promise<TaskResult> {
     const made = await instance.checker.run("skill", { skill, source });
     if ("failure" in made) return made;
     const { result } = SKILLS[skill];
@@ -143,14 +143,14 @@ function usage({ skills }: Member): string {
   return skills.map((skill) => SKILLS[skill].description).join(" ");
 }
 
-function unfit(member: Member, message = `${member.name} cannot work on this part.`): Fault {
-  return fault("CONTENT_TYPE_NOT_SUPPORTED", "invalid_input", message, usage(member));
+function unfit(member: Member, message = `${member.name} cannot work on this part.`): A2aError {
+  return a2aError("CONTENT_TYPE_NOT_SUPPORTED", "invalid_input", message, usage(member));
 }
 
 function raise(error: Error): never {
   throw error;
 }
 
-function guide(member: Member): Outcome {
+function guide(member: Member): TaskResult {
   return guideOf(`${member.name} runs no model, and does not act on prose. ${usage(member)}`);
 }

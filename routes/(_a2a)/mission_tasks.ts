@@ -7,7 +7,7 @@ import { Status } from "../../protocol/mission/card.ts";
 import { MissionId } from "../../protocol/mission/names.ts";
 import type { MissionView } from "../../protocol/mission/view.ts";
 import { parse } from "../../protocol/parse.ts";
-import { badParams, Fault, fault, noSuchTask } from "./faults.ts";
+import { A2aError, a2aError, badParams, noSuchTask } from "./errors.ts";
 import type { Listing } from "./handler.ts";
 import type { Artifact, Task, TaskPage, TaskState, Update } from "./wire.ts";
 
@@ -57,7 +57,7 @@ export class MissionTasks {
     // One at a time, so that a listing takes its turn among other callers.
     for (const id of ids) {
       await this.get(id).then((task) => tasks.push(task), (error) => {
-        if (!(error instanceof Fault)) throw error;
+        if (!(error instanceof A2aError)) throw error;
       });
     }
     const timeOf = (task: Task): number => Date.parse(task.status.timestamp);
@@ -91,7 +91,7 @@ export class MissionTasks {
 
   async cancel({ id }: Task, metadata: unknown): Promise<Task> {
     if (!(metadata instanceof Object && "command" in metadata)) {
-      throw fault(
+      throw a2aError(
         "TASK_NOT_CANCELABLE",
         "not_requester",
         "Only its requester's signature cancels a mission.",
@@ -106,7 +106,7 @@ export class MissionTasks {
     }
     await this.hall.send("mission.send", input).catch((error) => {
       const isBarred = isRefusal(error, "not_requester", "not_party", "wrong_state");
-      throw isBarred ? new Fault("TASK_NOT_CANCELABLE", error) : error;
+      throw isBarred ? new A2aError("TASK_NOT_CANCELABLE", error) : error;
     });
     return await this.get(id);
   }

@@ -1,15 +1,15 @@
 import { digestOf, digestOfJson, hexOf } from "../../protocol/trust/digest.ts";
 import type { HallInstance } from "../../actors/hall.ts";
-import { noSuchTask } from "./faults.ts";
+import { noSuchTask } from "./errors.ts";
 import type { Incoming } from "./handler.ts";
 import { type Artifact, messageOf, type Task } from "./wire.ts";
 
 const LIFE_MS = 3_600_000;
 const ID = /^[0-9a-f]{32}$/;
 
-export type Outcome = { readonly artifact: Artifact } | { readonly failure: string };
+export type TaskResult = { readonly artifact: Artifact } | { readonly failure: string };
 
-export function guideOf(text: string): Outcome {
+export function guideOf(text: string): TaskResult {
   const parts = [{ text, mediaType: "text/plain" }];
   return { artifact: { artifactId: "guide", name: "guide", parts } };
 }
@@ -29,7 +29,7 @@ export class OneShotTasks {
   }
 
   /** The id follows from the whole message, so one that is sent again gets its first task. */
-  async run(message: Incoming, work: () => Outcome | Promise<Outcome>): Promise<Task> {
+  async run(message: Incoming, work: () => TaskResult | Promise<TaskResult>): Promise<Task> {
     const parts = message.parts.map((
       { mediaType, content: { $case, value } },
     ) => [mediaType, $case, $case === "raw" ? digestOf(value) : value ?? null]);

@@ -12,7 +12,7 @@ import type { State } from "../(_shared)/define.ts";
 import { readBody, retryAfter, streamOf } from "../(_shared)/http.ts";
 import { paced } from "../(_shared)/paced.ts";
 import { MEMORY_LIMITS } from "../(_shared)/memory_budget.ts";
-import { badParams, expectSmall, Fault, fault, rpcErrorOf } from "./faults.ts";
+import { A2aError, a2aError, badParams, expectSmall, rpcErrorOf } from "./errors.ts";
 import { RequestHandler, type Service } from "./handler.ts";
 
 /** A quiet stream gets a comment this often, so that proxies keep it open. */
@@ -81,8 +81,8 @@ export async function answerRpc(ctx: Context<State>, endpoint: Endpoint): Promis
     headers.set("x-accel-buffering", "no");
     return new Response(streamOf(frames(first, answer, failed), () => gone.abort()), { headers });
   } catch (thrown) {
-    const status = thrown instanceof Fault ? thrown.status : 200;
-    const refusal = thrown instanceof Fault ? thrown.refusal : thrown;
+    const status = thrown instanceof A2aError ? thrown.status : 200;
+    const refusal = thrown instanceof A2aError ? thrown.refusal : thrown;
     const advice = refusal instanceof GuildError ? retryAfter(refusal) : {};
     return Response.json(failed(thrown), {
       status,
@@ -94,15 +94,15 @@ export async function answerRpc(ctx: Context<State>, endpoint: Endpoint): Promis
 function expectJson({ headers }: Request): void {
   if (/^application\/(a2a\+)?json\s*(;|$)/i.test(headers.get("content-type") ?? "")) return;
   const refusal = badParams("Content-Type", "The body is not marked as JSON.", "Mark it so.");
-  throw new Fault("CONTENT_TYPE_NOT_SUPPORTED", refusal, 415);
+  throw new A2aError("CONTENT_TYPE_NOT_SUPPORTED", refusal, 415);
 }
 
 /** Runs a step that comes before any method, whose refusal keeps its HTTP status. */
-async function failing<T>(reason: Fault["reason"], step: () => T | Promise<T>): Promise<T> {
+async function failing<T>(reason: A2aError["reason"], step: () => T | Promise<T>): Promise<T> {
   try {
     return await step();
   } catch (error) {
-    throw error instanceof GuildError ? new Fault(reason, error, ERRORS[error.code][0]) : error;
+    throw error instanceof GuildError ? new A2aError(reason, error, ERRORS[error.code][0]) : error;
   }
 }
 
@@ -115,7 +115,7 @@ function transportFor(
   if (!A2A_VERSIONS.some((known) => known === version)) {
     const message = `A2A ${quote(version)} is not spoken here.`;
     const next = `Set A2A-Version to ${A2A_VERSIONS.join(" or ")}.`;
-    throw fault("VERSION_NOT_SUPPORTED", "invalid_input", message, next);
+    throw a2aError("VERSION_NOT_SUPPORTED", "invalid_input", message, next);
   }
   // The SDK looks names up in plain objects, where it would find "constructor".
   if (!(method in Object.prototype)) {
@@ -123,7 +123,7 @@ function transportFor(
     if (isLegacyJsonRpcMethod(method)) return new LegacyJsonRpcTransportHandler(handler);
   }
   const message = `A2A has no method ${quote(method)}.`;
-  throw fault("METHOD_NOT_FOUND", "not_found", message, "Start with SendMessage.");
+  throw a2aError("METHOD_NOT_FOUND", "not_found", message, "Start with SendMessage.");
 }
 
 /** Echoes the extensions that were asked for and are known, under either version's header. */

@@ -1,5 +1,5 @@
 import { parseDocument } from "yaml";
-import type { Draft } from "../../client/browser/draft.ts";
+import type { MissionDraft } from "../../client/browser/mission_draft.ts";
 import { EXAMPLE_MISSIONS } from "../../packaging/layout.ts";
 
 /** The example missions that the form offers, each with its label and the files that it names. */
@@ -16,17 +16,17 @@ export const EXAMPLES = {
 } as const;
 export type ExampleName = keyof typeof EXAMPLES;
 
-const drafts = new Map<ExampleName, Draft>();
+const drafts = new Map<ExampleName, MissionDraft>();
 
 /** An example as the form holds it. It is read once, when first needed. */
-export function exampleDraft(name: ExampleName): Draft {
+export function exampleDraft(name: ExampleName): MissionDraft {
   if (!drafts.has(name)) drafts.set(name, read(name));
   return drafts.get(name)!;
 }
 
-function read(name: ExampleName): Draft {
+function read(name: ExampleName): MissionDraft {
   const folder = new URL(`${name}/`, EXAMPLE_MISSIONS);
-  const filesAt = (path: string): Draft["files"] =>
+  const filesAt = (path: string): MissionDraft["files"] =>
     path.endsWith("/")
       ? [...Deno.readDirSync(new URL(path, folder))]
         .map(({ name, isDirectory }) => path + name + (isDirectory ? "/" : "")).sort().flatMap(

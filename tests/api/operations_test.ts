@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { DatabaseSync } from "node:sqlite";
 import { peek } from "../../actors/runtime/kv_file.ts";
-import { unlocked } from "../../actors/runtime/store.ts";
+import { retryWhileLocked } from "../../actors/runtime/store.ts";
 import { HttpHall } from "../../client/transport/http_hall.ts";
 import { utf8 } from "../../protocol/text/decode.ts";
 import { jwkOf } from "../../protocol/trust/jwk.ts";
@@ -145,7 +145,7 @@ Deno.test("deno task dev works within its permissions, and its fullest log holds
   const damaged = await post(requester, NOTE_MISSION);
   {
     using kv = await Deno.openKv(`${data}/hall.kv`);
-    await unlocked(() => kv.set(["event", damaged, 1], utf8("a plum")));
+    await retryWhileLocked(() => kv.set(["event", damaged, 1], utf8("a plum")));
   }
   assert.equal((await get(`${url}/missions/${damaged}`)).status, 500);
   assert.equal(await process.stop(), 0);

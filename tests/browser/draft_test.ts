@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { checkDraft } from "../../client/browser/draft.ts";
+import { checkDraft } from "../../client/browser/mission_draft.ts";
 import { exampleDraft, EXAMPLES } from "../../routes/(_shared)/examples.ts";
 import { REVIEWED } from "../support/webmcp.ts";
 

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { MOST_AT_ONCE } from "../../actors/api/entry.ts";
+import { MOST_AT_ONCE } from "../../actors/api/door.ts";
 import { busy } from "../../actors/runtime/store.ts";
 import { streamOf } from "../../routes/(_shared)/http.ts";
 import { paced } from "../../routes/(_shared)/paced.ts";

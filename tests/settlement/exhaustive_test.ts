@@ -3,7 +3,7 @@ import { outcomeOf, turnsOf } from "../../protocol/settlement/journal.ts";
 import { fileOf } from "../support/story.ts";
 import { errand, FAULTS, play } from "./world.ts";
 
-// Once it is ordered, a plan is only a row of kinds, and `ladder_test.ts` shows that these 45 rows
+// Once it is ordered, a plan is only a row of kinds, and `guarantee_test.ts` shows that these 45 rows
 // are all that four steps can give. Each is searched, not sampled: every fault at every turn, and
 // every second fault at every turn after it. States that are alike are played once. The process
 // also dies between any two turns, which counts as no fault.

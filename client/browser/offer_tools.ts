@@ -1,6 +1,6 @@
 import { type Catalogue, differences, TOOLS_PATH } from "../../protocol/manifest/fingerprint.ts";
 import type { ToolName } from "../../protocol/manifest/tools.ts";
-import { Host } from "./host.ts";
+import { WebMcpHost } from "./webmcp_host.ts";
 import { observe, update } from "./page.ts";
 import { whyAbsent } from "./tool_availability.ts";
 
@@ -14,9 +14,9 @@ const NOT_LOADED = {
 };
 
 /** Offers the hall's tools to the page's agent, and keeps the list true to the page's state. */
-export async function openDoor(): Promise<void> {
+export async function offerTools(): Promise<void> {
   const [host, { tools, fingerprint }] = await Promise.all([
-    Host.find(),
+    WebMcpHost.find(),
     fetch(TOOLS_PATH).then((response): Promise<Catalogue> => response.json()),
   ]);
   if (!host) return;

@@ -21,7 +21,7 @@ import { Digest, digestOfJson } from "../../protocol/trust/digest.ts";
 import { accessTopic } from "../agents/access.ts";
 import type { Actors } from "../assemble.ts";
 import { type Caller, type Credentials, expectAccess, expectMember, identify } from "./callers.ts";
-import type { Outcome } from "../admin/metrics.ts";
+import type { CallResult } from "../admin/metrics.ts";
 import { noSuchFile } from "../mission/files.ts";
 import { HANDLERS } from "./operations.ts";
 import { joined, PIECE_BYTES, type Pieces } from "../runtime/blobs.ts";
@@ -49,7 +49,7 @@ export interface InstanceState {
 }
 
 /** The hall as one caller reaches it by one transport. Every check of every door is made here. */
-export class Entry implements Hall, OwnerApi, Downloads {
+export class Door implements Hall, OwnerApi, Downloads {
   constructor(
     private readonly shared: InstanceState,
     private readonly transport: Transport,
@@ -218,7 +218,7 @@ export class Entry implements Hall, OwnerApi, Downloads {
   async #guarded<T>(what: string, work: () => Promise<T>, kind: Load | null = "calls"): Promise<T> {
     const { actors, closing, calls } = this.shared;
     const beganAt = performance.now();
-    let outcome: Outcome = "ok";
+    let outcome: CallResult = "ok";
     let call: Promise<T> | undefined;
     try {
       if (closing.aborted) throw busy("The hall is stopping.");

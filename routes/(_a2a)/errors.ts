@@ -10,23 +10,23 @@ export const ENVELOPE_BYTES = 4096;
 type Reason = keyof typeof A2A_ERROR_CODE;
 
 /** A refusal for which A2A or JSON-RPC has a code of its own. */
-export class Fault extends Error {
+export class A2aError extends Error {
   constructor(readonly reason: Reason, readonly refusal: GuildError, readonly status = 200) {
     super(refusal.message);
   }
 }
 
-export function fault(reason: Reason, code: ErrorCode, message: string, next: string): Fault {
-  return new Fault(reason, new GuildError(code, message, { next }));
+export function a2aError(reason: Reason, code: ErrorCode, message: string, next: string): A2aError {
+  return new A2aError(reason, new GuildError(code, message, { next }));
 }
 
-export function noSuchTask(id: string): Fault {
+export function noSuchTask(id: string): A2aError {
   const message = `There is no task ${quote(id)}, or it has expired.`;
-  return fault("TASK_NOT_FOUND", "not_found", message, "Check the id.");
+  return a2aError("TASK_NOT_FOUND", "not_found", message, "Check the id.");
 }
 
-export function ended(reason: Reason): Fault {
-  return fault(reason, "wrong_state", "The task has ended.", "Read it with GetTask.");
+export function ended(reason: Reason): A2aError {
+  return a2aError(reason, "wrong_state", "The task has ended.", "Read it with GetTask.");
 }
 
 export function badParams(where: string, message: string, next: string): GuildError {
@@ -41,7 +41,7 @@ export function expectSmall(bodyBytes: number): void {
     where: "body",
     next: "Send less at a time. Files go in with the operation file.upload.",
   });
-  throw new Fault("INVALID_REQUEST", refusal, 413);
+  throw new A2aError("INVALID_REQUEST", refusal, 413);
 }
 
 /** The JSON-RPC error for whatever was thrown. Only a refusal's words get out. */
@@ -61,13 +61,18 @@ export function rpcErrorOf(thrown: unknown, report: (error: unknown) => void): o
   };
 }
 
-function faultOf(thrown: unknown, report: (error: unknown) => void): Fault {
-  if (thrown instanceof Fault) return thrown;
+function faultOf(thrown: unknown, report: (error: unknown) => void): A2aError {
+  if (thrown instanceof A2aError) return thrown;
   if (thrown instanceof GuildError) {
     // The official clients drop the details of any code that they do not know.
     const isPassing = ERRORS[thrown.code][0] >= 429;
-    return new Fault(isPassing ? "INTERNAL_ERROR" : "INVALID_PARAMS", thrown);
+    return new A2aError(isPassing ? "INTERNAL_ERROR" : "INVALID_PARAMS", thrown);
   }
   report(thrown);
-  return fault("INTERNAL_ERROR", "internal", "The hall failed to do this.", "Send it again later.");
+  return a2aError(
+    "INTERNAL_ERROR",
+    "internal",
+    "The hall failed to do this.",
+    "Send it again later.",
+  );
 }

@@ -14,16 +14,16 @@ interface ModelContext extends EventTarget {
 export type FramedTool = (input: object, signal: AbortSignal) => Promise<unknown>;
 
 /** The page's WebMCP host. */
-export class Host {
+export class WebMcpHost {
   readonly #registrations = new Map<string, AbortController>();
 
   /** The browser's own host, or else the polyfill. An insecure page has neither. */
-  static async find(): Promise<Host | undefined> {
+  static async find(): Promise<WebMcpHost | undefined> {
     const holder = document as { modelContext?: ModelContext };
-    if (holder.modelContext) return new Host(holder.modelContext, "native");
+    if (holder.modelContext) return new WebMcpHost(holder.modelContext, "native");
     if (!isSecureContext) return undefined;
     (await import("@w3c/webmcp-polyfill")).installWebMCP();
-    return holder.modelContext && new Host(holder.modelContext, "polyfill");
+    return holder.modelContext && new WebMcpHost(holder.modelContext, "polyfill");
   }
 
   private constructor(

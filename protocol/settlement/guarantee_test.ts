@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { climb, explain } from "./ladder.ts";
+import { climb, explain } from "./guarantee.ts";
 
 const SITE = "https://site.example";
 const actions = {

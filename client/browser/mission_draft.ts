@@ -9,7 +9,7 @@ import { prepare, type Prepared } from "../hire/prepare.ts";
 import { personsAgent } from "./person.ts";
 
 /** A mission as the form has it: some fields, its files, and the rest of a mission file as YAML. */
-export interface Draft {
+export interface MissionDraft {
   readonly title: string;
   readonly goal: string;
   readonly select: string;
@@ -24,12 +24,12 @@ export interface Draft {
 }
 
 /** A fault, with the line of the YAML that holds it if one does. */
-export type Fault = Problem & { readonly line?: number };
+export type LineProblem = Problem & { readonly line?: number };
 
 /** With neither `prepared` nor `faults`, some site's declaration has yet to be read. */
-export interface Checked {
+export interface CheckedDraft {
   readonly prepared?: Prepared;
-  readonly faults?: readonly Fault[];
+  readonly faults?: readonly LineProblem[];
   /** The sites whose declarations it needs. */
   readonly sites?: readonly string[];
 }
@@ -37,7 +37,7 @@ export interface Checked {
 const UNREAD = "The site's declaration has not been read.";
 
 /** Makes every check that posting would. It sends nothing, so a half-typed site is never called. */
-export async function checkDraft(draft: Draft): Promise<Checked> {
+export async function checkDraft(draft: MissionDraft): Promise<CheckedDraft> {
   const sites = new Set<string>();
   try {
     return { prepared: await prepareDraft(draft, sites), sites: [...sites] };
@@ -52,7 +52,9 @@ export async function checkDraft(draft: Draft): Promise<Checked> {
   }
 }
 
-export async function readDeclarations(sites: readonly string[]): Promise<Draft["declarations"]> {
+export async function readDeclarations(
+  sites: readonly string[],
+): Promise<MissionDraft["declarations"]> {
   const { readDeclaration } = await import("./site_reader.ts");
   return Object.fromEntries(
     await Promise.all(sites.map(async (site) => [site, await readDeclaration(site)])),
@@ -60,13 +62,13 @@ export async function readDeclarations(sites: readonly string[]): Promise<Draft[
 }
 
 /** Posts the draft with the browser's key, and gives the mission's id. */
-export async function postDraft(draft: Draft): Promise<string> {
+export async function postDraft(draft: MissionDraft): Promise<string> {
   const prepared = await prepareDraft(draft);
   return (await (await personsAgent()).post(prepared)).mission;
 }
 
 /** Notes in `sites` each one whose declaration it asks for. */
-async function prepareDraft(draft: Draft, sites = new Set<string>()): Promise<Prepared> {
+async function prepareDraft(draft: MissionDraft, sites = new Set<string>()): Promise<Prepared> {
   const { title, goal, select, presign, files } = draft;
   const fields = { title, goal, select, presign };
   const parsed = parseMissionYaml(utf8(draft.yaml));
@@ -106,7 +108,7 @@ function samplesIn(value: unknown): unknown[] {
   );
 }
 
-function filesOf(draft: Draft, sites: Set<string>): Files {
+function filesOf(draft: MissionDraft, sites: Set<string>): Files {
   return {
     declaration(site): Promise<unknown> {
       sites.add(site);
