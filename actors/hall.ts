@@ -1,6 +1,7 @@
 import type { Hall, OwnerApi } from "../protocol/manifest/hall.ts";
 import type { Transport } from "../protocol/mission/command.ts";
 import type { AgentId } from "../protocol/trust/keys.ts";
+import { chargeUnsignedCheck } from "./api/charge_quotas.ts";
 import { assemble, type HallOptions } from "./assemble.ts";
 import type { Credentials } from "./api/callers.ts";
 import type { Checker } from "./checker/pool.ts";
@@ -85,7 +86,7 @@ export class HallInstance {
 
   /** Charges an address for costly work that no signature stands behind, such as a dry run. */
   charge(address: string | undefined): void {
-    this.#shared.actors.quotas.spend("check", { address });
+    chargeUnsignedCheck(this.#shared.actors, address);
   }
 
   keep(name: string, value: unknown, lifeMs: number): Promise<void> {

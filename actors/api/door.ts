@@ -23,6 +23,7 @@ import type { Actors } from "../assemble.ts";
 import { type Caller, type Credentials, expectAccess, expectMember, identify } from "./callers.ts";
 import type { CallResult } from "../admin/metrics.ts";
 import { noSuchFile } from "../mission/files.ts";
+import { chargeOpenWait, chargeOwnerOperation } from "./charge_quotas.ts";
 import { HANDLERS } from "./operations.ts";
 import { joined, PIECE_BYTES, type Pieces } from "../runtime/blobs.ts";
 import { busy } from "../runtime/store.ts";
@@ -83,8 +84,7 @@ export class Door implements Hall, OwnerApi, Downloads {
       const { actors } = this.shared;
       const { address, bearer } = this.credentials;
       expectListed(OWNER_OPERATIONS, name);
-      // Looking at one's own account is what every page does, and guesses at no secret.
-      if (name !== "owner.get") actors.quotas.spend("account", { address });
+      chargeOwnerOperation(actors, name, address);
       const { access } = OWNER_OPERATIONS[name];
       const caller = access === "anyone"
         ? { address }
@@ -136,11 +136,11 @@ export class Door implements Hall, OwnerApi, Downloads {
   }
 
   async *watch(mission: string, from: number, stop: AbortSignal): AsyncIterable<Event> {
-    const { context, missions, quotas } = this.shared.actors;
+    const { context, missions } = this.shared.actors;
     const id = parse(MissionId, mission, "The mission's id");
     const signal = AbortSignal.any([stop, this.shared.closing]);
     const caller = await this.#guarded("mission.stream", () => this.#caller());
-    using _open = quotas.holdOpen(caller);
+    using _open = chargeOpenWait(this.shared.actors, caller);
     using _load = this.#takeOn("waits");
     using listener = context.signals.listen([`mission ${id}`, ...accessTopicsOf(caller)]);
     do {
@@ -158,9 +158,9 @@ export class Door implements Hall, OwnerApi, Downloads {
 
   /** Runs a wait in one of the caller's slots, and cuts it short if the caller is shut out. */
   async #waiting<T>(wait: (stop: AbortSignal) => Promise<T>, stop?: AbortSignal): Promise<T> {
-    const { context, quotas } = this.shared.actors;
+    const { context } = this.shared.actors;
     const caller = await this.#caller();
-    using _open = quotas.holdOpen(caller);
+    using _open = chargeOpenWait(this.shared.actors, caller);
     const ends = [stop ?? [], this.credentials.hangUp?.() ?? []].flat();
     if (!context.private) return await wait(AbortSignal.any(ends));
     using listener = context.signals.listen(accessTopicsOf(caller));

@@ -11,10 +11,8 @@ import { readReceipt } from "../mission/receipts.ts";
 import { OWNER_HANDLERS } from "../agents/owner_handlers.ts";
 import { candidateOf } from "../agents/registry.ts";
 import { sendCommand } from "../mission/send.ts";
+import { chargeEnter, chargeRemoval, chargeUpload } from "./charge_quotas.ts";
 import type { Handlers } from "./handler.ts";
-
-/** However small, an upload costs this much of the quota. */
-const LEAST_UPLOAD_MIB = 1 / 16;
 
 /** Which actors answer each of the manifest's operations. */
 export const HANDLERS: Handlers = {
@@ -89,30 +87,28 @@ export const HANDLERS: Handlers = {
 
   "agent.wait": ({ board }, query, { signal }) => board.wait(query, signal),
 
-  "agent.enter"({ registry, quotas }, { profile }, { caller }) {
-    quotas.spend("enter", caller);
-    return registry.enter(profile);
+  "agent.enter"(actors, { profile }, { caller }) {
+    chargeEnter(actors, caller);
+    return actors.registry.enter(profile);
   },
 
-  async "file.upload"({ registry, uploads, quotas }, input, { caller }) {
-    const { signer: agent, files } = input.upload.payload;
+  async "file.upload"(actors, input, { caller }) {
+    const { registry, uploads } = actors;
+    const agent = input.upload.payload.signer;
     await registry.verifyDated("upload", input.upload);
     const { owner } = (await registry.authorize(agent)).profile;
-    const mebibytes = files.reduce((sum, { size }) => sum + size, 0) / 2 ** 20;
-    quotas.spend("uploadMiB", { ...caller, agent, owner }, Math.max(mebibytes, LEAST_UPLOAD_MIB));
+    chargeUpload(actors, { ...caller, agent, owner }, input.upload);
     return await uploads.store(input);
   },
 
   "mission.send": sendCommand,
 
-  async "file.remove"({ registry, removals, quotas }, { tombstone }, { caller }) {
+  async "file.remove"(actors, { tombstone }, { caller }) {
+    const { registry, removals } = actors;
     const agent = tombstone.payload.signer;
     await registry.verifyDated("removal", tombstone);
-    quotas.spend("command", {
-      ...caller,
-      agent,
-      owner: (await registry.authorize(agent)).profile.owner,
-    });
+    const { owner } = (await registry.authorize(agent)).profile;
+    chargeRemoval(actors, { ...caller, agent, owner });
     return await removals.remove(tombstone);
   },
 

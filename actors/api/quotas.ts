@@ -56,7 +56,10 @@ interface Allowance {
   readonly most: number;
 }
 
-/** Rates and counts, in this instance's memory: with several instances, each allows this much. */
+/**
+ * Rates and counts, in this instance's memory: with several instances, each allows this much.
+ * Only `charge_quotas.ts` spends them.
+ */
 export class Quotas {
   readonly limits: Record<QuotaName, number>;
   readonly #buckets = new Map<string, { left: number; at: number }>();

@@ -31,8 +31,13 @@ import { receiptWrites } from "./receipts.ts";
 const CONFLICT_RETRIES = 50;
 const DECODER = new TextDecoder();
 
-/** What a command's commit must also check and write. It is asked for again on each try. */
-export type ExtraWrites = () => Promise<Transaction>;
+/** What a command's commit must also check and write. */
+export interface ExtraWrites {
+  /** Asked for on each try. */
+  transaction(): Promise<Transaction>;
+  /** Called after a try that failed. It reads what was taken on trust, and throws if it is untrue. */
+  recheck?(): Promise<void>;
+}
 
 export interface MissionServices extends Context {
   readonly outages: Outages;
@@ -78,30 +83,41 @@ export class MissionActor {
   }
 
   /**
-   * Commits an agent's command, after whatever is overdue, or finds it committed already. Without
-   * `extraWrites` it is a dry run: it throws the same refusals, and gives `undefined` for a yes.
+   * Throws the refusal that `commit` would throw now, or says whether the chain holds the command.
+   * It records whatever is overdue, and never the command.
    */
-  send(
+  precheck(command: VerifiedCommand, arrival: Omit<Arrival, "at">): Promise<"new" | "stored"> {
+    return this.#untilSettled<"new" | "stored">(async () => {
+      if (this.eventOf(command)) return "stored";
+      return await this.#decide(command, arrival) === RETRY ? RETRY : "new";
+    });
+  }
+
+  /** Commits an agent's command, after whatever is overdue, or finds it committed already. */
+  commit(
     command: VerifiedCommand,
     arrival: Omit<Arrival, "at">,
-    extraWrites?: ExtraWrites,
-  ): Promise<Acknowledgement | undefined> {
+    extra: ExtraWrites,
+  ): Promise<Acknowledgement> {
     return this.#untilSettled(async () => {
-      const earlier = this.eventOf(command);
-      if (earlier) {
-        return await this.#acknowledge(earlier, this.chain.hashAt(earlier.seq)!, command.digest);
-      }
-      const at = this.#time();
-      if (await this.#passTime(at)) return RETRY;
-      const link = await this.chain.link(command, { ...arrival, at });
-      if (!extraWrites) return undefined;
+      if (this.eventOf(command)) return await this.acknowledgeStored(command);
+      const link = await this.#decide(command, arrival);
+      if (link === RETRY) return RETRY;
       // The commit starts first, so that the signing is done while the disk works.
       const [committed, acknowledgement] = await Promise.all([
-        this.#commit(link, await extraWrites()),
+        this.#store(link, await extra.transaction()),
         this.#acknowledge(link.event, link.hash, command.digest),
       ]);
-      return committed ? acknowledgement : RETRY;
+      if (committed) return acknowledgement;
+      await extra.recheck?.();
+      return RETRY;
     });
+  }
+
+  /** The first answer to a command that the chain holds. */
+  acknowledgeStored(command: VerifiedCommand): Promise<Acknowledgement> {
+    const event = this.eventOf(command)!;
+    return this.#acknowledge(event, this.chain.hashAt(event.seq)!, command.digest);
   }
 
   /** Commits the hall's own command, if `make` still finds one to send once the state is fresh. */
@@ -136,6 +152,15 @@ export class MissionActor {
       );
       return { digests, check: endsAt(this.id, events.length) };
     });
+  }
+
+  /** The link that the command would add now, unless something overdue had to come first. */
+  async #decide(
+    command: VerifiedCommand,
+    arrival: Omit<Arrival, "at">,
+  ): Promise<Link | typeof RETRY> {
+    const at = this.#time();
+    return await this.#passTime(at) ? RETRY : await this.chain.link(command, { ...arrival, at });
   }
 
   /** Takes one step towards having nothing overdue at `at`, and says whether it tried to. */
@@ -184,10 +209,10 @@ export class MissionActor {
       body,
     });
     const link = await this.chain.link(ownCommand(signed), { at, transport: "local" });
-    return await this.#commit(link, extra);
+    return await this.#store(link, extra);
   }
 
-  async #commit(link: Link, extra: Transaction): Promise<boolean> {
+  async #store(link: Link, extra: Transaction): Promise<boolean> {
     const { store, signals } = this.services;
     const { seq } = link.event;
     const indexes = indexChanges(this.chain.mission, link.mission);

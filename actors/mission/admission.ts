@@ -20,9 +20,9 @@ import type { KvCheck, Write } from "../runtime/commits.ts";
 import type { FileStore } from "../runtime/file_store.ts";
 import type { MissionId } from "../../protocol/mission/names.ts";
 
-// `decide` reads neither prose nor files. This is where the hall does, before the mailbox.
+// `decide` reads neither prose nor files. This is where the hall does, outside the mailbox.
 
-/** Whether `body` rests on uploads, and so is worth a dry run before the work of reading them. */
+/** Whether `body` rests on uploads, and so is worth a precheck before the work of reading them. */
 export function restsOnUploads({ type }: Body): boolean {
   return type === "post" || type === "submit";
 }
@@ -37,17 +37,17 @@ export async function admit(
   const writes = noteWrites(fileStore, body, note);
   if (!restsOnUploads(body)) {
     const [named] = filesOfCommand(body);
-    if (!named) return () => Promise.resolve({ writes });
+    if (!named) return { transaction: () => Promise.resolve({ writes }) };
     // A note is stored by its own command, which would otherwise bring a removed one back. The
-    // first try trusts the commit's check, which spares every message a read.
+    // commit checks that, and only a failed one is followed by a read, which spares every message one.
     const key = removalKey(id, named.file.digest);
-    let tries = 0;
-    return async () => {
-      if (tries++ === 0 || (await store.get(key)).value === null) {
-        return { checks: [{ key, versionstamp: null }], writes };
-      }
-      const message = "was removed from this mission; write something else";
-      throw invalid("The request", [{ where: "note", message }]);
+    return {
+      transaction: () => Promise.resolve({ checks: [{ key, versionstamp: null }], writes }),
+      async recheck(): Promise<void> {
+        if ((await store.get(key)).value === null) return;
+        const message = "was removed from this mission; write something else";
+        throw invalid("The request", [{ where: "note", message }]);
+      },
     };
   }
 
@@ -62,7 +62,9 @@ export async function admit(
     if (problems.length > 0) throw invalid("The mission", problems);
     writes.push({ key: titleKey(id), value: posting.title });
   }
-  return async () => ({ checks: [await expectUploaded(fileStore, files)], writes });
+  return {
+    transaction: async () => ({ checks: [await expectUploaded(fileStore, files)], writes }),
+  };
 }
 
 function noteWrites(fileStore: FileStore, body: Body, note: string | undefined): Write[] {

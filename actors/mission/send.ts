@@ -1,111 +1,132 @@
 import { GuildError, isRefusal } from "../../protocol/errors.ts";
 import type { OutputOf, ParsedOf } from "../../protocol/manifest/operations.ts";
-import { type VerifiedCommand, verifyCommand } from "../../protocol/mission/chain.ts";
+import type { Acknowledgement } from "../../protocol/mission/acknowledgement.ts";
+import { type Arrival, type VerifiedCommand, verifyCommand } from "../../protocol/mission/chain.ts";
 import { nextSteps } from "../../protocol/mission/next.ts";
-import { draftOf, type Party } from "../../protocol/mission/state.ts";
 import { refuseExposures, scanCommand } from "../../protocol/safety/boundary.ts";
-import type { Call } from "../api/handler.ts";
-import { admit, restsOnUploads } from "./admission.ts";
-import type { Actors } from "../assemble.ts";
 import { type AuthorizedAgent, candidateOf } from "../agents/registry.ts";
+import { chargeCommand } from "../api/charge_quotas.ts";
+import type { Call } from "../api/handler.ts";
+import type { Actors } from "../assemble.ts";
 import { FileStore } from "../runtime/file_store.ts";
 import { busy } from "../runtime/store.ts";
+import type { ExtraWrites, MissionActor } from "./actor.ts";
+import { admit, restsOnUploads } from "./admission.ts";
 
-/** A command's road: signature, revocation and quota, safety, mailbox, commit, acknowledgement. */
+type Sent = OutputOf<"mission.send">;
+
+/** A command whose signature holds, under one reading of its signer's record. */
+interface CommandRequest {
+  readonly command: VerifiedCommand;
+  readonly note: string | undefined;
+  readonly sender: AuthorizedAgent;
+  readonly call: Call;
+}
+
+/** Takes a command through signature, revocation, precheck, quota, safety scan and commit. */
 export async function sendCommand(
   actors: Actors,
   { command: signed, note }: ParsedOf<"mission.send">,
   call: Call,
-): Promise<OutputOf<"mission.send">> {
+): Promise<Sent> {
   const { context, registry } = actors;
   const { signer } = signed.payload;
   const command = await verifyCommand(context.signer.id, signed);
   // A read would wait behind the commit under way, so the signer's record comes from memory. The
   // command's own commit checks it, and any other answer stands only once a read has confirmed it.
-  for (let authorized = registry.lastAuthorized(signer) ?? await registry.authorize(signer);;) {
+  for (let sender = registry.lastAuthorized(signer) ?? await registry.authorize(signer);;) {
     try {
-      return await sendAs(actors, authorized, { command, note }, call);
+      return await send(actors, { command, note, sender, call });
     } catch (error) {
       if (!(error instanceof GuildError)) throw error;
       const fresh = await registry.authorize(signer);
-      if (fresh.check.versionstamp === authorized.check.versionstamp) throw error;
-      authorized = fresh;
+      if (fresh.check.versionstamp === sender.check.versionstamp) throw error;
+      sender = fresh;
     }
   }
 }
 
-async function sendAs(
-  actors: Actors,
-  { profile, check }: AuthorizedAgent,
-  { command, note }: { command: VerifiedCommand; note: string | undefined },
-  { transport, caller: { address } }: Call,
-): Promise<OutputOf<"mission.send">> {
-  const { context, missions, registry } = actors;
-  const { signed } = command;
-  const { mission: id, signer, body } = signed.payload;
-  const sender = { agent: signer, owner: profile.owner };
-  const arrival = { transport, owner: profile.owner };
-  const confirm = async (): Promise<void> => {
-    if ((await registry.authorize(signer)).check.versionstamp === check.versionstamp) return;
-    throw busy("The signer's record has changed.");
-  };
-
+async function send(actors: Actors, request: CommandRequest): Promise<Sent> {
   // A command that is in the chain gets its first answer for nothing, since anyone who can read the
   // chain can send it.
-  let isNew = await missions.run(
-    id,
-    async (actor) =>
-      restsOnUploads(body) ? !await actor.send(command, arrival) : !actor.eventOf(command),
-  );
-  using _roles = !isNew ? undefined : await charge(actors, command, sender, address)
-    .catch(async (error) => {
-      // Another instance may have taken the command, or this one while it was being charged for.
-      if (!isRefusal(error, "rate_limited")) throw error;
-      await missions.run(id, async (actor) => {
-        await actor.catchUp();
-        if (!actor.eventOf(command)) throw error;
-      });
-      isNew = false;
-      return undefined;
-    });
-  if (isNew) refuseExposures(scanCommand(signed.payload));
-  const extraWrites = isNew
-    ? await admit(context, { id, fileStore: new FileStore(context.store, id) }, body, note)
-    : undefined;
+  if (await precheck(actors, request) === "stored") return await answerAgain(actors, request);
+  const { command, note, sender: { profile }, call } = request;
+  const { mission: id, body } = command.signed.payload;
+  using charged = new DisposableStack();
+  try {
+    const party = { agent: profile.id, owner: profile.owner };
+    charged.use(await chargeCommand(actors, command, party, call.caller.address));
+  } catch (error) {
+    // Another instance may have taken the command, or this one while it was being charged for.
+    if (!isRefusal(error, "rate_limited") || !await isStored(actors, command)) throw error;
+    return await answerAgain(actors, request);
+  }
+  refuseExposures(scanCommand(command.signed.payload));
+  const fileStore = new FileStore(actors.context.store, id);
+  return await commit(actors, request, await admit(actors.context, { id, fileStore }, body, note));
+}
 
-  // The commit checks the signer's record, so that no command lands after its revocation.
-  let tries = 0;
-  return await missions.run(id, async (actor) => {
-    const acknowledgement = (await actor.send(
-      command,
-      arrival,
-      extraWrites && (async () => {
-        if (tries++ > 0) await confirm();
-        const { checks = [], writes } = await extraWrites();
-        return { checks: [...checks, check], writes };
-      }),
-    ))!;
-    const { events, mission } = actor.chain;
-    const wasResent = events[acknowledgement.payload.seq]!.command !== signed;
-    if (wasResent) await confirm();
-    return { acknowledgement, next: nextSteps(mission!, candidateOf(profile)) };
+/** Only a command whose uploads must be read is worth deciding twice. Any other is looked up. */
+function precheck({ missions }: Actors, request: CommandRequest): Promise<"new" | "stored"> {
+  const { command } = request;
+  const { mission, body } = command.signed.payload;
+  return missions.run(mission, async (actor) => {
+    if (restsOnUploads(body)) return await actor.precheck(command, arrivalOf(request));
+    return actor.eventOf(command) ? "stored" : "new";
   });
 }
 
-/** Spends the command's quota, and keeps room for the roles that it would take. */
-async function charge(
-  { missions, board, quotas }: Actors,
-  { signed, digest: request }: VerifiedCommand,
-  sender: Party,
-  address: string | undefined,
-): Promise<Disposable | undefined> {
-  const { mission: id, body } = signed.payload;
-  quotas.spend(body.type === "post" ? "post" : "command", { address, request, ...sender });
-  if (body.type !== "accept" && body.type !== "claim") return undefined;
-  const split = body.type === "accept"
-    ? draftOf((await missions.read(id)).chain.mission!)?.pact.split ?? []
-    : [{ helper: sender.agent }];
-  const more = split.filter(({ helper }) => helper === sender.agent).length;
-  if (more === 0) return undefined;
-  return await quotas.holdRoles(sender, more, (holder) => board.rolesHeld(holder));
+/** The commit checks the signer's record, so that no command lands after its revocation. */
+function commit(actors: Actors, request: CommandRequest, admitted: ExtraWrites): Promise<Sent> {
+  const { command, sender } = request;
+  const extra: ExtraWrites = {
+    async transaction() {
+      const { checks = [], writes } = await admitted.transaction();
+      return { checks: [...checks, sender.check], writes };
+    },
+    async recheck(): Promise<void> {
+      await expectUnchanged(actors, sender);
+      await admitted.recheck?.();
+    },
+  };
+  return actors.missions.run(command.signed.payload.mission, async (actor) => {
+    const acknowledgement = await actor.commit(command, arrivalOf(request), extra);
+    const wasResent = actor.chain.events[acknowledgement.payload.seq]!.command !== command.signed;
+    if (wasResent) await expectUnchanged(actors, sender);
+    return answer(actor, sender, acknowledgement);
+  });
+}
+
+function answerAgain(actors: Actors, { command, sender }: CommandRequest): Promise<Sent> {
+  return actors.missions.run(command.signed.payload.mission, async (actor) => {
+    await expectUnchanged(actors, sender);
+    return answer(actor, sender, await actor.acknowledgeStored(command));
+  });
+}
+
+function answer(
+  { chain }: MissionActor,
+  { profile }: AuthorizedAgent,
+  acknowledgement: Acknowledgement,
+): Sent {
+  return { acknowledgement, next: nextSteps(chain.mission!, candidateOf(profile)) };
+}
+
+function isStored({ missions }: Actors, command: VerifiedCommand): Promise<boolean> {
+  return missions.run(command.signed.payload.mission, async (actor) => {
+    await actor.catchUp();
+    return actor.eventOf(command) !== undefined;
+  });
+}
+
+/** Reads the signer's record, where no commit has vouched for the one in memory. */
+async function expectUnchanged({ registry }: Actors, sender: AuthorizedAgent): Promise<void> {
+  const { check } = await registry.authorize(sender.profile.id);
+  if (check.versionstamp !== sender.check.versionstamp) {
+    throw busy("The signer's record has changed.");
+  }
+}
+
+function arrivalOf({ call, sender }: CommandRequest): Omit<Arrival, "at"> {
+  return { transport: call.transport, owner: sender.profile.owner };
 }

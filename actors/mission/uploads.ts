@@ -36,7 +36,7 @@ export class Uploads {
     const sweepAt = Math.ceil((at + LIMITS.unusedFileMs) / SWEEP_STEP_MS) * SWEEP_STEP_MS;
     return await fileStore.put(files, { by: signer, at }, (usages) => {
       if (!mission && Object.keys(usages).length > 1) throw notUploader(id);
-      expectWithinQuota(usages[signer]!);
+      expectWithinMissionLimits(usages[signer]!);
     }, [timer(sweepAt, "sweep", id)]);
   }
 
@@ -111,7 +111,7 @@ function notUploader(id: MissionId): GuildError {
   });
 }
 
-function expectWithinQuota({ bytes, files }: StorageUsage): void {
+function expectWithinMissionLimits({ bytes, files }: StorageUsage): void {
   if (bytes <= LIMITS.partyBytes && files <= LIMITS.partyFiles) return;
   const quota = `${LIMITS.partyBytes} bytes and ${LIMITS.partyFiles} files`;
   throw new GuildError("limit_reached", `A party may store ${quota} in one mission.`, {

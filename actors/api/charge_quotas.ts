@@ -1,0 +1,59 @@
+// Every charge to a quota is made here. `quotas.ts` has the amounts, and does the counting.
+import type { OwnerOperationName, SignedUpload } from "../../protocol/manifest/operations.ts";
+import type { VerifiedCommand } from "../../protocol/mission/chain.ts";
+import { draftOf, type Party } from "../../protocol/mission/state.ts";
+import type { Actors } from "../assemble.ts";
+import type { User } from "./quotas.ts";
+
+/** However small, an upload costs this much of the quota. */
+const LEAST_UPLOAD_MIB = 1 / 16;
+
+export function chargeEnter({ quotas }: Actors, user: User): void {
+  quotas.spend("enter", user);
+}
+
+/** Looking at one's own account is free: every page does it, and it guesses at no secret. */
+export function chargeOwnerOperation(
+  { quotas }: Actors,
+  name: OwnerOperationName,
+  address: string | undefined,
+): void {
+  if (name !== "owner.get") quotas.spend("account", { address });
+}
+
+/** Charges an address for costly work that no signature stands behind, such as a dry run. */
+export function chargeUnsignedCheck({ quotas }: Actors, address: string | undefined): void {
+  quotas.spend("check", { address });
+}
+
+export function chargeUpload({ quotas }: Actors, user: User, { payload }: SignedUpload): void {
+  const mebibytes = payload.files.reduce((sum, { size }) => sum + size, 0) / 2 ** 20;
+  quotas.spend("uploadMiB", user, Math.max(mebibytes, LEAST_UPLOAD_MIB));
+}
+
+export function chargeRemoval({ quotas }: Actors, user: User): void {
+  quotas.spend("command", user);
+}
+
+/** Counts a wait or a stream as open, until the result is disposed of. */
+export function chargeOpenWait({ quotas }: Actors, user: User): Disposable {
+  return quotas.holdOpen(user);
+}
+
+/** Charges for a command. The roles that it would take count until the result is disposed of. */
+export async function chargeCommand(
+  { missions, board, quotas }: Actors,
+  { signed, digest: request }: VerifiedCommand,
+  sender: Party,
+  address: string | undefined,
+): Promise<Disposable | undefined> {
+  const { mission: id, body } = signed.payload;
+  quotas.spend(body.type === "post" ? "post" : "command", { address, request, ...sender });
+  if (body.type !== "accept" && body.type !== "claim") return undefined;
+  const split = body.type === "accept"
+    ? draftOf((await missions.read(id)).chain.mission!)?.pact.split ?? []
+    : [{ helper: sender.agent }];
+  const more = split.filter(({ helper }) => helper === sender.agent).length;
+  if (more === 0) return undefined;
+  return await quotas.holdRoles(sender, more, (holder) => board.rolesHeld(holder));
+}
