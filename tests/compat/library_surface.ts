@@ -16,6 +16,10 @@ export async function librarySurface() {
   const { nodes } = JSON.parse(stdout);
   const declarationsAt = (url, name) =>
     nodes[url]?.symbols.find((symbol) => symbol.name === name)?.declarations ?? [];
+  // By its place, since it may be exported under another name than its own.
+  const declarationsOf = ({ filename, byteIndex }) =>
+    nodes[filename].symbols.flatMap(({ declarations }) => declarations)
+      .filter(({ location }) => location.byteIndex === byteIndex);
 
   const membersOf = ({ def, location }, areInputs) => {
     const inherited = [def.extends].flat().flatMap((base) => {
@@ -52,7 +56,7 @@ export async function librarySurface() {
     const exported = nodes[url].symbols.map(({ name, declarations }) => {
       // What is also exported by another of the files is given as a reference to that one.
       const found = declarations.flatMap((each) =>
-        each.kind === "reference" ? declarationsAt(each.def.target.filename, name) : [each]
+        each.kind === "reference" ? declarationsOf(each.def.target) : [each]
       );
       return [
         `${name in values ? "" : "type "}${name}`,
