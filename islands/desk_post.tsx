@@ -130,6 +130,7 @@ export default function DeskPost(
           checking={touched && last?.draft !== draft}
           faults={last?.faults}
           posting={last?.prepared?.posting}
+          warnings={last?.prepared?.warnings}
           onShow={show}
         />
         {steps && (sites.length > 0 || plan) && (

@@ -107,3 +107,10 @@ export function invalid(subject: string, problems: Problem[]): GuildError {
     next: "Mend what is listed, and try again.",
   });
 }
+
+/** `error`, which if it is a refusal also gives `warnings`, since they may be its cause. */
+export function withWarnings(error: unknown, warnings: readonly string[] = []): unknown {
+  if (!(error instanceof GuildError) || warnings.length === 0) return error;
+  const next = [...warnings, error.next].join(" ");
+  return new GuildError(error.code, error.message, { ...error.toJSON(), next });
+}

@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { outputWarnings } from "../../client/hire/encoding_warnings.ts";
 import { dryRun } from "../../client/work/dry_run.ts";
 import { invalid } from "../../protocol/errors.ts";
 import type { Judgement } from "../../protocol/mission/judge.ts";
@@ -35,6 +36,9 @@ export function checkCommand(program: Command, terminal: Terminal): void {
         }
         outputs.push({ name, bytes: await readFile(path), public: declared });
       }
+      const misread = outputWarnings(posting, outputs);
+      for (const line of misread) terminal.progress(line);
+      const warnings = [...prepared.warnings, ...misread];
       const results = await dryRun({ posting, read: parcel.read, delivered: new Map() }, outputs);
 
       const roles = posting.roles.map(({ name, skills, points, after, outputs }) => (
@@ -49,7 +53,16 @@ export function checkCommand(program: Command, terminal: Terminal): void {
         { ...terms.settlement, explanation: explain(terms.settlement) };
       const passed = !results.some(({ status }) => status === "fail");
       terminal.answer(
-        { valid: true, passed, title: posting.title, roles, published, settlement, results },
+        {
+          valid: true,
+          passed,
+          title: posting.title,
+          roles,
+          published,
+          settlement,
+          results,
+          warnings,
+        },
         results.length > 0
           ? results.flatMap(resultLines)
           : [`"${posting.title}" is valid.`, ...outline, ...settlement?.explanation ?? []],

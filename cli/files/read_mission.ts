@@ -4,7 +4,7 @@ import { prepare, type Prepared } from "../../client/hire/prepare.ts";
 import { fetchDeclaration } from "../../client/settlement/declarations.ts";
 import { GuildError } from "../../protocol/errors.ts";
 import { LIMITS } from "../../protocol/limits.ts";
-import { parseMissionYaml } from "../../protocol/mission/mission_yaml.ts";
+import { missionFileWarnings, parseMissionYaml } from "../../protocol/mission/mission_yaml.ts";
 import { quote } from "../../protocol/parse.ts";
 import { closest } from "../../protocol/text/suggest.ts";
 import { type FolderLimits, readFolder } from "./write_folder.ts";
@@ -51,8 +51,9 @@ export async function readFile(
 
 /** The data in a mission file, and the files beside it. */
 export async function readMission(path: string): Promise<{ data: unknown; files: Files }> {
-  const data = parseMissionYaml(await readFile(path, LIMITS.missionFileBytes));
-  return { data, files: diskFiles(dirname(resolve(path))) };
+  const bytes = await readFile(path, LIMITS.missionFileBytes);
+  const files = { ...diskFiles(dirname(resolve(path))), warnings: missionFileWarnings(bytes) };
+  return { data: parseMissionYaml(bytes), files };
 }
 
 export async function prepareFile(path: string): Promise<Prepared> {

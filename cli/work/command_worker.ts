@@ -3,6 +3,7 @@ import type { Job } from "../../client/work/job.ts";
 import type { Performance } from "../../client/work/role_work.ts";
 import { LIMITS } from "../../protocol/limits.ts";
 import { decodeText } from "../../protocol/text/decode.ts";
+import { encodingNotice } from "../../protocol/text/encoding_notice.ts";
 import type { Confinement } from "../commands/sandbox_flags.ts";
 import { readInside } from "../files/write_folder.ts";
 import { runCommand } from "../sandbox/run.ts";
@@ -43,7 +44,7 @@ export class CommandWorker {
           [`The command's output ends:`, run.tail.trimEnd(), run.hint ?? []].flat().join("\n"),
         );
       }
-      const question = await takeQuestion(folder);
+      const question = await takeQuestion(folder, report);
       // The log stays here: it is the helper's own, and may show its machine.
       if (run.code !== 0) {
         return { question, failure: `The helper's command ended with ${run.ended} ${run.code}.` };
@@ -61,9 +62,17 @@ export class CommandWorker {
     this.#folders.clear(join(this.options.root, mission));
 }
 
-async function takeQuestion(folder: string): Promise<string | undefined> {
+async function takeQuestion(
+  folder: string,
+  report: (line: string) => void,
+): Promise<string | undefined> {
   const bytes = await readInside(folder, QUESTION, LIMITS.noteBytes);
   if (!bytes) return undefined;
   await Deno.remove(join(folder, QUESTION));
-  return decodeText(bytes)?.text.trim() || undefined;
+  const text = decodeText(bytes)?.text.trim();
+  const notice = text === undefined
+    ? `${QUESTION} is not text, so it was not sent; write it in UTF-8.`
+    : encodingNotice(QUESTION, bytes);
+  if (notice) report(notice);
+  return text || undefined;
 }

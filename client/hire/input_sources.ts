@@ -21,6 +21,8 @@ export type Opened =
 
 /** Where an agent's paths lead. */
 export interface Files {
+  /** What the reading of the mission file itself gave cause to say. */
+  readonly warnings?: readonly string[];
   /** Throws a `GuildError` whose message says what is wrong and whose `next` is the cure. */
   open(path: string, exclude?: readonly string[]): Promise<Opened>;
   /** What a site serves as its declaration. The hall has no such means: it never calls a site. */

@@ -1,4 +1,4 @@
-import { GuildError, invalid, type Problem } from "../../protocol/errors.ts";
+import { GuildError, invalid, type Problem, withWarnings } from "../../protocol/errors.ts";
 import { ruleProblems } from "../../protocol/mission/judge.ts";
 import { encodeListing, parseListing } from "../../protocol/mission/listing.ts";
 import {
@@ -16,6 +16,7 @@ import { type Declaration, DECLARATION_PATH } from "../../protocol/settlement/de
 import { utf8 } from "../../protocol/text/decode.ts";
 import { canonical } from "../../protocol/trust/canonical.ts";
 import { Digest, digestOfFile } from "../../protocol/trust/digest.ts";
+import { inputWarnings } from "./encoding_warnings.ts";
 import { type Files, NO_FILES, openSource } from "./input_sources.ts";
 import { OutgoingFiles } from "../transport/outgoing_files.ts";
 import { type PublishedFolder, publishedOf } from "./published.ts";
@@ -32,14 +33,20 @@ export interface Prepared {
   readonly parcel: OutgoingFiles;
   /** What each folder input makes public. */
   readonly published: PublishedFolder[];
-  /** What in its folders looks private, and then what was left out of them, and why. */
+  /** What was not read as UTF-8, what in its folders looks private, and what was left out of them. */
   readonly warnings: string[];
   /** Whether it names a sample that is hidden here, so that it can be checked but not posted. */
   readonly partial: boolean;
 }
 
 /** Reads a mission and its files. Throws one refusal with every fault that it can find. */
-export async function prepare(data: unknown, files: Files = NO_FILES): Promise<Prepared> {
+export function prepare(data: unknown, files: Files = NO_FILES): Promise<Prepared> {
+  return assemble(data, files).catch((error) =>
+    Promise.reject(withWarnings(error, files.warnings))
+  );
+}
+
+async function assemble(data: unknown, files: Files): Promise<Prepared> {
   vetJson(data, SUBJECT);
   const mission = parse(MissionFile, data, SUBJECT);
   const reader = new Reader(files);
@@ -67,7 +74,7 @@ export async function prepare(data: unknown, files: Files = NO_FILES): Promise<P
     terms,
     parcel,
     published,
-    warnings,
+    warnings: [...files.warnings ?? [], ...await inputWarnings(posting, parcel.read), ...warnings],
     partial: reader.sealed.some(({ file }) => file === HIDDEN),
   };
 }

@@ -1,6 +1,7 @@
 import type { DRY_RUN_TOOLS } from "../../protocol/manifest/tools/dry_run.ts";
 import { explain } from "../../protocol/settlement/guarantee.ts";
 import { formatDuration } from "../../protocol/text/duration.ts";
+import { outputWarnings } from "../hire/encoding_warnings.ts";
 import type { Implementations } from "./context.ts";
 import { judgeOutputs, outputsGiven, prepareGiven } from "./given.ts";
 import { judged } from "./judged.ts";
@@ -26,9 +27,10 @@ export const DRY_RUN: Implementations<keyof typeof DRY_RUN_TOOLS> = {
   async guild_check_output(input, call) {
     call.costly?.charge();
     const view = await viewFor(call, input.mission);
-    const judgements = await judgeOutputs(view, await outputsGiven(view, input, call), call);
+    const outputs = await outputsGiven(view, input, call);
+    const judgements = await judgeOutputs(view, outputs, call);
     return {
-      ...judged(view.posting, judgements),
+      ...judged(view.posting, judgements, outputWarnings(view.posting, outputs)),
       next: nextIn(call.door, view.id, view.next, view.ending !== undefined),
     };
   },

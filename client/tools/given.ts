@@ -1,7 +1,7 @@
 import { GuildError, invalid } from "../../protocol/errors.ts";
 import type { ToolInput } from "../../protocol/manifest/tools.ts";
 import type { Judgement } from "../../protocol/mission/judge.ts";
-import { parseMissionYaml } from "../../protocol/mission/mission_yaml.ts";
+import { missionFileWarnings, parseMissionYaml } from "../../protocol/mission/mission_yaml.ts";
 import { inheritedPublic } from "../../protocol/mission/terms.ts";
 import type { Outgoing } from "../../protocol/safety/boundary.ts";
 import { utf8 } from "../../protocol/text/decode.ts";
@@ -33,10 +33,8 @@ export async function prepareGiven(
     earlier: call.costly ? undefined : (id, digest) => fetchFile(call.hall, id, digest),
   };
   if (typeof mission === "object") return await prepare(mission, files);
-  return await prepare(
-    parseMissionYaml(mission === undefined ? await fileAt(call, path!) : utf8(mission)),
-    files,
-  );
+  const bytes = mission === undefined ? await fileAt(call, path!) : utf8(mission);
+  return await prepare(parseMissionYaml(bytes), { ...files, warnings: missionFileWarnings(bytes) });
 }
 
 /** The outputs that a tool was given, or else those in the role's folder. */

@@ -19,6 +19,7 @@ const RUN_IT =
 export function judged(
   posting: Posting,
   judgements: readonly Judgement[],
+  warnings: readonly string[] = [],
 ): { passed: boolean | null; [field: string]: unknown } {
   const { pass = [], fail = [], pending = [] } = Object.groupBy(judgements, ({ status }) => status);
   const reasons = fail.flatMap(({ rule, code, reasons }) =>
@@ -31,6 +32,7 @@ export function judged(
     ...pending.some(({ rule }) => rule === "command") ? [RUN_IT] : [],
   ];
   const untrusted = {
+    ...warnings.length > 0 && { warnings },
     ...reasons.length > 0 && { reasons: reasons.slice(0, SHOWN_REASONS) },
     ...pending.length > 0 && { notRun: pending.map((each) => notRun(posting, each)) },
   };

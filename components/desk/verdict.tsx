@@ -10,11 +10,12 @@ interface Props {
   readonly checking: boolean;
   readonly faults?: readonly LineProblem[];
   readonly posting?: Posting;
+  readonly warnings?: readonly string[];
   onShow(fault: LineProblem): void;
 }
 
 /** What the form's checks have found so far. */
-export function DraftVerdict({ checking, faults, posting, onShow }: Props): JSX.Element {
+export function DraftVerdict({ checking, faults, posting, warnings, onShow }: Props): JSX.Element {
   const needsRunner = posting?.roles.some(({ outputs }) =>
     outputs.some(({ rules }) => rules.some((rule) => rule.rule === "command" && !rule.runner))
   );
@@ -56,6 +57,7 @@ export function DraftVerdict({ checking, faults, posting, onShow }: Props): JSX.
           </ul>
         </div>
       )}
+      {warnings?.map((warning) => <p key={warning} class="notice">{warning}</p>)}
       {needsRunner && <RunnerNotice />}
     </div>
   );

@@ -1,6 +1,7 @@
 import { ReadingStopped } from "../../protocol/rules/records/records.ts";
 import { RowScanner } from "../../protocol/rules/records/rows.ts";
 import { decodeText } from "../../protocol/text/decode.ts";
+import { encodingNotice } from "../../protocol/text/encoding_notice.ts";
 
 /** How much of a file a page has room for. */
 export interface PreviewLimits {
@@ -16,7 +17,7 @@ export type DiffLine = {
 };
 
 /** `cut` says that the file holds more than is shown. */
-export type Preview =
+type Shown =
   | {
     readonly kind: "table";
     readonly columns: string[];
@@ -26,6 +27,9 @@ export type Preview =
   | { readonly kind: "diff"; readonly lines: DiffLine[]; readonly cut: boolean }
   | { readonly kind: "text"; readonly text: string; readonly cut: boolean }
   | { readonly kind: "none"; readonly why: string };
+
+/** `notice` says so if the file was not read as UTF-8. */
+export type Preview = Shown & { readonly notice?: string };
 
 export const GLANCE: PreviewLimits = { bytes: 128 * 1024, lines: 20 };
 export const FULL_PAGE: PreviewLimits = { bytes: 1024 * 1024, lines: 500 };
@@ -40,9 +44,14 @@ const FOLDER_COLUMNS = ["path", "size", "executable", "digest"];
 export function previewOf(name: string, bytes: Uint8Array, limits: PreviewLimits): Preview {
   if (bytes.length === 0) return { kind: "none", why: "This file is empty." };
   const partial = bytes.length > limits.bytes;
-  const text = decodeText(partial ? startOf(bytes, limits.bytes) : bytes)?.text;
+  const start = partial ? startOf(bytes, limits.bytes) : bytes;
+  const text = decodeText(start)?.text;
   if (text === undefined) return { kind: "none", why: "This file is not text." };
+  const notice = encodingNotice("This file", start);
+  return { ...shownOf(name, text, partial, limits), ...notice && { notice } };
+}
 
+function shownOf(name: string, text: string, partial: boolean, limits: PreviewLimits): Shown {
   const [header, ...records] = rowsOf(name, text, limits.lines + 2) ?? [];
   if (header) {
     const rows = [header, ...records.slice(0, limits.lines)];

@@ -66,3 +66,9 @@ Deno.test("a diff's lines are told apart by their hunk's counts", () => {
     "file",
   ]);
 });
+
+Deno.test("a preview says when its file was not read as UTF-8", () => {
+  assert.equal(preview("a.txt", "Zürich").notice, undefined);
+  const { notice } = previewOf("a.txt", Uint8Array.of(...utf8("Zürich\n"), 0x92), GLANCE);
+  assert.match(notice, /read as Windows-1252.*line 2/);
+});

@@ -1,6 +1,7 @@
 import type { Problem } from "../errors.ts";
 import { formatPath } from "../parse.ts";
-import { recomputerOf, type Rule } from "../rules/mod.ts";
+import { checkRule, vetRule } from "../rules/encodings.ts";
+import type { Rule } from "../rules/mod.ts";
 import { pullRequestFaults } from "../rules/pull_request/rule.ts";
 import type { Material, Materials, RuleResult } from "../rules/rule.ts";
 import { mustRead, type ReadFile } from "./files.ts";
@@ -43,7 +44,7 @@ export async function judge(
     if (!file) continue;
     const output = { name, bytes: await mustRead(read, file, name) };
     for (const [index, rule] of rules.entries()) {
-      const result = await recomputerOf(rule)?.check(rule, output, materials);
+      const result = await checkRule(rule, output, materials);
       if (result) judgements.push({ output: name, index, rule: rule.rule, ...result });
     }
   }
@@ -59,7 +60,7 @@ export async function ruleProblems(posting: Posting, read: ReadFile): Promise<Pr
       for (const [index, rule] of rules.entries()) {
         const faults = rule.rule === "pull-request"
           ? pullRequestFaults(rule, posting.helpers)
-          : await recomputerOf(rule)?.vet(rule, name, materials) ?? [];
+          : await vetRule(rule, name, materials);
         for (const { path, message } of faults) {
           const where = formatPath(["roles", role.name, "outputs", name, index, ...path]);
           problems.push({ where, message });

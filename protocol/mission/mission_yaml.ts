@@ -10,10 +10,11 @@ import {
   Parser,
   visit,
 } from "yaml";
-import { GuildError, invalid } from "../errors.ts";
+import { GuildError, invalid, withWarnings } from "../errors.ts";
 import { LIMITS } from "../limits.ts";
 import { quote, vetJson } from "../parse.ts";
 import { decodeText } from "../text/decode.ts";
+import { encodingNotice } from "../text/encoding_notice.ts";
 
 const NO_COMMENTS = "JSON has no comments, and YAML's begin with #, so remove these";
 const SUBJECT = "The mission file";
@@ -26,6 +27,12 @@ const VERBATIM = new Set(["title", "goal", "brief", "commit", "sha256", "run", "
 /** The ancestors of a role's entry: the document, its map, the `roles` entry and its map. */
 const ROLE_DEPTH = 4;
 
+/** What the author of a mission file should know of how `parseMissionYaml` reads it. */
+export function missionFileWarnings(bytes: Uint8Array): string[] {
+  const notice = encodingNotice(SUBJECT, bytes);
+  return notice ? [notice] : [];
+}
+
 /** The data in a YAML or JSON mission file, however an editor encoded it. */
 export function parseMissionYaml(bytes: Uint8Array): unknown {
   if (bytes.length > LIMITS.missionFileBytes) {
@@ -33,8 +40,18 @@ export function parseMissionYaml(bytes: Uint8Array): unknown {
       next: "Move long text and schemas into input files.",
     });
   }
+  try {
+    return dataOf(bytes);
+  } catch (error) {
+    throw withWarnings(error, missionFileWarnings(bytes));
+  }
+}
+
+function dataOf(bytes: Uint8Array): unknown {
   const text = decodeText(bytes)?.text.replace(/\r\n?/g, "\n");
-  if (text === undefined) throw refusal("(top level)", "is not text; save it as YAML or JSON");
+  if (text === undefined) {
+    throw refusal("(top level)", "is not text; save it as YAML or JSON, in UTF-8");
+  }
   vetTokens(text);
 
   if (text.trim() === "") throw refusal("(top level)", "is empty; write a title, a goal and roles");

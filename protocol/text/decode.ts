@@ -1,3 +1,7 @@
+// Runtimes disagree on their own Windows-1252 decoders, and this library follows the standard on all.
+import { windows1252toString } from "@exodus/bytes/single-byte.js";
+import { utf16toStringLoose } from "@exodus/bytes/utf16.js";
+
 /** The encodings that people's files arrive in. */
 export type Encoding = "utf-8" | "utf-16le" | "utf-16be" | "windows-1252";
 
@@ -10,9 +14,6 @@ interface DecodedText {
 const STRICT_UTF8 = new TextDecoder("utf-8", { fatal: true });
 const UTF8 = new TextEncoder();
 const SNIFF_BYTES = 4096;
-
-// Bytes 0x80 to 0x9f. Spelled out because runtimes disagree on their own Windows-1252 decoders.
-const WINDOWS_1252 = "€\u0081‚ƒ„…†‡ˆ‰Š‹Œ\u008dŽ\u008f\u0090‘’“”•–—˜™š›œ\u009džŸ";
 
 /** The UTF-8 bytes of `text`. */
 export function utf8(text: string): Uint8Array<ArrayBuffer> {
@@ -31,6 +32,9 @@ export function fromUtf8(bytes: Uint8Array): string | undefined {
 /**
  * Reads a file as text, alike on every runtime: UTF-16 by its byte order mark or its zero bytes,
  * then UTF-8, then Windows-1252. Gives `undefined` for a binary file, which is one that holds NUL.
+ *
+ * Released verdicts depend on these guesses, so they never change. A caller tells its user of one
+ * with `encodingNotice`, and a new format takes `fromUtf8`.
  */
 export function decodeText(bytes: Uint8Array): DecodedText | undefined {
   const wide = utf16Order(bytes);
@@ -41,12 +45,12 @@ export function decodeText(bytes: Uint8Array): DecodedText | undefined {
 function decodeNarrow(bytes: Uint8Array): DecodedText {
   const text = fromUtf8(bytes);
   if (text !== undefined) return { text, encoding: "utf-8" };
-  const units = new Uint16Array(bytes);
-  for (let index = 0; index < units.length; index++) {
-    const unit = units[index]!;
-    if (unit >= 0x80 && unit < 0xa0) units[index] = WINDOWS_1252.charCodeAt(unit - 0x80);
-  }
-  return { text: fromCodeUnits(units), encoding: "windows-1252" };
+  return { text: windows1252toString(bytes), encoding: "windows-1252" };
+}
+
+function decodeUtf16(bytes: Uint8Array, order: "utf-16le" | "utf-16be"): string {
+  const text = utf16toStringLoose(bytes, order === "utf-16le" ? "uint8-le" : "uint8-be");
+  return text.replace(/^\ufeff/, "");
 }
 
 function utf16Order(bytes: Uint8Array): "utf-16le" | "utf-16be" | undefined {
@@ -65,21 +69,4 @@ function utf16Order(bytes: Uint8Array): "utf-16le" | "utf-16be" | undefined {
   if (odd > units / 2 && even <= units / 20) return "utf-16le";
   if (even > units / 2 && odd <= units / 20) return "utf-16be";
   return undefined;
-}
-
-function decodeUtf16(bytes: Uint8Array, order: "utf-16le" | "utf-16be"): string {
-  const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.byteLength);
-  const units = new Uint16Array(bytes.length / 2);
-  for (let index = 0; index < units.length; index++) {
-    units[index] = view.getUint16(index * 2, order === "utf-16le");
-  }
-  return fromCodeUnits(units[0] === 0xfeff ? units.subarray(1) : units).toWellFormed();
-}
-
-function fromCodeUnits(units: Uint16Array): string {
-  const parts: string[] = [];
-  for (let start = 0; start < units.length; start += 8192) {
-    parts.push(Reflect.apply(String.fromCharCode, null, units.subarray(start, start + 8192)));
-  }
-  return parts.join("");
 }

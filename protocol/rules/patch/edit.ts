@@ -1,4 +1,5 @@
 import { decodeText } from "../../text/decode.ts";
+import { ENCODING_NAMES } from "../../text/encoding_notice.ts";
 import { RULE_LIMITS } from "../limits.ts";
 import { type Details, quoted } from "../reasons.ts";
 import type { Hunk } from "./hunks.ts";
@@ -145,8 +146,13 @@ function misfit(
 
 function showLine(bytes: Uint8Array): string {
   if (bytes.length === 0) return "ended";
-  const text = decodeText(bytes.subarray(0, bytes.indexOf(NEWLINE) + 1 || bytes.length))?.text;
-  return text === undefined ? "binary data" : quoted(text);
+  const line = decodeText(bytes.subarray(0, bytes.indexOf(NEWLINE) + 1 || bytes.length));
+  if (line === undefined) return "binary data";
+  // Two lines that differ only in their encoding would otherwise be shown alike.
+  const encoding = line.encoding === "utf-8"
+    ? ""
+    : ` (${ENCODING_NAMES[line.encoding]}, not UTF-8)`;
+  return quoted(line.text) + encoding;
 }
 
 function refuse(hunk: Hunk, section: Section, problem: string, detail: Details = {}): never {
