@@ -1,0 +1,44 @@
+// Sets the first release and this checkout against each other:
+// deno run -A tests/compat/release_check.ts [WORDS], where WORDS picks the parts that have them.
+import { part } from "../outside/built.ts";
+import { buildRelease, HEAD } from "./builds.ts";
+import {
+  expectCommands,
+  expectLibrary,
+  expectPythonHelper,
+  expectTools,
+  pythonHelperOf,
+} from "./released_clients.ts";
+import { expectExamplesWorked, expectOldestForms } from "./released_missions.ts";
+import { expectUpgrade } from "./upgrade.ts";
+import { worldOf } from "./worlds.ts";
+
+await using head = await worldOf(HEAD);
+await using released = await worldOf(
+  await part("the release builds from the history", () => buildRelease(head.path("release"))),
+);
+const [hall, releasedHall] = await Promise.all([head.hall(), released.hall()]);
+
+const PARTS = {
+  "the released commands work at this hall": () => expectCommands(released, hall),
+  "the released library works at this hall": () => expectLibrary(released, hall),
+  "the released tools work at this hall": () => expectTools(released, hall),
+  "the released Python helper works at this hall": async () =>
+    expectPythonHelper(await pythonHelperOf(released), released, head, hall),
+  "the released examples are posted in the released form": () => expectOldestForms(released),
+  "a released helper does them, and the released audit passes them": () =>
+    expectExamplesWorked(released, head, hall),
+  "these commands work at the released hall": () => expectCommands(head, releasedHall),
+  "these tools work at the released hall": () => expectTools(head, releasedHall),
+  "a released store and homes open here, and their open mission finishes": () =>
+    expectUpgrade(released, head),
+};
+
+const chosen = Object.keys(PARTS).filter((name) => name.includes(Deno.args.join(" ")));
+if (chosen.length === 0) throw new Error(`No part has the words "${Deno.args.join(" ")}".`);
+for (const name of chosen) {
+  await part(name, PARTS[name]).catch((error) => {
+    console.error(`FAILED: ${name}:`, error);
+    Deno.exitCode = 1;
+  });
+}
