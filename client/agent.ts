@@ -1,9 +1,9 @@
 import { base64 } from "@scure/base";
-import { GuildError, invalid } from "../protocol/errors.ts";
+import { GuildError, hallTooOld, invalid, tooNew } from "../protocol/errors.ts";
 import { LIMITS } from "../protocol/limits.ts";
 import type { Profile } from "../protocol/manifest/agent.ts";
 import type { Hall } from "../protocol/manifest/hall.ts";
-import type { HallInfo } from "../protocol/manifest/operations.ts";
+import { type HallInfo, PROTOCOL_VERSION } from "../protocol/manifest/operations.ts";
 import { passOf } from "../protocol/manifest/pass.ts";
 import type { Acknowledgement } from "../protocol/mission/acknowledgement.ts";
 import { Body, type Command, type Transport } from "../protocol/mission/command.ts";
@@ -17,6 +17,7 @@ import { fromUtf8 } from "../protocol/text/decode.ts";
 import { digestOf, digestOfJson } from "../protocol/trust/digest.ts";
 import type { AgentId, Signer } from "../protocol/trust/keys.ts";
 import { sign, verify } from "../protocol/trust/signing.ts";
+import { describeNeeds } from "../protocol/versions.ts";
 import { badEvidence, Mirror } from "./mirror.ts";
 import { type OutgoingFiles, withSalt } from "./transport/outgoing_files.ts";
 import type { Prepared } from "./hire/prepare.ts";
@@ -68,6 +69,9 @@ export class Agent {
 
   static async connect(options: AgentOptions): Promise<Agent> {
     const info = await options.hall.query("hall.get", {});
+    if (!info.protocols.includes(PROTOCOL_VERSION)) {
+      throw tooNew(`The hall speaks only protocol ${info.protocols.join(" and ")}`);
+    }
     if (options.hallKey && options.hallKey !== info.key) {
       throw new GuildError(
         "wrong_hall",
@@ -155,6 +159,10 @@ export class Agent {
         where: "sealed",
         message: "names a hidden sample; give its file to post it",
       }]);
+    }
+    const { rulesVersion, features = {} } = this.info;
+    if (terms.rulesVersion > rulesVersion || terms.features?.some((name) => !(name in features))) {
+      throw hallTooOld(describeNeeds(terms));
     }
     const mission = missionIdOf(this.id, id);
     await this.upload(mission, parcel);

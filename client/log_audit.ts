@@ -2,7 +2,7 @@ import { base64 } from "@scure/base";
 import { GuildError, isRefusal } from "../protocol/errors.ts";
 import { LIMITS } from "../protocol/limits.ts";
 import type { Hall } from "../protocol/manifest/hall.ts";
-import type { Flaw } from "../protocol/receipt/audit.ts";
+import { type Flaw, verdictOn } from "../protocol/receipt/flaw.ts";
 import { isLogged, leafHashOf, ProofHashes } from "../protocol/receipt/log.ts";
 import { isReceipt, openReceipt, type Receipt } from "../protocol/receipt/receipt.ts";
 import { type Ranked, Reputations } from "../protocol/receipt/reputation.ts";
@@ -30,7 +30,8 @@ export interface Witnessed extends TreeHead {
 }
 
 export interface LogAudit {
-  readonly verdict: "pass" | "fail";
+  /** `unsupported` accuses nobody: the log holds what is too new for this release. */
+  readonly verdict: "pass" | "fail" | "unsupported";
   readonly flaw?: Flaw;
   /** How many receipts were verified. */
   readonly size: number;
@@ -137,11 +138,12 @@ export async function auditLog(
     for await (const receipt of reader.upTo(last)) claims.advance(receipt);
     flaw = claims.flaw();
   } catch (error) {
-    if (!(error instanceof BadLog)) throw error;
-    flaw = error.flaw;
+    if (error instanceof BadLog) flaw = error.flaw;
+    else if (!isRefusal(error, "unsupported_version")) throw error;
+    else flaw = { code: error.code, where: "the log", message: error.message };
   }
   const found = { size: reader.tree.size, rankings: fold.ranking() };
-  return flaw ? { verdict: "fail", flaw, ...found } : { verdict: "pass", ...found };
+  return flaw ? { verdict: verdictOn(flaw), flaw, ...found } : { verdict: "pass", ...found };
 }
 
 class LogReader {
@@ -171,7 +173,8 @@ class LogReader {
     let receipt: Receipt;
     try {
       receipt = openReceipt(envelope);
-    } catch {
+    } catch (error) {
+      if (isRefusal(error, "unsupported_version")) throw error;
       throw badLog("bad_receipt", where, "The entry holds no receipt.");
     }
     const { hall, mission } = receipt.predicate;

@@ -1,3 +1,5 @@
+import { RULES_VERSION, VERSION_PARAMETER } from "../protocol/versions.ts";
+
 type Query = Readonly<Record<string, string | number | undefined>>;
 
 /** `path`, with those of `query`'s fields that have a value. */
@@ -28,8 +30,10 @@ export function previewAddress(mission: string, digest: string, name: string): s
 export function apiAddress(
   mission: string,
   part: "stream" | "dossier" | "receipt" | "events",
+  query: Query = {},
 ): string {
-  return `/api/v1/missions/${mission}/${part}`;
+  const path = `/api/v1/missions/${mission}/${part}`;
+  return addressOf(path, { ...query, [VERSION_PARAMETER]: RULES_VERSION });
 }
 
 /** A file's download. That of a folder, whose name ends in a slash, is its listing. */

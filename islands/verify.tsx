@@ -57,7 +57,7 @@ export default function Verify({ hall, sample }: Props): JSX.Element {
     setSound(undefined);
     const reading = read();
     const outcome = await run(name, () => reading, key);
-    if (outcome?.state === "done" && outcome.audit.verdict !== "fail") {
+    if (outcome?.state === "done" && !("flaw" in outcome.audit)) {
       setSound({ bytes: await reading, key });
     }
   };

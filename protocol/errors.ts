@@ -1,9 +1,23 @@
 import * as z from "zod";
 
+type ErrorEntry = readonly [
+  status: number,
+  meaning: string,
+  /** For a code that version 1 lacks: the version that has it, and what older clients get. */
+  since?: { readonly version: number; readonly before: string },
+];
+
 /** Every refusal's code, with its HTTP status and meaning. Codes are stable; wording is not. */
 export const ERRORS = {
   invalid_input: [400, "The input is malformed, or breaks a stated rule."],
   wrong_hall: [400, "The signed text names another hall's key."],
+  // To a client that knows only version 1, what it cannot parse is not there. It carries on after
+  // `not_found`, where it would stop or try again after any other code.
+  unsupported_version: [
+    400,
+    "This needs a newer release of the client, or of the hall. Trying again does not help.",
+    { version: 2, before: "not_found" },
+  ],
   bad_signature: [401, "A signature does not verify, or its key is unsafe."],
   not_entered: [401, "The signer has not entered this hall."],
   not_signed_in: [401, "This needs an owner's sign-in, or the link or code is spent or expired."],
@@ -36,7 +50,7 @@ export const ERRORS = {
   bad_evidence: [502, "Raised by a client: what the hall sent does not verify."],
   needs_consent: [403, "Raised by a client: the person has not accepted these exact terms."],
   no_sandbox: [500, "Raised by the CLI: there is no sandbox, and the user has not waived it."],
-} as const satisfies Record<string, readonly [status: number, meaning: string]>;
+} as const satisfies Record<string, ErrorEntry>;
 
 export type ErrorCode = keyof typeof ERRORS;
 
@@ -95,6 +109,33 @@ export function unless(...codes: ErrorCode[]): (error: unknown) => undefined {
     return undefined;
   };
 }
+
+/** `error` under a code that a client of rules version `version` knows. */
+export function errorFor(version: number, error: GuildError): GuildError {
+  const [, , since]: ErrorEntry = ERRORS[error.code];
+  if (!since || since.version <= version) return error;
+  return new GuildError(since.before as ErrorCode, error.message, error);
+}
+
+/** The refusal of something that is newer than this release. `what` is most of a sentence. */
+export function tooNew(what: string, where?: string): GuildError {
+  const message = `${what}, which this release of Guildhall does not know.`;
+  return new GuildError("unsupported_version", message, { where, next: UPGRADE });
+}
+
+/** The refusal of a mission that `needs` more than its hall has. */
+export function hallTooOld(needs: string): GuildError {
+  return new GuildError(
+    "unsupported_version",
+    `The mission needs ${needs}, and this hall is older.`,
+    {
+      where: "rulesVersion",
+      next: "Ask the hall's operator to upgrade guildhall, or post the mission without that.",
+    },
+  );
+}
+
+export const UPGRADE = "To go on, upgrade guildhall.";
 
 const MOST_PROBLEMS = 50;
 

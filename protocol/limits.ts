@@ -1,13 +1,47 @@
+import { RULES_VERSION, type RulesVersion } from "./versions.ts";
+
 const KIB = 1024;
 const MIB = 1024 * KIB;
 const SECOND = 1000;
 const DAY = 86_400 * SECOND;
 
+// Commands that move a mission towards closing count against none of these.
+const MISSION_LIMITS_1 = {
+  missionOutputs: 48,
+  missionRules: 96,
+  applicants: 64,
+  parties: 16,
+  counters: 5,
+  grants: 32,
+  partyMessages: 1000,
+  applicantCommands: 16,
+  outageMs: 7 * DAY,
+  missionOutageMs: 30 * DAY,
+  stepIntents: 160,
+  leases: 32,
+  leaseMs: 15 * SECOND,
+  finishMs: 600 * SECOND,
+};
+export type MissionLimits = Readonly<typeof MISSION_LIMITS_1>;
+
+/** The limits that `decide` applies, and so an audit too. A released version's never change. */
+const MISSION_LIMITS: Record<RulesVersion, MissionLimits> = {
+  1: MISSION_LIMITS_1,
+  2: MISSION_LIMITS_1,
+};
+
+export function limitsOf({ rulesVersion }: { rulesVersion: RulesVersion }): MissionLimits {
+  return MISSION_LIMITS[rulesVersion];
+}
+
 /**
- * The protocol's limits, which every hall publishes. Those that `decide` reads are part of the
- * format: an audit applies them too. Each kind of rule keeps its own beside its code.
+ * The protocol's limits, which every hall publishes, with those of a mission of the newest version.
+ * Those that bound a signed form hold for every version: an older client could not parse more.
+ * Each kind of rule keeps its own beside its code.
  */
 export const LIMITS = {
+  ...MISSION_LIMITS[RULES_VERSION],
+
   // Files
   fileBytes: 16 * MIB,
   partyBytes: 64 * MIB,
@@ -22,6 +56,7 @@ export const LIMITS = {
 
   // Commands. An event holds its command and must fit one 64 KiB value.
   commandBytes: 48 * KIB,
+  removals: 500,
   noteBytes: 32 * KIB,
   messageChars: 8000,
   requestBytes: 256 * KIB,
@@ -33,8 +68,7 @@ export const LIMITS = {
   roleSkills: 8,
   roleOutputs: 8,
   outputRules: 8,
-  missionOutputs: 48,
-  missionRules: 96,
+  features: 64,
   inputs: 32,
   namedHelpers: 32,
   attempts: 10,
@@ -42,23 +76,8 @@ export const LIMITS = {
   shortestWaitMs: SECOND,
   longestWaitMs: 30 * DAY,
 
-  // A mission's life. Commands that move it towards closing count against none of these.
-  applicants: 64,
-  parties: 16,
-  counters: 5,
-  grants: 32,
-  partyMessages: 1000,
-  applicantCommands: 16,
-  removals: 500,
-  outageMs: 7 * DAY,
-  missionOutageMs: 30 * DAY,
-
   // Settlement
   steps: 8,
-  stepIntents: 160,
-  leases: 32,
-  leaseMs: 15 * SECOND,
-  finishMs: 600 * SECOND,
   siteCallMs: 10 * SECOND,
   siteAnswerBytes: 256 * KIB,
 

@@ -1,12 +1,16 @@
 import { GuildError } from "../../protocol/errors.ts";
 import { fromUtf8, utf8 } from "../../protocol/text/decode.ts";
 import type { AgentId } from "../../protocol/trust/keys.ts";
+import type { Needs } from "../../protocol/versions.ts";
 import type { Write } from "../runtime/commits.ts";
 import { peek } from "../runtime/kv_file.ts";
 import { type Store, unchanged } from "../runtime/store.ts";
 
-/** The layout of keys and values that this release reads and writes. */
-export const STORE_FORMAT = 1;
+/**
+ * The newest format that this release reads. Format 2 has the keys of format 1, and may hold
+ * missions of rules version 2. A store stays at 1 until it does, so an older release can open it.
+ */
+export const STORE_FORMAT = 2;
 /** Holds the format in decimal digits, as plain bytes, which every runtime can read. */
 const FORMAT_KEY = ["format"];
 export const IDENTITY_KEY = ["hall"];
@@ -24,10 +28,19 @@ export function claimStore(store: Store, mine: HallIdentity): Promise<void> {
     const stored = await store.get<HallIdentity>(IDENTITY_KEY);
     if (stored.value) expectSameHall(stored.value, mine);
     const writes: Write[] = [];
-    if (!format.value) writes.push({ key: FORMAT_KEY, value: utf8(String(STORE_FORMAT)) });
+    if (!format.value) writes.push(formatWrite(1));
     if (stored.value?.private !== mine.private) writes.push({ key: IDENTITY_KEY, value: mine });
     return { checks: [unchanged(format), unchanged(stored)], writes, result: undefined };
   });
+}
+
+/** What the commit of a post must write, so that no release opens a mission that it cannot read. */
+export function formatWrites({ rulesVersion }: Needs): Write[] {
+  return rulesVersion > 1 ? [formatWrite(STORE_FORMAT)] : [];
+}
+
+function formatWrite(format: number): Write {
+  return { key: FORMAT_KEY, value: utf8(String(format)) };
 }
 
 /** Refuses a file of a newer format before Deno KV opens it, which would itself write. */

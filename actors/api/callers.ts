@@ -12,6 +12,8 @@ export interface Credentials {
   readonly bearer?: string;
   /** An owner's sign-in that a browser sent by itself. It lets the owner read, and no more. */
   readonly cookie?: string;
+  /** The newest rules version that the sender knows. Absent for the hall's own code. */
+  readonly version?: number;
   /** Gives a signal that aborts if the sender hangs up. Only a wait asks for it. */
   readonly hangUp?: () => AbortSignal;
   /** Called before file content is read into memory for the sender. It throws to refuse. */

@@ -1,5 +1,5 @@
 import type * as z from "zod";
-import { GuildError } from "../../protocol/errors.ts";
+import { errorFor, GuildError } from "../../protocol/errors.ts";
 import type { Hall, OwnerApi } from "../../protocol/manifest/hall.ts";
 import {
   type InputOf,
@@ -18,12 +18,14 @@ import { MissionId } from "../../protocol/mission/names.ts";
 import { parse, quote, vetJson } from "../../protocol/parse.ts";
 import { suggest } from "../../protocol/text/suggest.ts";
 import { Digest, digestOfJson } from "../../protocol/trust/digest.ts";
+import { RULES_VERSION } from "../../protocol/versions.ts";
 import { accessTopic } from "../agents/access.ts";
 import type { Actors } from "../assemble.ts";
 import { type Caller, type Credentials, expectAccess, expectMember, identify } from "./callers.ts";
 import type { CallResult } from "../admin/metrics.ts";
 import { noSuchFile } from "../mission/files.ts";
 import { chargeOpenWait, chargeOwnerOperation } from "./charge_quotas.ts";
+import { expectPostable, expectReadable } from "./client_version.ts";
 import { HANDLERS } from "./operations.ts";
 import { joined, PIECE_BYTES, type Pieces } from "../runtime/blobs.ts";
 import { busy } from "../runtime/store.ts";
@@ -65,6 +67,7 @@ export class Door implements Hall, OwnerApi, Downloads {
     return this.#guarded(name, async () => {
       // A newcomer needs the hall's key to sign the request that makes it a member.
       if (name !== "hall.get") await this.#expectReader();
+      await expectReadable(this.shared.actors.missions, this.#version, input);
       const answer = (stop?: AbortSignal): Promise<OutputOf<Name>> =>
         this.#handle(QUERIES, name, input, stop);
       return await (name === "agent.wait" ? this.#waiting(answer, signal) : answer(signal));
@@ -73,7 +76,10 @@ export class Door implements Hall, OwnerApi, Downloads {
 
   /** A signed operation speaks for itself: its signer is checked, whoever carries it. */
   send<Name extends SignedName>(name: Name, input: InputOf<Name>): Promise<OutputOf<Name>> {
-    return this.#guarded(name, () => this.#handle(SIGNED, name, input));
+    return this.#guarded(name, () => {
+      expectPostable(this.#version, input);
+      return this.#handle(SIGNED, name, input);
+    });
   }
 
   manage<Name extends OwnerOperationName>(
@@ -146,6 +152,7 @@ export class Door implements Hall, OwnerApi, Downloads {
     do {
       const { chain } = await this.#guarded("mission.stream", async () => {
         await this.#expectReader();
+        await expectReadable(missions, this.#version, { mission: id });
         return await missions.read(id);
       }, null);
       // The chain grows while a slow reader holds this up, and what is newer needs a new check.
@@ -179,6 +186,10 @@ export class Door implements Hall, OwnerApi, Downloads {
     return await answer;
   }
 
+  get #version(): number {
+    return Math.min(this.credentials.version ?? RULES_VERSION, RULES_VERSION);
+  }
+
   #caller(): Promise<Caller> {
     return identify(this.shared.actors, this.credentials);
   }
@@ -200,7 +211,8 @@ export class Door implements Hall, OwnerApi, Downloads {
     const { actors, closing } = this.shared;
     const signal = stop ? AbortSignal.any([stop, closing]) : closing;
     const caller = known ?? { address: this.credentials.address, request: requestOf(parsed) };
-    const call = { transport: this.transport, signal, caller, bearer: this.credentials.bearer };
+    const { bearer } = this.credentials;
+    const call = { transport: this.transport, signal, caller, bearer, version: this.#version };
     return HANDLERS[name](actors, parsed as never, call);
   }
 
@@ -229,7 +241,7 @@ export class Door implements Hall, OwnerApi, Downloads {
       outcome = error instanceof GuildError ? error.code : "internal";
       const fault = error instanceof GuildError ? error.cause : error;
       if (fault !== undefined) actors.context.report(fault, what);
-      if (error instanceof GuildError) throw error;
+      if (error instanceof GuildError) throw errorFor(this.#version, error);
       throw new GuildError("internal", "The hall failed to do this.", {
         next: "Send it again later. If it keeps failing, tell the hall's operator.",
       });

@@ -10,6 +10,8 @@ export interface Call {
   /** Its address and, for an owner's operation, who it is. */
   readonly caller: Caller;
   readonly bearer?: string;
+  /** The newest rules version that both the caller and the hall know. */
+  readonly version: number;
 }
 
 export type Handlers = {

@@ -4,8 +4,8 @@ import { PROTOCOL_VERSION } from "../../protocol/manifest/operations.ts";
 import { badSignature } from "../../protocol/mission/chain.ts";
 import { eligibilityOf } from "../../protocol/mission/eligibility.ts";
 import { viewOf } from "../../protocol/mission/view.ts";
-import { RULES_VERSION } from "../../protocol/rules/kinds.ts";
 import { verify } from "../../protocol/trust/signing.ts";
+import { FEATURE_VERSIONS } from "../../protocol/versions.ts";
 import { LOG_HANDLERS } from "../log/handlers.ts";
 import { readReceipt } from "../mission/receipts.ts";
 import { OWNER_HANDLERS } from "../agents/owner_handlers.ts";
@@ -19,10 +19,11 @@ export const HANDLERS: Handlers = {
   ...LOG_HANDLERS,
   ...OWNER_HANDLERS,
 
-  "hall.get": ({ context, quotas }) =>
+  "hall.get": ({ context, quotas }, _input, { version }) =>
     Promise.resolve({
       protocols: [PROTOCOL_VERSION],
-      rulesVersion: RULES_VERSION,
+      rulesVersion: version,
+      features: FEATURE_VERSIONS,
       key: context.signer.id,
       private: context.private,
       now: context.now(),
@@ -30,7 +31,7 @@ export const HANDLERS: Handlers = {
       quotas: quotas.limits,
     }),
 
-  "mission.list": ({ board }, query) => board.list(query),
+  "mission.list": ({ board }, query, { version }) => board.list(query, version),
 
   async "mission.get"({ missions, registry }, { mission, agent }) {
     const { chain, files } = await missions.read(mission);
@@ -60,8 +61,8 @@ export const HANDLERS: Handlers = {
   },
 
   async "mission.receipt"({ context, missions }, { mission }) {
-    const receipt = await readReceipt(context.store, mission);
-    if (receipt) return receipt;
+    const issued = await readReceipt(context.store, mission);
+    if (issued) return issued.receipt;
     await missions.read(mission);
     throw new GuildError("wrong_state", "The mission has not closed, so it has no receipt yet.", {
       where: `mission ${mission}`,
@@ -85,7 +86,7 @@ export const HANDLERS: Handlers = {
 
   "agent.list": ({ registry }, query) => registry.withCards(query),
 
-  "agent.wait": ({ board }, query, { signal }) => board.wait(query, signal),
+  "agent.wait": ({ board }, query, { version, signal }) => board.wait(query, version, signal),
 
   "agent.enter"(actors, { profile }, { caller }) {
     chargeEnter(actors, caller);

@@ -7,7 +7,7 @@ import {
   ruleProblems,
 } from "../../protocol/mission/judge.ts";
 import type { FileRef } from "../../protocol/mission/names.ts";
-import type { Posting } from "../../protocol/mission/posting.ts";
+import type { Posting } from "../../protocol/mission/posting_schema.ts";
 import { type Audit, audit } from "../../protocol/receipt/audit.ts";
 import {
   type Exposure,

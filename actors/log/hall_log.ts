@@ -29,9 +29,9 @@ export class HallLog {
   /** Handles a `log` timer. However often and wherever it runs, the receipt is logged once. */
   async append({ key, subject }: Timer): Promise<void> {
     const mission = subject as MissionId;
-    const envelope = await readReceipt(this.context.store, mission);
-    if (!envelope) throw new Error(`Cannot log the mission ${mission}: it has no receipt`);
-    await this.#appender.append(mission, envelope, key);
+    const issued = await readReceipt(this.context.store, mission);
+    if (!issued) throw new Error(`Cannot log the mission ${mission}: it has no receipt`);
+    await this.#appender.append(mission, issued.entry, key);
   }
 
   /** Each agent's standing, summed over `skills`, or overall if there are none. */
@@ -73,17 +73,25 @@ export class HallLog {
    * fired yet joins the next batch, so the wait is one commit and not a sweep.
    */
   async inclusion(mission: MissionId): Promise<LogProof | undefined> {
-    const index = await this.#log.indexOf(mission);
+    const [index, issued] = await Promise.all([
+      this.#log.indexOf(mission),
+      readReceipt(this.context.store, mission),
+    ]);
+    if (!issued) return undefined;
+    const { receipt, entry } = issued;
     if (index === undefined) {
-      const envelope = await readReceipt(this.context.store, mission);
-      if (!envelope) return undefined;
-      const { key } = timer(openReceipt(envelope).predicate.closedAt, "log", mission);
-      await this.#appender.append(mission, envelope, key);
+      const { key } = timer(openReceipt(entry).predicate.closedAt, "log", mission);
+      await this.#appender.append(mission, entry, key);
       return await this.inclusion(mission);
     }
     const { checkpoint, size } = await this.checkpoint();
     const hashes = await proveInclusion(index, size, this.#log.hashes);
-    return { checkpoint, index, hashes: hashes.map((hash) => base64.encode(hash)) };
+    return {
+      checkpoint,
+      index,
+      hashes: hashes.map((hash) => base64.encode(hash)),
+      ...entry !== receipt && { entry },
+    };
   }
 
   async consistency(

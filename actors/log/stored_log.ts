@@ -51,7 +51,8 @@ export class StoredLog {
     for (let chars = 0; leaves.length > 0 && chars < PAGE_CHARS;) {
       const reads = leaves.splice(0, RECEIPTS_A_READ)
         .map(({ value }) => readReceipt(this.store, value));
-      for (const envelope of await Promise.all(reads)) {
+      for (const issued of await Promise.all(reads)) {
+        const envelope = issued?.entry;
         if (!envelope) throw new Error(`Cannot read the log: a receipt before ${to} is lost`);
         if (chars < PAGE_CHARS) entries.push(envelope);
         chars += envelope.payload.length;

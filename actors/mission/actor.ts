@@ -14,10 +14,11 @@ import type { MissionId } from "../../protocol/mission/names.ts";
 import { clocksOf, type Mission, nextDeadline } from "../../protocol/mission/state.ts";
 import { GuildError } from "../../protocol/errors.ts";
 import { filesOfEvents } from "../../protocol/mission/tombstone.ts";
-import { signReceipt } from "../../protocol/receipt/receipt.ts";
+import { receiptOf } from "../../protocol/receipt/receipt.ts";
 import { type Digest, digestOf, digestOfJson } from "../../protocol/trust/digest.ts";
 import type { AgentId } from "../../protocol/trust/keys.ts";
 import { sign } from "../../protocol/trust/signing.ts";
+import { formatWrites } from "../admin/format.ts";
 import type { Context } from "../context.ts";
 import type { Outages } from "../admin/outages.ts";
 import { endsAt, linksFrom, linkWrite } from "../runtime/chains.ts";
@@ -26,7 +27,7 @@ import { busy } from "../runtime/store.ts";
 import { timer } from "../runtime/timers.ts";
 import { MissionFiles } from "./files.ts";
 import { indexChanges, topicOf } from "./indexes.ts";
-import { receiptWrites } from "./receipts.ts";
+import { issueReceipt, receiptWrites } from "./receipts.ts";
 
 const CONFLICT_RETRIES = 50;
 const DECODER = new TextDecoder();
@@ -217,6 +218,7 @@ export class MissionActor {
     const { seq } = link.event;
     const indexes = indexChanges(this.chain.mission, link.mission);
     const writes = [linkWrite(this.id, seq, link.bytes), ...indexes, ...extra.writes];
+    if (seq === 0) writes.push(...formatWrites(link.mission.terms));
     if (link.mission.stage.phase === "closed") writes.push(...await this.#closing(link));
     let committed: boolean;
     try {
@@ -243,8 +245,8 @@ export class MissionActor {
       head: { seq: event.seq, hash },
       mission,
     };
-    const envelope = await signReceipt(this.services.signer, closed);
-    return [...receiptWrites(this.id, envelope), timer(event.at, "log", this.id)];
+    const receipt = await issueReceipt(this.services.signer, receiptOf(closed));
+    return [...receiptWrites(this.id, receipt), timer(event.at, "log", this.id)];
   }
 
   #acknowledge({ seq, at }: Event, event: Digest, command: Digest): Promise<Acknowledgement> {

@@ -6,7 +6,7 @@ import type { MissionId } from "../../protocol/mission/names.ts";
 import { REMOVED } from "../../protocol/mission/posting.ts";
 import { digestOfJson, hexOf } from "../../protocol/trust/digest.ts";
 import type { Context } from "../context.ts";
-import type { Agenda, OpenRole } from "./indexes.ts";
+import { type Agenda, isKnownTo, type OpenRole, type Versioned } from "./indexes.ts";
 import type { Presence } from "../agents/presence.ts";
 import { candidateOf, type Registry } from "../agents/registry.ts";
 
@@ -29,17 +29,24 @@ export class Board {
     private readonly presence: Presence,
   ) {}
 
-  async list(query: ParsedOf<"mission.list">): Promise<OutputOf<"mission.list">> {
+  /** The missions of rules version `version` at most. */
+  async list(query: ParsedOf<"mission.list">, version: number): Promise<OutputOf<"mission.list">> {
     const { store } = this.context;
     const { status, skill, agent, text, limit, cursor } = query;
     const prefix = ["board", status ?? "all"];
     const [time, id] = cursor?.split("-") ?? [];
-    const reach = skill || agent || text ? MOST_SCANNED : limit + 1;
-    const scanned = await store.page<Card>(
-      id ? { prefix, end: [...prefix, Number(time), id] } : { prefix },
-      { limit: reach, reverse: true },
-    );
+    const scan = (most: number): Promise<Deno.KvEntry<Card & Versioned>[]> =>
+      store.page(
+        id ? { prefix, end: [...prefix, Number(time), id] } : { prefix },
+        { limit: most, reverse: true },
+      );
+    let reach = skill || agent || text ? MOST_SCANNED : limit + 1;
+    let scanned = await scan(reach);
+    if (reach < MOST_SCANNED && scanned.some(({ value }) => !isKnownTo(version, value))) {
+      scanned = await scan(reach = MOST_SCANNED);
+    }
     const cards = scanned.map(({ value }) => value).filter((card) =>
+      isKnownTo(version, card) &&
       (!skill || card.skills.includes(skill)) &&
       (!agent || card.requester === agent || card.helpers.includes(agent))
     ).slice(0, text ? undefined : limit + 1);
@@ -63,7 +70,7 @@ export class Board {
   }
 
   /** What an agent should do now. It waits while there is nothing, or nothing new since `unless`. */
-  async wait(query: ParsedOf<"agent.wait">, signal: AbortSignal): Promise<Answer> {
+  async wait(query: ParsedOf<"agent.wait">, version: number, signal: AbortSignal): Promise<Answer> {
     const { agent, timeoutMs, unless } = query;
     const from = query.from?.split(",");
     const until = performance.now() + timeoutMs;
@@ -71,15 +78,16 @@ export class Board {
       const helper = candidateOf((await this.registry.authorize(agent)).profile);
       const topics = [`agent ${agent}`, ...helper.skills.map((skill) => `skill ${skill}`)];
       using listener = this.context.signals.listen(topics);
-      const [agendas, offers] = await Promise.all([
+      const [entries, offers] = await Promise.all([
         this.context.store.page<Agenda>({ prefix: ["agenda", agent] }, { limit: MOST_AGENDAS }),
-        this.#offers(helper, from, query.skip),
+        this.#offers(helper, { from, skip: query.skip, version }),
         // A wait is a read, and is answered even while nothing can be stored.
         this.presence.sawLooking(helper).catch((error) => this.context.report(error, "A wait")),
       ]);
-      const duties = agendas.flatMap(({ value }) => value.duties)
+      const agendas = entries.map(({ value }) => value).filter((each) => isKnownTo(version, each));
+      const duties = agendas.flatMap(({ duties }) => duties)
         .sort((a, b) => (a.deadline ?? Number.MAX_VALUE) - (b.deadline ?? Number.MAX_VALUE));
-      const engagements = agendas.flatMap(({ value }) => value.engagements);
+      const engagements = agendas.flatMap(({ engagements }) => engagements);
       const state = hexOf(digestOfJson([duties, offers, engagements])).slice(0, 16);
       const isNews = unless === undefined ? duties.length + offers.length > 0 : state !== unless;
       const leftMs = until - performance.now();
@@ -101,11 +109,11 @@ export class Board {
   /** The open roles that `helper` could take: vacancies first, then the most urgent. */
   async #offers(
     helper: Candidate,
-    from: readonly string[] | undefined,
-    skip: number,
+    { from, skip, version }: { from?: readonly string[]; skip: number; version: number },
   ): Promise<Offer[]> {
-    const fits = ({ offer, gate, applied }: OpenRole): boolean =>
-      !applied.includes(helper.agent) && !objection(gate, helper) &&
+    const fits = ({ offer, gate, applied, rulesVersion }: OpenRole): boolean =>
+      isKnownTo(version, { rulesVersion }) && !applied.includes(helper.agent) &&
+      !objection(gate, helper) &&
       (!from || isNamed(from, offer.requester));
     const count = skip + LIMITS.pageItems;
     const offers = await Promise.all(

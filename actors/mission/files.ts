@@ -1,7 +1,8 @@
 import { GuildError } from "../../protocol/errors.ts";
 import type { Chain } from "../../protocol/mission/chain.ts";
 import { allFilesOfCommand, type ReadFile } from "../../protocol/mission/files.ts";
-import { type Posting, readPosting, removedPosting } from "../../protocol/mission/posting.ts";
+import { readPosting, removedPosting } from "../../protocol/mission/posting.ts";
+import type { Posting } from "../../protocol/mission/posting_schema.ts";
 import type { Digest } from "../../protocol/trust/digest.ts";
 import { FileStore } from "../runtime/file_store.ts";
 import type { Store } from "../runtime/store.ts";

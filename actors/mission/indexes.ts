@@ -1,4 +1,4 @@
-import { LIMITS } from "../../protocol/limits.ts";
+import { limitsOf } from "../../protocol/limits.ts";
 import type { Duty, Engagement, Offer } from "../../protocol/manifest/operations.ts";
 import { cardOf } from "../../protocol/mission/card.ts";
 import { checksOf, dueChecks } from "../../protocol/mission/checks.ts";
@@ -23,8 +23,22 @@ import { timer } from "../runtime/timers.ts";
 /** The prefixes of the indexes, besides their timers. */
 export const INDEXES = ["board", "agenda", "offer", "holds"] as const;
 
+/** What lets a reader leave out missions that its client is too old for. */
+export interface Versioned {
+  /** Absent for version 1. */
+  readonly rulesVersion?: number;
+}
+
+export function isKnownTo(version: number, { rulesVersion = 1 }: Versioned): boolean {
+  return rulesVersion <= version;
+}
+
+function versionOf({ terms: { rulesVersion } }: Mission): Versioned {
+  return rulesVersion > 1 ? { rulesVersion } : {};
+}
+
 /** Under `["agenda", agent, mission]`. */
-export interface Agenda {
+export interface Agenda extends Versioned {
   readonly duties: Duty[];
   readonly engagements: Engagement[];
 }
@@ -33,7 +47,7 @@ export interface Agenda {
  * Under `["offer", the role's first skill, 0 for a vacancy or 1, deadline, mission, role]`, which
  * is the order in which they are offered.
  */
-export interface OpenRole {
+export interface OpenRole extends Versioned {
   readonly offer: Offer;
   /** The name is that of the stored field. */
   readonly gate: Eligibility;
@@ -54,7 +68,7 @@ export function topicOf({ key: [index, name] }: Write): string[] {
 }
 
 export function indexesOf(mission: Mission): Projection {
-  const card = cardOf(mission);
+  const card = { ...cardOf(mission), ...versionOf(mission) };
   const board = ["all", card.status]
     .map((status) => ({ key: ["board", status, mission.postedAt, mission.id], value: card }));
   if (mission.stage.phase === "closed") return board;
@@ -84,6 +98,7 @@ function* agendas(mission: Mission): Iterable<Projection[number]> {
   for (const agent of new Set([requester.agent, ...checkers, ...engaged.keys()])) {
     if (agent === mission.hall) continue;
     const value: Agenda = {
+      ...versionOf(mission),
       duties: nextSteps(mission, { agent, skills: [] }).filter(({ duty }) => duty)
         .map(({ action, role, deadline }) => ({ mission: id, action, role, deadline })),
       engagements: (engaged.get(agent) ?? []).map(({ roles, status }) => ({
@@ -134,13 +149,14 @@ function holdings({ id, stage, applicants, roles }: Mission): Projection {
 function* openRoles(mission: Mission): Iterable<Projection[number]> {
   const { id, stage, terms, applicants, requester, used } = mission;
   const recruits = stage.phase === "recruiting" &&
-    Object.keys(used.applications).length < LIMITS.applicants;
+    Object.keys(used.applications).length < limitsOf(mission.terms).applicants;
   for (const [index, role] of terms.roles.entries()) {
     const { name, skills } = role;
     const held = mission.roles[index];
     const clock = recruits ? stage.clock : held?.state.status === "vacant" && held.state.clock;
     if (!clock) continue;
     const value: OpenRole = {
+      ...versionOf(mission),
       offer: {
         mission: id,
         action: held ? "claim" : "apply",

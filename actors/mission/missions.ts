@@ -1,5 +1,6 @@
 import { noSuchMission } from "../../protocol/mission/decide.ts";
 import type { MissionId } from "../../protocol/mission/names.ts";
+import type { Terms } from "../../protocol/mission/terms.ts";
 import { Mailboxes } from "../runtime/mailbox.ts";
 import { MissionActor, type MissionServices } from "./actor.ts";
 
@@ -19,6 +20,14 @@ export class Missions extends Mailboxes<MissionId, MissionActor> {
       (actor) => actor.bytes,
       ({ chain }) => chain.mission?.stage.phase === "closed",
     );
+  }
+
+  /** A mission's terms, if it exists. They never change, so those in memory need no read. */
+  termsOf(id: MissionId): Promise<Terms | undefined> {
+    return this.run(id, async (actor) => {
+      if (!actor.chain.mission) await actor.catchUp();
+      return actor.chain.mission?.terms;
+    });
   }
 
   /** The actor of a mission that exists, with every event that was durable when this was called. */

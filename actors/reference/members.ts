@@ -3,7 +3,7 @@ import { pause } from "../../client/transport/pause.ts";
 import type { Performance } from "../../client/work/role_work.ts";
 import type { WorkOptions } from "../../client/work/work_loop.ts";
 import { mustRead } from "../../protocol/mission/files.ts";
-import type { PostedRole, Posting } from "../../protocol/mission/posting.ts";
+import type { PostedRole, Posting } from "../../protocol/mission/posting_schema.ts";
 import type { Checker } from "../checker/pool.ts";
 import type { Skill } from "./skills.ts";
 

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { auditLog, witnessReceipt } from "../../client/log_audit.ts";
 import { declaredAt } from "../../client/settlement/declarations.ts";
-import { GuildError } from "../../protocol/errors.ts";
+import { GuildError, UPGRADE } from "../../protocol/errors.ts";
 import { parse, parseJson } from "../../protocol/parse.ts";
 import { type Audit, audit, type Flaw } from "../../protocol/receipt/audit.ts";
 import { dossierText } from "../../protocol/receipt/dossier.ts";
@@ -78,6 +78,7 @@ async function auditFile(
     });
   }
   terminal.answer(result, accountOf(result), result.verdict === "pass");
+  if (result.verdict === "unsupported") terminal.exitCode = 2;
 }
 
 function missionOfReceipt(bytes: Uint8Array): string | undefined {
@@ -103,14 +104,18 @@ async function auditWholeLog(hallKey: AgentId | undefined, terminal: Terminal): 
     ],
     !flaw,
   );
+  if (result.verdict === "unsupported") terminal.exitCode = 2;
 }
 
 function failure({ code, where, message }: Flaw): string[] {
+  if (code === "unsupported_version") {
+    return ["The audit is UNSUPPORTED, which is neither a pass nor a failure.", message, UPGRADE];
+  }
   return [`The audit FAILS at ${where} (${code}).`, message];
 }
 
 function accountOf(result: Audit): string[] {
-  if (result.verdict === "fail") return failure(result.flaw);
+  if ("flaw" in result) return failure(result.flaw);
   const { verdict, receipt, title, signers, recomputed, acknowledged, removals, logIndex } = result;
   const name = (agent: AgentId): string =>
     agent === receipt.predicate.hall ? "the hall" : shortId(agent);

@@ -2,7 +2,7 @@ import type { Profile } from "../../protocol/manifest/agent.ts";
 import type { Difference, Fingerprint } from "../../protocol/manifest/fingerprint.ts";
 import type { ToolName } from "../../protocol/manifest/tools.ts";
 import type { Split } from "../../protocol/mission/pact.ts";
-import type { Posting } from "../../protocol/mission/posting.ts";
+import type { Posting } from "../../protocol/mission/posting_schema.ts";
 import type { SettlementRecord } from "../../protocol/settlement/settling.ts";
 import type { Digest } from "../../protocol/trust/digest.ts";
 import type { AgentId } from "../../protocol/trust/keys.ts";

@@ -1,4 +1,5 @@
-import { GuildError, invalid, type Problem, withWarnings } from "../../protocol/errors.ts";
+import { GuildError, invalid, type Problem, tooNew, withWarnings } from "../../protocol/errors.ts";
+import { formProblems } from "../../protocol/mission/features.ts";
 import { ruleProblems } from "../../protocol/mission/judge.ts";
 import { encodeListing, parseListing } from "../../protocol/mission/listing.ts";
 import {
@@ -8,7 +9,8 @@ import {
   type SealedSource,
 } from "../../protocol/mission/mission_file.ts";
 import { FileName } from "../../protocol/mission/names.ts";
-import { type Posting, readPosting, termsOf } from "../../protocol/mission/posting.ts";
+import { readPosting, termsOf } from "../../protocol/mission/posting.ts";
+import type { Posting } from "../../protocol/mission/posting_schema.ts";
 import { type Input, type Terms, termsProblems } from "../../protocol/mission/terms.ts";
 import { formatPath, parse, vetJson } from "../../protocol/parse.ts";
 import { refuseExposures, scanPosting } from "../../protocol/safety/boundary.ts";
@@ -17,6 +19,7 @@ import { utf8 } from "../../protocol/text/decode.ts";
 import { canonical } from "../../protocol/trust/canonical.ts";
 import { Digest, digestOfFile } from "../../protocol/trust/digest.ts";
 import { inputWarnings } from "./encoding_warnings.ts";
+import { describeNeeds, unknownNeeds } from "../../protocol/versions.ts";
 import { type Files, NO_FILES, openSource } from "./input_sources.ts";
 import { OutgoingFiles } from "../transport/outgoing_files.ts";
 import { type PublishedFolder, publishedOf } from "./published.ts";
@@ -48,6 +51,8 @@ export function prepare(data: unknown, files: Files = NO_FILES): Promise<Prepare
 
 async function assemble(data: unknown, files: Files): Promise<Prepared> {
   vetJson(data, SUBJECT);
+  const needs = unknownNeeds(data);
+  if (needs) throw tooNew(`${SUBJECT} needs ${describeNeeds(needs)}`, "rulesVersion");
   const mission = parse(MissionFile, data, SUBJECT);
   const reader = new Reader(files);
   const inputs: Input[] = [];
@@ -63,7 +68,7 @@ async function assemble(data: unknown, files: Files): Promise<Prepared> {
   // Its prose is scanned field by field instead, which places each hit.
   const text = { name: "the mission's text", bytes: utf8(canonical(posting)), public: [] };
   const terms = termsOf(posting, (await parcel.add(text, { salt: true, scanned: true })).file);
-  problems.push(...termsProblems(terms));
+  problems.push(...formProblems(posting), ...termsProblems(terms));
   // With an input missing, every rule that names it would only say so again.
   if (problems.length === 0) problems.push(...await ruleProblems(posting, parcel.read));
   if (problems.length > 0) throw invalid(SUBJECT, problems);

@@ -2,7 +2,7 @@ import { base64 } from "@scure/base";
 import { ErrorBody, GuildError, isRefusal } from "../../protocol/errors.ts";
 import { LIMITS } from "../../protocol/limits.ts";
 import { deliveredOf } from "../../protocol/mission/judge.ts";
-import type { Posting } from "../../protocol/mission/posting.ts";
+import type { Posting } from "../../protocol/mission/posting_schema.ts";
 import { quoted } from "../../protocol/rules/reasons.ts";
 import type { SiteCall } from "../../protocol/settlement/call.ts";
 import { type Declaration, toolOf } from "../../protocol/settlement/declaration.ts";

@@ -1,6 +1,6 @@
 import { GuildError } from "../../protocol/errors.ts";
 import { LIMITS } from "../../protocol/limits.ts";
-import type { Posting } from "../../protocol/mission/posting.ts";
+import type { Posting } from "../../protocol/mission/posting_schema.ts";
 import { formatPath, parse, parseJson } from "../../protocol/parse.ts";
 import {
   Declaration,

@@ -1,5 +1,5 @@
 import type { Judgement } from "../../protocol/mission/judge.ts";
-import type { Posting } from "../../protocol/mission/posting.ts";
+import type { Posting } from "../../protocol/mission/posting_schema.ts";
 import { clip } from "../../protocol/rules/reasons.ts";
 import { patchTarget } from "../work/patch_target.ts";
 

@@ -20,6 +20,7 @@ export const RECORD: Implementations<keyof typeof RECORD_TOOLS> = {
       : openReceipt(await hall.query("mission.receipt", { mission }));
     const { outcome, ending, drill, pact, requester, closedAt, roles, settlement } =
       receipt.predicate;
+    const version = receipt.predicate.rulesVersion;
     const save: Next = {
       tool: "guild_save_file",
       args: { mission, file: DOSSIER_FILE, path: `${mission}.${DOSSIER_FILE}` },
@@ -35,7 +36,7 @@ export const RECORD: Implementations<keyof typeof RECORD_TOOLS> = {
         ],
       })),
       settlement: settlement && settlementLines(settlement),
-      dossier: origin + addressOf(STREAMS["mission.dossier"], { mission }),
+      dossier: origin + addressOf(STREAMS["mission.dossier"], { mission, version }),
       next: [{ tool: "guild_audit_mission", args: { mission } }, {
         tool: "guild_get_mission",
         args: { mission, part: "files" },
@@ -63,9 +64,9 @@ export const RECORD: Implementations<keyof typeof RECORD_TOOLS> = {
         })),
     }));
     const by = costly ? "the hall itself, which proves nothing about the hall" : "this client";
-    if (result.verdict === "fail") {
+    if ("flaw" in result) {
       const { code, ...flaw } = result.flaw;
-      return { mission, verdict: "fail", by, code, untrusted: flaw, next: [] };
+      return { mission, verdict: result.verdict, by, code, untrusted: flaw, next: [] };
     }
     const { verdict, receipt, recomputed, acknowledged, gaps, hallsWord } = result;
     const { outcome, events, settlement } = receipt.predicate;

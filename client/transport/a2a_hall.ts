@@ -10,6 +10,7 @@ import {
   OPERATIONS_EXTENSION,
   refusalIn,
 } from "../../protocol/manifest/a2a.ts";
+import { parseAnswer } from "../../protocol/manifest/answer.ts";
 import { eventsOf, type Hall } from "../../protocol/manifest/hall.ts";
 import type {
   InputOf,
@@ -18,6 +19,7 @@ import type {
   SignedName,
 } from "../../protocol/manifest/operations.ts";
 import { Event } from "../../protocol/mission/chain.ts";
+import { RULES_VERSION, VERSION_HEADER } from "../../protocol/versions.ts";
 import { pause } from "./pause.ts";
 
 /** No answer takes longer. A stream is opened afresh after it, in case it died in silence. */
@@ -125,6 +127,7 @@ export class A2aHall implements Hall {
           headers: {
             "content-type": "application/json",
             "a2a-version": "1.0",
+            [VERSION_HEADER]: String(RULES_VERSION),
             "a2a-extensions": OPERATIONS_EXTENSION,
             ...bearer && { authorization: `Bearer ${bearer}` },
           },
@@ -156,9 +159,9 @@ export class A2aHall implements Hall {
   }
 
   #expect<T extends z.ZodType>(schema: T, value: unknown): z.output<T> {
-    const parsed = schema.safeParse(value);
-    if (parsed.success) return parsed.data;
-    throw this.#unreachable("its answer is not one that this version understands");
+    const answer = parseAnswer(schema, value);
+    if (answer !== undefined) return answer;
+    throw this.#unreachable("it answered, and not as a hall does");
   }
 
   #unreachable(why: string): GuildError {

@@ -1,7 +1,8 @@
 import { EventSourceParserStream } from "eventsource-parser/stream";
-import * as z from "zod";
-import { ErrorBody, GuildError, isRefusal } from "../../protocol/errors.ts";
+import type * as z from "zod";
+import { GuildError, isRefusal } from "../../protocol/errors.ts";
 import { LIMITS } from "../../protocol/limits.ts";
+import { parseAnswer, parseRefusal } from "../../protocol/manifest/answer.ts";
 import type { Hall, OwnerApi } from "../../protocol/manifest/hall.ts";
 import { addressOf, API_PATH, STREAMS } from "../../protocol/manifest/openapi.ts";
 import type { Operation } from "../../protocol/manifest/operation.ts";
@@ -17,12 +18,12 @@ import {
 import { OWNER_OPERATIONS } from "../../protocol/manifest/owner_operations.ts";
 import { Event } from "../../protocol/mission/chain.ts";
 import { parse } from "../../protocol/parse.ts";
+import { RULES_VERSION, VERSION_HEADER } from "../../protocol/versions.ts";
 import { backoffMs, pause } from "./pause.ts";
 
 const ANSWER_MS = LIMITS.longestPollMs + 70_000;
 /** A stream is opened afresh this often, in case its connection died in silence. */
 const STREAM_MS = 60_000;
-const Refusal = z.object({ error: ErrorBody });
 
 export interface HttpOptions {
   /** How long to keep trying a hall that is away or busy. */
@@ -159,6 +160,7 @@ export class HttpHall implements Hall, OwnerApi {
     try {
       const signal = AbortSignal.any([stop, late.signal]);
       const headers = new Headers(request.headers);
+      headers.set(VERSION_HEADER, String(RULES_VERSION));
       const bearer = await this.options.bearer?.();
       if (bearer) headers.set("authorization", `Bearer ${bearer}`);
       const response = await fetch(this.url + address, {
@@ -168,9 +170,8 @@ export class HttpHall implements Hall, OwnerApi {
         redirect: "manual",
       });
       if (response.ok) return await take(response);
-      const refusal = Refusal.safeParse(await response.json().catch(() => undefined)).data?.error;
-      if (refusal) throw new GuildError(refusal.code, refusal.message, refusal);
-      throw this.#unreachable(`it answered ${response.status}, and not as a hall does`);
+      throw parseRefusal((await response.json().catch(() => undefined))?.error) ??
+        this.#unreachable(`it answered ${response.status}, and not as a hall does`);
     } catch (error) {
       if (error instanceof GuildError) throw error;
       throw this.#unreachable(late.signal.aborted ? "it took too long" : "the connection failed");
@@ -181,10 +182,12 @@ export class HttpHall implements Hall, OwnerApi {
 
   #expect<T extends z.ZodType>(schema: T, text: string): z.output<T> {
     try {
-      return schema.parse(JSON.parse(text));
-    } catch {
-      throw this.#unreachable("its answer is not one that this version understands");
+      const answer = parseAnswer(schema, JSON.parse(text));
+      if (answer !== undefined) return answer;
+    } catch (error) {
+      if (!(error instanceof SyntaxError)) throw error;
     }
+    throw this.#unreachable("it answered, and not as a hall does");
   }
 
   #unreachable(why: string): GuildError {

@@ -1,8 +1,8 @@
 import { mustRead, type ReadFile } from "../../protocol/mission/files.ts";
 import { type Delivered, judge, type Judgement } from "../../protocol/mission/judge.ts";
-import type { PostedRole, Posting } from "../../protocol/mission/posting.ts";
+import type { PostedRole, Posting } from "../../protocol/mission/posting_schema.ts";
 import { failUnreadable } from "../../protocol/rules/file_text.ts";
-import { recomputerOf } from "../../protocol/rules/mod.ts";
+import { RULE_KINDS } from "../../protocol/rules/kinds.ts";
 import { readPointer } from "../../protocol/rules/pull_request/pointer.ts";
 import { type Outgoing, refuseExposures } from "../../protocol/safety/boundary.ts";
 import { OutgoingFiles } from "../transport/outgoing_files.ts";
@@ -45,7 +45,7 @@ export async function dryRun(
 
 function awaited({ name, rules }: PostedRole["outputs"][number], bytes: Uint8Array): Judgement[] {
   return rules.flatMap((rule, index): Judgement[] => {
-    if (recomputerOf(rule)) return [];
+    if (RULE_KINDS[rule.rule].strength === "recomputed") return [];
     const form = rule.rule === "pull-request" ? readPointer(rule, { name, bytes }) : undefined;
     if (form?.ok === false) {
       return [{ output: name, index, rule: rule.rule, ...failUnreadable(form) }];

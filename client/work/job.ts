@@ -1,7 +1,7 @@
 import { roleNamed } from "../../protocol/mission/commands/kind.ts";
 import { deliveredOf } from "../../protocol/mission/judge.ts";
 import type { FileRef, MissionId } from "../../protocol/mission/names.ts";
-import type { PostedRole } from "../../protocol/mission/posting.ts";
+import type { PostedRole } from "../../protocol/mission/posting_schema.ts";
 import { draftOf, lastTenure } from "../../protocol/mission/state.ts";
 import { rolesBefore } from "../../protocol/mission/terms.ts";
 import { type MessageView, viewOf } from "../../protocol/mission/view.ts";

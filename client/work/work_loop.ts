@@ -3,7 +3,7 @@ import { LIMITS } from "../../protocol/limits.ts";
 import type { Engagement, Offer, OutputOf } from "../../protocol/manifest/operations.ts";
 import { isNamed } from "../../protocol/mission/eligibility.ts";
 import type { MissionId } from "../../protocol/mission/names.ts";
-import type { PostedRole, Posting } from "../../protocol/mission/posting.ts";
+import type { PostedRole, Posting } from "../../protocol/mission/posting_schema.ts";
 import type { Mission } from "../../protocol/mission/state.ts";
 import type { Agent } from "../agent.ts";
 import { RoleLimits, type WorkLimits } from "./role_limits.ts";

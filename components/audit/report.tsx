@@ -21,8 +21,16 @@ function Finding({ progress }: { progress: Progress }): JSX.Element {
     );
   }
   const { audit } = progress;
-  if (audit.verdict !== "fail") return <Holds account={audit} />;
+  if (!("flaw" in audit)) return <Holds account={audit} />;
   const { code, where, message } = audit.flaw;
+  if (audit.verdict === "unsupported") {
+    return (
+      <div class="notice note" data-verdict="unsupported">
+        <strong>This dossier is too new to audit here</strong>
+        <p>{message} That is neither a pass nor a failure.</p>
+      </div>
+    );
+  }
   return (
     <div class="notice bad" data-verdict="fail">
       <strong>The audit fails</strong>

@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import { stringify } from "yaml";
 import type { Split } from "../../protocol/mission/pact.ts";
-import type { Posting } from "../../protocol/mission/posting.ts";
+import type { Posting } from "../../protocol/mission/posting_schema.ts";
 import { formatDuration } from "../../protocol/text/duration.ts";
 import { type AgentId, shortId } from "../../protocol/trust/keys.ts";
 import { Emblem } from "../art/emblem.tsx";

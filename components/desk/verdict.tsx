@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import type { Problem } from "../../protocol/errors.ts";
-import type { Posting } from "../../protocol/mission/posting.ts";
+import type { Posting } from "../../protocol/mission/posting_schema.ts";
 import { counted } from "../measures.tsx";
 import { RunnerNotice } from "./act.tsx";
 

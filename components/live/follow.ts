@@ -11,6 +11,7 @@ type Report = (connection: Connection) => void;
 
 /** A mission's stream, and the first event that the page does not show. */
 export interface Stream {
+  /** It has a query already. */
   readonly address: string;
   from: number;
 }
@@ -24,7 +25,7 @@ export async function poll(report: Report, signal: AbortSignal): Promise<void> {
 /** Refreshes the page after each event, until the mission closes or `signal`. Advances `from`. */
 export function follow(stream: Stream, report: Report, signal: AbortSignal): void {
   if (signal.aborted) return;
-  const source = new EventSource(`${stream.address}?from=${stream.from}`);
+  const source = new EventSource(`${stream.address}&from=${stream.from}`);
   let [heard, closed, busy] = [stream.from, false, false];
   const hangUp = (): void => source.close();
   signal.addEventListener("abort", hangUp);

@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import { stringify } from "yaml";
 import { isDefault, type Leaving } from "../../protocol/mission/facts.ts";
-import type { PostedRole } from "../../protocol/mission/posting.ts";
+import type { PostedRole } from "../../protocol/mission/posting_schema.ts";
 import type { MissionView, RoleView } from "../../protocol/mission/view.ts";
 import { Agent } from "../agent.tsx";
 import { counted, When } from "../measures.tsx";

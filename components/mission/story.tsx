@@ -6,7 +6,7 @@ import type { MissionView } from "../../protocol/mission/view.ts";
 import { formatDuration } from "../../protocol/text/duration.ts";
 import { digestOfJson } from "../../protocol/trust/digest.ts";
 import type { AgentId } from "../../protocol/trust/keys.ts";
-import { addressOf, apiAddress, eventAddress, previewAddress } from "../addresses.ts";
+import { apiAddress, eventAddress, previewAddress } from "../addresses.ts";
 import { Agent } from "../agent.tsx";
 import { counted } from "../measures.tsx";
 import { linesOf } from "./lines.ts";
@@ -133,7 +133,7 @@ function Card({ event, postedAt }: { event: Event; postedAt: number }): JSX.Elem
             </Definition>
           )}
           <Definition term="Record">
-            <a href={addressOf(apiAddress(mission, "events"), { from: seq, limit: 1 })}>
+            <a href={apiAddress(mission, "events", { from: seq, limit: 1 })}>
               Event {seq} as JSON
             </a>
           </Definition>

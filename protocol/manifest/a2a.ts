@@ -1,7 +1,8 @@
 import * as z from "zod";
-import { ErrorBody, GuildError } from "../errors.ts";
+import { ErrorBody, type GuildError } from "../errors.ts";
 import { FileRef, MissionId } from "../mission/names.ts";
 import { Digest } from "../trust/digest.ts";
+import { parseRefusal } from "./answer.ts";
 import type { Operation } from "./operation.ts";
 import { QUERIES, SIGNED } from "./operations.ts";
 
@@ -58,8 +59,7 @@ const ErrorInfo = z.object({
 /** The refusal in a JSON-RPC error's `data`. One made before the door, for its Origin, is bare. */
 export function refusalIn(data: unknown): GuildError | undefined {
   try {
-    const body = ErrorBody.parse(Array.isArray(data) ? ErrorInfo.parse(data[0]).metadata : data);
-    return new GuildError(body.code, body.message, body);
+    return parseRefusal(Array.isArray(data) ? ErrorInfo.parse(data[0]).metadata : data);
   } catch {
     return undefined;
   }

@@ -4,6 +4,7 @@ import { Event } from "../mission/chain.ts";
 import { MissionId } from "../mission/names.ts";
 import { Dossier } from "../receipt/dossier.ts";
 import { Digest } from "../trust/digest.ts";
+import { VERSION_HEADER, VERSION_PARAMETER } from "../versions.ts";
 import type { Operation } from "./operation.ts";
 import { PROTOCOL_VERSION, QUERIES, SIGNED } from "./operations.ts";
 import { OWNER_OPERATIONS } from "./owner_operations.ts";
@@ -92,10 +93,12 @@ export function openApi(): Json {
           content: { "application/json": { schema: component(`${name}.input`, input, "input") } },
         },
       }
-      : { parameters: parametersOf(operation) };
+      : {};
+    const parameters = name in posts ? [] : parametersOf(operation);
     (paths[path.replace(/:(\w+)/g, "{$1}")] ??= {})[name in posts ? "post" : "get"] = {
       operationId: name,
       summary,
+      parameters: [{ $ref: "#/components/parameters/version" }, ...parameters],
       ...request,
       responses: {
         200: { description: "Done.", content: { [mediaType]: { schema } } },
@@ -112,6 +115,15 @@ export function openApi(): Json {
     components: {
       schemas,
       responses: { refusal },
+      parameters: {
+        version: {
+          name: VERSION_HEADER,
+          in: "header",
+          description: "The newest rules version that the client knows. Newer missions are left " +
+            `out of lists, and refused. A link may give it as ?${VERSION_PARAMETER}=.`,
+          schema: { type: "integer", minimum: 1, default: 1 },
+        },
+      },
       securitySchemes: {
         bearer: {
           type: "http",

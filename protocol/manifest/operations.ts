@@ -25,7 +25,9 @@ const mission = { mission: MissionId };
 
 export const HallInfo = z.object({
   protocols: z.array(z.int()),
-  rulesVersion: z.int(),
+  rulesVersion: z.int().describe("The newest version that both the hall and this client know."),
+  features: z.record(z.string(), z.int()).optional()
+    .describe("What missions may use here beyond version 1, and the version that each needs."),
   key: AgentId,
   private: z.boolean(),
   now: Time,

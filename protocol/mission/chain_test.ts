@@ -86,7 +86,7 @@ Deno.test("replaying and restoring both lead to the same head, state and receipt
     assert.deepEqual(chain.head, whole.head);
     assert.equal(canonical(chain.mission), canonical(whole.mission));
     assert.equal(
-      canonical(openReceipt(await signReceipt(hall.signer, chain))),
+      canonical(openReceipt(await signReceipt(hall.signer, receiptOf(chain)))),
       canonical(receiptOf(whole)),
     );
   }

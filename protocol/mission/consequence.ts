@@ -1,4 +1,4 @@
-import { LIMITS } from "../limits.ts";
+import { limitsOf } from "../limits.ts";
 import { settlingConsequence } from "../settlement/settling.ts";
 import { digestOfJson } from "../trust/digest.ts";
 import type { AgentId } from "../trust/keys.ts";
@@ -14,7 +14,7 @@ export function consequence(mission: Mission): Fact | undefined {
   const { stage, terms, roles } = mission;
   switch (stage.phase) {
     case "recruiting": {
-      if (mission.used.parties >= LIMITS.parties) return closed("no_party");
+      if (mission.used.parties >= limitsOf(mission.terms).parties) return closed("no_party");
       const helpers = (terms.select === "first" || terms.roles.length === 0) &&
         assignRoles(terms, mission.applicants);
       return helpers ? drafted(mission, postedSplit(terms, helpers)) : undefined;

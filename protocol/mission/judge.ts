@@ -8,7 +8,7 @@ import { mustRead, type ReadFile } from "./files.ts";
 import { parseListing } from "./listing.ts";
 import type { FileRef } from "./names.ts";
 import { contentOf } from "./note.ts";
-import type { PostedRole, Posting } from "./posting.ts";
+import type { PostedRole, Posting } from "./posting_schema.ts";
 import type { Mission } from "./state.ts";
 import { type Input, rolesBefore } from "./terms.ts";
 
@@ -44,7 +44,7 @@ export async function judge(
     if (!file) continue;
     const output = { name, bytes: await mustRead(read, file, name) };
     for (const [index, rule] of rules.entries()) {
-      const result = await checkRule(rule, output, materials);
+      const result = await checkRule(rule, output, materials, posting.rulesVersion);
       if (result) judgements.push({ output: name, index, rule: rule.rule, ...result });
     }
   }
@@ -60,7 +60,7 @@ export async function ruleProblems(posting: Posting, read: ReadFile): Promise<Pr
       for (const [index, rule] of rules.entries()) {
         const faults = rule.rule === "pull-request"
           ? pullRequestFaults(rule, posting.helpers)
-          : await vetRule(rule, name, materials);
+          : await vetRule(rule, name, materials, posting.rulesVersion);
         for (const { path, message } of faults) {
           const where = formatPath(["roles", role.name, "outputs", name, index, ...path]);
           problems.push({ where, message });

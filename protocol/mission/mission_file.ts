@@ -1,11 +1,12 @@
 import * as z from "zod";
 import { LIMITS } from "../limits.ts";
-import { RULES_VERSION } from "../rules/kinds.ts";
 import { ActionName, Declaration, Site } from "../settlement/declaration.ts";
 import { PostedStep } from "../settlement/plan.ts";
 import { Duration, durationMs } from "../text/duration.ts";
 import { Digest } from "../trust/digest.ts";
 import { AgentId } from "../trust/keys.ts";
+import { RULES_VERSIONS } from "../versions.ts";
+import { formOf } from "./features.ts";
 import {
   FileName,
   MissionId,
@@ -15,7 +16,7 @@ import {
   StepName,
   TypedSkill,
 } from "./names.ts";
-import { type Posting, Prose, Rules, Title } from "./posting.ts";
+import { type Posting, Prose, Rules, Title } from "./posting_schema.ts";
 import {
   Attempts,
   Difficulty,
@@ -101,6 +102,8 @@ const StepFile = z.strictObject({
 export const MissionFile = z.strictObject({
   title: z.string().trim().pipe(Title),
   goal: Prose.min(1),
+  rulesVersion: z.literal(RULES_VERSIONS).optional()
+    .describe("Default: the oldest version that can say the mission."),
   difficulty: Difficulty.default("adept"),
   party: z.strictObject({ min: PartySize.optional(), max: PartySize.optional() }).default({}),
   select: Selection.default("first"),
@@ -147,7 +150,7 @@ export function postingOf(file: MissionFile, files: Pick<Posting, "inputs" | "se
   };
 
   const min = file.party.min ?? 1;
-  return {
+  const outline = {
     ...{ title, goal, difficulty, select, helpers, presign, drill, attempts, replacements },
     ...files,
     ...file.settlement && {
@@ -157,7 +160,6 @@ export function postingOf(file: MissionFile, files: Pick<Posting, "inputs" | "se
         declarations: file.declarations,
       },
     },
-    rulesVersion: RULES_VERSION,
     party: { min, max: file.party.max ?? Math.max(min, roles.length) },
     time: {
       recruitMs: time("recruit"),
@@ -174,4 +176,5 @@ export function postingOf(file: MissionFile, files: Pick<Posting, "inputs" | "se
       outputs: Object.entries(outputs).map(([name, rules]) => ({ name, rules })),
     })),
   };
+  return { ...outline, ...formOf(outline, file.rulesVersion) };
 }

@@ -6,7 +6,8 @@ import { parse } from "../parse.ts";
 import { utf8 } from "../text/decode.ts";
 import { MissionFile, postingOf } from "./mission_file.ts";
 import { parseMissionYaml } from "./mission_yaml.ts";
-import { Posting, termsOf } from "./posting.ts";
+import { termsOf } from "./posting.ts";
+import { Posting } from "./posting_schema.ts";
 import { termsProblems } from "./terms.ts";
 
 const FILE = `title: Café stations

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { LIMITS } from "../limits.ts";
+import { limitsOf } from "../limits.ts";
 import { dueChecks } from "./checks.ts";
 import { hasSigned, unsigned } from "./consequence.ts";
 import { type Candidate, eligibilityOf, isApplicant, isParty, objection } from "./eligibility.ts";
@@ -41,18 +41,20 @@ export function nextSteps(mission: Mission, who: Candidate): Step[] {
     : [...formingSteps(mission, who, stage.clock.until)];
 
   const isRequester = who.agent === mission.requester.agent;
-  if (isRequester && mission.settling && mission.settling.leases < LIMITS.leases) {
+  if (isRequester && mission.settling && mission.settling.leases < limitsOf(mission.terms).leases) {
     steps.push({ action: "settle", duty: true, deadline: mission.settling.clock.until });
   }
   const messages = isParty(mission, who.agent)
-    ? LIMITS.partyMessages
+    ? limitsOf(mission.terms).partyMessages
     : isApplicant(mission, who.agent)
-    ? LIMITS.applicantCommands
+    ? limitsOf(mission.terms).applicantCommands
     : 0;
   if ((used.messages[who.agent] ?? 0) < messages) {
     steps.push({ action: "say", duty: isRequester && mission.questioned });
   }
-  if (isRequester && used.grants < LIMITS.grants) steps.push({ action: "grant", duty: false });
+  if (isRequester && used.grants < limitsOf(mission.terms).grants) {
+    steps.push({ action: "grant", duty: false });
+  }
   if (isRequester && !(stage.phase === "working" && stage.cancelled)) {
     steps.push({ action: "cancel", duty: false });
   }
@@ -69,7 +71,9 @@ function* formingSteps(mission: Mission, who: Candidate, deadline: number): Iter
     if (!hasSigned(draft, who.agent)) {
       yield { action: "accept", duty: unsigned(draft).includes(who.agent), deadline };
     }
-    if (used.counters < LIMITS.counters) yield { action: "propose", duty: false, deadline };
+    if (used.counters < limitsOf(mission.terms).counters) {
+      yield { action: "propose", duty: false, deadline };
+    }
   }
   if (!draft && isRequester && terms.select === "pick" && assignRoles(terms, mission.applicants)) {
     yield { action: "select", duty: true, deadline };
@@ -78,8 +82,8 @@ function* formingSteps(mission: Mission, who: Candidate, deadline: number): Iter
 
   const applied = used.applications[who.agent];
   const hasRoom = applied
-    ? applied < LIMITS.applicantCommands
-    : Object.keys(used.applications).length < LIMITS.applicants;
+    ? applied < limitsOf(mission.terms).applicantCommands
+    : Object.keys(used.applications).length < limitsOf(mission.terms).applicants;
   if (isDrafted || !hasRoom) return;
   for (const role of terms.roles.filter((role) => fits(mission, role, who))) {
     yield { action: "apply", role: role.name, duty: false, deadline };

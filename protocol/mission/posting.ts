@@ -1,47 +1,19 @@
-import * as z from "zod";
 import { GuildError, invalid, type Problem } from "../errors.ts";
 import { LIMITS } from "../limits.ts";
 import { formatPath, parse, parseJson, quote } from "../parse.ts";
-import { Rule } from "../rules/mod.ts";
+import type { Rule } from "../rules/mod.ts";
 import { declarationFault } from "../settlement/declaration.ts";
 import { climb } from "../settlement/guarantee.ts";
-import { outputNamed, PostedSettlement } from "../settlement/plan.ts";
+import { outputNamed } from "../settlement/plan.ts";
 import { suggest } from "../text/suggest.ts";
 import { sameJson } from "../trust/canonical.ts";
 import type { AgentId } from "../trust/keys.ts";
+import { formProblems } from "./features.ts";
 import { mustRead, type ReadFile } from "./files.ts";
-import { FileName, type FileRef } from "./names.ts";
+import type { FileRef } from "./names.ts";
 import { contentOf } from "./note.ts";
-import { RoleTerms, Terms } from "./terms.ts";
-
-export const Title = z.string().min(1).max(LIMITS.titleChars)
-  .regex(/^[^\n\r]*$/, "must be one line; move the rest to the goal");
-export const Prose = z.string().max(LIMITS.proseChars);
-export const Rules = z.array(Rule)
-  .min(1, "has no rule, so nothing could check it; add one, such as { rule: review }")
-  .max(LIMITS.outputRules);
-
-const PostedRole = RoleTerms.extend({
-  brief: Prose,
-  outputs: z.array(z.strictObject({ name: FileName, rules: Rules })).min(1).max(LIMITS.roleOutputs),
-});
-export type PostedRole = z.infer<typeof PostedRole>;
-
-/** A mission in full, with every default filled in and every file named by its digest. */
-export const Posting = Terms.omit({ posting: true }).extend({
-  title: Title,
-  goal: Prose.min(1),
-  roles: z.array(PostedRole).max(LIMITS.roles),
-  settlement: PostedSettlement.optional(),
-});
-export type Posting = z.infer<typeof Posting>;
-
-/** A posting for display, which has no rules once it has been removed. */
-export const ShownPosting = Posting.extend({
-  roles: z.array(
-    PostedRole.extend({ outputs: z.array(z.object({ name: FileName, rules: z.array(Rule) })) }),
-  ),
-});
+import { Posting } from "./posting_schema.ts";
+import type { Terms } from "./terms.ts";
 
 export const REMOVED = "(removed)";
 
@@ -121,6 +93,8 @@ export async function readPosting(terms: Terms, read: ReadFile): Promise<Posting
   }
   const content = contentOf(await mustRead(read, terms.posting, "the posting"), subject);
   const posting = parse(Posting, parseJson(content, subject), subject);
+  const unnamed = formProblems(posting);
+  if (unnamed.length > 0) throw invalid(subject, unnamed);
   const problems = await settlementProblems(posting);
   if (problems.length > 0) throw invalid("The settlement", problems);
   if (sameJson(termsOf(posting, terms.posting), terms)) return posting;

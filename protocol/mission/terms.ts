@@ -1,12 +1,13 @@
 import * as z from "zod";
 import type { Problem } from "../errors.ts";
-import { LIMITS } from "../limits.ts";
+import { LIMITS, limitsOf } from "../limits.ts";
 import { formatPath, quote } from "../parse.ts";
-import { RuleKind, RULES_VERSION } from "../rules/kinds.ts";
+import { RuleKind } from "../rules/kinds.ts";
 import { Plan } from "../settlement/plan.ts";
 import { DurationMs } from "../text/duration.ts";
 import { suggest } from "../text/suggest.ts";
 import { AgentId } from "../trust/keys.ts";
+import { featureEntry, isFeature, RULES_VERSIONS } from "../versions.ts";
 import { FileName, FileRef, OwnerName, PublicKinds, RoleName, Skill } from "./names.ts";
 
 /** The most points that a mission of each difficulty may offer. */
@@ -17,6 +18,8 @@ export const Points = z.int().min(0).max(POINT_CAPS.expert);
 export const PartySize = z.int().min(1).max(LIMITS.roles);
 export const Attempts = z.int().min(1).max(LIMITS.attempts);
 export const Replacements = z.int().min(0).max(LIMITS.replacements);
+
+const FeatureName = z.string().refine(isFeature, "is no feature that this release knows");
 
 export const GitUrl = z.string().max(300)
   .regex(
@@ -58,7 +61,9 @@ export type RoleTerms = z.infer<typeof RoleTerms>;
  */
 export const Terms = z.strictObject({
   posting: FileRef,
-  rulesVersion: z.literal(RULES_VERSION),
+  rulesVersion: z.literal(RULES_VERSIONS),
+  features: z.array(FeatureName).max(LIMITS.features).optional()
+    .describe("From version 2 on: what the mission needs that version 1 lacks."),
   difficulty: Difficulty,
   party: z.strictObject({ min: PartySize, max: PartySize }),
   select: Selection,
@@ -113,6 +118,8 @@ export function inheritedPublic(
 
 /** Why well-formed terms could never be carried out. Places are as the mission file has them. */
 export function termsProblems(terms: Outline): Problem[] {
+  const form = [...versionProblems(terms)];
+  if (form.length > 0) return form;
   if (terms.roles.length === 0) {
     const message = "is empty; add a role, or settlement steps for a plain errand";
     return terms.settlement ? [...nameProblems(terms)] : [{ where: "roles", message }];
@@ -120,7 +127,20 @@ export function termsProblems(terms: Outline): Problem[] {
   return [...sizeProblems(terms), ...orderProblems(terms), ...nameProblems(terms)];
 }
 
-function* sizeProblems({ roles, party, helpers, difficulty }: Outline): Iterable<Problem> {
+function* versionProblems({ rulesVersion, features }: Outline): Iterable<Problem> {
+  if ((rulesVersion === 1) !== (features === undefined)) {
+    yield { where: "features", message: "is a list from rules version 2 on, and absent before" };
+  }
+  for (const feature of features?.filter(isFeature) ?? []) {
+    const { version } = featureEntry(feature);
+    if (version <= rulesVersion) continue;
+    yield { where: "features", message: `${feature} needs rules version ${version}; raise it` };
+  }
+}
+
+function* sizeProblems(terms: Outline): Iterable<Problem> {
+  const { roles, party, helpers, difficulty } = terms;
+  const { missionOutputs, missionRules } = limitsOf(terms);
   if (party.min > party.max) {
     yield { where: "party", message: `min (${party.min}) is above max (${party.max}); lower it` };
   } else if (party.min > roles.length) {
@@ -149,11 +169,11 @@ function* sizeProblems({ roles, party, helpers, difficulty }: Outline): Iterable
   }
   const outputs = roles.flatMap((role) => role.outputs);
   const rules = outputs.flatMap((output) => output.rules);
-  if (outputs.length > LIMITS.missionOutputs || rules.length > LIMITS.missionRules) {
+  if (outputs.length > missionOutputs || rules.length > missionRules) {
     yield {
       where: "roles",
       message: `${outputs.length} outputs and ${rules.length} rules are too many; a mission has ` +
-        `at most ${LIMITS.missionOutputs} and ${LIMITS.missionRules}, so split it`,
+        `at most ${missionOutputs} and ${missionRules}, so split it`,
     };
   }
 }

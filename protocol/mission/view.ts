@@ -14,7 +14,8 @@ import { MissionId, Time } from "./names.ts";
 import { nextSteps, Step } from "./next.ts";
 import { parseMessage, parseReasons, Reasons } from "./note.ts";
 import { Pact } from "./pact.ts";
-import { type Posting, REMOVED, ShownPosting } from "./posting.ts";
+import { REMOVED } from "./posting.ts";
+import { type Posting, ShownPosting } from "./posting_schema.ts";
 import { draftOf, holderOf, type Mission, nextDeadline } from "./state.ts";
 import type { RoleTerms } from "./terms.ts";
 

@@ -1,3 +1,4 @@
+import { tooNew } from "../errors.ts";
 import type { Acknowledgement } from "../mission/acknowledgement.ts";
 import { Chain, type Event } from "../mission/chain.ts";
 import { REMOVED } from "../mission/posting.ts";
@@ -10,11 +11,12 @@ import { openCheckpoint } from "../trust/checkpoint.ts";
 import type { AgentId } from "../trust/keys.ts";
 import { sameHash } from "../trust/merkle.ts";
 import { verify } from "../trust/signing.ts";
+import { describeNeeds } from "../versions.ts";
 import { auditAbandonment, auditFiles } from "./audit_files.ts";
 import { auditRules, type Judged } from "./audit_rules.ts";
 import { auditIntents, auditSiteKeys, type KeyAt } from "./audit_settlement.ts";
-import { Dossier } from "./dossier.ts";
-import { at, type Flaw, Flawed } from "./flaw.ts";
+import { Dossier, dossierFormatOf, unknownNeedsOfDossier } from "./dossier.ts";
+import { at, type Flaw, Flawed, verdictOn } from "./flaw.ts";
 import { isLogged } from "./log.ts";
 import { isReceipt, pactEnvelope, type Receipt, receiptOf } from "./receipt.ts";
 
@@ -46,7 +48,11 @@ export interface Account {
   readonly breaches: readonly string[];
 }
 
-export type Audit = Account | { readonly verdict: "fail"; readonly flaw: Flaw };
+/** `unsupported` accuses nobody: the dossier is too new for this release to judge. */
+export type Audit =
+  | Account
+  | { readonly verdict: "fail"; readonly flaw: Flaw }
+  | { readonly verdict: "unsupported"; readonly flaw: Flaw };
 
 /** What the user has from outside the dossier. */
 export interface AuditOptions {
@@ -66,8 +72,8 @@ export async function audit(given: unknown, options: AuditOptions = {}): Promise
   try {
     return await examine(await at("dossier", () => dossierIn(given)), options);
   } catch (error) {
-    if (error instanceof Flawed) return { verdict: "fail", flaw: error.flaw };
-    throw error;
+    if (!(error instanceof Flawed)) throw error;
+    return { verdict: verdictOn(error.flaw), flaw: error.flaw };
   }
 }
 
@@ -75,13 +81,19 @@ function dossierIn(given: unknown): Dossier {
   const subject = "The dossier";
   if (!(given instanceof Uint8Array)) {
     vetJson(given, subject);
-    return parse(Dossier, given, subject);
+    return parseDossier(given, subject);
   }
   const data = parseJson(given, subject);
   // A parser keeps the last of two equal keys, so the first could show a reader anything.
   if (keysInText(given) !== keysInData(data)) {
     throw new Flawed("invalid_input", "dossier", "The dossier gives some field twice.");
   }
+  return parseDossier(data, subject);
+}
+
+function parseDossier(data: unknown, subject: string): Dossier {
+  const needs = unknownNeedsOfDossier(data);
+  if (needs) throw tooNew(`${subject} needs ${describeNeeds(needs)}`);
   return parse(Dossier, data, subject);
 }
 
@@ -119,6 +131,9 @@ async function examine(dossier: Dossier, { hallKey, keyAt, kept }: AuditOptions)
     if (body.type === "verdict") verdicts.push({ seq, before: before!, body });
   }
   const mission = chain.mission!;
+  if (dossier.format !== dossierFormatOf(mission.terms.rulesVersion)) {
+    throw new Flawed("invalid_input", "format", "The format is not that of the mission's version.");
+  }
   if (mission.stage.phase !== "closed") {
     throw new Flawed("chain_open", "events", "The chain stops before the mission closes.");
   }

@@ -3,7 +3,8 @@ import { about, checksOf } from "../mission/checks.ts";
 import type { BodyOf } from "../mission/command.ts";
 import { missingFile, type ReadFile } from "../mission/files.ts";
 import { type Delivered, deliveredOf, materialsOf, ruleProblems } from "../mission/judge.ts";
-import { type PostedRole, type Posting, readPosting } from "../mission/posting.ts";
+import { readPosting } from "../mission/posting.ts";
+import type { PostedRole, Posting } from "../mission/posting_schema.ts";
 import type { Mission } from "../mission/state.ts";
 import { recomputerOf } from "../rules/mod.ts";
 import { readPointer } from "../rules/pull_request/pointer.ts";
@@ -51,7 +52,7 @@ export async function auditRules(
     for (const claim of claims) {
       const name = claim.output;
       const rule = role.outputs.find((output) => output.name === name)!.rules[claim.index]!;
-      const recomputer = recomputerOf(rule)!;
+      const recomputer = recomputerOf(rule, terms.rulesVersion)!;
       const found = await unlessRemoved(where, async (): Promise<RuleResult | undefined> => {
         // A removal stopped the vetting of the whole posting, and no rule may run unvetted.
         const [fault] = atPosting ? await recomputer.vet(rule, name, atPosting) : [];

@@ -1,7 +1,7 @@
 import { GuildError } from "../errors.ts";
 import type { Event } from "../mission/chain.ts";
 import { deliveredOf } from "../mission/judge.ts";
-import type { Posting } from "../mission/posting.ts";
+import type { Posting } from "../mission/posting_schema.ts";
 import type { Mission } from "../mission/state.ts";
 import { inputOf } from "../settlement/settling.ts";
 import { digestOfJson } from "../trust/digest.ts";

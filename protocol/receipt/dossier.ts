@@ -7,17 +7,40 @@ import { abandonedFor, filesOfEvents, Tombstone } from "../mission/tombstone.ts"
 import { Digest, digestOfJson } from "../trust/digest.ts";
 import { AgentId } from "../trust/keys.ts";
 import { Envelope } from "../trust/signing.ts";
+import {
+  type Needs,
+  RULES_VERSIONS,
+  type RulesVersion,
+  unknownNeeds,
+  versionIn,
+} from "../versions.ts";
 import { LogProof } from "./log.ts";
 import { pactEnvelope } from "./receipt.ts";
 
-export const DOSSIER_FORMAT = "guildhall.dossier.v1";
 const FILES_AT_ONCE = 8;
 /** A file larger than this is read alone. */
 const SMALL_FILE_BYTES = 64 * 1024;
 
+/**
+ * What a dossier calls its format. The first release can only fail one that it does not know, and
+ * quotes this name when it does, so the name tells its user the cure.
+ */
+export function dossierFormatOf(version: RulesVersion): string {
+  const name = `guildhall.dossier.v${version}`;
+  return version === 1 ? name : `${name} (if this is unknown, upgrade guildhall to audit it)`;
+}
+
+/** What a dossier needs, if that is more than this release knows. It may be any value. */
+export function unknownNeedsOfDossier(data: unknown): Needs | undefined {
+  const { format, events } = (data ?? {}) as { format?: unknown; events?: unknown };
+  const first = Array.isArray(events) ? events[0] : undefined;
+  return unknownNeeds(first?.command?.payload?.body?.terms) ??
+    unknownNeeds({ rulesVersion: versionIn(format, "guildhall.dossier.v") });
+}
+
 /** All the evidence of one closed mission. An audit derives or verifies every field. */
 export const Dossier = z.strictObject({
-  format: z.literal(DOSSIER_FORMAT),
+  format: z.literal(RULES_VERSIONS.map(dossierFormatOf)),
   hall: AgentId,
   mission: MissionId,
   receipt: Envelope,
@@ -56,7 +79,8 @@ export async function* dossierText(hall: Hall, mission: string): AsyncIterable<s
     named.has(file) || file === abandonedFor(events)
   );
   const pact = pactEnvelope(chain.mission!);
-  const head = { format: DOSSIER_FORMAT, hall: chain.hall, mission, receipt, log, pact, removals };
+  const format = dossierFormatOf(chain.mission!.terms.rulesVersion);
+  const head = { format, hall: chain.hall, mission, receipt, log, pact, removals };
   yield `${JSON.stringify(head, null, 1).slice(0, -2)},\n "events": [\n`;
   yield events.map((event) => `  ${JSON.stringify(event)}`).join(",\n");
   yield '\n ],\n "files": {';

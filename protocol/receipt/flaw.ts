@@ -8,6 +8,10 @@ export interface Flaw {
   readonly message: string;
 }
 
+export function verdictOn({ code }: Flaw): "fail" | "unsupported" {
+  return code === "unsupported_version" ? "unsupported" : "fail";
+}
+
 /** How an audit stops. It never leaves `audit`. */
 export class Flawed extends Error {
   readonly flaw: Flaw;

@@ -1,12 +1,13 @@
 import { base64 } from "@scure/base";
 import * as z from "zod";
+import { tooNew } from "../errors.ts";
 import type { Chain } from "../mission/chain.ts";
 import { about, checksOf } from "../mission/checks.ts";
 import { isPresigned } from "../mission/consequence.ts";
 import { Ending, ENDINGS, Leaving, Outcome, RoleEnd } from "../mission/facts.ts";
 import { MissionId, Time } from "../mission/names.ts";
 import { draftOf, type Mission, type Party, type Role } from "../mission/state.ts";
-import { Difficulty } from "../mission/terms.ts";
+import { Difficulty, Terms } from "../mission/terms.ts";
 import { parse, parseJson } from "../parse.ts";
 import { RuleKind, STRENGTHS } from "../rules/kinds.ts";
 import { SettlementRecord, settlementRecordOf } from "../settlement/settling.ts";
@@ -14,6 +15,19 @@ import { sameJson } from "../trust/canonical.ts";
 import { Digest, hexOf } from "../trust/digest.ts";
 import { AgentId, type Signer } from "../trust/keys.ts";
 import { type Envelope, envelopeOf, sign, verify } from "../trust/signing.ts";
+import {
+  describeNeeds,
+  RULES_VERSIONS,
+  type RulesVersion,
+  unknownNeeds,
+  versionIn,
+} from "../versions.ts";
+
+const PREDICATE_TYPE = "urn:guildhall:receipt:v";
+
+export function predicateTypeOf(version: RulesVersion): string {
+  return PREDICATE_TYPE + version;
+}
 
 const PartyRecord = z.strictObject({ agent: AgentId, owner: z.string().optional() });
 
@@ -48,8 +62,10 @@ export const Receipt = z.strictObject({
     z.strictObject({ name: z.string(), digest: z.strictObject({ sha256: z.string() }) }),
   )
     .describe("The chain's head, then each accepted output."),
-  predicateType: z.literal("urn:guildhall:receipt:v1"),
+  predicateType: z.literal(RULES_VERSIONS.map(predicateTypeOf)),
   predicate: z.strictObject({
+    rulesVersion: Terms.shape.rulesVersion.optional().describe("Absent for version 1."),
+    features: Terms.shape.features,
     hall: AgentId,
     mission: MissionId,
     requester: PartyRecord,
@@ -88,8 +104,9 @@ export function receiptOf({ events, head, mission }: ClosedChain): Receipt {
       { name: `missions/${mission.id}`, digest: { sha256: hexOf(head!.hash) } },
       ...outputs.map(({ name, file }) => ({ name, digest: { sha256: hexOf(file.digest) } })),
     ],
-    predicateType: "urn:guildhall:receipt:v1",
+    predicateType: predicateTypeOf(terms.rulesVersion),
     predicate: {
+      ...terms.rulesVersion > 1 && { rulesVersion: terms.rulesVersion, features: terms.features },
       hall: mission.hall,
       mission: mission.id,
       requester: partyRecord(mission.requester),
@@ -150,8 +167,8 @@ function partyRecord({ agent, owner }: Party): Party {
   return { agent, owner };
 }
 
-export async function signReceipt(hall: Signer, chain: ClosedChain): Promise<Envelope> {
-  const { payload, signature } = await sign(hall, "receipt", receiptOf(chain));
+export async function signReceipt(hall: Signer, receipt: Receipt): Promise<Envelope> {
+  const { payload, signature } = await sign(hall, "receipt", receipt);
   return envelopeOf("receipt", payload, [{ keyid: hall.id, sig: signature }]);
 }
 
@@ -164,9 +181,17 @@ export async function isReceipt(envelope: Envelope, derived: Receipt): Promise<b
     await verify(hall, "receipt", { payload: derived, signature: sig });
 }
 
-/** The statement in an envelope. It checks no signature: an audit does. */
+/**
+ * The statement in an envelope. It checks no signature: an audit does. Throws `unsupported_version`
+ * for one that is too new.
+ */
 export function openReceipt({ payload }: Envelope): Receipt {
-  return parse(Receipt, parseJson(base64.decode(payload), "The receipt"), "The receipt");
+  const statement = parseJson(base64.decode(payload), "The receipt");
+  const { predicate, predicateType } = (statement ?? {}) as Record<string, unknown>;
+  const needs = unknownNeeds(predicate) ??
+    unknownNeeds({ rulesVersion: versionIn(predicateType, PREDICATE_TYPE) });
+  if (needs) throw tooNew(`The receipt is of ${describeNeeds(needs)}`);
+  return parse(Receipt, statement, "The receipt");
 }
 
 /** The bound pact with every signature on it, replacements' too, or `null` if none was bound. */

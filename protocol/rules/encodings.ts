@@ -1,4 +1,5 @@
 import { encodingNotice } from "../text/encoding_notice.ts";
+import type { RulesVersion } from "../versions.ts";
 import { RULE_LIMITS } from "./limits.ts";
 import { recomputerOf, type Rule } from "./mod.ts";
 import { clip, counted } from "./reasons.ts";
@@ -17,9 +18,14 @@ export async function checkRule(
   rule: Rule,
   output: Output,
   materials: Materials,
+  version: RulesVersion,
 ): Promise<RuleResult | undefined> {
   const files: FilesRead = new Map([[output.name, output]]);
-  const result = await recomputerOf(rule)?.check(rule, output, recording(rule, materials, files));
+  const result = await recomputerOf(rule, version)?.check(
+    rule,
+    output,
+    recording(rule, materials, files),
+  );
   if (result?.status !== "fail" || !readsText(rule)) return result;
   const notices = noticesOf(files);
   const reasons = result.reasons.map((reason) => (
@@ -33,9 +39,14 @@ export async function vetRule(
   rule: Rule,
   outputName: string,
   materials: Materials,
+  version: RulesVersion,
 ): Promise<RuleFault[]> {
   const files: FilesRead = new Map();
-  const faults = await recomputerOf(rule)?.vet(rule, outputName, recording(rule, materials, files));
+  const faults = await recomputerOf(rule, version)?.vet(
+    rule,
+    outputName,
+    recording(rule, materials, files),
+  );
   if (!faults?.length) return [];
   const notices = noticesOf(files);
   return faults.map((fault) => ({ ...fault, message: withNotices(fault.message, notices) }));

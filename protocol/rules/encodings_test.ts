@@ -10,7 +10,7 @@ const named = (name, kind, bytes) =>
 const COVERS = { rule: "covers", source: "in.csv", key: "town" };
 
 async function messagesOf(rule, bytes, materials = new Map()) {
-  const { status, reasons } = await checkRule(rule, { name: "out.csv", bytes }, materials);
+  const { status, reasons } = await checkRule(rule, { name: "out.csv", bytes }, materials, 1);
   assert.equal(status, "fail");
   return reasons.map(({ message }) => message);
 }
@@ -57,6 +57,6 @@ Deno.test("a rule that reads bytes says nothing of encodings", async () => {
 
 Deno.test("a fault at posting says how the source was read", async () => {
   const source = named("in.csv", "file", stray("Größe\n1\n"));
-  const [{ message }] = await vetRule({ ...COVERS, key: "Größe" }, "out.csv", source);
+  const [{ message }] = await vetRule({ ...COVERS, key: "Größe" }, "out.csv", source, 1);
   assert.match(message, /in\.csv was read as Windows-1252.*line 3/);
 });

@@ -3,9 +3,6 @@ import type { Strength } from "./rule.ts";
 
 // Apart from the rules themselves, so that replaying a chain loads no parser.
 
-/** Changes whenever any recomputed verdict could. Every pact pins it. */
-export const RULES_VERSION = 1;
-
 /** Each kind of rule: how strongly it is checked, and whether by the hall or by a party. */
 export const RULE_KINDS = {
   schema: { strength: "recomputed", by: "hall" },

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import type { RulesVersion } from "../versions.ts";
 import { answers, answersSchema } from "./answers.ts";
 import { commandSchema } from "./command.ts";
 import { covers, coversSchema } from "./covers.ts";
@@ -36,11 +37,18 @@ export const Rule = z.discriminatedUnion(
 );
 export type Rule = z.infer<typeof Rule>;
 
-const RECOMPUTED = { schema, table, covers, quotes, text, patch, answers, digest } satisfies {
-  [Kind in RecomputedKind]: RecomputedRule<Extract<Rule, { rule: Kind }>>;
-};
+type Recomputers = { [Kind in RecomputedKind]: RecomputedRule<Extract<Rule, { rule: Kind }>> };
+
+const VERSION_1 = { schema, table, covers, quotes, text, patch, answers, digest };
+const VERSION_2 = { ...VERSION_1 } satisfies Recomputers;
+
+/** The code of each version's rules. A released version's verdicts never change. */
+const RECOMPUTED: Record<RulesVersion, Partial<Recomputers>> = { 1: VERSION_1, 2: VERSION_2 };
 
 /** The code that recomputes `rule`, or `undefined` if somebody must attest or judge it. */
-export function recomputerOf({ rule }: Rule): RecomputedRule<Rule> | undefined {
-  return (RECOMPUTED as Partial<Record<string, unknown>>)[rule] as RecomputedRule<Rule> | undefined;
+export function recomputerOf(
+  { rule }: Rule,
+  version: RulesVersion,
+): RecomputedRule<Rule> | undefined {
+  return RECOMPUTED[version][rule as RecomputedKind] as RecomputedRule<Rule> | undefined;
 }

@@ -1,7 +1,7 @@
 import { GuildError } from "../errors.ts";
 import type { Command } from "../mission/command.ts";
 import type { PublicKinds } from "../mission/names.ts";
-import type { Posting } from "../mission/posting.ts";
+import type { Posting } from "../mission/posting_schema.ts";
 import { formatPath } from "../parse.ts";
 import { type Hit, scanFile, scanText, WAIVABLE } from "./scan.ts";
 

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { GuildError, invalid } from "../errors.ts";
-import { LIMITS } from "../limits.ts";
+import { limitsOf } from "../limits.ts";
 import {
   type Act,
   commandKind,
@@ -35,7 +35,7 @@ export const settle = commandKind({
     if (settling.lease?.coordinator !== coordinator) expectNoLease(settling, at);
     expectRoom(
       settling.leases,
-      LIMITS.leases,
+      limitsOf(mission.terms).leases,
       "starts of a settlement",
       "Cancel, which closes it as it stands.",
     );
@@ -69,7 +69,7 @@ export const intend = commandKind({
     );
     expectRoom(
       entry.intents,
-      LIMITS.stepIntents,
+      limitsOf(mission.terms).stepIntents,
       "calls for one step",
       "Cancel, which closes it as it stands.",
     );

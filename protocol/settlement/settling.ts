@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { LIMITS } from "../limits.ts";
+import { limitsOf } from "../limits.ts";
 import { closed, type Fact, type FactOf } from "../mission/facts.ts";
 import type { FileRef } from "../mission/names.ts";
 import { clock, type Mission, type Settling } from "../mission/state.ts";
@@ -54,7 +54,7 @@ export function evolveSettling(
     };
   }
   const { clock: due, journal, lease, leases } = settling!;
-  const until = at + LIMITS.leaseMs;
+  const until = at + limitsOf(terms).leaseMs;
   const renewed = (journal: Journal): Settling => ({
     ...settling!,
     journal,
@@ -64,7 +64,10 @@ export function evolveSettling(
     case "consented":
       return {
         // A deadline that fell just after consent would leave no time to finish or to unwind.
-        clock: { since: due.since, until: Math.max(due.until, at + LIMITS.finishMs) },
+        clock: {
+          since: due.since,
+          until: Math.max(due.until, at + limitsOf(terms).finishMs),
+        },
         journal,
         lease: { coordinator: fact.coordinator, until },
         leases: leases + 1,

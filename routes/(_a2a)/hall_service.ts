@@ -1,5 +1,6 @@
 import { base64 } from "@scure/base";
 import * as z from "zod";
+import { clientVersionOf } from "../(_shared)/client_version.ts";
 import { GuildError } from "../../protocol/errors.ts";
 import {
   A2A_OPERATIONS,
@@ -39,7 +40,7 @@ export function hallService(ctx: Context<State>): Service {
   const credentials = credentialsOf(ctx);
   // The reference party has no address, and must not share the quota of those on this machine.
   const address = a2a.inProcess ? undefined : credentials.address;
-  const hall = instance.door("a2a", { ...credentials, address });
+  const hall = instance.door("a2a", { ...credentials, address, version: clientVersionOf(ctx) });
   const missions = new MissionTasks(hall, originOf(ctx));
   const oneShots = new OneShotTasks(instance, "hall", address);
 

@@ -29,7 +29,8 @@ const Envelope = z.object({
 type Envelope = z.infer<typeof Envelope>;
 
 export interface Endpoint {
-  readonly service: Service;
+  /** Called for a well-formed request. It may refuse it. */
+  readonly service: () => Service;
   readonly mostBytes: number;
   /** The URIs of the extensions on its card. */
   readonly extensions: readonly string[];
@@ -57,7 +58,7 @@ export async function answerRpc(ctx: Context<State>, endpoint: Endpoint): Promis
     if (!SENDS_MESSAGE.test(call.method)) expectSmall(body.length);
 
     const gone = new AbortController();
-    const handler = new RequestHandler(endpoint.service, body.length, gone.signal);
+    const handler = new RequestHandler(endpoint.service(), body.length, gone.signal);
     const transport = transportFor(call.method, versionOf(ctx) ?? "0.3", handler);
     const answer = await transport.handle(call, new ServerCallContext());
     if (!(Symbol.asyncIterator in answer)) {

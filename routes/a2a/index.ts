@@ -6,7 +6,7 @@ import { define } from "../(_shared)/define.ts";
 export const handler = define.handlers({
   POST: (ctx) =>
     answerRpc(ctx, {
-      service: hallService(ctx),
+      service: () => hallService(ctx),
       mostBytes: MOST_HALL_BYTES,
       extensions: [OPERATIONS_EXTENSION],
     }),

@@ -1,6 +1,6 @@
 import { judge, ruleProblems } from "../../protocol/mission/judge.ts";
 import { encodeListing } from "../../protocol/mission/listing.ts";
-import { Posting } from "../../protocol/mission/posting.ts";
+import { Posting } from "../../protocol/mission/posting_schema.ts";
 import { digestOf } from "../../protocol/trust/digest.ts";
 import { SALT_BYTES, salted } from "../../protocol/trust/salted.ts";
 

@@ -6,7 +6,7 @@ import { allFilesOfCommand } from "../../protocol/mission/files.ts";
 import { deliveredOf, judge } from "../../protocol/mission/judge.ts";
 import { encodeReasons } from "../../protocol/mission/note.ts";
 import { draftOf, nextDeadline } from "../../protocol/mission/state.ts";
-import { DOSSIER_FORMAT } from "../../protocol/receipt/dossier.ts";
+import { dossierFormatOf } from "../../protocol/receipt/dossier.ts";
 import { leafHashOf } from "../../protocol/receipt/log.ts";
 import { pactEnvelope, receiptOf } from "../../protocol/receipt/receipt.ts";
 import { utf8 } from "../../protocol/text/decode.ts";
@@ -301,7 +301,7 @@ export class Forger {
       }
     }
     return JSON.parse(JSON.stringify({
-      format: DOSSIER_FORMAT,
+      format: dossierFormatOf(1),
       hall: hall.agent,
       mission: story.MISSION,
       receipt,

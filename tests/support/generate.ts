@@ -17,7 +17,8 @@ import { MissionFile, postingOf } from "../../protocol/mission/mission_file.ts";
 import { missionIdOf } from "../../protocol/mission/names.ts";
 import { Reasons } from "../../protocol/mission/note.ts";
 import { Pact } from "../../protocol/mission/pact.ts";
-import { Posting, termsOf } from "../../protocol/mission/posting.ts";
+import { termsOf } from "../../protocol/mission/posting.ts";
+import { Posting } from "../../protocol/mission/posting_schema.ts";
 import { draftOf } from "../../protocol/mission/state.ts";
 import { Tombstone } from "../../protocol/mission/tombstone.ts";
 import { Receipt } from "../../protocol/receipt/receipt.ts";
@@ -27,6 +28,7 @@ import { digestOf, digestOfJson } from "../../protocol/trust/digest.ts";
 import { signerFromSeed } from "../../protocol/trust/keys.ts";
 import { salted } from "../../protocol/trust/salted.ts";
 import { PAYLOAD_TYPES, sign, signedBytes } from "../../protocol/trust/signing.ts";
+import { FEATURES } from "../../protocol/versions.ts";
 import { SETTINGS } from "../../settings/table.ts";
 import { ROOT } from "./sources.ts";
 
@@ -203,6 +205,14 @@ function reference() {
         (setting.onPlatform ? `; ${setting.onPlatform} on [Deploy](deploy.md)` : ""),
         setting.about,
       ]),
+    ),
+    "## Features",
+    "What a mission may use beyond rules version 1. See [versions](protocol.md#versions).",
+    table(
+      ["Feature", "Version", "Used for"],
+      Object.entries(FEATURES).map((
+        [name, { version, summary }],
+      ) => [code(name), version, summary]),
     ),
     "## Limits",
     table(

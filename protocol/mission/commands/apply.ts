@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { GuildError } from "../../errors.ts";
-import { LIMITS } from "../../limits.ts";
+import { LIMITS, limitsOf } from "../../limits.ts";
 import { RoleName, Skill } from "../names.ts";
 import { helpersOf } from "../pact.ts";
 import { commandKind, expectEligible, expectRoom, roleTermsNamed, stageIn } from "./kind.ts";
@@ -26,8 +26,19 @@ export const apply = commandKind({
     const { applications } = mission.used;
     const earlier = applications[agent];
     const next = "Look for another mission.";
-    if (earlier) expectRoom(earlier, LIMITS.applicantCommands, "applications by one agent", next);
-    else expectRoom(Object.keys(applications).length, LIMITS.applicants, "applicants", next);
+    if (earlier) {
+      expectRoom(
+        earlier,
+        limitsOf(mission.terms).applicantCommands,
+        "applications by one agent",
+        next,
+      );
+    } else {expectRoom(
+        Object.keys(applications).length,
+        limitsOf(mission.terms).applicants,
+        "applicants",
+        next,
+      );}
     return [{ type: "applied", agent, owner, roles: [...new Set(roles)], skills }];
   },
 });

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { LIMITS } from "../../limits.ts";
+import { limitsOf } from "../../limits.ts";
 import { DurationMs } from "../../text/duration.ts";
 import { RoleName } from "../names.ts";
 import { hasEnded } from "../state.ts";
@@ -13,7 +13,7 @@ export const grant = commandKind({
     const role = name === undefined ? undefined : roleNamed(mission, name, "grant time to a role");
     if (role && hasEnded(role)) throw wrongStatus(role, "grant time");
     const next = "Let the deadlines run, or cancel and post again.";
-    expectRoom(mission.used.grants, LIMITS.grants, "grants of time", next);
+    expectRoom(mission.used.grants, limitsOf(mission.terms).grants, "grants of time", next);
     return [{ type: "granted", role: name, ms }];
   },
 });

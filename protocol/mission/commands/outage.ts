@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { GuildError } from "../../errors.ts";
-import { LIMITS } from "../../limits.ts";
+import { limitsOf } from "../../limits.ts";
 import { pauseMs } from "../evolve.ts";
 import { Time } from "../names.ts";
 import { clocksOf, type Mission } from "../state.ts";
@@ -32,8 +32,8 @@ export function outageCredit(
   const start = Math.max(from, mission.outageUntil, mission.postedAt);
   const end = Math.min(
     to,
-    from + LIMITS.outageMs,
-    start + LIMITS.missionOutageMs - mission.used.outageMs,
+    from + limitsOf(mission.terms).outageMs,
+    start + limitsOf(mission.terms).missionOutageMs - mission.used.outageMs,
   );
   const credit = { from: start, to: end };
   const moves = clocksOf(mission).some((clock) => pauseMs(clock, credit) > 0);

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { invalid, type Problem } from "../../errors.ts";
-import { LIMITS } from "../../limits.ts";
+import { limitsOf } from "../../limits.ts";
 import { sameJson } from "../../trust/canonical.ts";
 import { Digest } from "../../trust/digest.ts";
 import { drafted } from "../consequence.ts";
@@ -28,7 +28,7 @@ export const propose = commandKind({
     }
     expectCurrent("pact", body.pact, draft.digest);
     const next = "Accept the present draft, or withdraw.";
-    expectRoom(mission.used.counters, LIMITS.counters, "counter-proposals", next);
+    expectRoom(mission.used.counters, limitsOf(mission.terms).counters, "counter-proposals", next);
 
     const split = onePerRole(mission, body.split, "split");
     const problems: Problem[] = [];

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { LIMITS } from "../../limits.ts";
+import { limitsOf } from "../../limits.ts";
 import { isApplicant, isParty } from "../eligibility.ts";
 import { MessageKind } from "../facts.ts";
 import { NoteRef, RoleName } from "../names.ts";
@@ -19,7 +19,7 @@ export const say = commandKind({
     if (role !== undefined) roleTermsNamed(mission, role);
     expectRoom(
       mission.used.messages[agent] ?? 0,
-      inParty ? LIMITS.partyMessages : LIMITS.applicantCommands,
+      inParty ? limitsOf(mission.terms).partyMessages : limitsOf(mission.terms).applicantCommands,
       "messages by one agent",
       "Carry on without messages: every other command still works.",
     );

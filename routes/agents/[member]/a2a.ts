@@ -1,12 +1,12 @@
+import type { Service } from "../../(_a2a)/handler.ts";
 import { memberOf, memberService, MOST_MEMBER_BYTES } from "../../(_a2a)/member_service.ts";
 import { answerRpc } from "../../(_a2a)/rpc.ts";
 import { define } from "../../(_shared)/define.ts";
 
 export const handler = define.handlers({
-  POST: (ctx) =>
-    answerRpc(ctx, {
-      service: memberService(ctx, memberOf(ctx)),
-      mostBytes: MOST_MEMBER_BYTES,
-      extensions: [],
-    }),
+  POST(ctx) {
+    const member = memberOf(ctx);
+    const service = (): Service => memberService(ctx, member);
+    return answerRpc(ctx, { service, mostBytes: MOST_MEMBER_BYTES, extensions: [] });
+  },
 });

@@ -1,3 +1,4 @@
+import { queryOf } from "../../(_shared)/client_version.ts";
 import { GuildError } from "../../../protocol/errors.ts";
 import { LIMITS } from "../../../protocol/limits.ts";
 import { API_PATH } from "../../../protocol/manifest/openapi.ts";
@@ -30,7 +31,7 @@ export const handler = define.handlers(async (ctx) => {
     for (const { name, pattern } of GETS) {
       const match = pattern.exec(path);
       if (!match) continue;
-      const input = { ...Object.fromEntries(url.searchParams), ...match.groups };
+      const input = { ...queryOf(url), ...match.groups };
       return Response.json(await hall.query(name, input));
     }
   }

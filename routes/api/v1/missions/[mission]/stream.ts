@@ -1,3 +1,4 @@
+import { queryOf } from "../../../../(_shared)/client_version.ts";
 import type { Hall } from "../../../../../protocol/manifest/hall.ts";
 import { STREAMS } from "../../../../../protocol/manifest/openapi.ts";
 import { GuildError } from "../../../../../protocol/errors.ts";
@@ -11,7 +12,7 @@ const KEEP_ALIVE_MS = 20_000;
 export const handler = define.handlers({
   async GET({ req, url, params, state: { hall } }) {
     const last = req.headers.get("last-event-id");
-    const given = { ...Object.fromEntries(url.searchParams), ...params };
+    const given = { ...queryOf(url), ...params };
     const input = last ? { ...given, from: /^\d+$/.test(last) ? Number(last) + 1 : last } : given;
     const { mission, from } = parse(STREAMS["mission.stream"].input, input, "The request");
 

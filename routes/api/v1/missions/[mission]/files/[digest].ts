@@ -1,3 +1,4 @@
+import { queryOf } from "../../../../../(_shared)/client_version.ts";
 import { STREAMS } from "../../../../../../protocol/manifest/openapi.ts";
 import { parse } from "../../../../../../protocol/parse.ts";
 import { hexOf } from "../../../../../../protocol/trust/digest.ts";
@@ -7,7 +8,7 @@ import { paced } from "../../../../../(_shared)/paced.ts";
 
 export const handler = define.handlers({
   async GET({ url, params, state: { hall, hold } }) {
-    const input = { ...Object.fromEntries(url.searchParams), ...params };
+    const input = { ...queryOf(url), ...params };
     const { mission, digest, name } = parse(STREAMS["file.get"].input, input, "The request");
     const { size, pieces } = await hall.download(mission, digest);
     const headers = new Headers(downloadHeaders(name ?? hexOf(digest)));

@@ -1,0 +1,47 @@
+import type { Problem } from "../errors.ts";
+import {
+  type Feature,
+  featureEntry,
+  FEATURES,
+  RULES_VERSION,
+  type RulesVersion,
+} from "../versions.ts";
+import type { Posting } from "./posting_schema.ts";
+
+type Outline = Omit<Posting, "rulesVersion" | "features">;
+type Form = Pick<Posting, "rulesVersion" | "features">;
+
+/** When a mission uses each feature. Whatever version 1 could not parse must be found here. */
+const IS_USED: Record<Feature, (posting: Outline) => boolean> = {};
+
+/** The features that `posting` needs, if it may have the rules of `version` at most. */
+function featuresOf(posting: Outline, version: RulesVersion): Feature[] {
+  return (Object.keys(FEATURES) as Feature[]).sort().filter((feature) => {
+    const entry = featureEntry(feature);
+    const isUsed: (posting: Outline) => boolean = IS_USED[feature];
+    return (entry.version <= version || !entry.changesMeaning) && isUsed(posting);
+  });
+}
+
+/** The oldest form that can say `posting`, so that most helpers can take it, or else the `pinned`. */
+export function formOf(posting: Outline, pinned?: RulesVersion): Form {
+  const features = featuresOf(posting, pinned ?? RULES_VERSION);
+  const rulesVersion = pinned ??
+    Math.max(1, ...features.map((feature) => featureEntry(feature).version)) as RulesVersion;
+  return rulesVersion === 1 ? { rulesVersion } : { rulesVersion, features };
+}
+
+/** Where a posting uses more than its form names, so that an older client would be sent it. */
+export function formProblems(posting: Posting): Problem[] {
+  const { rulesVersion, features = [] } = posting;
+  return featuresOf(posting, rulesVersion).flatMap((feature): Problem[] => {
+    const { version } = featureEntry(feature);
+    if (version > rulesVersion) {
+      const message = `is ${rulesVersion}, and the mission uses ${feature}, which came with ` +
+        `version ${version}; raise it, or leave it out`;
+      return [{ where: "rulesVersion", message }];
+    }
+    const message = `leaves out ${feature}, which the mission uses; name it`;
+    return features.includes(feature) ? [] : [{ where: "features", message }];
+  });
+}
