@@ -1,6 +1,6 @@
 import type { ReadFile } from "../../protocol/mission/files.ts";
 import { materialsOf } from "../../protocol/mission/judge.ts";
-import type { Posting } from "../../protocol/mission/posting.ts";
+import type { Posting } from "../../protocol/mission/posting_schema.ts";
 import { readsText } from "../../protocol/rules/encodings.ts";
 import type { Rule } from "../../protocol/rules/mod.ts";
 import { counted } from "../../protocol/rules/reasons.ts";
