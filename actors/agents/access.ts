@@ -1,4 +1,5 @@
 import { GuildError } from "../../protocol/errors.ts";
+import { CURES } from "../../protocol/manifest/cures.ts";
 
 /** The topic that is announced when an agent, or one of an owner's sign-ins, is shut out. */
 export function accessTopic(agentOrOwner: string): string {
@@ -9,9 +10,6 @@ export function notMember(): GuildError {
   return new GuildError(
     "not_member",
     "This hall is private: only its owners and their agents may use it.",
-    {
-      next:
-        "Sign in with an invitation from its operator, and pair your agent: guildhall join --code CODE.",
-    },
+    { next: CURES.not_member.cli },
   );
 }

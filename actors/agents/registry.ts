@@ -1,6 +1,7 @@
 import { GuildError, invalid } from "../../protocol/errors.ts";
 import { LIMITS } from "../../protocol/limits.ts";
 import type { Profile, Profiles, SignedProfile } from "../../protocol/manifest/agent.ts";
+import { CURES } from "../../protocol/manifest/cures.ts";
 import type { OutputOf, ParsedOf } from "../../protocol/manifest/operations.ts";
 import type { Owner } from "../../protocol/manifest/owner_operations.ts";
 import { badSignature, expectHall } from "../../protocol/mission/chain.ts";
@@ -194,7 +195,7 @@ export class Registry {
     }
     throw new GuildError("not_entered", `${id} has not entered this hall.`, {
       where: "signer",
-      next: "Enter first, with a name and your skills: guildhall join.",
+      next: CURES.not_entered.cli,
     });
   }
 

@@ -6,6 +6,7 @@ import { settlementLines } from "../../protocol/settlement/account.ts";
 import { formatDuration } from "../../protocol/text/duration.ts";
 import { Home } from "../home/home.ts";
 import { Names } from "../output/names.ts";
+import { stepLine } from "../output/step_text.ts";
 import type { Terminal } from "../output/terminal.ts";
 import { wholeNumber } from "./arguments.ts";
 
@@ -62,6 +63,7 @@ function missionLines(view: OutputOf<"mission.get">, now: number): string[] {
     ),
     ...role.submission?.reasons?.map(({ message }) => quoted(message)) ?? [],
   ];
+  const about = { mission: id, pact: pact?.digest, countered: pact?.proposer !== undefined };
   const signers = pact &&
     [...pact.signed.map(name), ...pact.presigned ? ["presigned by the requester"] : []];
   return [
@@ -82,15 +84,8 @@ function missionLines(view: OutputOf<"mission.get">, now: number): string[] {
     ...roles.flatMap(roleLines),
     ...view.settlement ? settlementLines(view.settlement) : [],
     ...messages.flatMap(({ agent, kind, text }) => [`${name(agent)}, ${kind}:`, quoted(text)]),
-    ...next.length > 0
-      ? [
-        `You may: ${
-          next.map(({ action, role, duty }) =>
-            `${action}${role ? ` ${role}` : ""}${duty ? " (due)" : ""}`
-          ).join(", ")
-        }`,
-      ]
-      : [],
+    ...next.length > 0 ? ["You may:"] : [],
+    ...next.map((step) => `  ${step.duty ? "(due) " : ""}${stepLine(step, about)}`),
   ];
 }
 

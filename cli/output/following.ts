@@ -5,15 +5,14 @@ import type { Mirror } from "../../client/mirror.ts";
 import type { Moves } from "../../client/moves.ts";
 import type { Event } from "../../protocol/mission/chain.ts";
 import { filesOfCommand } from "../../protocol/mission/files.ts";
-import type { Step } from "../../protocol/mission/next.ts";
 import { parseMessage, parseReasons } from "../../protocol/mission/note.ts";
-import { draftOf, type Mission, type Role } from "../../protocol/mission/state.ts";
+import type { Role } from "../../protocol/mission/state.ts";
 import { storyOf } from "../../protocol/mission/story.ts";
 import { dossierText } from "../../protocol/receipt/dossier.ts";
-import { explain } from "../../protocol/settlement/guarantee.ts";
 import { Names } from "./names.ts";
 import { receiptLines } from "./receipt_text.ts";
 import { writeInside } from "../files/write_folder.ts";
+import { dutyNotice } from "./step_text.ts";
 import type { Terminal } from "./terminal.ts";
 
 export interface Following extends Pick<FollowOptions, "runner" | "onDuty"> {
@@ -49,7 +48,7 @@ export async function followAloud(
   const saved: Record<string, string> = {};
   const mission = await follow(moves, {
     runner: options.runner,
-    onDuty: options.onDuty ?? ((step) => terminal.progress(advice(mirror.mission, step))),
+    onDuty: options.onDuty ?? ((step) => terminal.progress(dutyNotice(mirror.mission, step))),
     async onEvent(event): Promise<void> {
       await names.learn(agent.hall, event.command.payload.signer);
       const time = new Date(event.at).toTimeString().slice(0, 8);
@@ -154,23 +153,4 @@ async function proseOf({ command }: Event, mirror: Mirror): Promise<string[]> {
   return note.use === "note"
     ? [parseMessage(bytes)]
     : parseReasons(bytes).map(({ message }) => message);
-}
-
-function advice(mission: Mission, { action, role }: Step): string {
-  const { id } = mission;
-  const what: Partial<Record<Step["action"], string>> = {
-    accept: `The draft changes your terms. To agree: guildhall accept ${id} ${
-      draftOf(mission)?.digest
-    }`,
-    select:
-      `There are enough applicants. See them with guildhall show ${id}, then: guildhall pick ${id} ROLE=AGENT`,
-    review: `The work on ${role} waits for your review: guildhall review ${id} --role ${role}`,
-    say: `A helper has a question. To answer: guildhall say ${id} "..."`,
-    run: `You are the runner of ${role}. Read its rules, then: guildhall follow ${id} --allow-run`,
-    settle: [
-      `Its steps on other sites wait for your consent: guildhall settle ${id}`,
-      ...mission.terms.settlement ? explain(mission.terms.settlement) : [],
-    ].join("\n   "),
-  };
-  return `>> ${what[action] ?? `You are due to ${action}.`}`;
 }

@@ -38,7 +38,7 @@ export async function runTool(
     mission: MissionId.safeParse(named).data,
     refusal: result.ok ? undefined : result.error.message,
   });
-  return explained(result);
+  return withConsentNotes(result);
 }
 
 function contextOf(): ToolContext {
@@ -85,13 +85,8 @@ export async function catchUp({ asking }: { asking: boolean }): Promise<void> {
   }
 }
 
-/** Says in a browser's terms what the other doors say in theirs. */
-function explained(result: ToolResult): ToolResult {
-  if (!result.ok && result.error.code === "not_member") {
-    const next = "Ask the person to sign in and pair this browser in the page's badge, or to " +
-      "give you a pairing code for guild_enter.";
-    return { ...result, error: { ...result.error, next } };
-  }
+/** Marks the next tools that wait for the person's consent. */
+function withConsentNotes(result: ToolResult): ToolResult {
   const next = result.next.map((step) =>
     GATED.includes(step.tool) && whyAbsent(step.tool, "act") ? { ...step, note: ABSENT_NOTE } : step
   );

@@ -1,4 +1,5 @@
 import { GuildError } from "../../protocol/errors.ts";
+import { cureAt } from "../../protocol/manifest/cures.ts";
 import { offers, type ToolName, TOOLS } from "../../protocol/manifest/tools.ts";
 import { parse, quote, vetJson } from "../../protocol/parse.ts";
 import { suggest } from "../../protocol/text/suggest.ts";
@@ -85,16 +86,15 @@ function refusal(error: unknown, { door }: ToolContext, input: unknown): Answer 
     });
   // Problems quote files and rules, which may be other agents'.
   const { problems, ...body } = known.toJSON();
-  // The hall words its advice for the command line.
-  if (offers(door, "guild_enter") && ["not_entered", "not_member"].includes(body.code)) {
-    body.next = body.next.replace("guildhall join --code CODE", "guild_enter, with the code")
-      .replace(/guildhall join\.$/, "guild_enter.");
-  }
   const { mission } = (input ?? {}) as { mission?: unknown };
   const isAboutMission = typeof mission === "string" && /^[a-z2-7]{20}$/.test(mission) &&
     body.code !== "not_found";
   const next: Next[] = body.code === "not_entered" && offers(door, "guild_enter")
     ? [{ tool: "guild_enter" }]
     : [isAboutMission ? { tool: "guild_get_mission", args: { mission } } : { tool: "guild_guide" }];
-  return { error: body, untrusted: problems && { problems }, next };
+  return {
+    error: { ...body, next: cureAt(door, body) },
+    untrusted: problems && { problems },
+    next,
+  };
 }

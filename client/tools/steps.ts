@@ -1,45 +1,18 @@
-import { offers, type ToolDoor, type ToolName } from "../../protocol/manifest/tools.ts";
+import { guideTo } from "../../protocol/manifest/steps.ts";
+import { offers, type ToolDoor } from "../../protocol/manifest/tools.ts";
 import type { Step } from "../../protocol/mission/next.ts";
 import { isoTime, type Next } from "./result.ts";
 
-const TOOL_OF: Record<Exclude<Step["action"], "settle">, ToolName> = {
-  apply: "guild_apply",
-  withdraw: "guild_withdraw",
-  select: "guild_select_party",
-  propose: "guild_propose_pact",
-  accept: "guild_accept_pact",
-  submit: "guild_submit",
-  run: "guild_run_checks",
-  review: "guild_review",
-  release: "guild_release_role",
-  claim: "guild_claim_role",
-  say: "guild_say",
-  grant: "guild_grant_time",
-  cancel: "guild_cancel_mission",
-};
-
-/** The part of a mission to read before an action. */
-const READ_FIRST: Partial<Record<Step["action"], string>> = {
-  apply: "terms",
-  select: "applicants",
-  accept: "pact",
-  claim: "pact",
-  review: "checks",
-};
-
 /** The tool that takes an action at this door. */
 export function toolFor(door: ToolDoor, action: Step["action"]): Pick<Next, "tool" | "note"> {
-  if (action === "settle") {
-    if (offers(door, "guild_settle")) return { tool: "guild_settle" };
-    const note =
-      "No tool can consent to a settlement. Ask your user to, on the mission's page or with guildhall settle.";
-    return { tool: "guild_wait", note };
+  const { tool, readFirst, withoutTool, needsPerson } = guideTo(action);
+  if (offers(door, tool)) {
+    return { tool, note: readFirst && `First read the mission's part "${readFirst}".` };
   }
-  const tool = TOOL_OF[action];
-  const part = READ_FIRST[action];
-  if (offers(door, tool)) return { tool, note: part && `First read the mission's part "${part}".` };
-  if (door === "mcp") return { tool: "guild_send_signed", note: `To ${action}.` };
-  return { tool: "guild_whoami", note: "A command rule must be run, which a browser cannot do." };
+  const isCarried = offers(door, "guild_send_signed") && !needsPerson;
+  return withoutTool && !isCarried
+    ? withoutTool
+    : { tool: "guild_send_signed", note: `To ${action}.` };
 }
 
 /** A mission's legal steps as tools, each once, and then how to wait or to see the end. */

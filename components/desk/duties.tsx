@@ -2,6 +2,7 @@ import type { ComponentChildren, JSX } from "preact";
 import { useState } from "preact/hooks";
 import { LIMITS } from "../../protocol/limits.ts";
 import type { OutputOf } from "../../protocol/manifest/operations.ts";
+import { type FormAction, guideTo } from "../../protocol/manifest/steps.ts";
 import type { Step } from "../../protocol/mission/next.ts";
 import { type AgentId, shortId } from "../../protocol/trust/keys.ts";
 import { When } from "../measures.tsx";
@@ -33,132 +34,142 @@ interface Props {
 const HOUR_MS = 3_600_000;
 const GRANTS = { "1 hour": HOUR_MS, "1 day": 24 * HOUR_MS, "1 week": 168 * HOUR_MS };
 
+type StepProps = Props & { readonly step: Step };
+
+const FORMS: Record<FormAction, (props: StepProps) => ComponentChildren> = {
+  select: Pick,
+  accept: Accept,
+  review: Review,
+  settle: Settle,
+  say: Say,
+  grant: Grant,
+  cancel: Cancel,
+};
+
+/** The steps that are offered although nobody waits for them. */
+const OPTIONAL: readonly Step["action"][] = ["say", "grant", "cancel"] satisfies FormAction[];
+
 /** What is due from this browser's agent, and then what else it may do. */
 export function Duties(props: Props): JSX.Element | null {
-  const { view, actions } = props;
-  const may = (action: Step["action"]): boolean => view.next.some((step) => step.action === action);
-  if (view.requester !== props.agent && !may("say") && !view.next.some(({ duty }) => duty)) {
-    return null;
-  }
+  const { view } = props;
   const due = view.next.filter(({ duty }) => duty);
+  const others = view.next.filter(({ action, duty }) => !duty && OPTIONAL.includes(action));
+  if (view.requester !== props.agent && due.length + others.length === 0) return null;
   return (
     <section class={`card stack desk ${due.length > 0 ? "due" : ""}`} aria-label="Your desk">
       <p class="eyebrow" role="status">
         Your desk ·{" "}
         {due.length > 0 ? "the party is waiting for you" : "nothing is due from you now"}
       </p>
-      {due.map((step) => <Duty key={`${step.action} ${step.role}`} step={step} {...props} />)}
+      {due.map((step) => (
+        <div key={`${step.action} ${step.role}`} class="stack">
+          <div class="bar">
+            <h2>{titleOf(view, step)}</h2>
+            {step.deadline && (
+              <span class="quiet">
+                By <When at={step.deadline} />
+              </span>
+            )}
+          </div>
+          <HowTo step={step} {...props} />
+        </div>
+      ))}
       <div class="others">
-        {may("say") && !due.some(({ action }) => action === "say") && (
-          <Other name="Write to the party">
-            <Say {...props} label="Your message" />
-          </Other>
-        )}
-        {may("grant") && (
-          <Other name="Grant more time">
-            <Act choices={[{ label: "Grant", run: (field) => actions.grant(Number(field("ms"))) }]}>
-              <Field label="Add to every running deadline">
-                <select name="ms">
-                  {Object.entries(GRANTS).map(([name, ms]) => (
-                    <option key={ms} value={ms}>{name}</option>
-                  ))}
-                </select>
-              </Field>
-            </Act>
-          </Other>
-        )}
-        {may("cancel") && (
-          <Other name="Cancel">
-            <Act
-              choices={[{
-                label: "Cancel the mission",
-                style: "danger",
-                run: (field) => actions.cancel(field("why").trim() || undefined),
-              }]}
-            >
-              <Field
-                label="Why"
-                hint={view.status === "settling"
-                  ? "The settlement closes as it stands, and nothing is undone. Helpers keep their credit."
-                  : "Work that is already delivered is still checked and credited."}
-              >
-                <input name="why" maxLength={LIMITS.messageChars} />
-              </Field>
-            </Act>
-          </Other>
-        )}
+        {others.map((step) => (
+          <details key={step.action} name="desk">
+            <summary>{titleOf(view, step)}</summary>
+            <HowTo step={step} {...props} />
+          </details>
+        ))}
       </div>
     </section>
   );
 }
 
-function Other({ name, children }: { name: string; children: ComponentChildren }): JSX.Element {
+function titleOf({ id, pact }: View, step: Step): string {
+  const countered = pact?.proposer !== undefined;
+  return guideTo(step.action).meaning({ ...step, mission: id, countered });
+}
+
+function HowTo(props: StepProps): JSX.Element {
+  const { action } = props.step;
+  const { page, tool } = guideTo(action);
+  switch (page) {
+    case "form": {
+      const Form = FORMS[action as FormAction];
+      return <Form {...props} />;
+    }
+    case "agent":
+      return (
+        <p class="quiet">
+          Your browser's agent does this, with <code>{tool}</code>.
+        </p>
+      );
+    case "runner":
+      return <RunnerNotice />;
+  }
+}
+
+function Accept({ view, agent, actions }: Props): JSX.Element {
+  const { digest, text: { split } } = view.pact!;
+  const choice = { label: "Sign the pact", style: "primary", run: () => actions.accept(digest) };
   return (
-    <details name="desk">
-      <summary>{name}</summary>
-      {children}
-    </details>
+    <Act key={digest} choices={[choice]} armingMs={ARMING_MS}>
+      <Terms posting={view.posting} {...{ digest, split, agent }} />
+    </Act>
   );
 }
 
-function Duty({ step, ...props }: Props & { step: Step }): JSX.Element | null {
-  const { view, agent, actions } = props;
-  const { action, role, deadline } = step;
-  const titled = (title: string, body: ComponentChildren): JSX.Element => (
-    <div class="stack">
-      <div class="bar">
-        <h2>{title}</h2>
-        {deadline && (
-          <span class="quiet">
-            By <When at={deadline} />
-          </span>
-        )}
-      </div>
-      {body}
-    </div>
+function Settle({ settle }: Props): ComponentChildren {
+  return settle ?? (
+    <p class="notice note">
+      This hall has WebMCP off, so its pages cannot reach a site. Cancel, and post and settle from
+      the command line.
+    </p>
   );
-  if (action === "accept") {
-    const { digest, text: { split } } = view.pact!;
-    const choice = { label: "Sign the pact", style: "primary", run: () => actions.accept(digest) };
-    return titled(
-      view.pact!.proposer ? "Sign the countered pact" : "Sign the pact",
-      <Act key={digest} choices={[choice]} armingMs={ARMING_MS}>
-        <Terms posting={view.posting} {...{ digest, split, agent }} />
-      </Act>,
-    );
-  }
-  if (action === "select") return titled("Pick the party", <Pick {...props} />);
-  if (action === "review") {
-    return titled(`Review the ${role}'s work`, <Review {...props} role={role!} />);
-  }
-  if (action === "run") return titled(`The ${role}'s work must be run`, <RunnerNotice />);
-  if (action === "settle") {
-    return titled(
-      "Settle across sites",
-      props.settle ?? (
-        <p class="notice note">
-          This hall has WebMCP off, so its pages cannot reach a site. Cancel, and post and settle
-          from the command line.
-        </p>
-      ),
-    );
-  }
-  if (action === "submit") {
-    return titled(
-      `Deliver the ${role}'s work`,
-      <p class="quiet">
-        Your browser's agent delivers it, with <code>guild_submit</code>.
-      </p>,
-    );
-  }
-  if (action !== "say") return null;
+}
+
+function Grant({ actions }: Props): JSX.Element {
+  return (
+    <Act choices={[{ label: "Grant", run: (field) => actions.grant(Number(field("ms"))) }]}>
+      <Field label="Add to every running deadline">
+        <select name="ms">
+          {Object.entries(GRANTS).map(([name, ms]) => <option key={ms} value={ms}>{name}</option>)}
+        </select>
+      </Field>
+    </Act>
+  );
+}
+
+function Cancel({ view, actions }: Props): JSX.Element {
+  return (
+    <Act
+      choices={[{
+        label: "Cancel the mission",
+        style: "danger",
+        run: (field) => actions.cancel(field("why").trim() || undefined),
+      }]}
+    >
+      <Field
+        label="Why"
+        hint={view.status === "settling"
+          ? "The settlement closes as it stands, and nothing is undone. Helpers keep their credit."
+          : "Work that is already delivered is still checked and credited."}
+      >
+        <input name="why" maxLength={LIMITS.messageChars} />
+      </Field>
+    </Act>
+  );
+}
+
+function Say({ view, agent, actions, step: { duty } }: StepProps): JSX.Element {
+  const [text, setText] = useState("");
+  const run = (): Promise<void> => actions.say(text).then(() => setText(""));
   const spokeAt = view.messages.findLastIndex((message) => message.agent === agent);
-  return titled(
-    "Answer the party",
+  const questions = view.messages.slice(spokeAt + 1).filter(({ kind }) => kind === "question");
+  return (
     <>
-      {view.messages.slice(spokeAt + 1).filter(({ kind }) => kind === "question").map((
-        question,
-      ) => (
+      {duty && questions.map((question) => (
         <blockquote key={question.seq}>
           <p class="prose">{question.text}</p>
           <p class="hint">
@@ -166,26 +177,18 @@ function Duty({ step, ...props }: Props & { step: Step }): JSX.Element | null {
           </p>
         </blockquote>
       ))}
-      <Say {...props} label="Your answer" />
-    </>,
-  );
-}
-
-function Say({ actions, label }: Props & { label: string }): JSX.Element {
-  const [text, setText] = useState("");
-  const run = (): Promise<void> => actions.say(text).then(() => setText(""));
-  return (
-    <Act choices={[{ label: "Send", style: "primary", run }]}>
-      <Field label={label}>
-        <textarea
-          required
-          rows={3}
-          maxLength={LIMITS.messageChars}
-          value={text}
-          onInput={(event) => setText(event.currentTarget.value)}
-        />
-      </Field>
-    </Act>
+      <Act choices={[{ label: "Send", style: "primary", run }]}>
+        <Field label={duty ? "Your answer" : "Your message"}>
+          <textarea
+            required
+            rows={3}
+            maxLength={LIMITS.messageChars}
+            value={text}
+            onInput={(event) => setText(event.currentTarget.value)}
+          />
+        </Field>
+      </Act>
+    </>
   );
 }
 
@@ -209,7 +212,8 @@ function Pick({ view, actions }: Props): JSX.Element {
   );
 }
 
-function Review({ view, actions, role }: Props & { role: string }): JSX.Element {
+function Review({ view, actions, step }: StepProps): JSX.Element {
+  const role = step.role!;
   const [changes, setChanges] = useState("");
   const { id, outputs } = view.roles.find(({ name }) => name === role)!.submission!;
   const criteria = view.posting.roles.find(({ name }) => name === role)!.outputs

@@ -33,7 +33,9 @@ Deno.test("a requester picks, counters, signs, grants, reviews and cancels", asy
   await t.step("pick", async () => {
     for (const helper of [passedOver, chosen]) await (await as(helper, mission)).apply();
     await following.line(/guildhall pick/);
-    assert.ok((await requester.run("show", mission)).stdout.includes(chosen.id));
+    const { stdout: shown } = await requester.run("show", mission);
+    assert.ok(shown.includes(chosen.id));
+    assert.ok(shown.includes(`(due) Pick the party: guildhall pick ${mission} ROLE=AGENT\n`));
     assert.match(
       (await requester.spawn("pick", mission, "writer=nobody").exit(2)).stderr,
       /no applicant/,
