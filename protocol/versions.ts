@@ -24,7 +24,9 @@ export interface FeatureEntry {
 }
 
 /** What a mission may need that version 1 lacks. `mission/features.ts` tells when it does. */
-export const FEATURES = {} as const satisfies Record<string, FeatureEntry>;
+export const FEATURES = {
+  "folder-links": { version: 2, summary: "A folder input holds links that stay inside it." },
+} as const satisfies Record<string, FeatureEntry>;
 export type Feature = keyof typeof FEATURES;
 
 /** The version that each feature needs, as a hall publishes it. */

@@ -1,5 +1,5 @@
-import { closeSync, constants, fstatSync, openSync, readSync } from "node:fs";
-import { join } from "node:path";
+import { closeSync, constants, fstatSync, openSync, readSync, symlinkSync } from "node:fs";
+import { join, sep } from "node:path";
 import { GuildError } from "../../protocol/errors.ts";
 import { pathFault } from "../../protocol/text/path.ts";
 import { entryAt, isExecutable } from "./paths.ts";
@@ -90,6 +90,22 @@ export function readPlainFile(
   }
 }
 
+/** The target of a link whose parents the caller has checked. */
+export function readLink(root: string, path: string): Uint8Array<ArrayBuffer> {
+  const target = attempt(path, () => Deno.readLinkSync(join(root, path)));
+  return new TextEncoder().encode(target.replaceAll(sep, "/"));
+}
+
+/** Makes a link at `path`, where nothing may be. The caller has checked where it leads. */
+export function writeLink(root: string, path: string, target: Uint8Array): void {
+  const old = entryInside(root, path);
+  if (old) throw refusal(path, `${kindOf(old)} is there`);
+  attempt(path, () => {
+    Deno.mkdirSync(join(root, path, ".."), { recursive: true });
+    symlinkSync(new TextDecoder("utf-8", { ignoreBOM: true }).decode(target), join(root, path));
+  });
+}
+
 /** `writeInside`, for a root that exists. */
 export function writePlainFile(
   root: string,
@@ -133,7 +149,8 @@ export function attempt<T>(path: string, action: () => T): T {
   }
 }
 
-function entryInside(root: string, path: string): Deno.FileInfo | undefined {
+/** What is at `path`, a link not followed. Throws if anything but folders leads to it. */
+export function entryInside(root: string, path: string): Deno.FileInfo | undefined {
   vetPath(path);
   for (let end = path.indexOf("/"); end >= 0; end = path.indexOf("/", end + 1)) {
     const parent = path.slice(0, end);

@@ -1,14 +1,17 @@
 import { join } from "node:path";
 import { GuildError } from "../../protocol/errors.ts";
+import { linkFaults, linksAmong } from "../../protocol/text/links.ts";
 import { pathFault } from "../../protocol/text/path.ts";
 import { IgnoreRules, MAX_IGNORE_FILE_BYTES } from "./ignore_rules.ts";
-import { attempt, kindOf, readPlainFile } from "./confined_access.ts";
+import { attempt, kindOf, readLink, readPlainFile } from "./confined_access.ts";
 import { entryAt, isExecutable, realPath } from "./paths.ts";
 
 export interface FolderFile {
   readonly path: string;
   readonly bytes: Uint8Array<ArrayBuffer>;
   readonly executable: boolean;
+  /** It is a link, and `bytes` is its target. */
+  readonly link?: true;
 }
 
 export interface Skipped {
@@ -30,12 +33,15 @@ export interface ReadOptions extends FolderLimits {
   readonly gitignore?: "repository" | "folder" | "none";
   /** Files to read even if ignored or excluded, as git does with those that it tracks. */
   readonly tracked?: readonly string[];
+  /** Gives the links that stay inside the folder as files. Otherwise all links are `skipped`. */
+  readonly links?: boolean;
 }
 
 interface Listed {
   readonly path: string;
   readonly size: number;
   readonly executable: boolean;
+  readonly link?: true;
 }
 
 /** How far to look past a limit, so that the refusal blames the right folders. */
@@ -60,10 +66,14 @@ export async function readFolder(
   }
   const { listed, skipped, complete } = await listFolder(real, options);
   vetSizes(root, listed, complete, options);
-  const files = listed.sort(byPath).map(({ path, executable }) => (
-    { path, bytes: readPlainFile(real, path, options.maxFileBytes), executable }
-  ));
-  return { files, skipped: skipped.sort(byPath) };
+  const files = listed.sort(byPath).map(({ path, executable, link }): FolderFile =>
+    link
+      ? { path, bytes: readLink(real, path), executable, link }
+      : { path, bytes: readPlainFile(real, path, options.maxFileBytes), executable }
+  );
+  const faults = linkFaults(linksAmong(files));
+  for (const [path, why] of faults) skipped.push({ path, why });
+  return { files: files.filter(({ path }) => !faults.has(path)), skipped: skipped.sort(byPath) };
 }
 
 /** By code unit, so that the order is the same in every locale. */
@@ -104,7 +114,9 @@ async function listFolder(
       if (info === undefined) skipped.push({ path, why: fault ?? "its name cannot be read" });
       else if (info.isDirectory) queue.push({ folder: `${path}/`, rules });
       else if (info.isFile) listed.push({ path, size: info.size, executable: isExecutable(info) });
-      else skipped.push({ path, why: `it is ${kindOf(info)}` });
+      else if (info.isSymlink && options.links) {
+        listed.push({ path, size: info.size, executable: false, link: true });
+      } else skipped.push({ path, why: `it is ${kindOf(info)}` });
       if (listed.length > options.maxFiles + LOOK_FURTHER_FILES) {
         return { listed, skipped, complete: false };
       }

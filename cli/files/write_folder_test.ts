@@ -43,6 +43,20 @@ Deno.test("links, pipes and unusable names are reported, and .git is passed over
   ]);
 });
 
+Deno.test("links that stay inside are written and read, and others are neither", async () => {
+  await using dir = scratch({ "a/file": "", "b": "a file, at first" });
+  const link = (path: string, to: string) =>
+    ({ path, bytes: utf8(to), executable: false, link: true }) as const;
+  const links = [link("b", "a/file"), link("c/up", "../a")];
+  await writeFolder(dir.root, links);
+  await assert.rejects(writeFolder(dir.root, [link("out", "..")]), REFUSED);
+  await assert.rejects(writeFolder(dir.root, [link("c/up/x", "file")]), REFUSED);
+  Deno.symlinkSync("c/up/../..", dir.at("out"));
+  const { files, skipped } = await readFolder(dir.root, { ...LIMITS, links: true });
+  assert.deepEqual(files.slice(1), links);
+  assert.deepEqual(skipped, [{ path: "out", why: "it is a link that leads out of the folder" }]);
+});
+
 Deno.test("ignoring agrees with git, from the top and from a subfolder", async () => {
   const folders = ["", "top/", "top/a/", "top/a/b/", "top/[x]/", "top/[x]/a/", "top/b/"];
   const names = ["f.log", "F.LOG", "k.txt", "#h"];
@@ -131,8 +145,11 @@ Deno.test("nothing is read, written or deleted through a link or outside the roo
   for (const path of [...planted, "../home/key", dir.at("home/key"), ".git/config"]) {
     await assert.rejects(readInside(work, path, 100), REFUSED);
     await assert.rejects(writeInside(work, path, utf8("x")), REFUSED);
+    if (path === "file" || path === "dangling") continue;
     await assert.rejects(applyChanges(work, new Map([[path, null]])), REFUSED);
   }
+  await applyChanges(work, new Map([["file", null], ["dangling", { bytes: utf8("x") }]]));
+  assert.deepEqual(await pathsIn(work), ["dangling", "plain"]);
   assert.throws(() => folderInside(work, "outputs"), REFUSED);
   Deno.linkSync(dir.at("home/key"), dir.at("work/hard"));
   await writeInside(work, "hard", utf8("x"));

@@ -46,7 +46,13 @@ async function apply(
     Promise.resolve(files.get(path)!.bytes);
   const tree = patchTree(
     name,
-    kind === "file" ? { kind, read } : { kind: "folder", paths: new Set(files.keys()), read },
+    kind === "file" ? { kind, read } : {
+      kind: "folder",
+      paths: new Set(files.keys()),
+      links: new Set([...files.keys()].filter((path) => files.get(path)!.link)),
+      executables: new Set([...files.keys()].filter((path) => files.get(path)!.executable)),
+      read,
+    },
   );
   const applied = await applyPatch(patch, tree);
   if (!applied.ok) return applied.reasons;

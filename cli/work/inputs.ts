@@ -78,16 +78,16 @@ async function entriesOf(
   read: ReadFile,
 ): Promise<TreeEntry[]> {
   if (input.kind === "file") return [{ path: input.name, ...input.file, executable: false }];
-  return parseListing(await mustRead(read, input.listing, input.name), input.name);
+  return parseListing(await mustRead(read, input.listing, input.name), input.name, input.links);
 }
 
 async function download(entries: readonly TreeEntry[], read: ReadFile): Promise<TreeFile[]> {
   const files: TreeFile[] = [];
   for (let start = 0; start < entries.length; start += DOWNLOADS_AT_ONCE) {
     const batch = entries.slice(start, start + DOWNLOADS_AT_ONCE).map(async (
-      { path, executable, ...file },
+      { path, executable, link, ...file },
     ) => (
-      { path, executable, bytes: await mustRead(read, file, path) }
+      { path, executable, ...link && { link }, bytes: await mustRead(read, file, path) }
     ));
     files.push(...await Promise.all(batch));
   }

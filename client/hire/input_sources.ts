@@ -8,6 +8,8 @@ export interface TreeFile {
   readonly path: string;
   readonly bytes: Uint8Array;
   readonly executable: boolean;
+  /** It is a link, and `bytes` is its target. */
+  readonly link?: true;
 }
 
 export type Opened =

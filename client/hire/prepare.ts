@@ -126,18 +126,19 @@ class Reader {
       ...opened.skipped.map(({ path, why }) => `${opened.name}/${path} is left out: ${why}.`),
     );
     const listing = [];
-    for (const { path, bytes, executable } of opened.files) {
+    for (const { path, bytes, executable, link } of opened.files) {
       const { file } = await this.parcel.add({ ...shared, name: `${opened.name}/${path}`, bytes });
-      listing.push({ path, ...file, executable });
+      listing.push({ path, ...file, executable, ...link && { link } });
     }
     const bytes = encodeListing(listing);
-    parseListing(bytes, opened.name);
+    const links = listing.some(({ link }) => link);
+    parseListing(bytes, opened.name, links);
     const { file } = await this.parcel.add({
       ...shared,
       name: `the file names in ${opened.name}`,
       bytes,
     });
-    return { kind: "folder", ...shared, listing: file };
+    return { kind: "folder", ...shared, listing: file, ...links && { links } };
   }
 
   /** Leaves the mission with the declaration of each site that it names, and no other. */

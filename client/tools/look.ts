@@ -55,7 +55,7 @@ export const LOOK: Implementations<Exclude<keyof typeof LOOK_TOOLS, "guild_guide
   async guild_read_file({ mission, file, offset }, call) {
     const { name, kind, digest, bytes } = await openNamed(call, mission, file);
     const text = kind === "folder"
-      ? parseListing(bytes, name).map(({ path }) => `${name}/${path}\n`).join("")
+      ? parseListing(bytes, name, true).map(({ path }) => `${name}/${path}\n`).join("")
       : decodeText(bytes)?.text;
     const about = {
       mission,

@@ -98,6 +98,7 @@ export async function openNamed(
     const listing = parseListing(
       await mustRead(readerOf(call, mission), folder.file, folder.name),
       folder.name,
+      true,
     );
     files = listing.map(({ path, digest, size }) => ({
       name: `${folder.name}/${path}`,

@@ -12,7 +12,9 @@ type Outline = Omit<Posting, "rulesVersion" | "features">;
 type Form = Pick<Posting, "rulesVersion" | "features">;
 
 /** When a mission uses each feature. Whatever version 1 could not parse must be found here. */
-const IS_USED: Record<Feature, (posting: Outline) => boolean> = {};
+const IS_USED: Record<Feature, (posting: Outline) => boolean> = {
+  "folder-links": ({ inputs }) => inputs.some((input) => input.kind === "folder" && !!input.links),
+};
 
 /** The features that `posting` needs, if it may have the rules of `version` at most. */
 function featuresOf(posting: Outline, version: RulesVersion): Feature[] {

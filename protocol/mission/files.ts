@@ -28,6 +28,8 @@ export interface NamedFile {
   /** `note` and `reasons` travel with their command; the others are uploaded before it. */
   readonly use: "posting" | "input" | "listing" | "sealed" | "output" | "note" | "reasons";
   readonly public: PublicKinds;
+  /** For a listing: it may hold links. */
+  readonly links?: true;
 }
 
 /** The files that `body` names itself. A folder's listing names more. */
@@ -42,9 +44,12 @@ export function filesOfCommand(body: Body): NamedFile[] {
         ...inputs.flatMap((input): NamedFile[] => {
           if (input.kind === "git") return [];
           const shared = { name: input.name, public: input.public };
-          return input.kind === "file"
-            ? [{ ...shared, file: input.file, use: "input" }]
-            : [{ ...shared, file: input.listing, use: "listing" }];
+          return input.kind === "file" ? [{ ...shared, file: input.file, use: "input" }] : [{
+            ...shared,
+            file: input.listing,
+            use: "listing",
+            ...input.links && { links: true },
+          }];
         }),
         ...sealed.map((sample): NamedFile => ({ ...sample, use: "sealed" })),
       ];
@@ -67,7 +72,8 @@ export async function allFilesOfCommand(body: Body, read: ReadFile): Promise<Nam
   const files = filesOfCommand(body);
   for (const folder of files.filter(({ use }) => use === "listing")) {
     const bytes = await read(folder.file);
-    for (const { path, digest, size } of bytes ? parseListing(bytes, folder.name) : []) {
+    const listing = bytes ? parseListing(bytes, folder.name, folder.links) : [];
+    for (const { path, digest, size } of listing) {
       const name = `${folder.name}/${path}`;
       files.push({ name, file: { digest, size }, use: "input", public: folder.public });
     }

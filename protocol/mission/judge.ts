@@ -1,9 +1,10 @@
 import type { Problem } from "../errors.ts";
-import { formatPath } from "../parse.ts";
+import { formatPath, quote } from "../parse.ts";
 import { checkRule, vetRule } from "../rules/encodings.ts";
 import type { Rule } from "../rules/mod.ts";
 import { pullRequestFaults } from "../rules/pull_request/rule.ts";
 import type { Material, Materials, RuleResult } from "../rules/rule.ts";
+import { linkFaults } from "../text/links.ts";
 import { mustRead, type ReadFile } from "./files.ts";
 import { parseListing } from "./listing.ts";
 import type { FileRef } from "./names.ts";
@@ -53,7 +54,7 @@ export async function judge(
 
 /** Why some rule of `posting` could never run or pass. */
 export async function ruleProblems(posting: Posting, read: ReadFile): Promise<Problem[]> {
-  const problems: Problem[] = [];
+  const problems = await linkProblems(posting, read);
   for (const role of posting.roles) {
     const materials = await materialsOf(posting, role, new Map(), read);
     for (const { name, rules } of role.outputs) {
@@ -67,6 +68,22 @@ export async function ruleProblems(posting: Posting, read: ReadFile): Promise<Pr
         }
       }
     }
+  }
+  return problems;
+}
+
+/** For each folder, the first link that does not stay inside it. */
+async function linkProblems({ inputs }: Posting, read: ReadFile): Promise<Problem[]> {
+  const problems: Problem[] = [];
+  for (const [index, input] of inputs.entries()) {
+    const folder = input.kind === "folder" && input.links && await inputMaterial(input, read);
+    if (!folder || folder.kind !== "folder") continue;
+    const targets = new Map<string, Uint8Array>();
+    for (const path of folder.links) targets.set(path, await folder.read(path));
+    const [first] = linkFaults(targets);
+    if (!first) continue;
+    const message = `${quote(first[0])} cannot be laid out, as ${first[1]}; exclude it`;
+    problems.push({ where: formatPath(["inputs", index]), message });
   }
   return problems;
 }
@@ -97,11 +114,14 @@ export async function materialsOf(
 async function inputMaterial(input: Input, read: ReadFile): Promise<Material> {
   if (input.kind === "git") return { kind: "git" };
   if (input.kind === "file") return fileMaterial(input.name, input.file, read);
-  const listing = parseListing(await mustRead(read, input.listing, input.name), input.name);
+  const bytes = await mustRead(read, input.listing, input.name);
+  const listing = parseListing(bytes, input.name, input.links);
   const files = new Map(listing.map(({ path, digest, size }) => [path, { digest, size }]));
   return {
     kind: "folder",
     paths: new Set(files.keys()),
+    links: new Set(listing.filter(({ link }) => link).map(({ path }) => path)),
+    executables: new Set(listing.filter(({ executable }) => executable).map(({ path }) => path)),
     read: (path) => mustRead(read, files.get(path)!, `${input.name}/${path}`),
   };
 }

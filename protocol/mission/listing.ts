@@ -3,13 +3,20 @@ import { GuildError, invalid } from "../errors.ts";
 import { LIMITS } from "../limits.ts";
 import { parse, parseJson, quote } from "../parse.ts";
 import { utf8 } from "../text/decode.ts";
+import { LONGEST_LINK_BYTES } from "../text/links.ts";
 import { pathFault } from "../text/path.ts";
 import { canonical } from "../trust/canonical.ts";
 import { FileRef } from "./names.ts";
 
 /** A folder input: its files, sorted by path. The listing is itself a file of the mission. */
 export const Listing = z.array(
-  z.strictObject({ path: z.string(), ...FileRef.shape, executable: z.boolean() }),
+  z.strictObject({
+    path: z.string(),
+    ...FileRef.shape,
+    executable: z.boolean(),
+    /** The file holds the target of a link. */
+    link: z.literal(true).optional(),
+  }),
 ).max(LIMITS.partyFiles);
 export type Listing = z.infer<typeof Listing>;
 
@@ -17,8 +24,11 @@ export function encodeListing(listing: Listing): Uint8Array {
   return utf8(canonical(listing.toSorted((a, b) => a.path < b.path ? -1 : 1)));
 }
 
-/** Refuses a listing that could not be laid out, safely and in one way, inside a folder. */
-export function parseListing(bytes: Uint8Array, folder: string): Listing {
+/**
+ * Refuses a listing that could not be laid out, safely and in one way, inside a folder. `links` is
+ * what the input says. Where the links lead is for `linkFaults` to judge.
+ */
+export function parseListing(bytes: Uint8Array, folder: string, links = false): Listing {
   const subject = `The listing of ${folder}`;
   if (bytes.length > LIMITS.listingBytes) {
     throw new GuildError("too_large", `${subject} is over ${LIMITS.listingBytes} bytes.`, {
@@ -29,8 +39,11 @@ export function parseListing(bytes: Uint8Array, folder: string): Listing {
   const listing = parse(Listing, parseJson(bytes, subject), subject);
   const paths = new Set<string>();
   let bytesInAll = 0;
-  for (const [index, { path, size }] of listing.entries()) {
+  for (const [index, { path, size, executable, link }] of listing.entries()) {
     let fault = pathFault(path);
+    if (link && !links) fault ??= 'it is a link, and the input does not say "links: true"';
+    if (link && executable) fault ??= "it is a link, and marked executable";
+    if (link && size > LONGEST_LINK_BYTES) fault ??= "it is a link with too long a target";
     if (index > 0 && listing[index - 1]!.path >= path) fault ??= "it is repeated or out of order";
     for (let end = path.indexOf("/"); !fault && end > 0; end = path.indexOf("/", end + 1)) {
       if (paths.has(path.slice(0, end))) fault = "it lies under a file";

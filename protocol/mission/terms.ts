@@ -35,6 +35,8 @@ export const Input = z.discriminatedUnion("kind", [
     kind: z.literal("folder"),
     name: FileName,
     listing: FileRef,
+    /** Its listing may hold links. */
+    links: z.literal(true).optional(),
     public: PublicKinds,
   }),
   z.strictObject({ kind: z.literal("git"), name: FileName, url: GitUrl, commit: GitCommit }),

@@ -135,6 +135,12 @@ async function materialsLeft(
       get paths(): never {
         throw missing;
       },
+      get links(): never {
+        throw missing;
+      },
+      get executables(): never {
+        throw missing;
+      },
       read: () => Promise.reject(missing),
     });
   }

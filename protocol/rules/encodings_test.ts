@@ -35,7 +35,13 @@ Deno.test("each reason says which of the output and its source was not read as U
 
 Deno.test("a folder's files are named within the limit on a reason", async () => {
   const paths = new Set([..."abcd"].map((letter) => letter.repeat(200)));
-  const folder = { kind: "folder", paths, read: () => Promise.resolve(stray(TOWNS)) };
+  const folder = {
+    kind: "folder",
+    paths,
+    links: new Set<string>(),
+    executables: new Set<string>(),
+    read: () => Promise.resolve(stray(TOWNS)),
+  };
   const rule = { rule: "quotes", source: "docs", field: "quote" };
   const [message] = await messagesOf(rule, utf8("quote\nZürich\n"), new Map([["docs", folder]]));
   assert.match(message, /^out\.csv.*docs\/a+… was read as.*Likewise 2 more files\.\)$/);

@@ -31,6 +31,9 @@ export type Material =
   | {
     readonly kind: "folder";
     readonly paths: ReadonlySet<string>;
+    /** Those of `paths` that are links. `read` gives a link's target. */
+    readonly links: ReadonlySet<string>;
+    readonly executables: ReadonlySet<string>;
     read(path: string): Promise<Uint8Array>;
   }
   /** A repository, whose files the hall never sees. */

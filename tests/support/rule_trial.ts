@@ -14,7 +14,13 @@ export function fileOf(content: Content): Material {
 
 export function folderOf(files: Record<string, Content>): Material {
   const read = (path: string): Promise<Uint8Array> => Promise.resolve(bytesOf(files[path]!));
-  return { kind: "folder", paths: new Set(Object.keys(files)), read };
+  return {
+    kind: "folder",
+    paths: new Set(Object.keys(files)),
+    links: new Set(),
+    executables: new Set(),
+    read,
+  };
 }
 
 /** A sealed sample, which is hidden if it has no `content`. */

@@ -10,7 +10,13 @@ type Fields = Omit<PatchRule, "rule">;
 
 function folder(files: Record<string, string>): Material & { kind: "folder" } {
   const read = (path: string): Promise<Uint8Array> => Promise.resolve(utf8(files[path]!));
-  return { kind: "folder", paths: new Set(Object.keys(files)), read };
+  return {
+    kind: "folder",
+    paths: new Set(Object.keys(files)),
+    links: new Set(),
+    executables: new Set(),
+    read,
+  };
 }
 
 const REPO = folder({ "src/sum.js": "one\ntwo\n", "tests/sum_test.js": "one\ntwo\n" });
