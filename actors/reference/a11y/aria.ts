@@ -1,38 +1,19 @@
+// @ts-types="@types/aria-query"
+import { aria, roles } from "aria-query";
 import type { Element } from "./page.ts";
 import { tokens } from "./phrase.ts";
 
-const CORE_ROLES = tokens(`
-  alert alertdialog application article banner blockquote button caption cell checkbox code
-  columnheader combobox comment complementary contentinfo definition deletion dialog directory
-  document emphasis feed figure form generic grid gridcell group heading image img insertion link
-  list listbox listitem log main mark marquee math menu menubar menuitem menuitemcheckbox
-  menuitemradio meter navigation none note option paragraph presentation progressbar radio
-  radiogroup region row rowgroup rowheader scrollbar search searchbox sectionfooter sectionheader
-  separator slider spinbutton status strong subscript suggestion superscript switch tab table
-  tablist tabpanel term text textbox time timer toolbar tooltip tree treegrid treeitem
-  graphics-document graphics-object graphics-symbol`);
-
-const PUBLISHING_ROLES = tokens(`
-  abstract acknowledgments afterword appendix backlink biblioentry bibliography biblioref chapter
-  colophon conclusion cover credit credits dedication endnote endnotes epigraph epilogue errata
-  example footnote foreword glossary glossref index introduction noteref notice pagebreak
-  pagefooter pageheader pagelist part preface prologue pullquote qna subtitle tip toc`);
+// What browsers accept beyond the library's tables, mostly from the draft of ARIA 1.3.
+const FURTHER_ROLES = tokens("comment image sectionfooter sectionheader suggestion text");
+const FURTHER_ATTRIBUTES = tokens("aria-actions aria-colindextext aria-rowindextext");
 
 /** The roles that an author may use: WAI-ARIA's, with its graphics and publishing modules. */
-export const ROLES: ReadonlySet<string> = new Set([
-  ...CORE_ROLES,
-  ...PUBLISHING_ROLES.map((role) => `doc-${role}`),
-]);
+export const ROLES: ReadonlySet<string> = new Set(
+  [...roles.keys().filter((role) => !roles.get(role)!.abstract), ...FURTHER_ROLES].sort(),
+);
 
 export const ARIA_ATTRIBUTES: ReadonlySet<string> = new Set(
-  tokens(`
-    actions activedescendant atomic autocomplete braillelabel brailleroledescription busy checked
-    colcount colindex colindextext colspan controls current describedby description details
-    disabled dropeffect errormessage expanded flowto grabbed haspopup hidden invalid keyshortcuts
-    label labelledby level live modal multiline multiselectable orientation owns placeholder
-    posinset pressed readonly relevant required roledescription rowcount rowindex rowindextext
-    rowspan selected setsize sort valuemax valuemin valuenow valuetext`)
-    .map((name) => `aria-${name}`),
+  [...aria.keys(), ...FURTHER_ATTRIBUTES].sort(),
 );
 
 const NATIVE_ROLES: ReadonlyMap<string, string> = new Map(Object.entries({

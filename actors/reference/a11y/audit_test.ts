@@ -80,6 +80,19 @@ Deno.test("a page in a Japanese encoding is quoted as decoded, and repaired as m
   }
 });
 
+Deno.test("an encoding is declared wherever a browser finds it, and not in a comment", () => {
+  for (
+    const head of [
+      '<?xml version="1.0" encoding="shift_jis"?><html lang=ja>',
+      `<html lang=ja><style>${" ".repeat(1500)}</style><meta charset=shift_jis>`,
+      "<html lang=ja><!-- <meta charset=big5> --><meta charset=shift_jis>",
+    ]
+  ) {
+    const findings = auditPage(Uint8Array.of(...utf8(`${head}<h1>`), 0x8e, 0x52));
+    assert.equal(planRepairs(findings)[0]?.markup, "<title>山</title>");
+  }
+});
+
 Deno.test("any tag soup gives unique ids, whole verbatim quotations and a full plan", () => {
   const pieces = [
     ...Object.values(FAULTY_THEN_SOUND).flat(),

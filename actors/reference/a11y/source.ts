@@ -15,6 +15,8 @@ interface Passage {
 }
 
 const SNIFF_CHARS = 4096;
+// Browsers also obey an XML declaration, and a `meta` past the first 1,024 bytes. The standard's
+// prescan, and so `html-encoding-sniffer`, sees neither.
 const DECLARATION = /<(?:meta\s[^<>]*?charset|\?xml\s[^<>]*?encoding)\s*=[\s"']*([\w:.-]+)/i;
 // deno-lint-ignore no-control-regex
 const SHIFTED_RUN = /\x1b(?:\$[@B]|\(I)[^\x1b]*/g;
@@ -87,7 +89,7 @@ function offsetsAfter(text: string, pattern: RegExp): number[] {
 }
 
 function declaredDecoder(text: string): TextDecoder | undefined {
-  const label = DECLARATION.exec(text.slice(0, SNIFF_CHARS))?.[1];
+  const label = DECLARATION.exec(text.slice(0, SNIFF_CHARS).replace(/<!--[^]*?-->/g, ""))?.[1];
   if (label === undefined) return undefined;
   try {
     const decoder = new TextDecoder(label);
