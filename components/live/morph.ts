@@ -1,51 +1,44 @@
+import { Idiomorph } from "idiomorph";
+
+const FIELDS = "input:not([type=hidden]), textarea, option";
+
 /**
  * Makes `shown`'s children equal to `wanted`'s, which it uses up. A node that can stay does, and
  * with it the reader's focus, selection and place. Elements with ids are paired by them.
  */
-export function morph(shown: Node, wanted: Node): void {
-  let cursor = shown.firstChild;
-  const dropUntil = (kept: ChildNode | null): void => {
-    while (cursor && cursor !== kept) {
-      const dropped = cursor;
-      cursor = cursor.nextSibling;
-      dropped.remove();
-    }
-  };
-  for (const node of [...wanted.childNodes]) {
-    const twin = twinOf(node, cursor);
-    if (!twin) {
-      shown.insertBefore(node, cursor);
-      continue;
-    }
-    dropUntil(twin);
-    if (!twin.isEqualNode(node)) update(twin, node);
-    cursor = twin.nextSibling;
-  }
-  dropUntil(null);
+export function morph(shown: Element, wanted: Element): void {
+  [shown, wanted].forEach(lendIslandsIds);
+  Idiomorph.morph(shown, [...wanted.childNodes], {
+    morphStyle: "innerHTML",
+    callbacks: { beforeNodeMorphed, beforeAttributeUpdated },
+  });
+  for (const island of islandsIn(shown)) island.removeAttribute("id");
 }
 
-function twinOf(node: Node, from: ChildNode | null): ChildNode | undefined {
-  const id = idOf(node);
-  while (id && from && idOf(from) !== id) from = from.nextSibling;
-  return from?.nodeName === node.nodeName && idOf(from) === id ? from : undefined;
+/** An island has no id of its own, and must be paired only with its like, in the same place. */
+function lendIslandsIds(root: Element): void {
+  const places = Map.groupBy(
+    islandsIn(root),
+    (island) => `${island.closest("[id]")?.id}/${island.dataset.island}`,
+  );
+  for (const [place, islands] of places) {
+    islands.forEach((island, index) => island.id = `${place}/${index}`);
+  }
 }
 
-function idOf(node: Node): string {
-  return node instanceof Element ? node.id || (node.getAttribute("data-island") ?? "") : "";
+function islandsIn(root: Element): HTMLElement[] {
+  return [...root.querySelectorAll<HTMLElement>("[data-island]")];
 }
 
-function update(shown: Node, wanted: Node): void {
-  if (!(shown instanceof Element && wanted instanceof Element)) {
-    shown.nodeValue = wanted.nodeValue;
-    return;
-  }
-  for (const name of shown.getAttributeNames()) {
-    // Whether a card is open is the reader's choice.
-    if (name !== "open" && !wanted.hasAttribute(name)) shown.removeAttribute(name);
-  }
-  for (const { name, value } of wanted.attributes) {
-    if (name !== "open" && shown.getAttribute(name) !== value) shown.setAttribute(name, value);
-  }
-  // An island draws itself, from the props that it has just been given.
-  if (!shown.hasAttribute("data-island")) morph(shown, wanted);
+function beforeNodeMorphed(shown: Node, wanted: Node): boolean {
+  if (!(shown instanceof HTMLElement && shown.dataset.island)) return !shown.isEqualNode(wanted);
+  // An island draws itself, from the props that it is given here.
+  const { props } = (wanted as HTMLElement).dataset;
+  if (shown.dataset.props !== props) shown.dataset.props = props;
+  return false;
+}
+
+/** Whether a card is open, and what a field holds, is the reader's choice. */
+function beforeAttributeUpdated(name: string, element: Element): boolean {
+  return name !== "open" && !(/^(value|checked|selected)$/.test(name) && element.matches(FIELDS));
 }
