@@ -161,8 +161,10 @@ export class WorkLoop {
     const { hall, id } = this.agent;
     for (const mission of missions) {
       // A mission that this hall does not know belongs to another, and may still be open there.
-      const view = await hall.query("mission.get", { mission })
-        .catch((error) => isRefusal(error, "not_found") ? undefined : Promise.reject(error));
+      // One that is too new was taken by a later release, which may come back to it.
+      const view = await hall.query("mission.get", { mission }).catch((error) =>
+        isRefusal(error, "not_found", "unsupported_version") ? undefined : Promise.reject(error)
+      );
       const held = view?.roles.some(({ holder, status }) =>
         holder === id && ["waiting", "working", "checking"].includes(status)
       );
