@@ -2,6 +2,13 @@
 // deno run -A tests/compat/release_check.ts [WORDS], where WORDS picks the parts that have them.
 import { part } from "../outside/built.ts";
 import { buildRelease, HEAD } from "./builds.ts";
+import { NEWER_MISSIONS } from "./newer_missions.ts";
+import { buildNextRelease, NEXT_MISSION } from "./next_release.ts";
+import {
+  expectHallTooOld,
+  expectOlderClientsCarryOn,
+  expectStoreRefused,
+} from "./older_clients.ts";
 import {
   expectCommands,
   expectLibrary,
@@ -19,6 +26,11 @@ await using released = await worldOf(
 );
 const [hall, releasedHall] = await Promise.all([head.hall(), released.hall()]);
 
+const newer = Object.values(NEWER_MISSIONS);
+/** The release has no word for what is too new, so its code and verdict are the nearest that it has. */
+const asReleased = { world: released, code: "not_found", verdict: "fail" };
+const asHead = { world: head, code: "unsupported_version", verdict: "unsupported" };
+
 const PARTS = {
   "the released commands work at this hall": () => expectCommands(released, hall),
   "the released library works at this hall": () => expectLibrary(released, hall),
@@ -32,6 +44,17 @@ const PARTS = {
   "these tools work at the released hall": () => expectTools(head, releasedHall),
   "a released store and homes open here, and their open mission finishes": () =>
     expectUpgrade(released, head),
+  "released clients carry on beside newer missions": () =>
+    expectOlderClientsCarryOn(head, newer, [asReleased]),
+  "newer missions are not sent to the released hall": () =>
+    expectHallTooOld(head, newer, releasedHall),
+  "the released hall refuses a store of newer missions": () =>
+    expectStoreRefused(head, newer[0], released),
+  "released clients and these carry on beside the next release's newer missions": async () => {
+    await using next = await worldOf(await buildNextRelease(head.path("next")));
+    await expectOlderClientsCarryOn(next, [NEXT_MISSION], [asReleased, asHead]);
+    await expectHallTooOld(next, [NEXT_MISSION], hall);
+  },
 };
 
 const chosen = Object.keys(PARTS).filter((name) => name.includes(Deno.args.join(" ")));
