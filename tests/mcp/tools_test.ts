@@ -273,3 +273,13 @@ Deno.test("base64 that no encoder writes is the input's fault, in a mission and 
     ["invalid_input", "outputs[0].base64"],
   ]);
 });
+
+Deno.test("a dry run that passes still warns of an output that is not UTF-8", async () => {
+  await using t = await testHall();
+  const mission = await post(await t.agent("Requester"), NOTE_MISSION);
+  await using tools = await remoteTools(t.url);
+  const outputs = [{ name: "note.md", base64: btoa(`${GOOD["note.md"]}\xfc`) }];
+  const answer = await tools.call("guild_check_output", { mission, role: "writer", outputs });
+  assert.equal(answer.passed, true);
+  assert.match(answer.untrusted.warnings[0], /^note\.md was read as Windows-1252.*0xFC/);
+});
