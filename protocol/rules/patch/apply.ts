@@ -1,16 +1,20 @@
+import type { RulesVersion } from "../../versions.ts";
 import { RULE_LIMITS } from "../limits.ts";
 import type { Reason } from "../rule.ts";
-import { editFile, Work } from "./edit.ts";
+import { type Edited, editFile, Work } from "./edit.ts";
+import { sameBytes } from "./lines.ts";
 import { parsePatch, type Patch } from "./parse.ts";
 import { type PatchRefusal, refusalOf, Refused } from "./refusal.ts";
 import type { Section } from "./section.ts";
 
-/** The files that a patch is applied to. A link is not a file, and must never be followed. */
+/** The files that a patch is applied to. A link reads as its target, and is never followed. */
 export interface PatchTree {
   has(path: string): boolean;
   read(path: string): Promise<Uint8Array>;
   /** Every file. Without it, a new file that takes the name of a folder goes unnoticed. */
   readonly paths?: Iterable<string>;
+  /** Which of the files are links. */
+  readonly links?: ReadonlySet<string>;
   /** The file's name, when the target is a single file. */
   readonly onlyFile?: string;
 }
@@ -20,16 +24,27 @@ interface WrittenFile {
   readonly bytes: Uint8Array;
   /** `undefined` where the patch leaves the bit alone: then it is that of `origin`. */
   readonly executable: boolean | undefined;
+  /** Set on a link, whose `bytes` are its target. */
+  readonly link?: true;
   /** The file of the unpatched tree that this one was edited, renamed or copied from. */
   readonly origin: string | undefined;
 }
 
 export type Change = WrittenFile | { readonly kind: "deleted" };
 
-interface AppliedPatch {
+/** What one section did. */
+export interface Step extends Edited {
+  readonly section: Section;
+  readonly old: WrittenFile;
+  /** `old` is as the unpatched tree has it. */
+  readonly fromTree: boolean;
+}
+
+export interface AppliedPatch {
   readonly ok: true;
   /** By path, and never empty. Carry out the deletions first: a file may give way to a folder. */
   readonly changes: ReadonlyMap<string, Change>;
+  readonly steps: readonly Step[];
 }
 
 const DELETED: Change = { kind: "deleted" };
@@ -44,8 +59,9 @@ const NEW_FILE: WrittenFile = {
 export function applyPatch(
   bytes: Uint8Array,
   tree: PatchTree,
+  version: RulesVersion = 1,
 ): Promise<AppliedPatch | PatchRefusal> {
-  const patch = parsePatch(bytes, tree.onlyFile);
+  const patch = parsePatch(bytes, tree.onlyFile, version);
   return patch.ok ? applyParsed(patch, tree) : Promise.resolve(patch);
 }
 
@@ -55,6 +71,7 @@ export async function applyParsed(
   tree: PatchTree,
 ): Promise<AppliedPatch | PatchRefusal> {
   const changes = new Map<string, Change>();
+  const steps: Step[] = [];
   const work = new Work();
   try {
     for (const sections of patch.commits) {
@@ -62,7 +79,7 @@ export async function applyParsed(
       const reasons: Reason[] = [];
       for (const section of sections) {
         try {
-          await commit.apply(section, work);
+          steps.push(await commit.apply(section, work));
         } catch (error) {
           if (!(error instanceof Refused) || error.code !== "does_not_apply") throw error;
           if (reasons.push(error.reason) === RULE_LIMITS.reasons) break;
@@ -73,7 +90,7 @@ export async function applyParsed(
     }
     await dropUnchanged(changes, tree);
     refuseClashes(changes, tree);
-    return { ok: true, changes };
+    return { ok: true, changes, steps };
   } catch (error) {
     return refusalOf(error);
   }
@@ -85,6 +102,7 @@ class Commit {
   /** Paths that a rename will leave, and that another file may take before then, as in a swap. */
   readonly #leaving: Set<string>;
   readonly #taken = new Set<string>();
+  #lastRead: WrittenFile | undefined;
 
   constructor(
     private readonly tree: PatchTree,
@@ -95,17 +113,26 @@ class Commit {
     this.#leaving = new Set(renames.map(({ source }) => source));
   }
 
-  async apply(section: Section, work: Work): Promise<void> {
+  async apply(section: Section, work: Work): Promise<Step> {
     const { action, path, source } = section;
     if (action === "create" || action === "rename" || action === "copy") this.#take(section);
     const old = await this.#source(section);
-    const bytes = editFile(old.bytes, section, work);
+    const link = action === "create" ? section.link : old.link;
+    if (section.link !== undefined && section.link !== Boolean(link)) {
+      const [is, taken] = link ? ["link", "file"] : ["file", "link"];
+      refuse(section, `takes ${source} for a ${taken}, and it is a ${is}`);
+    }
+    const { bytes, placed } = editFile(old.bytes, section, work);
     if (action === "delete" && bytes.length > 0) {
       refuse(section, `deletes ${path}, but does not remove all of its lines`);
     }
     const executable = section.executable ?? old.executable;
-    this.changes.set(path, action === "delete" ? DELETED : { ...old, bytes, executable });
+    this.changes.set(
+      path,
+      action === "delete" ? DELETED : { ...old, bytes, executable, ...link && { link } },
+    );
     if (action === "rename" && !this.#taken.has(source)) this.changes.set(source, DELETED);
+    return { section, old, bytes, placed, fromTree: old === this.#lastRead };
   }
 
   #take(section: Section): void {
@@ -137,7 +164,14 @@ class Commit {
   async #inParent(path: string): Promise<Change | undefined> {
     if (this.earlier.has(path) || !this.tree.has(path)) return this.earlier.get(path);
     const bytes = await this.tree.read(path);
-    return { kind: "written", bytes, executable: undefined, origin: path };
+    const link = this.tree.links?.has(path) && { link: true } as const;
+    return this.#lastRead = {
+      kind: "written",
+      bytes,
+      executable: undefined,
+      origin: path,
+      ...link,
+    };
   }
 }
 
@@ -151,10 +185,7 @@ async function dropUnchanged(changes: Map<string, Change>, tree: PatchTree): Pro
     if (change.kind === "deleted") {
       if (!tree.has(path)) changes.delete(path);
     } else if (change.origin === path && change.executable === undefined) {
-      const old = await tree.read(path);
-      const same = old.length === change.bytes.length &&
-        old.every((byte, index) => byte === change.bytes[index]);
-      if (same) changes.delete(path);
+      if (sameBytes(await tree.read(path), change.bytes)) changes.delete(path);
     }
   }
   if (changes.size === 0) throw new Refused("empty_patch", "The patch undoes all its own changes.");

@@ -2,9 +2,10 @@ import { decodeText } from "../../text/decode.ts";
 import { ENCODING_NAMES } from "../../text/encoding_notice.ts";
 import { RULE_LIMITS } from "../limits.ts";
 import { type Details, quoted } from "../reasons.ts";
+import { applyBinary, type BinaryChange, blobId } from "./binary.ts";
 import type { Hunk } from "./hunks.ts";
 import { PATCH_LIMITS } from "./limits.ts";
-import { type ByteString, fromByteString } from "./lines.ts";
+import { type ByteString, fromByteString, joinBytes, sameBytes } from "./lines.ts";
 import { Refused } from "./refusal.ts";
 import type { Section } from "./section.ts";
 
@@ -27,14 +28,26 @@ export class Work {
 }
 
 /** The start of a line: how many lines, and how many bytes, come before it. */
-interface Position {
+export interface Position {
   readonly lines: number;
   readonly offset: number;
 }
 
+/** A hunk with the file's own line ends, and where in the old file it went. */
+export interface PlacedHunk extends Position {
+  readonly hunk: Hunk;
+}
+
+export interface Edited {
+  readonly bytes: Uint8Array;
+  readonly placed: readonly PlacedHunk[];
+}
+
 /** `file` with the section's hunks applied, byte for byte. Throws `Refused` if one does not fit. */
-export function editFile(file: Uint8Array, section: Section, work: Work): Uint8Array {
+export function editFile(file: Uint8Array, section: Section, work: Work): Edited {
   work.spend(file.length);
+  if (section.binary) return { bytes: editBinary(file, section, section.binary, work), placed: [] };
+  const placed: PlacedHunk[] = [];
   // A patch saved with CRLF hides its files' own line ends: the file that is there decides.
   const lineFeeds = section.crlf && file[file.indexOf(NEWLINE) - 1] !== 0x0d;
   const pieces: Uint8Array[] = [];
@@ -50,20 +63,39 @@ export function editFile(file: Uint8Array, section: Section, work: Work): Uint8A
       ? stated
       : onlyFit(file, done, hunk, section, work) ?? misfit(file, stated, hunk, section, work);
     if (ended) refuse(hunk, section, "an earlier hunk has ended the file without a newline");
+    placed.push({ ...start, hunk });
     ended = isUnterminated(hunk.after);
     pieces.push(file.subarray(done.offset, start.offset), fromByteString(hunk.after));
     done = { lines: start.lines + hunk.oldCount, offset: start.offset + hunk.before.length };
     growth += hunk.newCount - hunk.oldCount;
   }
   pieces.push(file.subarray(done.offset));
+  return { bytes: joinBytes(pieces), placed };
+}
 
-  const edited = new Uint8Array(pieces.reduce((sum, piece) => sum + piece.length, 0));
-  let offset = 0;
-  for (const piece of pieces) {
-    edited.set(piece, offset);
-    offset += piece.length;
+function editBinary(
+  file: Uint8Array,
+  { action, headers, line, source }: Section,
+  { forward, reverse }: BinaryChange,
+  work: Work,
+): Uint8Array {
+  const refuse = (problem: string): never => {
+    const message = `The binary section at line ${line} of the patch does not fit ${source}: ` +
+      `${problem}. Write it again with \`git diff --binary\`.`;
+    throw new Refused("does_not_apply", message, { file: source });
+  };
+  work.spend(forward.size + (reverse?.size ?? 0));
+  const [oldId = "", newId = ""] = headers?.get("index")?.split(/\.\.| /) ?? [];
+  const isFromFile = blobId(action === "create" ? undefined : file).startsWith(oldId);
+  const bytes = isFromFile && applyBinary(forward, file) ||
+    refuse("it was made from other content");
+  if (!blobId(action === "delete" ? undefined : bytes).startsWith(newId)) {
+    refuse('its result is not the one that its "index" line names');
   }
-  return edited;
+  // Git reads the way back only for `-R`, so anything at all could travel in it.
+  const restored = reverse ? applyBinary(reverse, bytes) : file;
+  if (!restored || !sameBytes(restored, file)) refuse("its second part does not undo its first");
+  return bytes;
 }
 
 function withLineFeeds(hunk: Hunk): Hunk {
@@ -71,7 +103,12 @@ function withLineFeeds(hunk: Hunk): Hunk {
   return { ...hunk, before: before!, after: after! };
 }
 
-function seek(file: Uint8Array, from: Position, lines: number, work: Work): Position | undefined {
+export function seek(
+  file: Uint8Array,
+  from: Position,
+  lines: number,
+  work: Work,
+): Position | undefined {
   let { lines: passed, offset } = from;
   while (passed < lines && offset < file.length) if (file[offset++] === NEWLINE) passed++;
   work.spend(offset - from.offset);
@@ -85,13 +122,13 @@ function sharedBytes(file: Uint8Array, offset: number, text: ByteString, work: W
   return count;
 }
 
-function fits(file: Uint8Array, offset: number, hunk: Hunk, work: Work): boolean {
+export function fits(file: Uint8Array, offset: number, hunk: Hunk, work: Work): boolean {
   if (sharedBytes(file, offset, hunk.before, work) < hunk.before.length) return false;
   const endsFile = isUnterminated(hunk.before) || isUnterminated(hunk.after);
   return !endsFile || offset + hunk.before.length === file.length;
 }
 
-function isUnterminated(text: ByteString): boolean {
+export function isUnterminated(text: ByteString): boolean {
   return text !== "" && !text.endsWith("\n");
 }
 

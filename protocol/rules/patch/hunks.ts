@@ -1,4 +1,4 @@
-import type { ByteString, PatchLines } from "./lines.ts";
+import { type ByteString, type PatchLines, splitLines } from "./lines.ts";
 
 export interface Hunk {
   /** The line of its `@@` header in the patch. */
@@ -13,6 +13,25 @@ export interface Hunk {
   readonly after: ByteString;
   /** Added plus removed lines. */
   readonly changedLines: number;
+  /** The first character of each of its lines: a space, `-`, `+`, or `\` for "No newline". */
+  readonly signs: string;
+}
+
+export interface SignedLine {
+  readonly sign: " " | "-" | "+";
+  /** With its line end, if the file has one there. */
+  readonly text: ByteString;
+}
+
+/** A hunk's lines in order, each with its number in the patch. */
+export function signedLines(hunk: Hunk): (SignedLine & { patchLine: number })[] {
+  const [before, after] = [splitLines(hunk.before).values(), splitLines(hunk.after).values()];
+  return [...hunk.signs].flatMap((sign, index) => {
+    if (sign !== " " && sign !== "-" && sign !== "+") return [];
+    if (sign === " ") before.next();
+    const text = (sign === "-" ? before : after).next().value ?? "";
+    return [{ sign, text, patchLine: hunk.line + 1 + index }];
+  });
 }
 
 const HEADER = /^@@ -(\d{1,9})(?:,(\d{1,9}))? \+(\d{1,9})(?:,(\d{1,9}))? @@/;
@@ -48,6 +67,7 @@ function readHunk(lines: PatchLines, crlf: boolean): Hunk {
   const before: ByteString[] = [];
   const after: ByteString[] = [];
   let changedLines = 0;
+  const signs: string[] = [];
 
   while (before.length < oldCount || after.length < newCount) {
     const raw = lines.raw();
@@ -73,6 +93,7 @@ function readHunk(lines: PatchLines, crlf: boolean): Hunk {
       }
     }
     if (sign !== " ") changedLines++;
+    signs.push(last ? `${sign}\\` : sign!);
     lines.advance();
     if (last) lines.advance();
   }
@@ -86,6 +107,7 @@ function readHunk(lines: PatchLines, crlf: boolean): Hunk {
     before: before.join(""),
     after: after.join(""),
     changedLines,
+    signs: signs.join(""),
   };
 }
 

@@ -1,3 +1,4 @@
+import type { RulesVersion } from "../../versions.ts";
 import { PATCH_LIMITS } from "./limits.ts";
 import { type PatchCode, Refused } from "./refusal.ts";
 
@@ -20,12 +21,38 @@ export function fromByteString(text: ByteString): Uint8Array {
   return bytes;
 }
 
+export function joinBytes(pieces: readonly Uint8Array[]): Uint8Array {
+  const joined = new Uint8Array(pieces.reduce((sum, piece) => sum + piece.length, 0));
+  let offset = 0;
+  for (const piece of pieces) {
+    joined.set(piece, offset);
+    offset += piece.length;
+  }
+  return joined;
+}
+
+export function sameBytes(a: Uint8Array, b: Uint8Array): boolean {
+  return a.length === b.length && a.every((byte, index) => byte === b[index]);
+}
+
+/** The lines of `text`, each with its line end if it has one. */
+export function splitLines(text: ByteString): ByteString[] {
+  return text.match(/[^\n]*\n|[^\n]+/g) ?? [];
+}
+
+/** What a reason adds when version 1 refuses what version 2 takes. */
+export const NEEDS_VERSION_2 = "for that, the mission needs `rulesVersion: 2`";
+
 /** A cursor over the lines of a patch. */
 export class PatchLines {
   readonly #lines: readonly ByteString[];
   #index = 0;
 
-  constructor(text: ByteString) {
+  /** What the binary sections so far have unpacked to. */
+  inflated = 0;
+  deltaSteps = 0;
+
+  constructor(text: ByteString, readonly version: RulesVersion) {
     const lines = text.split("\n", PATCH_LIMITS.lines + 2);
     if (lines.at(-1) === "") lines.pop();
     if (lines.length > PATCH_LIMITS.lines) {
@@ -37,6 +64,11 @@ export class PatchLines {
   /** The current line's number, from 1. */
   get number(): number {
     return this.#index + 1;
+  }
+
+  /** The line of that number, as written; empty past the end. */
+  at(number: number): ByteString {
+    return this.#lines[number - 1] ?? "";
   }
 
   /** A line as written, with its carriage return if it has one; `undefined` past the end. */

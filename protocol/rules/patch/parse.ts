@@ -1,8 +1,9 @@
 // No diff library is used. Those on npm read text, not bytes, and skip what they do not understand,
 // and a change that is skipped here but seen by `git apply` would slip past `deny`.
+import type { RulesVersion } from "../../versions.ts";
 import { atFileNames } from "./hunks.ts";
 import { PATCH_LIMITS } from "./limits.ts";
-import { PatchLines, toByteString } from "./lines.ts";
+import { NEEDS_VERSION_2, PatchLines, toByteString } from "./lines.ts";
 import { type PatchCode, type PatchRefusal, refusalOf, Refused } from "./refusal.ts";
 import { GIT_HEADER, readGitSection, readPlainSection, type Section } from "./section.ts";
 
@@ -12,6 +13,9 @@ export interface Patch {
   readonly commits: readonly (readonly Section[])[];
   /** Added plus removed lines, over all commits. */
   readonly changedLines: number;
+  readonly lines: PatchLines;
+  /** The numbers of the lines outside every section. */
+  readonly prose: readonly number[];
 }
 
 const COMMIT_START = /^From [0-9a-f]{40,64} /;
@@ -19,16 +23,21 @@ const COMMIT_START = /^From [0-9a-f]{40,64} /;
 type Notice = readonly [line: RegExp, code: PatchCode, problem: string];
 
 /** What `git` and `diff` print in place of a change that they leave out. */
-const OMISSIONS: readonly Notice[] = [
+const omissions = (version: RulesVersion): Notice[] => [
   [
     /^(GIT binary patch$|(Binary files|Files) .* differ$)/,
     "binary_patch",
-    "a binary file changes here; leave it out, and change text files only",
+    version === 1
+      ? `a binary file changes here; ${NEEDS_VERSION_2}, so leave it out, and change text files only`
+      : "a binary file's content is left out here; write the patch with `git diff --binary`",
   ],
+  [/^Submodule \S+ [0-9a-f]+\.\./, "link_or_submodule", "a submodule changes here; leave it out"],
   [
-    /^(Submodule \S+ [0-9a-f]+\.\.|Symbolic links .* differ$)/,
+    /^Symbolic links .* differ$/,
     "link_or_submodule",
-    "a link or submodule changes here; change ordinary files only",
+    version === 1
+      ? `a link changes here; ${NEEDS_VERSION_2}, so change ordinary files only`
+      : "a link's target is left out here; write the patch with `git diff`",
   ],
   [
     /^Only in [^:]*: /,
@@ -69,15 +78,18 @@ const STRAYS: readonly Notice[] = [
   [/^\x1b\[[0-9;]*m(diff|---) /, "malformed_patch", "it holds colour codes; use `--no-color`"],
 ];
 
-const NOTICES = [...OMISSIONS, ...STRAYS];
-
 /**
  * Reads a unified diff, or a series of them. Commit messages and other prose are passed over.
  * `onlyFile` is the target's name when the target is a single file.
  */
-export function parsePatch(bytes: Uint8Array, onlyFile?: string): Patch | PatchRefusal {
+export function parsePatch(
+  bytes: Uint8Array,
+  onlyFile?: string,
+  version: RulesVersion = 1,
+): Patch | PatchRefusal {
   try {
-    const commits = readCommits(openPatch(bytes), onlyFile);
+    const lines = openPatch(bytes, version);
+    const { commits, prose } = readCommits(lines, onlyFile);
     const sections = commits.flat();
     if (sections.every(changesNothing)) {
       throw new Refused(
@@ -87,13 +99,13 @@ export function parsePatch(bytes: Uint8Array, onlyFile?: string): Patch | PatchR
     }
     const hunks = sections.flatMap((section) => section.hunks);
     const changedLines = hunks.reduce((sum, hunk) => sum + hunk.changedLines, 0);
-    return { ok: true, commits, changedLines };
+    return { ok: true, commits, changedLines, lines, prose };
   } catch (error) {
     return refusalOf(error);
   }
 }
 
-function openPatch(bytes: Uint8Array): PatchLines {
+function openPatch(bytes: Uint8Array, version: RulesVersion): PatchLines {
   const text = toByteString(bytes);
   if (/^(\xff\xfe|\xfe\xff)/.test(text)) {
     throw new Refused(
@@ -101,10 +113,12 @@ function openPatch(bytes: Uint8Array): PatchLines {
       "The patch is saved as UTF-16, which no tool applies. Write it with `git diff --output=FILE`.",
     );
   }
-  return new PatchLines(text.startsWith("\xef\xbb\xbf") ? text.slice(3) : text);
+  return new PatchLines(text.startsWith("\xef\xbb\xbf") ? text.slice(3) : text, version);
 }
 
-function readCommits(lines: PatchLines, onlyFile?: string): Section[][] {
+function readCommits(lines: PatchLines, onlyFile?: string): Pick<Patch, "commits" | "prose"> {
+  const notices = [...omissions(lines.version), ...STRAYS];
+  const prose: number[] = [];
   const commits: Section[][] = [[]];
   let count = 0;
   let pathChars = 0;
@@ -125,15 +139,16 @@ function readCommits(lines: PatchLines, onlyFile?: string): Section[][] {
     }
     if (COMMIT_START.test(text)) commits.push([]);
     const inMessage = commits.length > 1 && commits.at(-1)!.length === 0;
-    for (const [pattern, code, problem] of inMessage ? STRAYS : NOTICES) {
+    for (const [pattern, code, problem] of inMessage ? STRAYS : notices) {
       if (pattern.test(text)) lines.refuse(code, problem);
     }
+    prose.push(lines.number);
     lines.advance();
   }
-  return commits.filter((sections) => sections.length > 0);
+  return { commits: commits.filter((sections) => sections.length > 0), prose };
 }
 
 function changesNothing(section: Section): boolean {
-  return section.action === "edit" && section.executable === undefined &&
+  return section.action === "edit" && section.executable === undefined && !section.binary &&
     section.hunks.every((hunk) => hunk.before === hunk.after);
 }

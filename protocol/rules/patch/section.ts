@@ -1,8 +1,15 @@
 import { fromUtf8, utf8 } from "../../text/decode.ts";
 import { pathFault } from "../../text/path.ts";
 import { quoted } from "../reasons.ts";
+import { BINARY_HEADER, type BinaryChange, readBinary } from "./binary.ts";
 import { atFileNames, type Hunk, readHunks } from "./hunks.ts";
-import { type ByteString, fromByteString, type PatchLines, toByteString } from "./lines.ts";
+import {
+  type ByteString,
+  fromByteString,
+  NEEDS_VERSION_2,
+  type PatchLines,
+  toByteString,
+} from "./lines.ts";
 import {
   agreedName,
   NO_FILE,
@@ -21,14 +28,22 @@ export interface Section {
   readonly source: string;
   /** Present where the patch sets the file's mode. */
   readonly executable?: boolean;
+  /** Present where a mode in its headers tells a link from a file. */
+  readonly link?: boolean;
   readonly hunks: readonly Hunk[];
+  readonly binary?: BinaryChange;
+  /** The values of git's headers, such as `old mode`, by label. Absent from a plain diff. */
+  readonly headers?: ReadonlyMap<string, ByteString>;
   /** The line of its first header in the patch. */
   readonly line: number;
+  /** The line after its last. */
+  readonly end: number;
   /** Its headers end in CRLF, so a carriage return in a hunk may not be the file's own. */
   readonly crlf: boolean;
   readonly unprefixed: boolean;
 }
 
+export const LINK_MODE = "120000";
 export const GIT_HEADER = "diff --git ";
 
 const EXTENDED_HEADER =
@@ -78,9 +93,29 @@ export function readGitSection(lines: PatchLines, onlyFile?: string): Section {
     if (plus !== (action === "delete" ? NO_FILE : newName)) contradict();
     hunks = readHunks(lines, crlf);
   }
+  const isBinary = lines.version > 1 && hunks.length === 0 && lines.text() === BINARY_HEADER;
+  const binary = isBinary ? readBinary(lines) : undefined;
+  const modes = [...headers].flatMap(([label, value]) => modeIn(label, value) ?? []);
+  const link = modes.length === 0 ? undefined : modes.includes(LINK_MODE);
+  if (link && modes.some((mode) => mode !== LINK_MODE)) {
+    const problem = "a file becomes a link, or a link a file, by one section that deletes it and " +
+      "one that makes it; let `git diff` write them";
+    lines.refuse("malformed_patch", problem, line);
+  }
   const mode = headers.get("new file mode") ?? headers.get("new mode");
   const executable = mode === undefined ? undefined : mode === "100755";
-  return { action, ...paths, executable, hunks, line, crlf };
+  return {
+    action,
+    ...paths,
+    executable,
+    link,
+    hunks,
+    binary,
+    headers,
+    line,
+    end: lines.number,
+    crlf,
+  };
 }
 
 /** Reads a section that starts with `---`, as `diff -u` writes it. */
@@ -97,7 +132,7 @@ export function readPlainSection(lines: PatchLines, onlyFile?: string): Section 
   else if (plus.name === NO_FILE) action = "delete";
   else if (only?.oldCount === 0 && only.oldSkip === 0) action = minus.epoch ? "create" : "fill";
   else if (only?.newCount === 0 && only.newSkip === 0 && plus.epoch) action = "delete";
-  return { action, ...paths, hunks, line, crlf };
+  return { action, ...paths, hunks, line, end: lines.number, crlf };
 }
 
 function readExtendedHeaders(lines: PatchLines): Map<string, ByteString> {
@@ -108,19 +143,22 @@ function readExtendedHeaders(lines: PatchLines): Map<string, ByteString> {
     if (headers.has(label)) lines.refuse("malformed_patch", `a second "${label}" header`);
     const value = lines.takeHeader(match[0]);
     headers.set(label, unquote(value));
-    const mode = label === "index"
-      ? value.split(" ")[1]
-      : label.endsWith("mode")
-      ? value
-      : undefined;
+    const mode = modeIn(label, value);
     if (mode === undefined || /^100(644|664|755)$/.test(mode)) continue;
-    if (mode !== "120000" && mode !== "160000") {
+    if (mode === LINK_MODE && lines.version > 1) continue;
+    if (mode !== LINK_MODE && mode !== "160000") {
       lines.refuse("malformed_patch", "a file's mode must be 100644 or 100755", line);
     }
-    const what = mode === "120000" ? "symbolic link" : "submodule";
-    lines.refuse("link_or_submodule", `this is a ${what}; change ordinary files only`, line);
+    const problem = mode === LINK_MODE
+      ? `this is a symbolic link; ${NEEDS_VERSION_2}, so change ordinary files only`
+      : "this is a submodule; leave it out";
+    lines.refuse("link_or_submodule", problem, line);
   }
   return headers;
+}
+
+function modeIn(label: string, value: ByteString): string | undefined {
+  return label === "index" ? value.split(" ")[1] : label.endsWith("mode") ? value : undefined;
 }
 
 function sectionPaths(
