@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { runChecks } from "../../client/hire/follow.ts";
 import type { Job } from "../../client/work/job.ts";
+import type { Collected } from "../../client/work/omissions.ts";
 import type { Moves } from "../../client/moves.ts";
 import { pause } from "../../client/transport/pause.ts";
 import type { LocalTools } from "../../client/tools/context.ts";
@@ -36,11 +37,7 @@ export class DiskTools implements LocalTools {
     private readonly flags: DiskToolFlags,
     private readonly stop: AbortSignal,
   ) {
-    this.#folders = new RoleFolders({
-      allowGit: flags.allowGit ?? [],
-      byTools: true,
-      report: (line) => console.error(line),
-    });
+    this.#folders = new RoleFolders({ allowGit: flags.allowGit ?? [], byTools: true });
   }
 
   save(path: string, bytes: Uint8Array, overwrite: boolean, name?: string): Promise<string> {
@@ -52,7 +49,7 @@ export class DiskTools implements LocalTools {
     return join(ROLES_FOLDER, job.mission, job.role.name);
   }
 
-  async collect(job: Job, signal: AbortSignal): Promise<Map<string, Uint8Array> | undefined> {
+  async collect(job: Job, signal: AbortSignal): Promise<Collected | undefined> {
     const folder = this.#folderOf(job);
     if (!entryAt(folder)) return undefined;
     await this.#folders.layOut(job, folder, signal);

@@ -1,137 +1,201 @@
 import { Buffer } from "node:buffer";
-import { type Budget, hunks } from "./write_hunks.ts";
-import { IgnoreRules } from "./ignore_rules.ts";
+import type { Omission } from "../../client/work/omissions.ts";
+import type { RulesVersion } from "../../protocol/versions.ts";
 import { folderInside } from "./confined_access.ts";
+import { type DiffFile, hasSameBytes, isBinary, modeOf } from "./diff_file.ts";
+import { listEdited } from "./edited_folder.ts";
+import { Leftovers } from "./leftovers.ts";
 import { byPath, type FolderLimits, parentsOf, readFolder, type Skipped } from "./read_folder.ts";
+import { findRenames } from "./renames.ts";
+import type { Budget } from "./write_hunks.ts";
+import { type FileChange, sectionOf } from "./write_sections.ts";
 
-export interface DiffFile {
-  readonly path: string;
-  readonly bytes: Uint8Array;
-  readonly executable?: boolean;
-}
+type Omitted = Omit<Omission, "output">;
 
 export interface FolderDiff {
   /** As `git diff` writes it. Empty if `changed` is. */
   readonly patch: Uint8Array<ArrayBuffer>;
-  /** The paths in the patch. */
+  /** The paths in the patch, with both ends of a rename. */
   readonly changed: string[];
-  /** Changes that a patch cannot carry. Whoever sends the patch should say so. */
-  readonly omitted: Skipped[];
+  /** Changes that the patch does not carry. Whoever sends the patch must say so. */
+  readonly omitted: Omitted[];
+  /** New files that tools left, which are no part of the change. `why` is their kind. */
+  readonly leftovers: Skipped[];
 }
 
-/** What tools leave behind. A folder cut from a repository often has no .gitignore to say so. */
-const LITTER = [
-  "node_modules/",
-  "__pycache__/",
-  ".venv/",
-  ".pytest_cache/",
-  ".mypy_cache/",
-  ".ruff_cache/",
-  ".DS_Store",
-];
+export interface DiffOptions extends FolderLimits {
+  /** The rules version of the mission, which says what a patch can carry. */
+  readonly version: RulesVersion;
+  /** Globs of the paths that the mission allows. A leftover's name in one is not a leftover. */
+  readonly asked?: readonly string[];
+}
+
 const COMPARISONS_FOR_A_PATCH = 20_000_000;
+const COMPARISONS_FOR_RENAMES = 20_000_000;
+const NAMED_IN_A_FOLDER = 3;
 
 /**
- * The patch that turns `before` into `after`, leaving out new files that are litter or that the
- * .gitignore files of `after` ignore. A file missing from `after` is deleted, so read that side
- * with `tracked`, or use `diffInside`.
+ * The patch that turns `before` into `after`, as far as the `patch` rule of `version` takes it.
+ * The files at the paths `kept` stay as they were, and nothing may take their place.
  */
-export function diffFolder(before: readonly DiffFile[], after: readonly DiffFile[]): FolderDiff {
-  const old = new Map(before.map((file) => [file.path, file]));
-  const fresh = new Map(after.map((file) => [file.path, file]));
-  const isIgnored = ignoredAmong(fresh);
+export function diffFolder(
+  before: readonly DiffFile[],
+  after: readonly DiffFile[],
+  version: RulesVersion,
+  kept: readonly string[] = [],
+): FolderDiff {
+  const omitted: Omitted[] = [];
+  const staying = [...kept];
+  const possible = changesBetween(before, after).filter((change) => {
+    const obstacle = obstacleTo(change, version);
+    if (obstacle) omitted.push({ path: pathOf(change), ...obstacle });
+    if (obstacle && change.from) staying.push(change.from.path);
+    return !obstacle;
+  });
+  const carried = clearOf(staying, possible, omitted);
   const budget: Budget = { steps: COMPARISONS_FOR_A_PATCH };
-  const sections: string[] = [];
-  const changed: string[] = [];
-  const omitted: Skipped[] = [];
-
-  for (const path of [...new Set([...old.keys(), ...fresh.keys()])].sort()) {
-    const [from, to] = [old.get(path), fresh.get(path)];
-    const sameBytes = from && to && Buffer.compare(from.bytes, to.bytes) === 0;
-    if (from ? sameBytes && modeOf(from) === modeOf(to) : isIgnored(path)) continue;
-    if (!sameBytes && (from?.bytes.includes(0) || to?.bytes.includes(0))) {
-      const what = !from ? "added" : !to ? "deleted" : "changed";
-      omitted.push({ path, why: `it is a binary file that was ${what}` });
-      continue;
-    }
-    const body = sameBytes ? "" : hunks(byteText(from?.bytes), byteText(to?.bytes), budget);
-    sections.push(header(path, from, to, body !== "") + body);
-    changed.push(path);
-  }
-  return { patch: new Uint8Array(Buffer.from(sections.join(""), "latin1")), changed, omitted };
+  const text = carried.map((change) => sectionOf(change, budget)).join("");
+  const paths = carried.flatMap(({ from, to }) => [from?.path ?? [], to?.path ?? []].flat());
+  return {
+    patch: new Uint8Array(Buffer.from(text, "latin1")),
+    changed: [...new Set(paths)].sort(),
+    omitted: omitted.sort(byPath),
+    leftovers: [],
+  };
 }
 
 /**
  * The changes that a command, run in `root`, made to the folder `path`, which held `before`.
- * Throws if the command put a link in that folder's place, or left more than `limits` allow.
+ * Throws if the command put a link in that folder's place, or left more than the limits allow.
  */
 export async function diffInside(
   root: string,
   path: string,
   before: { readonly files: readonly DiffFile[]; readonly skipped?: readonly Skipped[] },
-  limits: FolderLimits,
+  { version, asked, ...limits }: DiffOptions,
 ): Promise<FolderDiff> {
-  const tracked = before.files.map((file) => file.path);
-  const options = { ...limits, exclude: LITTER, tracked, gitignore: "folder" } as const;
-  const after = await readFolder(folderInside(root, path), options);
-  const known = new Set(before.skipped?.map((entry) => entry.path));
-  const strange = after.skipped.filter((entry) => !known.has(entry.path));
-  // A file that became a link was not deleted, and the patch must not say that it was.
-  const unread = new Set(strange.flatMap((entry) => [entry.path, `${entry.path}/`]));
-  const comparable = before.files.filter((file) =>
-    ![file.path, ...parentsOf(file.path)].some((part) => unread.has(part))
+  const folder = folderInside(root, path);
+  const unread = new Set(before.skipped?.map(({ path }) => path));
+  const old = [...before.files.map(({ path }) => path), ...unread];
+  const edited = await listEdited(folder, old, new Leftovers(asked), limits.maxFiles);
+  const after = await readFolder(folder, {
+    ...limits,
+    gitignore: "none",
+    exclude: ["*"],
+    tracked: edited.paths,
+    links: true,
+  });
+
+  // A file that became a pipe was not deleted, and the patch must not say that it was.
+  const strange = after.skipped.filter(({ path }) => !unread.has(path));
+  const blocked = new Set(strange.flatMap(({ path }) => [path, `${path}/`]));
+  const { comparable = [], kept = [] } = Object.groupBy(
+    before.files,
+    ({ path }) =>
+      [path, ...parentsOf(path)].some((part) => blocked.has(part)) ? "kept" : "comparable",
   );
-  const diff = diffFolder(comparable, after.files);
-  return { ...diff, omitted: [...diff.omitted, ...strange].sort(byPath) };
+  const isStillThere = new Set(edited.paths.map((path) => path.replace(/\/$/, "")));
+  const diff = diffFolder(
+    comparable,
+    after.files.filter(({ path, link }) => !(link && unread.has(path))),
+    version,
+    [...kept.map(({ path }) => path), ...unread],
+  );
+
+  // A folder that was moved takes along what the input had under a leftover's name.
+  const goneNames = new Set(
+    old.filter((path) => !isStillThere.has(path)).flatMap((path) => path.split("/")),
+  );
+  const { moved = [], leftovers = [] } = Object.groupBy(
+    edited.leftovers.sort(byPath),
+    ({ path }) => goneNames.has(path.split("/").findLast(Boolean)!) ? "moved" : "leftovers",
+  );
+  const omitted: Omitted[] = [
+    ...diff.omitted,
+    ...strange.map((entry) => ({ ...entry, cure: "Make it a plain file, or delete it." })),
+    ...[...unread].filter((path) => !isStillThere.has(path)).map((path) => (
+      { path, why: "it was deleted, and no patch can name it", cure: "Put it back." }
+    )),
+    ...moved.map(({ path, why }) => (
+      { path, why: `it seems to have been moved, and is named like ${why}`, cure: OWN_PATCH }
+    )),
+    ...Array.from(edited.ignored, ([path, files]) => ignoredNew(path, files)),
+  ];
+  return { ...diff, omitted: omitted.sort(byPath), leftovers };
 }
 
-function ignoredAmong(files: ReadonlyMap<string, DiffFile>): (path: string) => boolean {
-  const litter = new IgnoreRules(LITTER);
-  const known = new Map<string, IgnoreRules>();
-  return (path) => {
-    let rules = litter;
-    for (const folder of ["", ...parentsOf(path)]) {
-      const file = files.get(`${folder}.gitignore`);
-      rules = known.get(folder) ?? (file ? rules.with(folder, file.bytes) : rules);
-      known.set(folder, rules);
-    }
-    return rules.ignores(path);
+const OWN_PATCH = "If it belongs to the work, write the patch yourself. If not, delete it.";
+
+function ignoredNew(path: string, files: string[]): Omitted {
+  const names = files.sort().slice(0, NAMED_IN_A_FOLDER).map((file) => file.slice(path.length));
+  const more = files.length > names.length ? ` and ${files.length - names.length} more` : "";
+  const holding = path.endsWith("/") ? ` (it holds ${names.join(", ")}${more})` : "";
+  return {
+    path,
+    why: `it is new, and a .gitignore matches it${holding}`,
+    cure: `If it belongs to the work, rename it, or add the line "!/${path}" to the .gitignore ` +
+      "at the top. If not, delete it.",
   };
 }
 
-/** One character a byte, so that any encoding comes through unchanged. */
-function byteText(bytes: Uint8Array = new Uint8Array()): string {
-  return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString("latin1");
+function pathOf({ from, to }: FileChange): string {
+  return (to ?? from)!.path;
 }
 
-function modeOf(file: DiffFile): string {
-  return file.executable ? "100755" : "100644";
+/** In the order of their new paths. */
+function changesBetween(before: readonly DiffFile[], after: readonly DiffFile[]): FileChange[] {
+  const old = new Map(before.map((file) => [file.path, file]));
+  const fresh = new Map(after.map((file) => [file.path, file]));
+  const deleted = before.filter(({ path }) => !fresh.has(path)).sort(byPath);
+  const added = after.filter(({ path }) => !old.has(path)).sort(byPath);
+  // Git takes a link for gone only where a section gives its mode, and a pure rename gives none.
+  const folders = new Set(added.flatMap(({ path }) => parentsOf(path)));
+  const movable = deleted.filter(({ path, link }) => !(link && folders.has(`${path}/`)));
+  const renames = findRenames(movable, added, { steps: COMPARISONS_FOR_RENAMES });
+  const renamed = new Set(renames.flatMap(({ from, to }) => [from, to]));
+  const changes: FileChange[] = [
+    ...renames,
+    ...deleted.filter((file) => !renamed.has(file)).map((from) => ({ from })),
+    ...added.filter((file) => !renamed.has(file)).map((to) => ({ to })),
+    ...before.flatMap((from): FileChange[] => {
+      const to = fresh.get(from.path);
+      if (!to || (modeOf(from) === modeOf(to) && hasSameBytes(from, to))) return [];
+      return [{ from, to }];
+    }),
+  ];
+  return changes.sort((a, b) => byPath({ path: pathOf(a) }, { path: pathOf(b) }));
 }
 
-function header(
-  path: string,
-  from: DiffFile | undefined,
-  to: DiffFile | undefined,
-  hasHunks: boolean,
-): string {
-  const [a, b] = [quoted(`a/${path}`), quoted(`b/${path}`)];
-  const lines = [`diff --git ${a} ${b}`];
-  if (to && !from) lines.push(`new file mode ${modeOf(to)}`);
-  if (from && !to) lines.push(`deleted file mode ${modeOf(from)}`);
-  if (from && to && modeOf(from) !== modeOf(to)) {
-    lines.push(`old mode ${modeOf(from)}`, `new mode ${modeOf(to)}`);
-  }
-  // Git ends a name that has a space with a tab, so that readers can tell where it stops.
-  const stop = path.includes(" ") ? "\t" : "";
-  if (hasHunks) {
-    lines.push(`--- ${from ? a + stop : "/dev/null"}`, `+++ ${to ? b + stop : "/dev/null"}`);
-  }
-  return `${lines.join("\n")}\n`;
+function obstacleTo(
+  { from, to }: FileChange,
+  _version: RulesVersion,
+): Omit<Omitted, "path"> | undefined {
+  const isLink = from?.link || to?.link;
+  if (!isLink && (hasSameBytes(from, to) || !(isBinary(from) || isBinary(to)))) return undefined;
+  const what = !from ? "added" : !to ? "deleted" : from.path === to.path ? "changed" : "moved";
+  return {
+    why: `it is a ${isLink ? "link" : "binary file"} that was ${what}, which takes a mission ` +
+      "with rulesVersion: 2",
+    cure: from ? "Put it back as it was." : "Use a text file in its place, or delete it.",
+  };
 }
 
-/** Git's quoting: as a C string, where a name has anything but plain ASCII. */
-function quoted(name: string): string {
-  const escaped = byteText(Buffer.from(name)).replace(/["\\]/g, "\\$&")
-    .replace(/[^ -~]/g, (byte) => `\\${byte.charCodeAt(0).toString(8).padStart(3, "0")}`);
-  return escaped === name ? name : `"${escaped}"`;
+/** The changes that make no file at, in or around one that stays. The rest go to `omitted`. */
+function clearOf(staying: string[], changes: FileChange[], omitted: Omitted[]): FileChange[] {
+  const taken = new Map(
+    staying.flatMap((path) => [path, ...parentsOf(path)].map((part) => [part, path])),
+  );
+  const sources: string[] = [];
+  const clear = changes.filter(({ from, to }) => {
+    if (!to) return true;
+    const places = [`${to.path}/`, ...parentsOf(`${to.path}/`).map((part) => part.slice(0, -1))];
+    const other = places.map((place) => taken.get(place)).find(Boolean);
+    if (other === undefined) return true;
+    const why = `it would take the place of ${other}, which the patch cannot remove`;
+    omitted.push({ path: to.path, why, cure: "Give it another name." });
+    if (from) sources.push(from.path);
+    return false;
+  });
+  // A rename that is left out leaves its source in the way of others.
+  return sources.length > 0 ? clearOf(sources, clear, omitted) : clear;
 }

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import type { Job } from "../../client/work/job.ts";
+import { omissionAdvice } from "../../client/work/omissions.ts";
 import type { Performance } from "../../client/work/role_work.ts";
 import { LIMITS } from "../../protocol/limits.ts";
 import { decodeText } from "../../protocol/text/decode.ts";
@@ -49,7 +50,9 @@ export class CommandWorker {
       if (run.code !== 0) {
         return { question, failure: `The helper's command ended with ${run.ended} ${run.code}.` };
       }
-      return { question, outputs: await this.#folders.collect(job, folder) };
+      const { outputs, omitted, notes } = await this.#folders.collect(job, folder);
+      for (const line of [...notes, ...omissionAdvice(omitted)]) report(line);
+      return { question, outputs, omitted };
     } catch (error) {
       if (!isAboutFiles(error)) throw error;
       report(`${error.message} ${error.next}`);

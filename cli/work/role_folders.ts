@@ -1,9 +1,11 @@
 import { join } from "node:path";
 import type { Job } from "../../client/work/job.ts";
+import type { Collected, Omission } from "../../client/work/omissions.ts";
 import { LIMITS } from "../../protocol/limits.ts";
+import { listed } from "../../protocol/rules/reasons.ts";
 import { utf8 } from "../../protocol/text/decode.ts";
 import type { Confinement } from "../commands/sandbox_flags.ts";
-import { diffFolder, diffInside } from "../files/write_patch.ts";
+import { diffFolder, diffInside, type FolderDiff } from "../files/write_patch.ts";
 import { folderInside, readInside, writeFolder, writeInside } from "../files/write_folder.ts";
 import { briefOf, missionYamlOf, PRISTINE } from "./brief.ts";
 import { editedInPlace, layOutInputs, layOutOutputs, type Tree, TREE_LIMITS } from "./inputs.ts";
@@ -12,7 +14,6 @@ import { removeTree } from "./scratch.ts";
 export interface FolderOptions extends Pick<Confinement, "allowGit"> {
   /** Whether the work is handed in with the connector's tools. */
   readonly byTools?: boolean;
-  report(line: string): void;
 }
 
 /** The folders in which roles are worked on, and what each held at first. */
@@ -53,33 +54,36 @@ export class RoleFolders {
   }
 
   /** The outputs in a folder that was laid out. A patch that is not written is made from the edits. */
-  async collect(job: Job, folder: string): Promise<Map<string, Uint8Array>> {
-    const trees = this.#trees.get(folder)!;
+  async collect(job: Job, folder: string): Promise<Collected> {
     const outputs = new Map<string, Uint8Array>();
+    const omitted: Omission[] = [];
+    const notes: string[] = [];
     for (const { name } of job.role.outputs) {
-      const bytes = await readInside(folder, `outputs/${name}`, LIMITS.fileBytes) ??
-        await this.#patchOfChanges(job, name, folder, trees);
-      if (bytes) outputs.set(name, bytes);
+      const written = await readInside(folder, `outputs/${name}`, LIMITS.fileBytes);
+      if (written) outputs.set(name, written);
+      const diff = written ? undefined : await this.#changes(job, name, folder);
+      if (!diff) continue;
+      if (diff.changed.length > 0) outputs.set(name, diff.patch);
+      for (const each of diff.omitted) omitted.push({ output: name, ...each });
+      for (const [kind, entries] of Map.groupBy(diff.leftovers, ({ why }) => why)) {
+        notes.push(`Kept out of ${name}, as ${kind}: ${listed(entries.map(({ path }) => path))}.`);
+      }
     }
-    return outputs;
+    return { outputs, omitted, notes };
   }
 
-  async #patchOfChanges(
-    job: Job,
-    output: string,
-    folder: string,
-    trees: Map<string, Tree>,
-  ): Promise<Uint8Array | undefined> {
+  async #changes(job: Job, output: string, folder: string): Promise<FolderDiff | undefined> {
     const input = editedInPlace(job, output);
     if (!input) return undefined;
-    const [before, path] = [trees.get(input.name)!, `inputs/${input.name}`];
-    const edited = input.kind === "file" && await readInside(folder, path, LIMITS.fileBytes);
-    const { patch, changed, omitted } = input.kind === "file"
-      ? diffFolder(before.files, edited ? [{ path: input.name, bytes: edited }] : [])
-      : await diffInside(folder, path, before, TREE_LIMITS);
-    for (const { path, why } of omitted) {
-      this.options.report(`${path} is not in the patch: ${why}.`);
+    const [before, path] = [this.#trees.get(folder)!.get(input.name)!, `inputs/${input.name}`];
+    const version = job.posting.rulesVersion;
+    if (input.kind === "file") {
+      const bytes = await readInside(folder, path, LIMITS.fileBytes);
+      const after = bytes ? [{ ...before.files[0], path: input.name, bytes }] : [];
+      return diffFolder(before.files, after, version);
     }
-    return changed.length > 0 ? patch : undefined;
+    const asked = job.role.outputs.find(({ name }) => name === output)!.rules
+      .flatMap((rule) => rule.rule === "patch" ? rule.allow ?? [] : []);
+    return await diffInside(folder, path, before, { ...TREE_LIMITS, version, asked });
   }
 }

@@ -6,6 +6,7 @@ import type { SettlementRecord } from "../../protocol/settlement/settling.ts";
 import type { Agent } from "../agent.ts";
 import type { Files } from "../hire/input_sources.ts";
 import type { Job } from "../work/job.ts";
+import type { Collected } from "../work/omissions.ts";
 import type { Moves } from "../moves.ts";
 import type { Prepared } from "../hire/prepare.ts";
 import type { Answer } from "./result.ts";
@@ -27,7 +28,7 @@ export interface LocalTools {
   save(path: string, bytes: Uint8Array, overwrite: boolean, name?: string): Promise<string>;
   layOut(job: Job, signal: AbortSignal): Promise<string>;
   /** The outputs in a role's folder, or `undefined` if it has none. */
-  collect(job: Job, signal: AbortSignal): Promise<ReadonlyMap<string, Uint8Array> | undefined>;
+  collect(job: Job, signal: AbortSignal): Promise<Collected | undefined>;
   /** Runs a role's due commands. It carries on after `waitMs`, and a later call finds the same run. */
   run(moves: Moves, role: string, waitMs: number): Promise<{ finished: boolean; log: string }>;
 }

@@ -27,10 +27,10 @@ export const DRY_RUN: Implementations<keyof typeof DRY_RUN_TOOLS> = {
   async guild_check_output(input, call) {
     call.costly?.charge();
     const view = await viewFor(call, input.mission);
-    const outputs = await outputsGiven(view, input, call);
+    const { outputs, omitted, notes } = await outputsGiven(view, input, call);
     const judgements = await judgeOutputs(view, outputs, call);
     return {
-      ...judged(view.posting, judgements, outputWarnings(view.posting, outputs)),
+      ...judged(view.posting, judgements, [...outputWarnings(view.posting, outputs), ...notes], omitted),
       next: nextIn(call.door, view.id, view.next, view.ending !== undefined),
     };
   },

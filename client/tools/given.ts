@@ -8,6 +8,7 @@ import { utf8 } from "../../protocol/text/decode.ts";
 import { dryRun } from "../work/dry_run.ts";
 import { type Files, fromBase64 } from "../hire/input_sources.ts";
 import { jobOf } from "../work/job.ts";
+import { type Collected, omissionAdvice } from "../work/omissions.ts";
 import { fetchFile } from "../mirror.ts";
 import { prepare, type Prepared } from "../hire/prepare.ts";
 import type { Call } from "./context.ts";
@@ -42,7 +43,7 @@ export async function outputsGiven(
   view: View,
   { role, outputs }: ToolInput<"guild_check_output">,
   call: Call,
-): Promise<Outgoing[]> {
+): Promise<{ outputs: Outgoing[] } & Omit<Collected, "outputs">> {
   const posted = view.posting.roles.find(({ name }) =>
     name === oneOf("role", role, view.roles.map(({ name }) => name))
   )!;
@@ -55,13 +56,16 @@ export async function outputsGiven(
         await jobOf(await agentOf(call).mirror(view.id), role),
         call.signal,
       );
-    if (found?.size) {
-      return [...found].map(([name, bytes]) => ({ name, bytes, public: declared() }));
+    if (found?.outputs.size) {
+      const files = [...found.outputs].map(([name, bytes]) => ({ name, bytes, public: declared() }));
+      return { ...found, outputs: files };
     }
-    throw invalid("The input", [{
-      where: "outputs",
-      message: `are missing, and no folder has them; give ${due.join(", ")}`,
-    }]);
+    const why = found ? [...omissionAdvice(found.omitted), ...found.notes] : [];
+    throw invalid(
+      "The input",
+      [`are missing, and no folder has them; give ${due.join(", ")}`, ...why]
+        .map((message) => ({ where: "outputs", message })),
+    );
   }
   const files: Outgoing[] = [];
   for (const [index, { name, public: own, ...source }] of outputs.entries()) {
@@ -84,7 +88,7 @@ export async function outputsGiven(
       : utf8(source.text!);
     files.push({ name: oneOf("output", name, due), bytes, public: declared(own) });
   }
-  return files;
+  return { outputs: files, omitted: [], notes: [] };
 }
 
 export function judgeOutputs(

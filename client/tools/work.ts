@@ -1,6 +1,7 @@
 import { invalid } from "../../protocol/errors.ts";
 import type { WORK_TOOLS } from "../../protocol/manifest/tools/work.ts";
 import { Moves } from "../moves.ts";
+import { submitTelling } from "../work/omissions.ts";
 import type { Implementations } from "./context.ts";
 import { judgeOutputs, outputsGiven } from "./given.ts";
 import { judged } from "./judged.ts";
@@ -16,21 +17,23 @@ export const WORK: Implementations<keyof typeof WORK_TOOLS> = {
     const { mission, role, force } = input;
     (await Moves.in(agentOf(call), mission)).expectAtWork(role);
     const view = await viewFor(call, mission);
-    const outputs = await outputsGiven(view, input, call);
+    const { outputs, omitted, notes } = await outputsGiven(view, input, call);
     const result = force
       ? undefined
-      : judged(view.posting, await judgeOutputs(view, outputs, call));
+      : judged(view.posting, await judgeOutputs(view, outputs, call), notes, omitted);
     if (result?.passed === false) {
       return {
         submitted: false,
-        why: "It fails its rules. No attempt was spent.",
+        why: `${omitted.length > 0 ? "It is not your whole change" : "It fails its rules"}. No attempt was spent.`,
         ...result,
         next: nextIn(call.door, mission, view.next, false),
       };
     }
     return {
       submitted: true,
-      ...await move(call, mission, (moves) => moves.submit(role, outputs)),
+      ...omitted.length > 0 && { note: "The requester was told what the patch lacks." },
+      ...notes.length > 0 && { untrusted: { warnings: notes } },
+      ...await move(call, mission, (moves) => submitTelling(moves, role, outputs, omitted)),
     };
   },
 

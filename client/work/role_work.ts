@@ -10,16 +10,24 @@ import { dryRun } from "./dry_run.ts";
 import { type Job, jobOf } from "./job.ts";
 import type { Moves } from "../moves.ts";
 import { pause } from "../transport/pause.ts";
+import { type Omission, omissionAdvice, submitTelling } from "./omissions.ts";
 import { withhold } from "./withhold.ts";
 
 /** How often a role is tried, without a submission, before it is released. */
 const TRIES = 3;
 const QUESTIONS = 5;
+/** How often work that passes is run again because its patch lacks part of the change. */
+const REMINDERS = 2;
 const FIRST_BACKOFF_MS = 1000;
+
+const IF_LEFT = "Your other changes are in place and pass. If you leave these as they are, the " +
+  "work is submitted without them, and the requester is told.";
 
 /** What one try at a role gave. */
 export interface Performance {
   readonly outputs?: ReadonlyMap<string, Uint8Array>;
+  /** Changes that the outputs do not carry. The worker hears of them, and then the requester. */
+  readonly omitted?: readonly Omission[];
   /** Why there is nothing to submit. It may be shown to the requester. */
   readonly failure?: string;
   /** Set with `failure` where another try could not end differently. */
@@ -99,11 +107,13 @@ async function tryRole(
 ): Promise<void> {
   const report = (line: string): void => worker.report?.(`${name}: ${line}`);
   let feedback: readonly Reason[] | undefined;
-  for (let tries = 0, questions = 0; !signal.aborted;) {
+  const told = new Set<string>();
+  for (let tries = 0, questions = 0, reminders = 0; !signal.aborted;) {
     const fresh = await jobOf(moves.mirror, name);
     const job = { ...fresh, feedback: feedback ?? fresh.feedback };
     report(`working (attempt ${job.attempt} of ${job.posting.attempts}).`);
-    const { outputs = new Map(), failure, final, question } = await worker.perform(job, signal);
+    const started = moves.agent.now();
+    const { outputs = new Map(), omitted = [], failure, final, question } = await worker.perform(job, signal);
     if (signal.aborted) return;
 
     const files = outgoing(job, outputs, worker);
@@ -124,10 +134,20 @@ async function tryRole(
       }
     }
 
-    feedback = faults;
+    const advice = omissionAdvice(omitted).map((message) => ({ message }));
+    const isNews = omitted.some(({ path }) => !told.has(path));
+    for (const { path } of omitted) told.add(path);
+    feedback = [...faults, ...advice];
     if (faults.length === 0) {
+      const now = moves.agent.now();
+      const hasTime = now + 2 * (now - started) < (job.deadline ?? Infinity);
+      if (isNews && hasTime && reminders++ < REMINDERS) {
+        feedback = [...advice, { message: IF_LEFT }];
+        report("not submitted, so no attempt is spent: its patch lacks part of the change.");
+        continue;
+      }
       finishing();
-      feedback = await moves.submit(name, files).then(() => [], reasonsOfRefusal);
+      feedback = await submitTelling(moves, name, files, omitted).then(() => [], reasonsOfRefusal);
       if (feedback.length === 0) return report("submitted.");
     }
 

@@ -1,0 +1,48 @@
+import { Buffer } from "node:buffer";
+import { byteText, type DiffFile, hasSameBytes, modeOf } from "./diff_file.ts";
+import { type Budget, hunks } from "./write_hunks.ts";
+
+/** What became of one file. At least one side is there, and both are links or neither is. */
+export interface FileChange {
+  readonly from?: DiffFile;
+  readonly to?: DiffFile;
+  /** For a rename, in percent. */
+  readonly similarity?: number;
+}
+
+/** One file's part of a patch, as `git diff` writes it, with one character for each byte. */
+export function sectionOf({ from, to, similarity }: FileChange, budget: Budget): string {
+  const [oldPath, newPath] = [(from ?? to)!.path, (to ?? from)!.path];
+  const [a, b] = [quoted(`a/${oldPath}`), quoted(`b/${newPath}`)];
+  const lines = [`diff --git ${a} ${b}`];
+  if (to && !from) lines.push(`new file mode ${modeOf(to)}`);
+  if (from && !to) lines.push(`deleted file mode ${modeOf(from)}`);
+  if (from && to && modeOf(from) !== modeOf(to)) {
+    lines.push(`old mode ${modeOf(from)}`, `new mode ${modeOf(to)}`);
+  }
+  if (oldPath !== newPath) {
+    lines.push(
+      `similarity index ${similarity}%`,
+      `rename from ${quoted(oldPath)}`,
+      `rename to ${quoted(newPath)}`,
+    );
+  }
+  if (hasSameBytes(from, to)) return `${lines.join("\n")}\n`;
+  const body = hunks(byteText(from?.bytes), byteText(to?.bytes), budget);
+  if (body !== "") {
+    lines.push(`--- ${from ? ended(a) : "/dev/null"}`, `+++ ${to ? ended(b) : "/dev/null"}`);
+  }
+  return `${lines.join("\n")}\n${body}`;
+}
+
+/** Git ends a name that has a space with a tab, so that readers can tell where it stops. */
+function ended(name: string): string {
+  return name.includes(" ") ? `${name}\t` : name;
+}
+
+/** Git's quoting: as a C string, where a name has anything but plain ASCII. */
+function quoted(name: string): string {
+  const escaped = byteText(Buffer.from(name)).replace(/["\\]/g, "\\$&")
+    .replace(/[^ -~]/g, (byte) => `\\${byte.charCodeAt(0).toString(8).padStart(3, "0")}`);
+  return escaped === name ? name : `"${escaped}"`;
+}
