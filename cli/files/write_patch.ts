@@ -133,8 +133,8 @@ function ignoredNew(path: string, files: string[]): Omitted {
   return {
     path,
     why: `it is new, and a .gitignore matches it${holding}`,
-    cure: `If it belongs to the work, rename it, or add the line "!/${path}" to the .gitignore ` +
-      "at the top. If not, delete it.",
+    cure: "If it belongs to the work, rename it, or change the .gitignore to let it in. " +
+      "If not, delete it.",
   };
 }
 

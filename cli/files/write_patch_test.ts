@@ -2,10 +2,12 @@ import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import * as fc from "fast-check";
 import { applyPatch } from "../../protocol/rules/patch/apply.ts";
+import { parsePatch } from "../../protocol/rules/patch/parse.ts";
 import { fromUtf8, utf8 } from "../../protocol/text/decode.ts";
 import { diffFolder, diffInside } from "./write_patch.ts";
-import { applyChanges, type FolderFile, readFolder, writeFolder } from "./write_folder.ts";
+import { type FolderFile, readFolder, writeFolder } from "./write_folder.ts";
 import { hunks } from "./write_hunks.ts";
+import { findRenames } from "./renames.ts";
 import { byPath } from "./read_folder.ts";
 import { scratch } from "./test_scratch.ts";
 
@@ -16,33 +18,67 @@ function files(texts: Record<string, string>): FolderFile[] {
     .map(([path, text]) => ({ path, bytes: utf8(text), executable: text.startsWith("#!") }));
 }
 
-/** Both git and the `patch` rule must turn `before` into `after`. */
-async function assertRoundTrip(before: FolderFile[], after: FolderFile[]): Promise<void> {
-  const { patch } = diffFolder(before, after);
+const link = (path, target) => ({ path, bytes: utf8(target), executable: false, link: true });
+const numbered = (word, count = 30) =>
+  Array.from({ length: count }, (_, at) => `${word} ${at}\n`).join("");
+const renamesIn = ({ patch }) =>
+  [...fromUtf8(patch).matchAll(/^similarity index (\d+)%\nrename from (.*)\nrename to (.*)/gm)]
+    .map((match) => match.slice(1).join(" "));
+
+/** Both git and the `patch` rule must take the patch, and agree. Gives the tree that they make. */
+async function applied(before, patch) {
+  if (patch.length === 0) return before.toSorted(byPath);
   await using dir = scratch({ patch });
   await writeFolder(dir.at("git"), before);
-  await writeFolder(dir.at("rule"), before);
-  if (patch.length > 0) {
-    dir.git("git", "apply", "--whitespace=nowarn", "../patch");
-    const old = new Map(before.map((file) => [file.path, file.bytes]));
-    const applied = await applyPatch(patch, {
-      has: (path) => old.has(path),
-      read: (path) => Promise.resolve(old.get(path)!),
-    });
-    assert.ok(applied.ok, JSON.stringify(applied));
-    const changes = [...applied.changes]
-      .map(([path, change]) => [path, change.kind === "deleted" ? null : change] as const);
-    await applyChanges(dir.at("rule"), new Map(changes));
+  dir.git("git", "apply", "../patch");
+  const byGit = (await readFolder(dir.at("git"), { ...LIMITS, links: true })).files;
+
+  const tree = new Map(before.map((file) => [file.path, file]));
+  const old = new Map(tree);
+  const result = await applyPatch(patch, {
+    paths: [...old.keys()],
+    has: (path) => old.has(path),
+    read: (path) => Promise.resolve(old.get(path).bytes),
+  });
+  assert.ok(result.ok, JSON.stringify(result));
+  for (const [path, { kind, bytes, executable, origin }] of result.changes) {
+    if (kind === "deleted") tree.delete(path);
+    else tree.set(path, { path, bytes, executable: executable ?? old.get(origin).executable });
   }
-  for (const side of ["git", "rule"]) {
-    assert.deepEqual((await readFolder(dir.at(side), LIMITS)).files, after.toSorted(byPath), side);
-  }
+  assert.deepEqual([...tree.values()].sort(byPath), byGit);
+  return byGit;
 }
+
+async function assertRoundTrip(before, after, version = 1) {
+  const { patch, omitted } = diffFolder(before, after, version);
+  assert.deepEqual(omitted, []);
+  assert.deepEqual(await applied(before, patch), after.toSorted(byPath));
+}
+
+/** The diff of a folder that held `before`, after `edit` has had its way there. */
+async function diffAfter(before, edit, options = {}) {
+  await using dir = scratch();
+  await writeFolder(dir.at("in"), files(before));
+  edit(
+    (texts) =>
+      dir.put(
+        Object.fromEntries(Object.entries(texts).map(([path, text]) => [`in/${path}`, text])),
+      ),
+    (path) => dir.at(`in/${path}`),
+  );
+  return await diffInside(dir.root, "in", { files: files(before) }, {
+    ...LIMITS,
+    version: 1,
+    ...options,
+  });
+}
+
+const paths = (entries) => entries.map(({ path }) => path);
 
 Deno.test("a patch reads as git's does", () => {
   const before = files({ "a b": "1\n2\n3\n4\n5\n6", "gone": "", "same": "x" });
   const after = files({ "a b": "1\n2\n3\n4\n5\nsix\n", "é": "#!\n", "same": "x" });
-  const { patch, changed } = diffFolder(before, after);
+  const { patch, changed } = diffFolder(before, after, 1);
   assert.deepEqual(changed, ["a b", "gone", "é"]);
   assert.deepEqual(fromUtf8(patch)!.split("\n"), [
     ...["diff --git a/a b b/a b", "--- a/a b\t", "+++ b/a b\t", "@@ -3,4 +3,4 @@"],
@@ -65,7 +101,10 @@ Deno.test("git and the patch rule agree with any diff", async () => {
   const tree = fc.uniqueArray(fc.record({ path, bytes: content, executable: fc.boolean() }), {
     selector: (file) => file.path,
   }).map((list) => list.map((file) => ({ ...file })));
-  await fc.assert(fc.asyncProperty(tree, tree, assertRoundTrip), { seed: 1, numRuns: 150 });
+  await fc.assert(fc.asyncProperty(tree, tree, (a, b) => assertRoundTrip(a, b)), {
+    seed: 1,
+    numRuns: 150,
+  });
 });
 
 Deno.test("a file and a folder can take each other's place", async () => {
@@ -82,34 +121,112 @@ Deno.test("a diff that would cost too much is longer, and still right", async ()
 Deno.test("thousands of scattered edits still give the shortest patch", () => {
   const text = (edited: string): string =>
     Array.from({ length: 50_000 }, (_, at) => `${at % 10 ? "" : edited}${at}\n`).join("");
-  const { patch } = diffFolder(files({ a: text("") }), files({ a: text("new ") }));
+  const { patch } = diffFolder(files({ a: text("") }), files({ a: text("new ") }), 1);
   assert.equal(fromUtf8(patch)!.match(/^-\d/gm)!.length, 5000);
 });
 
-Deno.test("changed binaries are reported, and ignored files count only if they were there", () => {
-  const before = files({ "a.png": "\0a", "b.png": "\0b", "c.png": "\0c", "out/old": "1" });
+Deno.test("a moved file is a rename, and has only the lines that changed", async () => {
+  const before = files({ "old.py": numbered("a"), "logo.png": "\0png", "é x": numbered("b") });
   const after = files({
-    ...{ "a.png": "\0A", "c.png": "\0c", "d.png": "\0d", "out/old": "2", "out/new": "" },
-    ...{ ".gitignore": "out/\n", "x/node_modules/y": "\0" },
+    ...{ "new.py": numbered("a"), "img/logo.png": "\0png" },
+    "y z": numbered("b").replace("b 7", "seven"),
   });
-  const { changed, omitted } = diffFolder(before, after);
-  assert.deepEqual(changed, [".gitignore", "out/old"]);
-  assert.deepEqual(omitted.map(({ path, why }) => `${path} ${why.split(" ").at(-1)}`), [
-    "a.png changed",
-    "b.png deleted",
-    "d.png added",
+  const diff = diffFolder(before, after, 1);
+  assert.deepEqual(renamesIn(diff), [
+    "100 logo.png img/logo.png",
+    "100 old.py new.py",
+    '95 "\\303\\251 x" y z',
   ]);
+  assert.equal(parsePatch(diff.patch).changedLines, 2);
+  await assertRoundTrip(before, after);
 });
 
-Deno.test("on disk, a file that became ignored or a link is not taken for deleted", async () => {
-  await using dir = scratch({ ".git/HEAD": "", ".gitignore": "*", "home/key": "the key" });
-  dir.put({ "work/in/kept": "", "work/in/dir/a": "", "work/in/edited": "1" });
-  const before = await readFolder(dir.at("work/in"), { ...LIMITS, gitignore: "none" });
-  dir.put({ "work/in/.gitignore": "kept\n", "work/in/edited": "2", "work/in/node_modules/x": "" });
-  Deno.removeSync(dir.at("work/in/dir"), { recursive: true });
-  Deno.symlinkSync(dir.at("home"), dir.at("work/in/dir"));
-  const { changed, omitted } = await diffInside(dir.at("work"), "in", before, LIMITS);
+Deno.test("a rename goes to the namesake or the most similar file, and needs half to stay", () => {
+  const renames = (before, after) => renamesIn(diffFolder(files(before), files(after), 1));
+  assert.deepEqual(renames({ "a/x": "1", "a/y": "1" }, { "b/y": "1", "c/x": "1" }), [
+    "100 a/y b/y",
+    "100 a/x c/x",
+  ]);
+  const text = numbered("a", 10);
+  assert.deepEqual(renames({ a: text }, { b: numbered("a", 6), c: numbered("a", 9) }), ["90 a c"]);
+  assert.deepEqual(renames({ a: text }, { b: numbered("a", 4) + numbered("b", 6) }), []);
+});
+
+Deno.test("past the budget, only files with the same bytes are renames", () => {
+  const deleted = files({ a: numbered("a"), b: numbered("b") });
+  const added = files({ c: numbered("a"), d: numbered("b", 29) });
+  const found = (steps) => findRenames(deleted, added, { steps }).map(({ to }) => to.path);
+  assert.deepEqual([found(1000), found(10)], [["c", "d"], ["c"]]);
+});
+
+Deno.test("version 1 names each binary file and link that it cannot carry", async () => {
+  const before = files({ "a.png": "\0a", "b.png": "\0b", "c.png": "\0c", "text": "1" });
+  const after = files({ "a.png": "\0A", "b.png/x": "x", "c.png": "\0c", "d": "\0d", "text": "2" });
+  const { patch, changed, omitted } = diffFolder(before, [...after, link("l", "text")], 1);
+  assert.deepEqual(changed, ["text"]);
+  assert.deepEqual(omitted.map(({ path, why }) => `${path}: ${why.split(",")[0]}`), [
+    "a.png: it is a binary file that was changed",
+    "b.png: it is a binary file that was deleted",
+    "b.png/x: it would take the place of b.png",
+    "d: it is a binary file that was added",
+    "l: it is a link that was added",
+  ]);
+  await applied(before, patch);
+});
+
+Deno.test("an ignored file counts if it was there, and is named if it is new", async () => {
+  const before = { ".gitignore": "lib/\nbuild/\nout/\n*.log\n*.gen.ts\napp\n", "out/old": "1" };
+  const { changed, omitted, leftovers } = await diffAfter(before, (put, at) => {
+    put({ "out/old": "2", "out/new.sh": "", "src/lib/a.py": "", "src/lib/b/c.py": "" });
+    put({ "src/build/steps.py": "", "x.gen.ts": "", "src/lib/__pycache__/a.pyc": "\0" });
+    put({ "build/a.js": "", "run.log": "", "env/pyvenv.cfg": "", "x/node_modules/y": "" });
+    Deno.writeTextFileSync(at("app"), "\x7fELF\0", { mode: 0o755 });
+  });
+  assert.deepEqual(changed, ["out/old"]);
+  assert.deepEqual(paths(omitted), ["out/new.sh", "src/build/", "src/lib/", "x.gen.ts"]);
+  assert.match(omitted[2].why, /it holds a\.py, b\/c\.py/);
+  assert.deepEqual(
+    paths(leftovers),
+    ["app", "build/", "env/", "run.log", "src/lib/__pycache__/", "x/node_modules/"],
+  );
+});
+
+Deno.test("a harness's new files stay out, unless the mission asks for them", async () => {
+  const before = { ".claude/commands/a.md": "1" };
+  const edit = (put) =>
+    put({
+      ...{ ".claude/commands/a.md": "2", ".claude/settings.local.json": "{}" },
+      ...{ ".aider.chat.history.md": "", "src/.codex/log": "", ".cursor/rules/a.mdc": "" },
+    });
+  const plain = await diffAfter(before, edit);
+  assert.deepEqual([plain.changed, plain.omitted], [[".claude/commands/a.md"], []]);
+  assert.deepEqual(
+    paths(plain.leftovers),
+    [".aider.chat.history.md", ".claude/settings.local.json", ".cursor/", "src/.codex/"],
+  );
+  const asked = await diffAfter(before, edit, { asked: [".cursor/rules/**", ".claude/**"] });
+  assert.deepEqual(asked.changed, [".claude/commands/a.md", ".cursor/rules/a.mdc"]);
+});
+
+Deno.test("an input's file that moves under a leftover's name is not lost quietly", async () => {
+  const { omitted } = await diffAfter(
+    { "a/node_modules/fixture.js": "1" },
+    (_, at) => Deno.renameSync(at("a"), at("b")),
+  );
+  assert.deepEqual(paths(omitted), ["b/node_modules/"]);
+});
+
+Deno.test("a file that became ignored, a pipe or a link out is not taken for deleted", async () => {
+  await using home = scratch({ key: "the key" });
+  const before = { "kept": "", "dir/a": "", "pipe": "", "edited": "1" };
+  const { changed, omitted } = await diffAfter(before, (put, at) => {
+    put({ ".gitignore": "kept\n", "edited": "2", "back\\slash/a": "" });
+    for (const path of ["dir", "pipe"]) Deno.removeSync(at(path), { recursive: true });
+    Deno.symlinkSync(home.root, at("dir"));
+    new Deno.Command("mkfifo", { args: [at("pipe")] }).outputSync();
+  }, { version: 2 });
   assert.deepEqual(changed, [".gitignore", "edited"]);
-  assert.deepEqual(omitted, [{ path: "dir", why: "it is a link" }]);
-  await assert.rejects(diffInside(dir.at("work"), "in/dir", before, LIMITS), /it is a link/);
+  assert.deepEqual(paths(omitted), ["back\\slash", "dir", "pipe"]);
+  Deno.symlinkSync(home.root, home.at("in"));
+  await assert.rejects(diffInside(home.root, "in", { files: [] }, LIMITS), /it is a link/);
 });

@@ -46,6 +46,7 @@ export function briefOf(job: Job, byTools = false): string {
       );
       return [`### outputs/${name}`, how, ...pulls, quoted(stringify(rules))];
     }),
+    ...role.outputs.some(({ name }) => editedInPlace(job, name)) ? [patchAdvice(job)] : [],
     ...byTools ? TOOL_ADVICE : [
       checkAdvice(job),
       "If you cannot go on without an answer, write `QUESTION.md` and no outputs. It is posted, " +
@@ -61,6 +62,14 @@ export function briefOf(job: Job, byTools = false): string {
     ...feedback.map(({ message }) => quoted(message)),
   ];
   return `${sections.join("\n\n")}\n`;
+}
+
+function patchAdvice({ posting }: Job): string {
+  return "A patch that is made from your changes leaves out new files that a .gitignore matches, " +
+    "caches, and a harness's own files such as `.claude/`. " +
+    (posting.rulesVersion === 1
+      ? "It can move a binary file, but cannot add, change or delete one, or a link."
+      : "It carries binary files, and links that stay inside the folder.");
 }
 
 function checkAdvice(job: Job): string {

@@ -30,7 +30,12 @@ export const DRY_RUN: Implementations<keyof typeof DRY_RUN_TOOLS> = {
     const { outputs, omitted, notes } = await outputsGiven(view, input, call);
     const judgements = await judgeOutputs(view, outputs, call);
     return {
-      ...judged(view.posting, judgements, [...outputWarnings(view.posting, outputs), ...notes], omitted),
+      ...judged(
+        view.posting,
+        judgements,
+        [...outputWarnings(view.posting, outputs), ...notes],
+        omitted,
+      ),
       next: nextIn(call.door, view.id, view.next, view.ending !== undefined),
     };
   },

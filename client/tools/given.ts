@@ -57,7 +57,11 @@ export async function outputsGiven(
         call.signal,
       );
     if (found?.outputs.size) {
-      const files = [...found.outputs].map(([name, bytes]) => ({ name, bytes, public: declared() }));
+      const files = [...found.outputs].map(([name, bytes]) => ({
+        name,
+        bytes,
+        public: declared(),
+      }));
       return { ...found, outputs: files };
     }
     const why = found ? [...omissionAdvice(found.omitted), ...found.notes] : [];

@@ -24,7 +24,9 @@ export const WORK: Implementations<keyof typeof WORK_TOOLS> = {
     if (result?.passed === false) {
       return {
         submitted: false,
-        why: `${omitted.length > 0 ? "It is not your whole change" : "It fails its rules"}. No attempt was spent.`,
+        why: `${
+          omitted.length > 0 ? "It is not your whole change" : "It fails its rules"
+        }. No attempt was spent.`,
         ...result,
         next: nextIn(call.door, mission, view.next, false),
       };

@@ -113,7 +113,10 @@ async function tryRole(
     const job = { ...fresh, feedback: feedback ?? fresh.feedback };
     report(`working (attempt ${job.attempt} of ${job.posting.attempts}).`);
     const started = moves.agent.now();
-    const { outputs = new Map(), omitted = [], failure, final, question } = await worker.perform(job, signal);
+    const { outputs = new Map(), omitted = [], failure, final, question } = await worker.perform(
+      job,
+      signal,
+    );
     if (signal.aborted) return;
 
     const files = outgoing(job, outputs, worker);

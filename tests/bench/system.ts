@@ -16,7 +16,8 @@ const files = Array.from({ length: 10_000 }, (_, index) => ({
 const ON_A_TREE: Record<string, (root: string) => Promise<unknown>> = {
   "write 10,000 files": (root) => writeFolder(`${root}/copy`, files),
   "read 10,000 files": (root) => readFolder(`${root}/tree`, LIMITS),
-  "diff 10,000 files": (root) => diffInside(root, "tree", { files: files.slice(100) }, { ...LIMITS, version: 2 }),
+  "diff 10,000 files": (root) =>
+    diffInside(root, "tree", { files: files.slice(100) }, { ...LIMITS, version: 2 }),
 };
 
 for (const [name, action] of Object.entries(ON_A_TREE)) {

@@ -1,0 +1,108 @@
+import assert from "node:assert/strict";
+import { NO_FILES } from "../../client/hire/input_sources.ts";
+import { WORK } from "../../client/tools/work.ts";
+import { jobOf } from "../../client/work/job.ts";
+import { workRole } from "../../client/work/role_work.ts";
+import { fromUtf8, utf8 } from "../../protocol/text/decode.ts";
+import { as, bind, NOTE_MISSION, post, testHall } from "../../tests/support/hall.ts";
+import { confinementOf } from "../commands/sandbox_flags.ts";
+import { DiskTools } from "../connector/local_tools.ts";
+import { WorkingFolder } from "../connector/working_folder.ts";
+import { scratch } from "../files/test_scratch.ts";
+import { CommandWorker } from "./command_worker.ts";
+
+const never = new AbortController().signal;
+const APP = { ".gitignore": "lib/\n", "m.py": "one\n" };
+const FIXER = { fixer: { skills: ["code"], outputs: { "fix.patch": [{ rule: "patch" }] } } };
+
+/** A bound mission on the folder `app`, all of whose roles one helper holds. */
+async function hired(roles = FIXER, more = {}) {
+  const t = await testHall();
+  const dir = scratch();
+  const [requester, helper] = [await t.agent("Requester"), await t.agent("Helper", ["code"])];
+  const files = Object.entries(APP)
+    .map(([path, text]) => ({ path, bytes: utf8(text), executable: false }));
+  const open = () => Promise.resolve({ kind: "folder", name: "app", files, skipped: [] });
+  const data = { ...NOTE_MISSION, inputs: ["app"], roles, ...more };
+  const mission = await post(requester, data, { open });
+  await bind(mission, requester, helper);
+  const confinement = await confinementOf({ sandbox: false });
+  return {
+    ...{ t, dir, requester, helper, mission, confinement },
+    view: () => t.hall.query("mission.get", { mission }),
+    /** Does a role with a shell command that starts in `app`. Gives the feedback of each run. */
+    async work(role, script) {
+      const command = `cd inputs/app && ${script}`;
+      const worker = new CommandWorker({ ...confinement, root: dir.root, command, report() {} });
+      const heard = [];
+      const perform = (job, signal) => {
+        heard.push(job.feedback.map(({ message }) => message).join("\n"));
+        return worker.perform(job, signal);
+      };
+      await workRole(await as(helper, mission), role, { perform }, never);
+      await t.settle();
+      return heard;
+    },
+    async output(index) {
+      const { mirror } = await as(helper, mission);
+      return fromUtf8(await mirror.read(mirror.mission.roles[index].submission.outputs[0].file));
+    },
+    async [Symbol.asyncDispose]() {
+      await dir[Symbol.asyncDispose]();
+      await t[Symbol.asyncDispose]();
+    },
+  };
+}
+
+const ADD_IGNORED = "echo two > m.py; mkdir -p lib; echo new > lib/util.py";
+
+Deno.test("a command hears what its patch lacks, and the requester does if it stays so", async () => {
+  await using w = await hired();
+  const heard = await w.work("fixer", `${ADD_IGNORED}; printf '\\0' > a.bin`);
+  assert.equal(heard.length, 2);
+  assert.match(heard[1], /a\.bin is not in fix\.patch: .*binary.* or delete it\./);
+  assert.match(heard[1], /lib\/ is not in fix\.patch: .*util\.py.*change the \.gitignore/);
+  const { roles: [role], messages } = await w.view();
+  assert.deepEqual([role.status, role.tenures[0].attempts, messages.length], ["accepted", 1, 1]);
+  assert.match(messages[0].text, /not my whole change.*\na\.bin .*\nlib\/ /);
+});
+
+Deno.test("a command that mends what was missing submits with no message", async () => {
+  await using w = await hired();
+  await w.work(
+    "fixer",
+    `${ADD_IGNORED}; if grep -q util.py ../../BRIEF.md; then : > .gitignore; fi`,
+  );
+  assert.deepEqual((await w.view()).messages, []);
+  assert.match(await w.output(0), /^\+\+\+ b\/lib\/util\.py$/m);
+});
+
+Deno.test("a harness's leftovers break no path rule, and cost no second run", async () => {
+  const outputs = { "fix.patch": [{ rule: "patch", allow: ["m.py"] }] };
+  await using w = await hired({ fixer: { skills: ["code"], outputs } });
+  const heard = await w.work("fixer", "echo two > m.py; mkdir .claude; echo {} > .claude/a.json");
+  const { roles: [role], messages } = await w.view();
+  assert.deepEqual([heard.length, role.status, messages], [1, "accepted", []]);
+});
+
+Deno.test("the connector submits part of a change only by force, and says so", async () => {
+  await using w = await hired();
+  const { t, dir, helper, mission } = w;
+  const local = new DiskTools(new WorkingFolder(dir.root, dir.at("home")), {}, never);
+  const call = {
+    door: "mcp-stdio",
+    files: NO_FILES,
+    hall: t.hall,
+    agent: helper,
+    local,
+    signal: never,
+  };
+  const folder = await local.layOut(await jobOf(await helper.mirror(mission), "fixer"), never);
+  dir.put({ [`${folder}/inputs/app/m.py`]: "two\n", [`${folder}/inputs/app/lib/util.py`]: "" });
+
+  const held = await WORK.guild_submit({ mission, role: "fixer" }, call);
+  assert.deepEqual([held.submitted, (await w.view()).messages], [false, []]);
+  assert.match(held.untrusted.omitted[0], /^lib\/ is not in fix\.patch/);
+  assert.ok((await WORK.guild_submit({ mission, role: "fixer", force: true }, call)).submitted);
+  assert.match((await w.view()).messages[0].text, /lib\/ is not in fix\.patch/);
+});
