@@ -3,6 +3,7 @@ import type { judge } from "../../protocol/mission/judge.ts";
 import type { PublicKinds } from "../../protocol/mission/names.ts";
 import { holderOf, type Mission } from "../../protocol/mission/state.ts";
 import { inheritedPublic } from "../../protocol/mission/terms.ts";
+import type { Usage } from "../../protocol/mission/usage.ts";
 import type { Reason } from "../../protocol/rules/rule.ts";
 import type { Outgoing } from "../../protocol/safety/boundary.ts";
 import { formatDuration } from "../../protocol/text/duration.ts";
@@ -33,6 +34,8 @@ export interface Performance {
   /** Set with `failure` where another try could not end differently. */
   readonly final?: boolean;
   readonly question?: string;
+  /** What this one try used, whether or not it gave anything. */
+  readonly usage?: Usage;
 }
 
 /** How a helper does its roles. */
