@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import { Home } from "../home/home.ts";
 import type { Sandbox } from "../sandbox/kinds.ts";
+import type { Preset } from "../sandbox/net_policy.ts";
 import { chooseSandbox } from "../sandbox/sandbox.ts";
 
 export interface SandboxFlags {
@@ -9,6 +10,8 @@ export interface SandboxFlags {
   readonly share?: string[];
   readonly shareRw?: string[];
   readonly env?: string[];
+  readonly net?: string[];
+  readonly secret?: string[];
   readonly allowGit?: string[];
 }
 
@@ -31,12 +34,19 @@ export function withSandboxFlags(command: Command): Command {
     )
     .option("--share-rw <path>", "the same, and let it be changed (repeatable)", collect)
     .option("--env <name[=value]>", "pass a variable into the sandbox (repeatable)", collect)
+    .option("--net <host[:port]>", "the only hosts to be reached (repeatable), or none", collect)
+    .option(
+      "--secret <name>",
+      "pass a placeholder, and put the value in on the way to those hosts (repeatable)",
+      collect,
+    )
     .option("--wrapper <command>", "confine with this command, such as a container, not bubblewrap")
     .option("--no-sandbox", "run unconfined: the command can read all that you can, your key too")
     .option("--allow-git <prefix>", "also clone from this address or folder (repeatable)", collect);
 }
 
-export async function confinementOf(flags: SandboxFlags): Promise<Confinement> {
-  const options = { ...flags, shareWritable: flags.shareRw, secrets: [new Home().folder] };
+/** What the flags ask for, together with what a harness's `preset` needs. */
+export async function confinementOf(flags: SandboxFlags, preset?: Preset): Promise<Confinement> {
+  const options = { ...flags, preset, shareWritable: flags.shareRw, secrets: [new Home().folder] };
   return { sandbox: await chooseSandbox(options), allowGit: flags.allowGit ?? [] };
 }

@@ -2,6 +2,7 @@ import { isAbsolute } from "node:path";
 import { pickVariables, TLS_VARIABLES, type Variables } from "./environment.ts";
 import { mountArguments, sandboxHome } from "./mounts.ts";
 import { findProgram } from "../files/paths.ts";
+import type { NetPolicy } from "./net_policy.ts";
 import type { Launch } from "./process_tree.ts";
 import type { Share } from "./share.ts";
 
@@ -14,6 +15,8 @@ export interface Bubblewrap {
   readonly secrets: readonly string[];
   /** The variables that the user named. */
   readonly env: Variables;
+  /** Absent for the whole network. */
+  readonly net?: NetPolicy;
   /** The user's environment, of which a command gets only a few harmless variables. */
   readonly host: () => Variables;
 }

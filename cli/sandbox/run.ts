@@ -14,7 +14,7 @@ export interface RunOptions {
   readonly folder: string;
   /** Inside `folder`: relative to it, or absolute. */
   readonly cwd?: string;
-  /** With no sandbox, the network cannot be taken away. */
+  /** True gives what the sandbox's policy allows. With no sandbox, it cannot be taken away. */
   readonly network: boolean;
   readonly timeoutMs?: number;
   readonly signal?: AbortSignal;
@@ -35,6 +35,8 @@ export interface RunResult {
   readonly tail: string;
   /** A cure for the user. It names local paths, so it is not for the record. */
   readonly hint?: string;
+  /** Each `HOST:PORT` that the command asked for and was refused. Not for the record either. */
+  readonly blocked?: readonly string[];
 }
 
 const DEFAULT_MAX_OUTPUT_BYTES = 64 * 1024 * 1024;
@@ -101,7 +103,9 @@ function jobFor(sandbox: Sandbox, options: RunOptions, id: string): SandboxedCom
   if (!isWithin(folder, cwd)) throw new Error(`${options.cwd} is not inside the command's folder`);
   if (!entryAt(cwd)?.isDirectory) throw new Error(`there is no folder ${cwd}`);
   const argv = ["/bin/sh", "-c", ANNOUNCE, "sh", id, options.command];
-  return { folder, cwd, argv, network: options.network, env: { ...sandbox.env, ...options.env } };
+  if (options.network && sandbox.net?.hosts.length) throw new Error("--net HOST is not available");
+  const network = options.network && sandbox.net === undefined;
+  return { folder, cwd, argv, network, env: { ...sandbox.env, ...options.env } };
 }
 
 function launchFor(sandbox: Sandbox, job: SandboxedCommand): Launch {

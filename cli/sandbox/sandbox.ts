@@ -2,10 +2,11 @@ import { GuildError } from "../../protocol/errors.ts";
 import { namedVariables, type Variables } from "./environment.ts";
 import { findProgram, realPath } from "../files/paths.ts";
 import type { Sandbox } from "./kinds.ts";
+import { type NetFlags, netPolicy } from "./net_policy.ts";
 import { runCommand } from "./run.ts";
 import { resolveShare } from "./share.ts";
 
-export interface SandboxOptions {
+export interface SandboxOptions extends NetFlags {
   /** False for `--no-sandbox`. */
   readonly sandbox: boolean;
   /** `--wrapper`: a command that confines the program that it is given as arguments. */
@@ -33,13 +34,13 @@ export async function chooseSandbox(
   options: SandboxOptions,
   host: Variables = Deno.env.toObject(),
 ): Promise<Sandbox> {
-  const { wrapper, share = [], shareWritable = [] } = options;
-  const env = namedVariables(options.env ?? [], host);
-  if (wrapper !== undefined) {
-    vetWrapper(wrapper, options);
-    return await proven({ kind: "wrapper", command: wrapper, env });
+  const { wrapper, preset, shareWritable = [] } = options;
+  const env = { ...preset?.env, ...namedVariables(options.env ?? [], host) };
+  if (wrapper !== undefined || !options.sandbox) {
+    return await withoutProxy(options, { ...preset?.secrets, ...env });
   }
-  if (!options.sandbox) return { kind: "none", env };
+  const net = netPolicy(options, env, host);
+  const share = [...preset?.share ?? [], ...options.share ?? []];
 
   if (Deno.build.os !== "linux") {
     throw new GuildError("no_sandbox", "the sandbox needs bubblewrap, which runs only on Linux", {
@@ -57,7 +58,39 @@ export async function chooseSandbox(
       next: `Install it (apt install bubblewrap, or dnf, pacman or apk likewise), ${OTHER_WAYS}`,
     });
   }
-  return await proven({ kind: "bubblewrap", program, shares, secrets, env, host: () => host });
+  return await proven({ kind: "bubblewrap", program, shares, secrets, env, net, host: () => host });
+}
+
+/**
+ * The same sandbox for a stranger's `setup` and test commands on a helper's machine. It shows the
+ * shared programs and no other share, and has no variables and no secrets. A preset's hosts do not
+ * bind it, since a setup needs its registry, but the user's own `--net` does.
+ */
+export function forMissionCommands(sandbox: Sandbox): Sandbox {
+  if (sandbox.kind === "none") return { kind: "none", env: {} };
+  const named = sandbox.net?.named;
+  const bare = { env: {}, net: named && { hosts: named, named, secrets: [] } };
+  return sandbox.kind === "wrapper"
+    ? { ...sandbox, ...bare }
+    : { ...sandbox, ...bare, shares: sandbox.shares.filter((share) => share.isProgram) };
+}
+
+/** A wrapper, or no sandbox. Neither can filter hosts, so a preset's key is an ordinary variable. */
+async function withoutProxy(options: SandboxOptions, env: Variables): Promise<Sandbox> {
+  const { wrapper, net = [], secret = [] } = options;
+  if (wrapper !== undefined) vetWrapper(wrapper, options);
+  const isOffline = wrapper !== undefined && net.every((host) => host === "none");
+  if (secret.length > 0 || (net.length > 0 && !isOffline)) {
+    const flag = secret.length > 0 ? "--secret" : "--net";
+    const other = wrapper === undefined ? "--no-sandbox" : "--wrapper";
+    throw new GuildError("invalid_input", `${flag} cannot be enforced with ${other}`, {
+      where: flag,
+      next: `Drop ${other} to use Guildhall's own sandbox, or drop ${flag}.`,
+    });
+  }
+  if (wrapper === undefined) return { kind: "none", env };
+  const offline = net.length > 0 ? netPolicy(options, {}, {}) : undefined;
+  return await proven({ kind: "wrapper", command: wrapper, env, net: offline });
 }
 
 function vetWrapper(wrapper: string, options: SandboxOptions): void {

@@ -10,6 +10,8 @@ export interface Share {
   /** The names by which the user reaches them, where those go through links. */
   readonly links: readonly { readonly at: string; readonly to: string }[];
   readonly writable: boolean;
+  /** Whether it was given as the name of a program, and so holds a tool and not the user's data. */
+  readonly isProgram: boolean;
 }
 
 const MOST_HOPS = 16;
@@ -42,7 +44,8 @@ export function resolveShare(
   if (secret !== undefined) {
     throw refuse(`no command may see ${secret}`, "Move what the command needs out of that folder.");
   }
-  return { paths, links: hops(named).map((at) => ({ at, to: real })), writable };
+  const links = hops(named).map((at) => ({ at, to: real }));
+  return { paths, links, writable, isProgram: program !== undefined };
 }
 
 /** Every name on the way from `path` to the real file. */
