@@ -75,8 +75,8 @@ export async function diffInside(
   { version, asked, ...limits }: DiffOptions,
 ): Promise<FolderDiff> {
   const folder = folderInside(root, path);
-  const unread = new Set(before.skipped?.map(({ path }) => path));
-  const old = [...before.files.map(({ path }) => path), ...unread];
+  const unread = new Map(before.skipped?.map(({ path, why }) => [path, why]));
+  const old = [...before.files.map(({ path }) => path), ...unread.keys()];
   const edited = await listEdited(folder, old, new Leftovers(asked), limits.maxFiles);
   const after = await readFolder(folder, {
     ...limits,
@@ -87,7 +87,7 @@ export async function diffInside(
   });
 
   // A file that became a pipe was not deleted, and the patch must not say that it was.
-  const strange = after.skipped.filter(({ path }) => !unread.has(path));
+  const strange = after.skipped.filter(({ path, why }) => unread.get(path) !== why);
   const blocked = new Set(strange.flatMap(({ path }) => [path, `${path}/`]));
   const { comparable = [], kept = [] } = Object.groupBy(
     before.files,
@@ -97,9 +97,9 @@ export async function diffInside(
   const isStillThere = new Set(edited.paths.map((path) => path.replace(/\/$/, "")));
   const diff = diffFolder(
     comparable,
-    after.files.filter(({ path, link }) => !(link && unread.has(path))),
+    after.files,
     version,
-    [...kept.map(({ path }) => path), ...unread],
+    [...kept.map(({ path }) => path), ...unread.keys()],
   );
 
   // A folder that was moved takes along what the input had under a leftover's name.
@@ -113,7 +113,7 @@ export async function diffInside(
   const omitted: Omitted[] = [
     ...diff.omitted,
     ...strange.map((entry) => ({ ...entry, cure: "Make it a plain file, or delete it." })),
-    ...[...unread].filter((path) => !isStillThere.has(path)).map((path) => (
+    ...[...unread.keys()].filter((path) => !isStillThere.has(path)).map((path) => (
       { path, why: "it was deleted, and no patch can name it", cure: "Put it back." }
     )),
     ...moved.map(({ path, why }) => (
@@ -168,8 +168,9 @@ function changesBetween(before: readonly DiffFile[], after: readonly DiffFile[])
 
 function obstacleTo(
   { from, to }: FileChange,
-  _version: RulesVersion,
+  version: RulesVersion,
 ): Omit<Omitted, "path"> | undefined {
+  if (version > 1) return undefined;
   const isLink = from?.link || to?.link;
   if (!isLink && (hasSameBytes(from, to) || !(isBinary(from) || isBinary(to)))) return undefined;
   const what = !from ? "added" : !to ? "deleted" : from.path === to.path ? "changed" : "moved";

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
+import { isDeepStrictEqual } from "node:util";
 import * as fc from "fast-check";
 import { applyPatch } from "../../protocol/rules/patch/apply.ts";
 import { parsePatch } from "../../protocol/rules/patch/parse.ts";
@@ -26,7 +27,7 @@ const renamesIn = ({ patch }) =>
     .map((match) => match.slice(1).join(" "));
 
 /** Both git and the `patch` rule must take the patch, and agree. Gives the tree that they make. */
-async function applied(before, patch) {
+async function applied(before, patch, version) {
   if (patch.length === 0) return before.toSorted(byPath);
   await using dir = scratch({ patch });
   await writeFolder(dir.at("git"), before);
@@ -38,12 +39,18 @@ async function applied(before, patch) {
   const result = await applyPatch(patch, {
     paths: [...old.keys()],
     has: (path) => old.has(path),
+    links: new Set(before.filter(({ link }) => link).map(({ path }) => path)),
     read: (path) => Promise.resolve(old.get(path).bytes),
-  });
+  }, version);
   assert.ok(result.ok, JSON.stringify(result));
-  for (const [path, { kind, bytes, executable, origin }] of result.changes) {
+  for (const [path, { kind, bytes, executable, link, origin }] of result.changes) {
     if (kind === "deleted") tree.delete(path);
-    else tree.set(path, { path, bytes, executable: executable ?? old.get(origin).executable });
+    else {tree.set(path, {
+        path,
+        bytes,
+        executable: executable ?? old.get(origin).executable,
+        ...link && { link },
+      });}
   }
   assert.deepEqual([...tree.values()].sort(byPath), byGit);
   return byGit;
@@ -52,7 +59,7 @@ async function applied(before, patch) {
 async function assertRoundTrip(before, after, version = 1) {
   const { patch, omitted } = diffFolder(before, after, version);
   assert.deepEqual(omitted, []);
-  assert.deepEqual(await applied(before, patch), after.toSorted(byPath));
+  assert.deepEqual(await applied(before, patch, version), after.toSorted(byPath));
 }
 
 /** The diff of a folder that held `before`, after `edit` has had its way there. */
@@ -105,6 +112,64 @@ Deno.test("git and the patch rule agree with any diff", async () => {
     seed: 1,
     numRuns: 150,
   });
+});
+
+Deno.test("after any edits on disk, git makes the edited tree, or what it lacks is named", async () => {
+  const path = fc.constantFrom("a", "a/b", "a/b/c", "d", "d/a", "e f", "e f/ü", 'q"', "z.png");
+  const bytes = fc.constantFrom(
+    ...["", "x\n", "x", "\0", "\0\x01png", numbered("\0", 90)],
+    ...[numbered("a"), numbered("a", 25), `${numbered("a", 28)}end`, numbered("b\r")],
+  ).map(utf8);
+  const content = fc.oneof(
+    { weight: 4, arbitrary: fc.record({ bytes, executable: fc.boolean() }) },
+    {
+      weight: 1,
+      arbitrary: fc.constantFrom("x", "x/y", "z.png", "no where").map((to) => link("", to)),
+    },
+  );
+  const edit = fc.record({
+    kind: fc.constantFrom("write", "move", "move and edit", "delete", "chmod"),
+    which: fc.nat(),
+    path,
+    content,
+  });
+  /** Puts a file in place of whatever is at, in or around its path. */
+  const put = (tree, file) => [
+    ...tree.filter(({ path }) =>
+      !`${path}/`.startsWith(`${file.path}/`) && !file.path.startsWith(`${path}/`)
+    ),
+    file,
+  ];
+  const edited = (tree, { kind, which, path, content }) => {
+    const file = tree[which % tree.length];
+    const rest = tree.filter((other) => other !== file);
+    if (!file || kind === "write") return put(tree, { ...content, path });
+    if (kind === "delete") return rest;
+    if (kind === "move" || file.link) return put(rest, { ...file, path });
+    if (kind === "chmod") return put(rest, { ...file, executable: !file.executable });
+    return put(rest, { ...file, path, bytes: new Uint8Array([...file.bytes, 65, 10]) });
+  };
+  const start = fc.array(fc.tuple(path, content), { maxLength: 8 })
+    .map((list) => list.map(([path, content]) => ({ ...content, path })).reduce(put, []));
+  const edits = fc.array(edit, { minLength: 1, maxLength: 6 });
+  const property = fc.asyncProperty(
+    start,
+    edits,
+    fc.constantFrom(1, 2, 2),
+    async (before, edits, version) => {
+      const after = edits.reduce(edited, before).sort(byPath);
+      await using dir = scratch();
+      await writeFolder(dir.at("in"), after);
+      const { patch, omitted } = await diffInside(dir.root, "in", { files: before }, {
+        ...LIMITS,
+        version,
+      });
+      const result = await applied(before, patch, version);
+      if (version === 2) assert.deepEqual(omitted, []);
+      assert.equal(isDeepStrictEqual(result, after), omitted.length === 0);
+    },
+  );
+  await fc.assert(property, { seed: 1, numRuns: 200 });
 });
 
 Deno.test("a file and a folder can take each other's place", async () => {
@@ -171,7 +236,7 @@ Deno.test("version 1 names each binary file and link that it cannot carry", asyn
     "d: it is a binary file that was added",
     "l: it is a link that was added",
   ]);
-  await applied(before, patch);
+  await applied(before, patch, 1);
 });
 
 Deno.test("an ignored file counts if it was there, and is named if it is new", async () => {

@@ -1,8 +1,9 @@
 import { Buffer } from "node:buffer";
-import { byteText, type DiffFile, hasSameBytes, modeOf } from "./diff_file.ts";
+import { blobId, encodeBinary } from "../../protocol/rules/patch/binary.ts";
+import { byteText, type DiffFile, hasSameBytes, isBinary, modeOf } from "./diff_file.ts";
 import { type Budget, hunks } from "./write_hunks.ts";
 
-/** What became of one file. At least one side is there, and both are links or neither is. */
+/** What became of one file. At least one side is there. */
 export interface FileChange {
   readonly from?: DiffFile;
   readonly to?: DiffFile;
@@ -12,6 +13,9 @@ export interface FileChange {
 
 /** One file's part of a patch, as `git diff` writes it, with one character for each byte. */
 export function sectionOf({ from, to, similarity }: FileChange, budget: Budget): string {
+  if (from && to && from.link !== to.link) {
+    return sectionOf({ from }, budget) + sectionOf({ to }, budget);
+  }
   const [oldPath, newPath] = [(from ?? to)!.path, (to ?? from)!.path];
   const [a, b] = [quoted(`a/${oldPath}`), quoted(`b/${newPath}`)];
   const lines = [`diff --git ${a} ${b}`];
@@ -28,6 +32,14 @@ export function sectionOf({ from, to, similarity }: FileChange, budget: Budget):
     );
   }
   if (hasSameBytes(from, to)) return `${lines.join("\n")}\n`;
+  if (isBinary(from) || isBinary(to)) {
+    const keptMode = from && to && modeOf(from) === modeOf(to) ? modeOf(to) : undefined;
+    return `${lines.join("\n")}\n${encodeBinary(from?.bytes, to?.bytes, keptMode)}`;
+  }
+  // Nothing else in the section would say that it is about a link.
+  if (from?.link && to) {
+    lines.push(`index ${blobId(from.bytes)}..${blobId(to.bytes)} ${modeOf(to)}`);
+  }
   const body = hunks(byteText(from?.bytes), byteText(to?.bytes), budget);
   if (body !== "") {
     lines.push(`--- ${from ? ended(a) : "/dev/null"}`, `+++ ${to ? ended(b) : "/dev/null"}`);

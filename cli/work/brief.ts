@@ -1,9 +1,14 @@
 import { stringify } from "yaml";
 import type { Job } from "../../client/work/job.ts";
+import { earlierPatches } from "../../protocol/mission/patch_stack.ts";
 import { pullRequestInstructions } from "../../protocol/rules/pull_request/rule.ts";
 import { formatDuration } from "../../protocol/text/duration.ts";
 import { shortId } from "../../protocol/trust/keys.ts";
 import { editedInPlace } from "./inputs.ts";
+
+const ON_TOP =
+  "You start from the earlier patches, and so do the rules. Do not apply them again. " +
+  "A patch of yours goes on top of them and must not repeat them, as `git diff` in a clone would.";
 
 const TOOL_ADVICE = [
   "When the outputs are ready, call `guild_check_output`, and then `guild_submit`, both with no " +
@@ -19,10 +24,14 @@ const TOOL_ADVICE = [
  */
 export function briefOf(job: Job, byTools = false): string {
   const { posting, role, earlier, attempt, deadline, messages, feedback } = job;
+  const applied = new Map(
+    earlierPatches(posting, role).map(({ output, target }) => [output, target.name]),
+  );
   const inputs = [
     ...posting.inputs.map(({ name, kind }) => `- \`inputs/${name}${kind === "file" ? "" : "/"}\``),
     ...[...earlier.keys()].map((name) =>
-      `- \`inputs/${name}\`, the accepted work of an earlier role`
+      `- \`inputs/${name}\`, the accepted work of an earlier role` +
+      (applied.has(name) ? `, which is already applied to \`inputs/${applied.get(name)}\`` : "")
     ),
   ];
   const sections = [
@@ -35,6 +44,7 @@ export function briefOf(job: Job, byTools = false): string {
     quoted(`${posting.title}\n\n${posting.goal}`),
     ...role.brief ? ["## Brief", quoted(role.brief)] : [],
     ...inputs.length > 0 ? ["## Inputs", inputs.join("\n")] : [],
+    ...applied.size > 0 ? [ON_TOP] : [],
     "## Outputs, and the rules that they must pass",
     ...role.outputs.flatMap(({ name, rules }) => {
       const target = editedInPlace(job, name);
@@ -87,16 +97,20 @@ function checkAdvice(job: Job): string {
 export function missionYamlOf({ posting, role, earlier }: Job): string {
   const { title, goal, difficulty, inputs, sealed, time } = posting;
   const declared = ["email", "phone"];
+  const patched = new Set(earlierPatches(posting, role).map(({ target }) => target.name));
   return stringify({
+    // Alone, the role may use no feature of its mission's version, and must still be judged by it.
+    rulesVersion: posting.rulesVersion > 1 ? posting.rulesVersion : undefined,
     title,
     goal,
     difficulty,
     time: { work: formatDuration(time.workMs) },
     inputs: [
       ...inputs.map((input) =>
-        input.kind === "git"
-          ? { name: input.name, git: input.url, commit: input.commit }
-          : { path: `${PRISTINE}/${input.name}`, public: input.public }
+        input.kind === "git" ? { name: input.name, git: input.url, commit: input.commit } : {
+          path: `${PRISTINE}/${input.name}`,
+          public: patched.has(input.name) ? declared : input.public,
+        }
       ),
       ...[...earlier.keys()].map((name) => ({ path: `${PRISTINE}/${name}`, public: declared })),
     ],

@@ -49,7 +49,10 @@ export async function layOutInputs(
     const folder = input.kind === "file" ? root : folderInside(root, input.name);
     if (input.kind === "git") {
       await cloneAt(input, folder, { allow: allowGit, signal });
-      trees.set(input.name, await readFolder(folder, { ...TREE_LIMITS, gitignore: "none" }));
+      trees.set(
+        input.name,
+        await readFolder(folder, { ...TREE_LIMITS, gitignore: "none", links: true }),
+      );
     } else {
       const files = await download(await entriesOf(input, job.read), job.read);
       await writeFolder(folder, files);

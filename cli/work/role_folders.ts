@@ -7,8 +7,9 @@ import { utf8 } from "../../protocol/text/decode.ts";
 import type { Confinement } from "../commands/sandbox_flags.ts";
 import { diffFolder, diffInside, type FolderDiff } from "../files/write_patch.ts";
 import { folderInside, readInside, writeFolder, writeInside } from "../files/write_folder.ts";
+import { layOutEarlierWork } from "./apply_patches.ts";
 import { briefOf, missionYamlOf, PRISTINE } from "./brief.ts";
-import { editedInPlace, layOutInputs, layOutOutputs, type Tree, TREE_LIMITS } from "./inputs.ts";
+import { editedInPlace, layOutInputs, type Tree, TREE_LIMITS } from "./inputs.ts";
 import { removeTree } from "./scratch.ts";
 
 export interface FolderOptions extends Pick<Confinement, "allowGit"> {
@@ -18,7 +19,7 @@ export interface FolderOptions extends Pick<Confinement, "allowGit"> {
 
 /** The folders in which roles are worked on, and what each held at first. */
 export class RoleFolders {
-  readonly #trees = new Map<string, Map<string, Tree>>();
+  readonly #trees = new Map<string, ReadonlyMap<string, Tree>>();
 
   constructor(private readonly options: FolderOptions) {}
 
@@ -35,10 +36,8 @@ export class RoleFolders {
       const fresh = `${folder}.fresh`;
       await removeTree(fresh);
       const inputs = join(fresh, "inputs");
-      const trees = await layOutInputs(job, inputs, this.options, signal);
-      for (const [name, tree] of await layOutOutputs(job, inputs, job.earlier)) {
-        trees.set(name, tree);
-      }
+      const posted = await layOutInputs(job, inputs, this.options, signal);
+      const { trees } = await layOutEarlierWork(job, posted, inputs);
       for (const [name, { files }] of trees) {
         const kind = job.posting.inputs.find((input) => input.name === name)?.kind ?? "file";
         if (kind === "git") continue;

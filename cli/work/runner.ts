@@ -8,9 +8,9 @@ import { durationMs } from "../../protocol/text/duration.ts";
 import { type Digest, digestOf } from "../../protocol/trust/digest.ts";
 import type { Confinement } from "../commands/sandbox_flags.ts";
 import { runCommand, type RunResult } from "../sandbox/run.ts";
-import { isAboutFiles, layOutInputs, layOutOutputs } from "./inputs.ts";
+import { isAboutFiles, layOutInputs } from "./inputs.ts";
 import { lackingProgram, tailToSend } from "./log_reading.ts";
-import { applyPatches } from "./apply_patches.ts";
+import { layOutEarlierWork, layOutOwnWork } from "./apply_patches.ts";
 import { scratch } from "./scratch.ts";
 
 const LOG_BYTES = 8 * 2 ** 20;
@@ -76,10 +76,9 @@ async function runRule(
     return obstacle(`setup ${howItEnded(setup, timeout)}.`, setup);
   }
 
-  const own = job.role.outputs.map(({ name }) => [name, job.delivered.get(name)!] as const);
-  const outputs = await layOutOutputs(job, folder, new Map([...job.earlier, ...own]));
-  const faults = await applyPatches(job, new Map([...trees, ...outputs]), folder);
-  if (faults) return verdict("patch_does_not_apply", -1, digestOf(new Uint8Array()), faults);
+  const earlier = await layOutEarlierWork(job, trees, folder);
+  const own = await layOutOwnWork(job, earlier.trees, folder);
+  if (!own.ok) return verdict("patch_does_not_apply", -1, digestOf(new Uint8Array()), own.reasons);
 
   const result = await run(rule.run, false);
   const { ended, code, logDigest } = result;
