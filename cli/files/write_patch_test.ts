@@ -124,7 +124,7 @@ Deno.test("after any edits on disk, git makes the edited tree, or what it lacks 
     { weight: 4, arbitrary: fc.record({ bytes, executable: fc.boolean() }) },
     {
       weight: 1,
-      arbitrary: fc.constantFrom("x", "x/y", "z.png", "no where").map((to) => link("", to)),
+      arbitrary: fc.constantFrom("x", "x/y", ".", "no where").map((to) => link("", to)),
     },
   );
   const edit = fc.record({

@@ -10,6 +10,7 @@ import type { Role } from "../../protocol/mission/state.ts";
 import { storyOf } from "../../protocol/mission/story.ts";
 import { dossierText } from "../../protocol/receipt/dossier.ts";
 import { Names } from "./names.ts";
+import { PartialWork } from "./partial_work.ts";
 import { receiptLines } from "./receipt_text.ts";
 import { writeInside } from "../files/write_folder.ts";
 import { dutyNotice } from "./step_text.ts";
@@ -46,6 +47,7 @@ export async function followAloud(
   await Deno.mkdir(out, { recursive: true });
   const names = new Names();
   const saved: Record<string, string> = {};
+  const partial = new PartialWork();
   const mission = await follow(moves, {
     runner: options.runner,
     onDuty: options.onDuty ?? ((step) => terminal.progress(dutyNotice(mirror.mission, step))),
@@ -53,9 +55,9 @@ export async function followAloud(
       await names.learn(agent.hall, event.command.payload.signer);
       const time = new Date(event.at).toTimeString().slice(0, 8);
       const story = storyOf(event, names.of).map((line) => `${time} ${line}`);
-      const prose = (await proseOf(event, mirror)).map((text) =>
-        text.replace(/^/gm, "         | ")
-      );
+      const texts = await proseOf(event, mirror);
+      partial.hear(event, texts);
+      const prose = texts.map((text) => text.replace(/^/gm, "         | "));
       // The first fact is what the sender did, which its words explain. The rest follow from it.
       for (const line of story.toSpliced(1, 0, ...prose)) terminal.progress(line);
       for (const fact of event.facts) {
@@ -105,10 +107,12 @@ export async function followAloud(
       roles,
       settlement: settlement ?? options.leftOut?.settlement,
       outputs: saved,
+      partial: partial.notices(),
       ...kept,
     },
     [
       ...receiptLines(receipt, names.of),
+      ...partial.lines(),
       ...options.leftOut?.lines ?? [],
       `Saved: ${[...Object.values(saved), ...Object.values(kept)].join(", ")}`,
     ],

@@ -22,6 +22,7 @@ export interface Collected {
   readonly notes: readonly string[];
 }
 
+const NOT_WHOLE = "The work that I am submitting is not my whole change.";
 const SHOWN = 20;
 const PATH_CHARS = 200;
 
@@ -44,11 +45,15 @@ export async function submitTelling(
   return await moves.submit(role, files);
 }
 
+/** Whether a message is the one that `submitTelling` sends. */
+export function isOmissionNotice(text: string): boolean {
+  return text.startsWith(NOT_WHOLE);
+}
+
 function noticeOf(omitted: readonly Omission[]): string {
   return withhold(
     [
-      "The work that I am submitting is not my whole change. " +
-      `Left out: ${omitted.length} ${omitted.length === 1 ? "path" : "paths"}.`,
+      `${NOT_WHOLE} Left out: ${omitted.length} ${omitted.length === 1 ? "path" : "paths"}.`,
       ...omitted.slice(0, SHOWN).map(lineOf),
       ...moreThan(SHOWN, omitted),
     ].join("\n"),
