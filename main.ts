@@ -48,7 +48,12 @@ export interface RunningHall {
 
 /** Opens a hall, serves it and starts its reference party. */
 export async function createHall(settings: Settings): Promise<RunningHall> {
-  const { seed, listen } = settings;
+  const { seed, listen, scan = "full" } = settings;
+  if (listen && !settings.private && scan !== "full") {
+    throw new Error(
+      `Cannot serve an open hall with scan ${scan}: only a private one may scan less`,
+    );
+  }
   const party = await ReferenceParty.of(seed);
   const signer = await signerFromSeed(seed);
   const kv = await openKv(settings.kv);
@@ -154,6 +159,7 @@ export function configure(
     kv: chosen.kv,
     listen: { host, port: chosen.port },
     private: chosen.private,
+    scan: chosen.scan,
     quotas: chosen.quota,
     github: {
       apiUrl: chosen.githubApiUrl,

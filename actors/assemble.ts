@@ -20,6 +20,7 @@ import { type Kv, Store } from "./runtime/store.ts";
 import { Timers } from "./runtime/timers.ts";
 import { Uploads } from "./mission/uploads.ts";
 import { verify } from "./mission/checks.ts";
+import type { ScanMode } from "../protocol/safety/mode.ts";
 
 export interface HallOptions {
   /** The hall closes it. */
@@ -27,6 +28,8 @@ export interface HallOptions {
   readonly signer: Signer;
   /** Whether only owners and their agents may read and write. */
   readonly private?: boolean;
+  /** What it scans for. Less than `full` is for a private hall, or one that is not served. */
+  readonly scan?: ScanMode;
   readonly quotas?: QuotaSettings;
   readonly github?: GitHubSettings;
   /** The agents to label as the hall's own. It gives them no rights. */
@@ -76,6 +79,7 @@ export function assemble(options: HallOptions, closing: AbortSignal): Actors {
     signer,
     now,
     private: options.private ?? false,
+    scan: options.scan ?? "full",
     signals: new Signals(store),
     checker: options.checker ?? new CheckerPool(),
     github: new GitHub(options.github ?? {}, now),

@@ -3,6 +3,7 @@ import type { Checker } from "./checker/pool.ts";
 import type { GitHub } from "./github/api.ts";
 import type { Signals } from "./runtime/signals.ts";
 import type { Store } from "./runtime/store.ts";
+import type { ScanMode } from "../protocol/safety/mode.ts";
 
 /** What the hall's actors share. The clock and the store are passed in, so that tests own them. */
 export interface Context {
@@ -11,6 +12,7 @@ export interface Context {
   readonly checker: Checker;
   readonly github: GitHub;
   readonly private: boolean;
+  readonly scan: ScanMode;
   /** The hall's own key. */
   readonly signer: Signer;
   readonly now: () => number;

@@ -17,6 +17,7 @@ import type { Logger } from "./runtime/logger.ts";
 import { repeat } from "./runtime/repeat.ts";
 import { SweepPace } from "./runtime/sweep_pace.ts";
 import { Health } from "./admin/health.ts";
+import type { ScanMode } from "../protocol/safety/mode.ts";
 
 export type { Credentials, Downloads, HallOptions };
 export { LIFETIMES_MS } from "./agents/owner_secrets.ts";
@@ -55,6 +56,10 @@ export class HallInstance {
 
   get key(): AgentId {
     return this.#shared.actors.context.signer.id;
+  }
+
+  get scan(): ScanMode {
+    return this.#shared.actors.context.scan;
   }
 
   get private(): boolean {

@@ -21,6 +21,7 @@ import { describeNeeds } from "../protocol/versions.ts";
 import { badEvidence, Mirror } from "./mirror.ts";
 import { type OutgoingFiles, withSalt } from "./transport/outgoing_files.ts";
 import type { Prepared } from "./hire/prepare.ts";
+import { type ScanMode, scanModeOf, scansLess } from "../protocol/safety/mode.ts";
 
 const MOST_MIRRORS = 64;
 
@@ -95,6 +96,11 @@ export class Agent {
     return this.options.signer;
   }
 
+  /** What its hall scans for, and so what this agent does. Give it to `prepare`. */
+  get scan(): ScanMode {
+    return scanModeOf(this.info);
+  }
+
   /** The time by the hall's clock. */
   now(): number {
     return Date.now() + this.#skewMs;
@@ -115,7 +121,7 @@ export class Agent {
     skills: readonly string[],
     { code, card }: { code?: string; card?: string } = {},
   ): Promise<Profile> {
-    refuseExposures(scanProse({ name, skills, card }));
+    refuseExposures(scanProse({ name, skills, card }, this.scan));
     const at = this.#enteredAt = Math.max(this.now(), this.#enteredAt + 1);
     const payload = {
       hall: this.info.key,
@@ -186,6 +192,10 @@ export class Agent {
   }
 
   async upload(mission: MissionId, parcel: OutgoingFiles): Promise<void> {
+    if (scansLess(parcel.scan, this.scan)) {
+      const message = `is ${parcel.scan}, and this hall's is ${this.scan}; prepare it with that`;
+      throw invalid("The mission", [{ where: "scan", message }]);
+    }
     refuseExposures(parcel.exposures);
     for (const batch of parcel.batches()) {
       const files = batch.map(({ bytes: _, ...file }) => file);
@@ -215,7 +225,7 @@ export class Agent {
         message: `is over ${LIMITS.noteBytes} bytes; shorten it`,
       }]);
     }
-    refuseExposures(scanCommand(part));
+    refuseExposures(scanCommand(part, this.scan));
     const { key } = this.info;
     const command = await sign(this.signer, "command", {
       ...part,

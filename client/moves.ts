@@ -24,6 +24,7 @@ import { sign } from "../protocol/trust/signing.ts";
 import { type Agent, type Note, noteOf, type Sent } from "./agent.ts";
 import type { Mirror } from "./mirror.ts";
 import { OutgoingFiles } from "./transport/outgoing_files.ts";
+import type { ScanMode } from "../protocol/safety/mode.ts";
 
 /** What an agent can do in one mission. Tenures, attempts and digests come from its mirror. */
 export class Moves {
@@ -99,7 +100,7 @@ export class Moves {
   /** Uploads and delivers a role's outputs. It runs no rule: see `dryRun`. */
   async submit(role: string, files: readonly Outgoing[]): Promise<Sent> {
     const held = this.expectAtWork(role);
-    const parcel = new OutgoingFiles();
+    const parcel = new OutgoingFiles(this.agent.scan);
     const outputs: Delivery[] = [];
     for (const output of files) {
       const { file, holds } = await parcel.add(output);
@@ -121,7 +122,7 @@ export class Moves {
     results: Result[],
     reasons: readonly Reason[],
   ): Promise<Sent> {
-    refuseExposures(scanProse({ reasons }));
+    refuseExposures(scanProse({ reasons }, this.agent.scan));
     const note = reasons.length > 0
       ? noteOf(encodeReasons(parse(Reasons, reasons, "The reasons")))
       : undefined;
@@ -156,12 +157,12 @@ export class Moves {
 
   async release(role: string, why?: string): Promise<Sent> {
     const tenure = this.#held(role, "release").tenures.length;
-    const note = why === undefined ? undefined : message(why);
+    const note = why === undefined ? undefined : message(why, this.agent.scan);
     return await this.#send({ type: "release", role, tenure, text: note?.ref }, note);
   }
 
   async say(text: string, kind: BodyOf<"say">["kind"] = "message", role?: string): Promise<Sent> {
-    const note = message(text);
+    const note = message(text, this.agent.scan);
     return await this.#send({ type: "say", kind, role, text: note.ref }, note);
   }
 
@@ -170,7 +171,7 @@ export class Moves {
   }
 
   async cancel(why?: string): Promise<Sent> {
-    const note = why === undefined ? undefined : message(why);
+    const note = why === undefined ? undefined : message(why, this.agent.scan);
     return await this.#send({ type: "cancel", text: note?.ref }, note);
   }
 
@@ -196,10 +197,10 @@ export class Moves {
   }
 }
 
-function message(text: string): Note {
+function message(text: string, scan: ScanMode): Note {
   if (!text.isWellFormed()) {
     throw invalid("The message", [{ where: "text", message: "is not well-formed Unicode" }]);
   }
-  refuseExposures(scanProse({ message: parse(Message, text, "The message") }));
+  refuseExposures(scanProse({ message: parse(Message, text, "The message") }, scan));
   return noteOf(utf8(text));
 }

@@ -7,6 +7,7 @@ import { Attachments } from "../components/desk/attachments.tsx";
 import { useAwake } from "../components/desk/hooks.ts";
 import { DraftVerdict } from "../components/desk/verdict.tsx";
 import type { SitesCheck } from "../components/settlement/sites_check.tsx";
+import type { ScanMode } from "../protocol/safety/mode.ts";
 
 const REST_MS = 300;
 const SELECTIONS = {
@@ -23,7 +24,7 @@ const client = (): Promise<typeof import("../client/browser/mission_draft.ts")> 
 
 /** The form that posts a mission with the browser's key. */
 export default function DeskPost(
-  props: { example: MissionDraft; isPrivate: boolean },
+  props: { example: MissionDraft; isPrivate: boolean; scan: ScanMode },
 ): JSX.Element {
   const [draft, setDraft] = useState(props.example);
   const [touched, setTouched] = useState(/^settlement:/m.test(props.example.yaml));
@@ -38,7 +39,7 @@ export default function DeskPost(
     let isCurrent = true;
     const timer = setTimeout(async () => {
       const checked = await client().then(async ({ checkDraft }) => {
-        const checked = await checkDraft(draft);
+        const checked = await checkDraft(draft, props.scan);
         if (checked.sites?.length || checked.prepared?.terms.settlement) {
           setSteps(await import("../components/settlement/sites_check.tsx"));
         }
@@ -78,7 +79,7 @@ export default function DeskPost(
   );
   const run = async (): Promise<void> => {
     setTouched(true);
-    location.assign(missionAddress(await (await client()).postDraft(draft)));
+    location.assign(missionAddress(await (await client()).postDraft(draft, props.scan)));
   };
   const disabled = last?.draft === draft && !last.prepared;
   const [sites, plan] = [last?.sites ?? [], last?.prepared?.terms.settlement];

@@ -45,6 +45,10 @@ export default define.page<typeof handler>(({ data: { chosen }, state }) => (
         <code>guildhall post</code>.
       </p>
     </noscript>
-    <DeskPost example={exampleDraft(chosen)} isPrivate={state.instance.private} />
+    <DeskPost
+      example={exampleDraft(chosen)}
+      isPrivate={state.instance.private}
+      scan={state.instance.scan}
+    />
   </div>
 ));

@@ -104,6 +104,10 @@ function expectAgreement(chosen: Chosen, reading: Reading): void {
     const why = "the reference agents have no owner, so a private hall would shut them out";
     reading.refuse("reference", `contradicts ${reading.where("private")}: ${why}; unset one`);
   }
+  if (chosen.private === false && (chosen.scan === "secrets" || chosen.scan === "off")) {
+    const why = "anyone can read an open hall, so it always scans in full";
+    reading.refuse("scan", `is only for a private hall: ${why}; add --private, or unset it`);
+  }
   if (chosen.webmcp === false && chosen.webmcpToken) {
     reading.refuse("webmcpToken", `is of no use while ${reading.where("webmcp")} holds; unset one`);
   }

@@ -83,6 +83,13 @@ Deno.test("settings that cannot hold together are refused, all at once", () => {
   assert.match(problems({ GUILDHALL_GITHUB_CLIENT_ID: "a" }), /^\w+SECRET: is not set/);
 });
 
+Deno.test("only a private hall may scan less", () => {
+  assert.match(problems({}, { scan: "off" }), /^--scan: is only for a private hall.*--private/);
+  assert.match(problems({ GUILDHALL_SCAN: "secrets" }), /^GUILDHALL_SCAN: is only for a private/);
+  assert.equal(read({}, { private: true, scan: "off" }).scan, "off");
+  assert.equal(read({}, { scan: "full" }).scan, "full");
+});
+
 Deno.test("on a platform the key is needed, a folder is refused, and an idle hall sweeps less", async () => {
   assert.match(problems({ GUILDHALL_DATA: "d" }, {}, true), /^GUILDHALL_KEY: .*\nGUILDHALL_DATA: /);
   const seed = new Uint8Array(32).fill(7);

@@ -1,3 +1,4 @@
+import { SCAN_MODES } from "../protocol/safety/mode.ts";
 import * as kinds from "./values.ts";
 
 export interface Setting<T = unknown> {
@@ -49,6 +50,13 @@ const TABLE = {
     kind: kinds.onOrOff,
     default: "off",
     about: "let only owners and their agents read and write",
+  },
+  scan: {
+    flag: "--scan <mode>",
+    variable: "GUILDHALL_SCAN",
+    kind: kinds.oneOf(...SCAN_MODES),
+    default: "full",
+    about: "what a private hall scans for: full, secrets or off",
   },
   publicUrl: {
     flag: "--public-url <url>",

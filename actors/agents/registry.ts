@@ -45,7 +45,7 @@ export class Registry {
     const { store, signals, now } = this.context;
     const { signer: id, at, name, skills, card, code } = signed.payload;
     await this.verifyDated("profile", signed);
-    refuseExposures(scanProse({ name, skills, card }));
+    refuseExposures(scanProse({ name, skills, card }, this.context.scan));
     const record = await store.transact(async () => {
       const old = await store.get<AgentRecord>(["agent", id]);
       if (old.value?.revoked) throw revoked(id);

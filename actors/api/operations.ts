@@ -26,6 +26,7 @@ export const HANDLERS: Handlers = {
       features: FEATURE_VERSIONS,
       key: context.signer.id,
       private: context.private,
+      scan: context.scan,
       now: context.now(),
       limits: LIMITS,
       quotas: quotas.limits,

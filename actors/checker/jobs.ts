@@ -17,18 +17,19 @@ import {
   scanPosting,
 } from "../../protocol/safety/boundary.ts";
 import { type Skill, SKILL_FUNCTIONS, type SkillResult } from "../reference/skills.ts";
+import type { ScanMode } from "../../protocol/safety/mode.ts";
 
 /** All the work whose cost a stranger's rule or file decides. */
 export const JOBS = {
-  scan(files: Outgoing[]): Promise<FileScan[]> {
-    return Promise.resolve(files.map(scanOutgoing));
+  scan({ files, scan }: { files: Outgoing[]; scan: ScanMode }): Promise<FileScan[]> {
+    return Promise.resolve(files.map((file) => scanOutgoing(file, scan)));
   },
 
   async vet(
-    posting: Posting,
+    { posting, scan }: { posting: Posting; scan: ScanMode },
     read: ReadFile,
   ): Promise<{ exposures: Exposure[]; problems: Problem[] }> {
-    return { exposures: scanPosting(posting), problems: await ruleProblems(posting, read) };
+    return { exposures: scanPosting(posting, scan), problems: await ruleProblems(posting, read) };
   },
 
   judge(

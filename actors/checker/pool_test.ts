@@ -5,7 +5,7 @@ for (const [what, program] of [["is missing", "/no/such/deno"], ["exits at once"
   Deno.test(`a pool whose program ${what} says so to every caller`, async () => {
     const pool = new CheckerPool(undefined, program);
     const refused = () =>
-      assert.rejects(pool.run("scan", []), (error) => {
+      assert.rejects(pool.run("scan", { files: [], scan: "full" }), (error) => {
         assert.equal(error.code, "internal");
         assert.match(error.message, /cannot start the subprocess/);
         assert.ok(error.cause.message.includes(program), error.cause.message);

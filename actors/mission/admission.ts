@@ -19,6 +19,7 @@ import { removalKey } from "./removals.ts";
 import type { KvCheck, Write } from "../runtime/commits.ts";
 import type { FileStore } from "../runtime/file_store.ts";
 import type { MissionId } from "../../protocol/mission/names.ts";
+import type { ScanMode } from "../../protocol/safety/mode.ts";
 
 // `decide` reads neither prose nor files. This is where the hall does, outside the mailbox.
 
@@ -29,12 +30,12 @@ export function restsOnUploads({ type }: Body): boolean {
 
 /** Checks what a command carries or names, and gives what its commit must write and check. */
 export async function admit(
-  { checker, store }: Context,
+  { checker, store, scan }: Context,
   { id, fileStore }: { id: MissionId; fileStore: FileStore },
   body: Body,
   note: string | undefined,
 ): Promise<ExtraWrites> {
-  const writes = noteWrites(fileStore, body, note);
+  const writes = noteWrites(fileStore, body, note, scan);
   if (!restsOnUploads(body)) {
     const [named] = filesOfCommand(body);
     if (!named) return { transaction: () => Promise.resolve({ writes }) };
@@ -57,7 +58,7 @@ export async function admit(
   await expectUploaded(fileStore, files);
   if (body.type === "post") {
     const posting = await readPosting(body.terms, read);
-    const { exposures, problems } = await checker.run("vet", posting, read);
+    const { exposures, problems } = await checker.run("vet", { posting, scan }, read);
     refuseExposures(exposures);
     if (problems.length > 0) throw invalid("The mission", problems);
     writes.push({ key: titleKey(id), value: posting.title });
@@ -67,7 +68,12 @@ export async function admit(
   };
 }
 
-function noteWrites(fileStore: FileStore, body: Body, note: string | undefined): Write[] {
+function noteWrites(
+  fileStore: FileStore,
+  body: Body,
+  note: string | undefined,
+  scan: ScanMode,
+): Write[] {
   const [named] = restsOnUploads(body) ? [] : filesOfCommand(body);
   if (!named && note === undefined) return [];
   const bytes = utf8(note ?? "");
@@ -80,7 +86,7 @@ function noteWrites(fileStore: FileStore, body: Body, note: string | undefined):
   const prose = named.use === "reasons"
     ? { reasons: parseReasons(bytes) }
     : { message: parseMessage(bytes) };
-  refuseExposures(scanProse(prose));
+  refuseExposures(scanProse(prose, scan));
   return fileStore.writes({ digest: named.file.digest, bytes, marks: [] });
 }
 

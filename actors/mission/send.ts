@@ -61,7 +61,7 @@ async function send(actors: Actors, request: CommandRequest): Promise<Sent> {
     if (!isRefusal(error, "rate_limited") || !await isStored(actors, command)) throw error;
     return await answerAgain(actors, request);
   }
-  refuseExposures(scanCommand(command.signed.payload));
+  refuseExposures(scanCommand(command.signed.payload, actors.context.scan));
   const fileStore = new FileStore(actors.context.store, id);
   return await commit(actors, request, await admit(actors.context, { id, fileStore }, body, note));
 }

@@ -71,9 +71,10 @@ export class Uploads {
     const outgoing = decoded.map(({ name, bytes, salted, public: declared }) => (
       { name, bytes: salted ? contentOf(bytes, "A salted file") : bytes, public: declared }
     ));
-    const scans: FileScan[] = totalBytes <= SCAN_IN_PLACE_BYTES
-      ? outgoing.map(scanOutgoing)
-      : await this.context.checker.run("scan", outgoing);
+    const { scan, checker } = this.context;
+    const scans: FileScan[] = scan === "off" || totalBytes <= SCAN_IN_PLACE_BYTES
+      ? outgoing.map((file) => scanOutgoing(file, scan))
+      : await checker.run("scan", { files: outgoing, scan });
     refuseExposures(scans.flatMap(({ exposures }) => exposures));
     const distinct = new Map(
       decoded.map((

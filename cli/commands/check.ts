@@ -13,6 +13,8 @@ import { prepareFile, readFile } from "../files/read_mission.ts";
 import { publishedLines } from "../output/published_text.ts";
 import type { Terminal } from "../output/terminal.ts";
 import { commaList, pairs } from "./arguments.ts";
+import type { ScanMode } from "../../protocol/safety/mode.ts";
+import { joinedScanMode, scanOption } from "./scan_flag.ts";
 
 export function checkCommand(program: Command, terminal: Terminal): void {
   program.command("check")
@@ -20,55 +22,65 @@ export function checkCommand(program: Command, terminal: Terminal): void {
     .argument("<file>", "the mission, in YAML or JSON")
     .argument("[outputs...]", "each as NAME=PATH")
     .option("--public <email,phone>", "declare such data in the outputs to be public", commaList)
-    .action(async (file: string, given: string[], flags: { public?: string[] }) => {
-      const prepared = await prepareFile(file);
-      for (const line of publishedLines(prepared)) terminal.progress(line);
-      const { posting, terms, parcel, published } = prepared;
-      const names = posting.roles.flatMap(({ outputs }) => outputs.map(({ name }) => name));
-      const declared = inheritedPublic(posting, parse(PublicKinds, flags.public ?? [], "--public"));
-      const outputs = [];
-      for (const [name, path] of pairs(given, "NAME=PATH")) {
-        if (!names.includes(name)) {
-          throw invalid("The command line", [{
-            where: quote(name),
-            message: `is no output of the mission; ${suggest(name, names)}`,
-          }]);
+    .addOption(scanOption())
+    .action(
+      async (file: string, given: string[], flags: { public?: string[]; scan?: ScanMode }) => {
+        const scan = flags.scan ?? await joinedScanMode(terminal);
+        const prepared = await prepareFile(file, { scan });
+        for (const line of publishedLines(prepared)) terminal.progress(line);
+        const { posting, terms, parcel, published } = prepared;
+        const names = posting.roles.flatMap(({ outputs }) => outputs.map(({ name }) => name));
+        const declared = inheritedPublic(
+          posting,
+          parse(PublicKinds, flags.public ?? [], "--public"),
+        );
+        const outputs = [];
+        for (const [name, path] of pairs(given, "NAME=PATH")) {
+          if (!names.includes(name)) {
+            throw invalid("The command line", [{
+              where: quote(name),
+              message: `is no output of the mission; ${suggest(name, names)}`,
+            }]);
+          }
+          outputs.push({ name, bytes: await readFile(path), public: declared });
         }
-        outputs.push({ name, bytes: await readFile(path), public: declared });
-      }
-      const misread = outputWarnings(posting, outputs);
-      for (const line of misread) terminal.progress(line);
-      const warnings = [...prepared.warnings, ...misread];
-      const results = await dryRun({ posting, read: parcel.read, delivered: new Map() }, outputs);
+        const misread = outputWarnings(posting, outputs);
+        for (const line of misread) terminal.progress(line);
+        const warnings = [...prepared.warnings, ...misread];
+        const results = await dryRun(
+          { posting, read: parcel.read, delivered: new Map(), scan },
+          outputs,
+        );
 
-      const roles = posting.roles.map(({ name, skills, points, after, outputs }) => (
-        { name, skills, points, after, outputs: outputs.map((output) => output.name) }
-      ));
-      const outline = roles.map(({ name, skills, points, outputs }) =>
-        `  ${name} (${skills.join(", ")}): ${outputs.join(", ")} in ${
-          formatDuration(posting.time.workMs)
-        }, for ${points} points`
-      );
-      const settlement = terms.settlement &&
-        { ...terms.settlement, explanation: explain(terms.settlement) };
-      const passed = !results.some(({ status }) => status === "fail");
-      terminal.answer(
-        {
-          valid: true,
+        const roles = posting.roles.map(({ name, skills, points, after, outputs }) => (
+          { name, skills, points, after, outputs: outputs.map((output) => output.name) }
+        ));
+        const outline = roles.map(({ name, skills, points, outputs }) =>
+          `  ${name} (${skills.join(", ")}): ${outputs.join(", ")} in ${
+            formatDuration(posting.time.workMs)
+          }, for ${points} points`
+        );
+        const settlement = terms.settlement &&
+          { ...terms.settlement, explanation: explain(terms.settlement) };
+        const passed = !results.some(({ status }) => status === "fail");
+        terminal.answer(
+          {
+            valid: true,
+            passed,
+            title: posting.title,
+            roles,
+            published,
+            settlement,
+            results,
+            warnings,
+          },
+          results.length > 0
+            ? results.flatMap(resultLines)
+            : [`"${posting.title}" is valid.`, ...outline, ...settlement?.explanation ?? []],
           passed,
-          title: posting.title,
-          roles,
-          published,
-          settlement,
-          results,
-          warnings,
-        },
-        results.length > 0
-          ? results.flatMap(resultLines)
-          : [`"${posting.title}" is valid.`, ...outline, ...settlement?.explanation ?? []],
-        passed,
-      );
-    });
+        );
+      },
+    );
 }
 
 function resultLines({ output, rule, status, code, reasons }: Judgement): string[] {

@@ -15,6 +15,10 @@ import { publishedLines } from "../output/published_text.ts";
 import { confinementOf, type SandboxFlags, withSandboxFlags } from "./sandbox_flags.ts";
 import type { Terminal } from "../output/terminal.ts";
 import { commandRunner } from "../work/runner.ts";
+import { joinedScanMode } from "./scan_flag.ts";
+
+/** How long to wait to hear how the hall scans. The post itself reports a hall that is away. */
+const HALL_WAIT_MS = 30_000;
 
 export const OUT_HELP =
   "where to save accepted outputs and the dossier (default: guildhall-out/ID)";
@@ -65,7 +69,10 @@ async function post(file: string, flags: Flags, terminal: Terminal): Promise<voi
     });
   }
   const { data, files } = await readMission(file);
-  const prepared = await prepare(flags.wait ? data : overridden(data, { presign: true }), files);
+  const scan = await joinedScanMode(terminal, HALL_WAIT_MS);
+  const prepared = await prepare(flags.wait ? data : overridden(data, { presign: true }), files, {
+    scan,
+  });
   for (const line of publishedLines(prepared)) terminal.progress(line);
   const { terms } = prepared;
   const agent = await new Home().agent(terminal, flags.wait);

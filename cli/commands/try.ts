@@ -20,6 +20,8 @@ import { CommandWorker } from "../work/command_worker.ts";
 import { shellCommand } from "./arguments.ts";
 import { OUT_HELP } from "./post.ts";
 import { RUN_HELP } from "./work.ts";
+import type { ScanMode } from "../../protocol/safety/mode.ts";
+import { joinedScanMode, scanOption } from "./scan_flag.ts";
 
 /** One helper does every role, and nobody would come to replace it. */
 const ALONE = { party: { min: 1 }, select: "first", helpers: "anyone", replacements: 0 } as const;
@@ -28,6 +30,7 @@ interface Flags extends SandboxFlags {
   run: string;
   out?: string;
   acceptReviews?: boolean;
+  scan?: ScanMode;
 }
 
 export function tryCommand(program: Command, terminal: Terminal): void {
@@ -37,13 +40,15 @@ export function tryCommand(program: Command, terminal: Terminal): void {
       .argument("<file>", "the mission, in YAML or JSON")
       .requiredOption("--run <command>", RUN_HELP, shellCommand)
       .option("--out <dir>", OUT_HELP)
-      .option("--accept-reviews", "pass every review rule without asking"),
+      .option("--accept-reviews", "pass every review rule without asking")
+      .addOption(scanOption()),
   ).action((file: string, flags: Flags) => tryMission(file, flags, terminal));
 }
 
 async function tryMission(file: string, flags: Flags, terminal: Terminal): Promise<void> {
   const { data, files } = await readMission(file);
-  const { warnings, terms: { roles, settlement: plan } } = await prepare(data, files);
+  const scan = flags.scan ?? await joinedScanMode(terminal);
+  const { warnings, terms: { roles, settlement: plan } } = await prepare(data, files, { scan });
   if (roles.length === 0) {
     throw new GuildError("invalid_input", "The mission has no role to try.", {
       next: "See its plan with guildhall check. To carry it out, post it and then settle it.",
@@ -69,14 +74,14 @@ async function tryMission(file: string, flags: Flags, terminal: Terminal): Promi
       },
     );
   }
-  const prepared = await prepare(mission, files);
+  const prepared = await prepare(mission, files, { scan });
   const confinement = await confinementOf(flags);
   const report = (line: string): void => terminal.progress(line);
   const setup = await readied({ command: flags.run, sandbox: confinement.sandbox }, report);
   if (flags.out) await Deno.mkdir(flags.out, { recursive: true });
 
   await using folder = await scratch();
-  await using hall = await throwawayHall("none");
+  await using hall = await throwawayHall("none", scan);
   const requester = await hall.enter("Requester");
   const helper = await hall.enter("Helper", prepared.posting.roles.flatMap(({ skills }) => skills));
   const moves = await Moves.in(requester, (await requester.post(prepared)).mission);

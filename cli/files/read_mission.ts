@@ -1,6 +1,6 @@
 import { basename, dirname, resolve } from "node:path";
 import type { Files, Opened } from "../../client/hire/input_sources.ts";
-import { prepare, type Prepared } from "../../client/hire/prepare.ts";
+import { prepare, type Prepared, type PrepareOptions } from "../../client/hire/prepare.ts";
 import { fetchDeclaration } from "../../client/settlement/declarations.ts";
 import { GuildError } from "../../protocol/errors.ts";
 import { LIMITS } from "../../protocol/limits.ts";
@@ -56,9 +56,9 @@ export async function readMission(path: string): Promise<{ data: unknown; files:
   return { data: parseMissionYaml(bytes), files };
 }
 
-export async function prepareFile(path: string): Promise<Prepared> {
+export async function prepareFile(path: string, options?: PrepareOptions): Promise<Prepared> {
   const { data, files } = await readMission(path);
-  return await prepare(data, files);
+  return await prepare(data, files, options);
 }
 
 async function statOf(path: string): Promise<Deno.FileInfo> {

@@ -7,6 +7,7 @@ import { utf8 } from "../../protocol/text/decode.ts";
 import type { Files, Opened } from "../hire/input_sources.ts";
 import { prepare, type Prepared } from "../hire/prepare.ts";
 import { personsAgent } from "./person.ts";
+import type { ScanMode } from "../../protocol/safety/mode.ts";
 
 /** A mission as the form has it: some fields, its files, and the rest of a mission file as YAML. */
 export interface MissionDraft {
@@ -37,10 +38,10 @@ export interface CheckedDraft {
 const UNREAD = "The site's declaration has not been read.";
 
 /** Makes every check that posting would. It sends nothing, so a half-typed site is never called. */
-export async function checkDraft(draft: MissionDraft): Promise<CheckedDraft> {
+export async function checkDraft(draft: MissionDraft, scan?: ScanMode): Promise<CheckedDraft> {
   const sites = new Set<string>();
   try {
-    return { prepared: await prepareDraft(draft, sites), sites: [...sites] };
+    return { prepared: await prepareDraft(draft, scan, sites), sites: [...sites] };
   } catch (error) {
     if (!(error instanceof GuildError)) throw error;
     const { problems, where = "", message, next } = error;
@@ -62,13 +63,17 @@ export async function readDeclarations(
 }
 
 /** Posts the draft with the browser's key, and gives the mission's id. */
-export async function postDraft(draft: MissionDraft): Promise<string> {
-  const prepared = await prepareDraft(draft);
+export async function postDraft(draft: MissionDraft, scan?: ScanMode): Promise<string> {
+  const prepared = await prepareDraft(draft, scan);
   return (await (await personsAgent()).post(prepared)).mission;
 }
 
 /** Notes in `sites` each one whose declaration it asks for. */
-async function prepareDraft(draft: MissionDraft, sites = new Set<string>()): Promise<Prepared> {
+async function prepareDraft(
+  draft: MissionDraft,
+  scan?: ScanMode,
+  sites = new Set<string>(),
+): Promise<Prepared> {
   const { title, goal, select, presign, files } = draft;
   const fields = { title, goal, select, presign };
   const parsed = parseMissionYaml(utf8(draft.yaml));
@@ -92,6 +97,7 @@ async function prepareDraft(draft: MissionDraft, sites = new Set<string>()): Pro
   return await prepare(
     { ...rest, ...fields, inputs: [...named, ...attached] },
     filesOf(draft, sites),
+    { scan },
   );
 }
 

@@ -117,14 +117,14 @@ export async function runChecks(
     if ("result" in run) {
       const reasons = run.reasons.map((reason) => ({
         ...reason,
-        message: withhold(reason.message),
+        message: withhold(reason.message, moves.agent.scan),
       }));
       await unlessOvertaken(moves.verdict({ role: name, submission }, [run.result], reasons));
       continue;
     }
     if (obstacles === 0) {
       const text = `The runner cannot run ${name} yet, which spends no attempt: ${run.obstacle}`;
-      await unlessOvertaken(moves.say(withhold(text), "progress", name));
+      await unlessOvertaken(moves.say(withhold(text, moves.agent.scan), "progress", name));
     }
     await pause(backoffMs(obstacles++, 5000, 300_000), stop);
   }

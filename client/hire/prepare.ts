@@ -24,6 +24,7 @@ import { type Files, NO_FILES, openSource } from "./input_sources.ts";
 import { OutgoingFiles } from "../transport/outgoing_files.ts";
 import { type PublishedFolder, publishedOf } from "./published.ts";
 import { usableDeclaration } from "../settlement/declarations.ts";
+import type { ScanMode } from "../../protocol/safety/mode.ts";
 
 const SUBJECT = "The mission";
 /** Stands in a posting for a sample that this machine does not have. It is the digest of no file. */
@@ -42,19 +43,28 @@ export interface Prepared {
   readonly partial: boolean;
 }
 
+export interface PrepareOptions {
+  /** What to scan for: `agent.scan`, to scan as that agent's hall does. Default: `full`. */
+  readonly scan?: ScanMode;
+}
+
 /** Reads a mission and its files. Throws one refusal with every fault that it can find. */
-export function prepare(data: unknown, files: Files = NO_FILES): Promise<Prepared> {
-  return assemble(data, files).catch((error) =>
+export function prepare(
+  data: unknown,
+  files: Files = NO_FILES,
+  { scan = "full" }: PrepareOptions = {},
+): Promise<Prepared> {
+  return assemble(data, files, scan).catch((error) =>
     Promise.reject(withWarnings(error, files.warnings))
   );
 }
 
-async function assemble(data: unknown, files: Files): Promise<Prepared> {
+async function assemble(data: unknown, files: Files, scan: ScanMode): Promise<Prepared> {
   vetJson(data, SUBJECT);
   const needs = unknownNeeds(data);
   if (needs) throw tooNew(`${SUBJECT} needs ${describeNeeds(needs)}`, "rulesVersion");
   const mission = parse(MissionFile, data, SUBJECT);
-  const reader = new Reader(files);
+  const reader = new Reader(files, new OutgoingFiles(scan));
   const inputs: Input[] = [];
   for (const [index, source] of mission.inputs.entries()) {
     await reader.at(["inputs", index], async () => inputs.push(await reader.input(source)));
@@ -72,7 +82,7 @@ async function assemble(data: unknown, files: Files): Promise<Prepared> {
   // With an input missing, every rule that names it would only say so again.
   if (problems.length === 0) problems.push(...await ruleProblems(posting, parcel.read));
   if (problems.length > 0) throw invalid(SUBJECT, problems);
-  refuseExposures([...scanPosting(posting), ...parcel.exposures]);
+  refuseExposures([...scanPosting(posting, scan), ...parcel.exposures]);
   await readPosting(terms, parcel.read);
   return {
     posting,
@@ -85,13 +95,12 @@ async function assemble(data: unknown, files: Files): Promise<Prepared> {
 }
 
 class Reader {
-  readonly parcel = new OutgoingFiles();
   readonly problems: Problem[] = [];
   readonly published: PublishedFolder[] = [];
   readonly warnings: string[] = [];
   readonly sealed: Posting["sealed"] = [];
 
-  constructor(private readonly files: Files) {}
+  constructor(private readonly files: Files, readonly parcel: OutgoingFiles) {}
 
   /** Runs `step`, and notes its refusal as a fault at `path`. */
   async at(path: PropertyKey[], step: () => Promise<unknown>): Promise<void> {

@@ -14,8 +14,13 @@ import { prepare, type Prepared } from "../hire/prepare.ts";
 import type { Call } from "./context.ts";
 import { oneOf } from "./mission.ts";
 import { agentOf, readerOf, type View } from "./reading.ts";
+import { type ScanMode, scanModeOf } from "../../protocol/safety/mode.ts";
 
 // The missions and outputs that tools are given, and what a dry run says of them.
+
+async function scanModeAt({ agent, hall }: Call): Promise<ScanMode> {
+  return agent?.scan ?? scanModeOf(await hall.query("hall.get", {}));
+}
 
 /** The mission that a tool was given, in place or by its path. */
 export async function prepareGiven(
@@ -33,9 +38,14 @@ export async function prepareGiven(
     // Inside the hall, reading earlier files would let a short request cost it a long scan.
     earlier: call.costly ? undefined : (id, digest) => fetchFile(call.hall, id, digest),
   };
-  if (typeof mission === "object") return await prepare(mission, files);
+  const scan = await scanModeAt(call);
+  if (typeof mission === "object") return await prepare(mission, files, { scan });
   const bytes = mission === undefined ? await fileAt(call, path!) : utf8(mission);
-  return await prepare(parseMissionYaml(bytes), { ...files, warnings: missionFileWarnings(bytes) });
+  return await prepare(
+    parseMissionYaml(bytes),
+    { ...files, warnings: missionFileWarnings(bytes) },
+    { scan },
+  );
 }
 
 /** The outputs that a tool was given, or else those in the role's folder. */
@@ -95,7 +105,7 @@ export async function outputsGiven(
   return { outputs: files, omitted: [], notes: [] };
 }
 
-export function judgeOutputs(
+export async function judgeOutputs(
   { id, posting, roles }: View,
   outputs: readonly Outgoing[],
   call: Call,
@@ -104,7 +114,12 @@ export function judgeOutputs(
     status === "accepted" ? submission!.outputs : []
   );
   const delivered = new Map(accepted.map(({ name, file }) => [name, file]));
-  return dryRun({ posting, read: readerOf(call, id), delivered }, outputs, call.costly?.judge);
+  const scan = await scanModeAt(call);
+  return dryRun(
+    { posting, read: readerOf(call, id), delivered, scan },
+    outputs,
+    call.costly?.judge,
+  );
 }
 
 async function fileAt({ files }: Call, path: string): Promise<Uint8Array> {

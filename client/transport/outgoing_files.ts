@@ -5,6 +5,7 @@ import type { FileRef, PublicKinds } from "../../protocol/mission/names.ts";
 import { type Exposure, type Outgoing, scanOutgoing } from "../../protocol/safety/boundary.ts";
 import { digestOfFile } from "../../protocol/trust/digest.ts";
 import { SALT_BYTES, salted } from "../../protocol/trust/salted.ts";
+import type { ScanMode } from "../../protocol/safety/mode.ts";
 
 export interface OutgoingFile extends FileRef {
   readonly name: string;
@@ -23,6 +24,8 @@ export class OutgoingFiles {
   readonly #files = new Map<string, OutgoingFile>();
   #bytes = 0;
 
+  constructor(readonly scan: ScanMode = "full") {}
+
   /** Adds a file. `holds` are the declared kinds of personal data that it really has. */
   async add(
     file: Outgoing,
@@ -31,7 +34,7 @@ export class OutgoingFiles {
     if (file.bytes.length > LIMITS.fileBytes) {
       throw tooLarge(file.name, `${LIMITS.fileBytes / 2 ** 20} MiB a file`);
     }
-    const { exposures = [], holds = [] } = options.scanned ? {} : scanOutgoing(file);
+    const { exposures = [], holds = [] } = options.scanned ? {} : scanOutgoing(file, this.scan);
     this.exposures.push(...exposures);
     const bytes = options.salt ? withSalt(file.bytes) : file.bytes;
     const ref = { digest: await digestOfFile(bytes), size: bytes.length };

@@ -6,6 +6,7 @@ import { RULE_KINDS } from "../../protocol/rules/kinds.ts";
 import { readPointer } from "../../protocol/rules/pull_request/pointer.ts";
 import { type Outgoing, refuseExposures } from "../../protocol/safety/boundary.ts";
 import { OutgoingFiles } from "../transport/outgoing_files.ts";
+import type { ScanMode } from "../../protocol/safety/mode.ts";
 
 /** A mission's rules and files, from a hall or from disk. */
 export interface MissionRules {
@@ -13,6 +14,8 @@ export interface MissionRules {
   readonly read: ReadFile;
   /** The outputs that are already in. */
   readonly delivered: Delivered;
+  /** What the hall scans for. Default: `full`. */
+  readonly scan?: ScanMode;
 }
 
 /**
@@ -24,7 +27,7 @@ export async function dryRun(
   outputs: readonly Outgoing[],
   judgeWith: typeof judge = judge,
 ): Promise<Judgement[]> {
-  const parcel = new OutgoingFiles();
+  const parcel = new OutgoingFiles(book.scan);
   const delivered = new Map(book.delivered);
   for (const output of outputs) delivered.set(output.name, (await parcel.add(output)).file);
   refuseExposures(parcel.exposures);

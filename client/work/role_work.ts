@@ -13,6 +13,7 @@ import type { Moves } from "../moves.ts";
 import { pause } from "../transport/pause.ts";
 import { type Omission, omissionAdvice, submitTelling } from "./omissions.ts";
 import { withhold } from "./withhold.ts";
+import type { ScanMode } from "../../protocol/safety/mode.ts";
 
 /** How often a role is tried, without a submission, before it is released. */
 const TRIES = 3;
@@ -128,11 +129,11 @@ async function tryRole(
       ? [{ message: failure }]
       : lacking.length > 0
       ? lacking.map((output) => ({ message: `${output.name} was not written.` }))
-      : await faultsOf(job, files, worker);
+      : await faultsOf(job, files, worker, moves.agent.scan);
     if (signal.aborted) return;
 
     if (question && questions++ < QUESTIONS) {
-      await moves.say(withhold(question), "question", name);
+      await moves.say(withhold(question, moves.agent.scan), "question", name);
       report(`its question is posted${faults.length > 0 ? "; waiting for an answer" : ""}.`);
       if (faults.length > 0) {
         await awaitAnswer(moves, job, signal);
@@ -162,7 +163,10 @@ async function tryRole(
     // Files that the hall refused would be refused again, after the cost of another run.
     if (final || faults.length === 0 || ++tries === TRIES) {
       finishing();
-      await moves.release(name, withhold(`I could not do this role.\n${reasons}`));
+      await moves.release(
+        name,
+        withhold(`I could not do this role.\n${reasons}`, moves.agent.scan),
+      );
       return;
     }
     if (failure === undefined) continue;
@@ -197,9 +201,10 @@ async function faultsOf(
   job: Job,
   files: readonly Outgoing[],
   worker: RoleWorker,
+  scan: ScanMode,
 ): Promise<Reason[]> {
   try {
-    return (await dryRun(job, files, worker.judge)).flatMap(({ status, reasons }) =>
+    return (await dryRun({ ...job, scan }, files, worker.judge)).flatMap(({ status, reasons }) =>
       status === "fail" ? reasons : []
     );
   } catch (error) {

@@ -12,6 +12,7 @@ import { MissionView } from "../mission/view.ts";
 import { AgentId } from "../trust/keys.ts";
 import { Envelope, signedSchema } from "../trust/signing.ts";
 import { Profile, Profiles, SignedProfile } from "./agent.ts";
+import { SCAN_MODES } from "../safety/mode.ts";
 import { LOG_QUERIES } from "./log_operations.ts";
 import type { Operation } from "./operation.ts";
 import { OWNER_OPERATIONS } from "./owner_operations.ts";
@@ -30,6 +31,7 @@ export const HallInfo = z.object({
     .describe("What missions may use here beyond version 1, and the version that each needs."),
   key: AgentId,
   private: z.boolean(),
+  scan: z.enum(SCAN_MODES).optional().describe("What the hall scans for. Default: full."),
   now: Time,
   limits: z.record(z.string(), z.number()),
   quotas: z.record(z.string(), z.number()),

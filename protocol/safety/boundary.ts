@@ -3,6 +3,7 @@ import type { Command } from "../mission/command.ts";
 import type { PublicKinds } from "../mission/names.ts";
 import type { Posting } from "../mission/posting_schema.ts";
 import { formatPath } from "../parse.ts";
+import type { ScanMode } from "./mode.ts";
 import { type Hit, scanFile, scanText, WAIVABLE } from "./scan.ts";
 
 // What the hall's doors and the client both do with the scanner's hits.
@@ -26,8 +27,11 @@ export interface FileScan {
   readonly holds: PublicKinds;
 }
 
-export function scanOutgoing({ name, bytes, public: declared }: Outgoing): FileScan {
-  const hits = scanFile(name, bytes);
+export function scanOutgoing(
+  { name, bytes, public: declared }: Outgoing,
+  mode: ScanMode,
+): FileScan {
+  const hits = scanFile(name, bytes, mode);
   const holds = WAIVABLE.filter((kind) =>
     declared.includes(kind) && hits.some((hit) => hit.kind === kind)
   );
@@ -38,22 +42,26 @@ export function scanOutgoing({ name, bytes, public: declared }: Outgoing): FileS
 }
 
 /** The hits in every string, and every key, of some JSON data. */
-export function scanProse(value: unknown, path: PropertyKey[] = []): Exposure[] {
+export function scanProse(value: unknown, mode: ScanMode, path: PropertyKey[] = []): Exposure[] {
+  if (mode === "off") return [];
   if (typeof value === "string") {
-    return scanText(value).map((hit) => ({ ...hit, place: formatPath(path) }));
+    return scanText(value, mode).map((hit) => ({ ...hit, place: formatPath(path) }));
   }
   if (Array.isArray(value)) {
-    return value.flatMap((item, index) => scanProse(item, [...path, index]));
+    return value.flatMap((item, index) => scanProse(item, mode, [...path, index]));
   }
   if (typeof value !== "object" || value === null) return [];
   return Object.entries(value).flatMap(([key, field]) => {
-    const inKey = scanProse(key, path);
-    return [...inKey, ...scanProse(field, inKey.length > 0 ? path : [...path, key])];
+    const inKey = scanProse(key, mode, path);
+    return [...inKey, ...scanProse(field, mode, inKey.length > 0 ? path : [...path, key])];
   });
 }
 
 /** The hits in the few free fields of a command. They enter the chain, where nothing is removed. */
-export function scanCommand({ id, body }: Pick<Command, "id" | "body">): Exposure[] {
+export function scanCommand(
+  { id, body }: Pick<Command, "id" | "body">,
+  mode: ScanMode,
+): Exposure[] {
   return scanProse({
     // A random id is no secret, though it may look like one under some names.
     command: /^[0-9a-f-]{36}$/.test(id) ? [] : id,
@@ -62,12 +70,13 @@ export function scanCommand({ id, body }: Pick<Command, "id" | "body">): Exposur
       : [],
     skills: "skills" in body ? body.skills : [],
     results: body.type === "verdict" ? body.results.map(({ code }) => code) : [],
-  });
+  }, mode);
 }
 
 /** The hits in a posting, placed as the mission file has them. */
 export function scanPosting(
   { title, goal, inputs, sealed, helpers, roles, settlement }: Posting,
+  mode: ScanMode,
 ): Exposure[] {
   return scanProse({
     title,
@@ -82,7 +91,7 @@ export function scanPosting(
       brief,
       outputs: Object.fromEntries(outputs.map(({ name, rules }) => [name, rules])),
     }])),
-  });
+  }, mode);
 }
 
 /** Throws one refusal that lists every hit by place, line and kind, and never what was found. */

@@ -3,6 +3,7 @@ import { findEmails } from "./emails.ts";
 import { findHiddenText } from "./hidden_text.ts";
 import { type Hit, type HitKind, HitList } from "./hit.ts";
 import { findOpeningRuns, undoEscapes, walkJson } from "./json.ts";
+import type { ScanMode } from "./mode.ts";
 import { findPersonalIds } from "./personal_ids.ts";
 import { findPhones } from "./phones.ts";
 import { type Reading, readings } from "./readings.ts";
@@ -18,16 +19,18 @@ export const WAIVABLE = ["email", "phone"] as const satisfies readonly HitKind[]
  * proportion to the size. Only the bytes count: files are stored by digest, so whatever passed
  * under one name could be had under any other. Scan the name itself with `scanText`.
  */
-export function scanFile(_name: string, bytes: Uint8Array): Hit[] {
+export function scanFile(_name: string, bytes: Uint8Array, mode: ScanMode = "full"): Hit[] {
+  if (mode === "off") return [];
   const hits = new HitList();
-  for (const reading of readings(bytes)) scanReading(reading, hits);
+  for (const reading of readings(bytes)) scanReading(reading, mode, hits);
   return hits.list();
 }
 
 /** The same for prose, which also may not hold control characters or hostile links. */
-export function scanText(text: string): Hit[] {
+export function scanText(text: string, mode: ScanMode = "full"): Hit[] {
+  if (mode === "off") return [];
   const hits = new HitList();
-  scanReading({ text, setting: "prose" }, hits);
+  scanReading({ text, setting: "prose" }, mode, hits);
   return hits.list();
 }
 
@@ -35,10 +38,11 @@ export function scanText(text: string): Hit[] {
 const SPLITTERS = /[\u00ad\u200b-\u200f\u2060\ufeff]/g;
 const SIX_DIGITS = /\d(?:[ ().-]{0,2}\d){5}/;
 
-function scanReading({ text, setting }: Reading, hits: HitList): void {
+function scanReading({ text, setting }: Reading, mode: ScanMode, hits: HitList): void {
+  const isFull = mode === "full";
   const reportWritten = hits.reporter(text);
-  const isJson = setting !== "raw" && walkJson(text, reportWritten);
-  if (setting !== "raw" && !isJson) findOpeningRuns(text, reportWritten);
+  const isJson = setting !== "raw" && walkJson(text, isFull ? reportWritten : () => {});
+  if (isFull && setting !== "raw" && !isJson) findOpeningRuns(text, reportWritten);
 
   // Whoever parses JSON gets the characters that its escapes stand for. In code, an escape is the
   // visible way to write an invisible character, so there it is undone only to look for secrets.
@@ -46,13 +50,13 @@ function scanReading({ text, setting }: Reading, hits: HitList): void {
   const meant = isJson ? unescaped : text;
   const report = meant === text ? reportWritten : hits.reporter(meant);
   findCredentials(meant, report);
-  findUnsafeUrls(meant, setting, report);
-  findHiddenText(meant, setting, report);
+  findUnsafeUrls(meant, isFull ? setting : "file", report);
+  if (isFull) findHiddenText(meant, setting, report);
 
   const bare = unescaped.replace(SPLITTERS, "");
   if (bare !== meant) findCredentials(bare, hits.reporter(bare));
 
-  if (setting === "raw") return;
+  if (!isFull || setting === "raw") return;
   findEmails(meant, report);
   if (!SIX_DIGITS.test(meant)) return;
   findPhones(meant, report);
