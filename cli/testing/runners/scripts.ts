@@ -1,0 +1,79 @@
+import { posix } from "node:path";
+import { parse as parseJsonc } from "jsonc-parser";
+import type { SourceTree } from "./test_runner.ts";
+
+/** Shell text of the tree's that a command runs. */
+export interface Script {
+  readonly text: string;
+  /** For a package's script, which can stand in the command's place: the arguments that it gets. */
+  readonly argumentsFrom?: number;
+}
+
+/** The script that `words` run from `folder`: a package's, a Deno task, a make target or a file. */
+export function scriptOf(
+  words: readonly string[],
+  folder: string,
+  tree: SourceTree,
+): Script | undefined {
+  const read = (path: string): string | undefined => tree.text(posix.join(folder, path));
+  const [program = ""] = words;
+  if (/^(npm|pnpm|yarn|deno)$/.test(program) || (program === "node" && words[1] === "--run")) {
+    return packageScript(words, read);
+  }
+  if (program === "make") return recipes(words, read("Makefile") ?? read("makefile") ?? "");
+  const file = /^(ba)?sh$/.test(program) ? words.slice(1).find(isOperand) : program;
+  const text = file !== undefined && /\/|\.sh$/.test(file) ? read(file) : undefined;
+  const isShell = text !== undefined && (file !== program || /^#!.*\b(ba)?sh\b/.test(text));
+  return isShell ? { text } : undefined;
+}
+
+function isOperand(word: string): boolean {
+  return !word.startsWith("-");
+}
+
+function packageScript(
+  words: readonly string[],
+  read: (path: string) => string | undefined,
+): Script | undefined {
+  const isDeno = words[0] === "deno";
+  if (isDeno && words[1] !== "task") return undefined;
+  const at = words.findIndex((word, index) =>
+    index > 0 && isOperand(word) && !/^(run|run-script|task)$/.test(word)
+  );
+  const name = words[at] === "t" && !isDeno ? "test" : words[at] ?? "";
+  const scripts = {
+    ...parseJsonc(read("package.json") ?? "")?.scripts,
+    ...(isDeno ? parseJsonc(read("deno.json") ?? read("deno.jsonc") ?? "")?.tasks : {}),
+  };
+  const main: unknown = scripts[name]?.command ?? scripts[name];
+  if (typeof main !== "string") return undefined;
+  const before: unknown = scripts[`pre${name}`];
+  const text = typeof before === "string" && !isDeno ? `(${before}) && ${main}` : main;
+  // npm keeps the flags before `--` for itself.
+  const dashes = words.indexOf("--", at);
+  const own = words[0] === "npm" && !words.slice(at).every(isOperand) ? words.length : at + 1;
+  const hasOtherSteps = scripts[name]?.dependencies !== undefined;
+  return { text, argumentsFrom: hasOtherSteps ? undefined : dashes < 0 ? own : dashes + 1 };
+}
+
+/** The recipes of the targets that `words` name and of what those need, with variables put in. */
+function recipes(words: readonly string[], makefile: string): Script | undefined {
+  const source = makefile.replace(/\r/g, "").replace(/\\\n/g, " ");
+  const variables = new Map(
+    [...source.matchAll(/^(\w+)[ \t]*[:?]?=[ \t]*(.*)$/gm)].map((match) => [match[1], match[2]]),
+  );
+  const rules = new Map(
+    [...source.matchAll(/^(\w[\w./-]*)[ \t]*:(?!=)(.*)((?:\n\t.*)*)/gm)]
+      .map(([, target, needs, recipe]) => [target!, { needs: needs!, recipe: recipe! }]),
+  );
+  const named = words.slice(1).filter((word) => rules.has(word));
+  const targets = new Set(named.length > 0 ? named : [...rules.keys()].slice(0, 1));
+  let text = "";
+  for (const target of targets) {
+    const { needs = "", recipe = "" } = rules.get(target) ?? {};
+    for (const need of needs.split("#")[0]!.split(/\s+/)) targets.add(need);
+    text += recipe.replace(/^\t[@+-]*/gm, "");
+  }
+  text = text.replace(/\$[({](\w+)[)}]/g, (_, name) => variables.get(name) ?? name.toLowerCase());
+  return text === "" ? undefined : { text };
+}
