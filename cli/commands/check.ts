@@ -9,6 +9,7 @@ import { parse, quote } from "../../protocol/parse.ts";
 import { explain } from "../../protocol/settlement/guarantee.ts";
 import { formatDuration } from "../../protocol/text/duration.ts";
 import { suggest } from "../../protocol/text/suggest.ts";
+import { cloningAdvice } from "../files/git_source.ts";
 import { prepareFile, readFile } from "../files/read_mission.ts";
 import { publishedLines } from "../output/published_text.ts";
 import type { Terminal } from "../output/terminal.ts";
@@ -46,7 +47,9 @@ export function checkCommand(program: Command, terminal: Terminal): void {
         }
         const misread = outputWarnings(posting, outputs);
         for (const line of misread) terminal.progress(line);
-        const warnings = [...prepared.warnings, ...misread];
+        const cloning = posting.inputs.filter((input) => input.kind === "git").map(cloningAdvice);
+        for (const line of cloning) terminal.progress(line);
+        const warnings = [...prepared.warnings, ...misread, ...cloning];
         const results = await dryRun(
           { posting, read: parcel.read, delivered: new Map(), scan },
           outputs,

@@ -104,7 +104,7 @@ async function post(file: string, flags: Flags, terminal: Terminal): Promise<voi
   const next = needed
     ? "It cannot finish without you. In good time, run"
     : "To collect the result, run";
-  terminal.answer({ mission, presigned: true, ...summary }, [
+  terminal.answer({ mission, presigned: true, ...summary, published: prepared.published }, [
     ...lines,
     ...terms.roles.length > 0 ? [`${next}: guildhall follow ${mission}`] : [],
     ...terms.settlement

@@ -19,6 +19,8 @@ export interface SandboxFlags {
 export interface Confinement {
   readonly sandbox: Sandbox;
   readonly allowGit: readonly string[];
+  /** Where fetched commits are kept. Without it, each clone fetches. */
+  readonly gitCache?: string;
 }
 
 function collect(value: string, earlier: string[] = []): string[] {
@@ -42,11 +44,19 @@ export function withSandboxFlags(command: Command): Command {
     )
     .option("--wrapper <command>", "confine with this command, such as a container, not bubblewrap")
     .option("--no-sandbox", "run unconfined: the command can read all that you can, your key too")
-    .option("--allow-git <prefix>", "also clone from this address or folder (repeatable)", collect);
+    .option(
+      "--allow-git <prefix>",
+      "also clone from this folder, or this address with your credentials (repeatable)",
+      collect,
+    );
 }
 
 /** What the flags ask for, together with what a harness's `preset` needs. */
 export async function confinementOf(flags: SandboxFlags, preset?: Preset): Promise<Confinement> {
   const options = { ...flags, preset, shareWritable: flags.shareRw, secrets: [new Home().folder] };
-  return { sandbox: await chooseSandbox(options), allowGit: flags.allowGit ?? [] };
+  return {
+    sandbox: await chooseSandbox(options),
+    allowGit: flags.allowGit ?? [],
+    gitCache: new Home().gitCache,
+  };
 }

@@ -12,9 +12,10 @@ import { folderInside } from "../files/write_folder.ts";
 import { entryAt } from "../files/paths.ts";
 import { RoleFolders } from "../work/role_folders.ts";
 import { commandRunner } from "../work/runner.ts";
+import { ROLES_FOLDER } from "../files/git_view.ts";
+import { Home } from "../home/home.ts";
 import type { WorkingFolder } from "./working_folder.ts";
 
-const ROLES_FOLDER = "guildhall-work";
 const LOG_CHARS = 2000;
 
 export interface DiskToolFlags extends SandboxFlags {
@@ -37,7 +38,11 @@ export class DiskTools implements LocalTools {
     private readonly flags: DiskToolFlags,
     private readonly stop: AbortSignal,
   ) {
-    this.#folders = new RoleFolders({ allowGit: flags.allowGit ?? [], byTools: true });
+    this.#folders = new RoleFolders({
+      allowGit: flags.allowGit ?? [],
+      gitCache: new Home().gitCache,
+      byTools: true,
+    });
   }
 
   save(path: string, bytes: Uint8Array, overwrite: boolean, name?: string): Promise<string> {

@@ -1,15 +1,20 @@
+import { cp } from "node:fs/promises";
 import { devNull } from "node:os";
 import { join, resolve } from "node:path";
 import { GuildError } from "../../protocol/errors.ts";
-import { pickVariables, TLS_VARIABLES } from "../sandbox/environment.ts";
+import { pickVariables, TLS_VARIABLES, type Variables } from "../sandbox/environment.ts";
+import { GitCache } from "./git_cache.ts";
 import { type GitSource, type Resolver, vetGitSource } from "./git_source.ts";
 import { CommandLog } from "../sandbox/command_log.ts";
 import { entryAt } from "./paths.ts";
 import { superviseTree } from "../sandbox/process_tree.ts";
+import { NO_HOOKS, userGitVariables } from "./user_git.ts";
 
 export interface CloneOptions {
   /** `--allow-git`: URL prefixes and local folders that the user trusts. */
   readonly allow: readonly string[];
+  /** The folder in which fetched commits are kept for the next clone. */
+  readonly cache?: string;
   /** For the whole clone. */
   readonly timeoutMs?: number;
   readonly signal?: AbortSignal;
@@ -17,9 +22,10 @@ export interface CloneOptions {
 }
 
 const DEFAULT_TIMEOUT_MS = 600_000;
+const FETCH = ["fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head"];
 const ALL_REFS = ["+refs/heads/*:refs/remotes/origin/*", "+refs/tags/*:refs/tags/*"];
 const HOST_VARIABLES = [
-  ...["PATH", "SystemRoot", "TEMP", "TMPDIR", "GIT_EXEC_PATH", "SSH_AUTH_SOCK"],
+  ...["PATH", "SystemRoot", "TEMP", "TMPDIR", "GIT_EXEC_PATH"],
   ...["https_proxy", "HTTPS_PROXY", "http_proxy", "no_proxy", "NO_PROXY"],
   ...TLS_VARIABLES,
 ];
@@ -31,14 +37,15 @@ export class CloneFailed extends GuildError {
   constructor(commit: string, why: string) {
     super("unreachable", `cannot clone commit ${commit}: ${why}`, {
       next: "Check that git is installed, that the repository can be reached, and that the " +
-        "address needs no password and does not redirect.",
+        "address does not redirect. A private one needs --allow-git, and credentials that work " +
+        "with no prompt.",
     });
   }
 }
 
 /**
  * Checks out exactly `commit` in `into`, which must be new or empty, and runs nothing that the
- * repository or the user's git settings name. Throws `invalid_input`, `CloneFailed` or the reason of
+ * repository names. The user's git settings serve only to fetch from an address in `allow`. Throws `invalid_input`, `CloneFailed` or the reason of
  * `signal`, and then leaves no clone behind.
  */
 export async function cloneAt(
@@ -71,72 +78,97 @@ export async function cloneAt(
   }
 }
 
+interface Run {
+  readonly source: GitSource;
+  readonly folder: string;
+  readonly deadline: number;
+  readonly signal?: AbortSignal;
+}
+
 async function checkOut(
   source: GitSource,
   commit: string,
   folder: string,
-  options: CloneOptions,
+  { cache, signal, timeoutMs = DEFAULT_TIMEOUT_MS }: CloneOptions,
 ): Promise<void> {
-  const deadline = Date.now() + (options.timeoutMs ?? DEFAULT_TIMEOUT_MS);
-  const git = (...args: string[]): Promise<string> =>
-    runGit(args, { source, folder, deadline, signal: options.signal });
-  const fetch = ["fetch", "--quiet", "--no-tags", "--no-recurse-submodules"];
-
-  const format = commit.length === 64 ? "sha256" : "sha1";
-  await git("init", "--quiet", "--template=", `--object-format=${format}`);
-  await Deno.mkdir(join(folder, ".git", "info"));
-  await Deno.writeTextFile(join(folder, ".git", "info", "attributes"), RAW_ATTRIBUTES);
-  // Some servers give out only what a branch or a tag names, or no shallow history.
-  await git(...fetch, "--depth=1", "--", source.location, commit).catch(() =>
-    git(...fetch, "--", source.location, ...ALL_REFS)
-  );
-  const type = await git("cat-file", "-t", commit).catch(() => "missing");
-  if (Date.now() < deadline && type !== "commit") {
-    throw new GuildError(
-      "invalid_input",
-      `cannot clone commit ${commit}: there is no such commit`,
-      {
-        next: "Check that the commit is pushed.",
-      },
-    );
+  const run = { source, folder, deadline: Date.now() + timeoutMs, signal };
+  const make = (into: string): Promise<void> => fetchCommit(commit, { ...run, folder: into });
+  const checkout = ["checkout", "--quiet", "--force", "--detach", commit, "--"];
+  if (cache === undefined) {
+    await make(folder);
+    await runGit(checkout, run);
+    return;
   }
-  await git("checkout", "--quiet", "--detach", commit, "--");
+  const use = async (entry: string): Promise<void> => {
+    await Deno.remove(folder, { recursive: true });
+    // A copy and no hard links, since a command will be free to write in it.
+    await cp(entry, folder, { recursive: true });
+    await runGit(checkout, run);
+    // Git checks out what it can of a damaged store, and may still succeed.
+    if (await runGit(["ls-files", "--deleted"], run)) throw new Error("some files are missing");
+  };
+  // A commit's id is no secret, so it alone must not open what was fetched with credentials.
+  const key = [source.location, source.trusted ?? false, commit];
+  const stop = AbortSignal.any([AbortSignal.timeout(timeoutMs), ...signal ? [signal] : []]);
+  await new GitCache(cache).with(key, { make, use }, stop);
 }
 
-async function runGit(
-  args: readonly string[],
-  run: { source: GitSource; folder: string; deadline: number; signal?: AbortSignal },
-): Promise<string> {
-  const timeoutMs = run.deadline - Date.now();
-  if (timeoutMs <= 0) throw new Error("it took too long");
-  const settings = [
-    `core.hooksPath=${devNull}`,
-    "core.protectNTFS=true",
-    "core.protectHFS=true",
-    "credential.helper=",
-    "http.followRedirects=false",
-    "gc.auto=0",
-    "maintenance.auto=false",
-    ...(run.source.pin ? [`http.curloptResolve=${run.source.pin}`] : []),
-  ];
-  const env = {
+/** Makes a repository that holds `commit`, with nothing checked out. */
+async function fetchCommit(commit: string, run: Run): Promise<void> {
+  const { source, folder } = run;
+  const format = commit.length === 64 ? "sha256" : "sha1";
+  await runGit(["init", "--quiet", "--template=", `--object-format=${format}`], run);
+  await Deno.mkdir(join(folder, ".git", "info"));
+  await Deno.writeTextFile(join(folder, ".git", "info", "attributes"), RAW_ATTRIBUTES);
+  const fetch = (...args: string[]): Promise<string> =>
+    runGit([...FETCH, ...args], run, source.trusted);
+  // Some servers give out only what a branch or a tag names, or no shallow history.
+  await fetch("--depth=1", "--", source.location, commit).catch(() =>
+    fetch("--", source.location, ...ALL_REFS)
+  );
+  const type = await runGit(["cat-file", "-t", commit], run).catch(() => "missing");
+  if (Date.now() >= run.deadline) throw new Error("it took too long");
+  if (type === "commit") return;
+  throw new GuildError("invalid_input", `cannot clone commit ${commit}: there is no such commit`, {
+    next: "Check that the commit is pushed.",
+  });
+}
+
+function variablesFor({ protocol }: GitSource, asUser: boolean): Variables {
+  // A user's `insteadOf` commonly turns one of https and ssh into the other.
+  if (asUser) return { ...userGitVariables(), GIT_ALLOW_PROTOCOL: `${protocol}:https:ssh` };
+  return {
     ...pickVariables(Deno.env.toObject(), HOST_VARIABLES),
     // With no home there is no .gitconfig, and no .netrc for curl to take passwords from.
     HOME: devNull,
     GIT_CONFIG_NOSYSTEM: "1",
     GIT_ATTR_NOSYSTEM: "1",
     GIT_TERMINAL_PROMPT: "0",
-    GIT_ALLOW_PROTOCOL: run.source.protocol,
-    GIT_SSH_COMMAND: "ssh -o BatchMode=yes",
+    GIT_ALLOW_PROTOCOL: protocol,
     GIT_NO_REPLACE_OBJECTS: "1",
     LC_ALL: "C",
   };
+}
+
+/** Git runs with no terminal, so ssh cannot ask for a passphrase or about a host's key. */
+async function runGit(args: readonly string[], run: Run, asUser = false): Promise<string> {
+  const timeoutMs = run.deadline - Date.now();
+  if (timeoutMs <= 0) throw new Error("it took too long");
+  const settings = [
+    "core.protectNTFS=true",
+    "core.protectHFS=true",
+    "credential.interactive=false",
+    "http.followRedirects=false",
+    // One pack is quicker to write and to copy than a file for each object.
+    "fetch.unpackLimit=1",
+    ...(run.source.pin ? [`http.curloptResolve=${run.source.pin}`] : []),
+  ];
   const [output, errors] = [new CommandLog(), new CommandLog()];
   const { ended, code } = await superviseTree({
     program: "git",
-    args: [...settings.flatMap((setting) => ["-c", setting]), ...args],
+    args: [...NO_HOOKS, ...settings.flatMap((setting) => ["-c", setting]), ...args],
     cwd: run.folder,
-    env,
+    env: variablesFor(run.source, asUser),
   }, {
     timeoutMs,
     signal: run.signal,

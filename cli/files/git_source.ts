@@ -17,6 +17,8 @@ export interface GitSource {
   readonly protocol: string;
   /** `host:port:addresses` for curl, so that a second lookup cannot give another answer. */
   readonly pin?: string;
+  /** Set for an address that the user admitted, which is fetched with their credentials. */
+  readonly trusted?: true;
 }
 
 const PROTOCOLS = ["https:", "http:", "ssh:", "git:"];
@@ -53,16 +55,12 @@ export async function vetGitSource(
   const protocol = remote.protocol.slice(0, -1);
   // To git, the path in user@host:path is relative to a home folder; in a URL it is not.
   const source = { location: SCP_STYLE.test(url) ? url : remote.href, protocol };
-  if (allow.some((entry) => isUnder(remoteUrl(entry), remote))) return source;
+  if (allow.some((entry) => isUnder(remoteUrl(entry), remote))) return { ...source, trusted: true };
 
-  if (protocol !== "https") throw refuse("it is not https");
-  if (remote.username || remote.password) throw refuse("it holds a user name or a password");
-  const host = remote.hostname.replace(/^\[|\]$/g, "");
-  if (isIP(host)) {
-    if (!isPublicAddress(host)) throw refuse(`${host} is not a public address`);
-    return source;
-  }
-  if (LOCAL_NAME.test(host)) throw refuse(`${host} is not a public name`);
+  const fault = privateFault(remote);
+  if (fault !== undefined) throw refuse(fault);
+  const host = hostOf(remote);
+  if (isIP(host)) return source;
   const addresses = await resolve(host).catch(() => []);
   if (addresses.length === 0) {
     throw refuse(`${host} was not found`, "Check it. Behind a proxy, pass --allow-git with it.");
@@ -71,6 +69,35 @@ export async function vetGitSource(
   if (inward !== undefined) throw refuse(`${host} is at ${inward}, which is not a public address`);
   const listed = addresses.map((address) => isIP(address) === 6 ? `[${address}]` : address);
   return { ...source, pin: `${host}:${remote.port || 443}:${listed.join(",")}` };
+}
+
+/** What a requester should know of who can clone the input `name`. It asks no server. */
+export function cloningAdvice({ name, url }: { name: string; url: string }): string {
+  const remote = remoteUrl(url);
+  const isLocal = localPath(url) !== undefined;
+  if (!isLocal && !remote) {
+    return `Nobody can clone ${name}: use https://HOST/PATH, USER@HOST:PATH or an absolute path.`;
+  }
+  const who = `each helper and runner needs --allow-git ${
+    url.replace(/(\/\/[^/:]*):[^/]*@/, "$1@")
+  }`;
+  const fault = isLocal ? "it is a local path" : privateFault(remote!);
+  return fault === undefined
+    ? `${name} is cloned with no credentials. If it is private, ${who}`
+    : `To clone ${name}, as ${fault}, ${who}`;
+}
+
+/** Why an address is not that of a public repository, as far as its spelling tells. */
+function privateFault(remote: URL): string | undefined {
+  if (remote.protocol !== "https:") return "it is not https";
+  if (remote.username || remote.password) return "it holds a user name or a password";
+  const host = hostOf(remote);
+  if (isIP(host)) return isPublicAddress(host) ? undefined : `${host} is not a public address`;
+  return LOCAL_NAME.test(host) ? `${host} is not a public name` : undefined;
+}
+
+function hostOf({ hostname }: URL): string {
+  return hostname.replace(/^\[|\]$/g, "");
 }
 
 function localPath(text: string): string | undefined {

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { type Resolver, vetGitSource } from "./git_source.ts";
+import { cloningAdvice, type Resolver, vetGitSource } from "./git_source.ts";
 import { isPublicAddress } from "./public_address.ts";
 import { scratch } from "./test_scratch.ts";
 
@@ -69,4 +69,20 @@ Deno.test("an allowed folder cannot be left by a link or by dots", async () => {
   for (const path of ["open-not", "open/link", "open/../open-not"]) {
     await assert.rejects(vetGitSource(`${dir.root}/${path}`, allow), REFUSED);
   }
+});
+
+Deno.test("only an admitted address is trusted with credentials", async () => {
+  const url = "https://example.com/team/a";
+  assert.equal((await vetGitSource(url, ["https://example.com/team"], PUBLIC)).trusted, true);
+  assert.equal((await vetGitSource(url, ["https://example.com/other"], PUBLIC)).trusted, undefined);
+});
+
+Deno.test("a requester is told when an address needs --allow-git", () => {
+  const advice = (url: string) => cloningAdvice({ name: "lib", url });
+  for (const url of ["git@example.com:a/b.git", "/srv/a", "https://git.internal/a"]) {
+    assert.ok(advice(url).startsWith("To clone lib") && advice(url).endsWith(`--allow-git ${url}`));
+  }
+  assert.match(advice("https://example.com/a"), /If it is private/);
+  assert.match(advice("../a"), /Nobody can clone/);
+  assert.doesNotMatch(advice("https://me:hunter2@example.com/a"), /hunter2/);
 });

@@ -1,8 +1,8 @@
-import { dirname, join, relative, sep } from "node:path";
+import { join } from "node:path";
 import ignore from "ignore";
 import { GuildError } from "../../protocol/errors.ts";
 import { readPlainFile } from "./confined_access.ts";
-import { entryAt } from "./paths.ts";
+import { entryAt, parentsOf, realPath } from "./paths.ts";
 
 export const MAX_IGNORE_FILE_BYTES = 1024 * 1024;
 /** Each one multiplies the cost of a match by the depth of the path, and strangers write these. */
@@ -21,26 +21,26 @@ export class IgnoreRules {
     this.#prefix = prefix;
   }
 
-  /** The rules that `root` gets from the repository around it, if there is one. */
-  static above(root: string): IgnoreRules {
-    const folders = [root];
-    while (!entryAt(join(folders[0]!, ".git"))) {
-      const parent = dirname(folders[0]!);
-      if (parent === folders[0]) return new IgnoreRules();
-      folders.unshift(parent);
-    }
-    const top = folders[0]!;
-    const way = (folder: string): string =>
-      folder === top ? "" : `${relative(top, folder).replaceAll(sep, "/")}/`;
+  /**
+   * The rules that a folder gets from the user's ignore file and the repository around it. `base` is
+   * where that repository lies in the tree being read, if it lies inside.
+   */
+  static above(
+    { top, way }: { top: string; way: string },
+    userFile: string,
+    base: string,
+  ): IgnoreRules {
+    const folders = ["", ...parentsOf(way)];
     const patterns = [
-      ...patternsIn(top, ".git/info/exclude", ""),
-      ...folders.slice(0, -1).flatMap((folder) => patternsIn(folder, ".gitignore", way(folder))),
+      ...patternsIn("", realPath(userFile), base),
+      ...patternsIn(top, ".git/info/exclude", base),
+      ...folders.slice(0, -1).flatMap((folder) => patternsIn(top, `${folder}.gitignore`, folder)),
     ];
     // Whoever names an ignored folder wants it, as with `git add --force`; but not its `.env`.
-    const wanted = folders.slice(1).map((folder) => `!/${literal(way(folder))}`);
-    const isIgnored = root !== top && new IgnoreRules(patterns).ignores(way(root));
+    const wanted = folders.slice(1).map((folder) => `!/${literal(folder)}`);
+    const isIgnored = way !== "" && new IgnoreRules(patterns).ignores(way);
     const kept = isIgnored ? patterns.filter(isAboutNames) : patterns;
-    return new IgnoreRules([...kept, ...wanted], way(root));
+    return new IgnoreRules([...kept, ...wanted], way);
   }
 
   /** These rules and those of the .gitignore in `folder`, which is empty or ends in "/". */

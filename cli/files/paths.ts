@@ -6,6 +6,11 @@ export function isWithin(folder: string, path: string): boolean {
   return way !== ".." && !way.startsWith(`..${sep}`) && !isAbsolute(way);
 }
 
+/** Each folder on the way to `path`, outermost first, ending in "/". */
+export function parentsOf(path: string): string[] {
+  return [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index + 1));
+}
+
 /** `path` with every link resolved. The part that does not exist yet is kept as written. */
 export function realPath(path: string): string {
   const absolute = resolve(path);

@@ -25,7 +25,11 @@ export function diskFiles(base: string): Files {
       if (!(await statOf(full)).isDirectory) {
         return { kind: "file", name, bytes: await readFile(full) };
       }
-      return { kind: "folder", name, ...await readFolder(full, { ...FOLDER_LIMITS, exclude }) };
+      return {
+        kind: "folder",
+        name,
+        ...await readFolder(full, { ...FOLDER_LIMITS, exclude, links: true }),
+      };
     },
   };
 }

@@ -9,7 +9,8 @@ import {
   writeLink,
   writePlainFile,
 } from "./confined_access.ts";
-import { parentsOf, yieldToTimers } from "./read_folder.ts";
+import { yieldToTimers } from "./list_folder.ts";
+import { parentsOf } from "./paths.ts";
 
 export { folderInside, readInside, writeInside } from "./confined_access.ts";
 export { readFolder } from "./read_folder.ts";

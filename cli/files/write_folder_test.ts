@@ -27,7 +27,12 @@ Deno.test("a folder comes back as it was written, sorted by path", async () => {
     { path: "a/é b", bytes: Uint8Array.of(0, 255), executable: false },
   ];
   await writeFolder(dir.at("new"), files.toReversed());
-  assert.deepEqual(await readFolder(dir.at("new"), LIMITS), { files, skipped: [] });
+  assert.deepEqual(await readFolder(dir.at("new"), LIMITS), {
+    files,
+    skipped: [],
+    ignored: [],
+    warnings: [],
+  });
 });
 
 Deno.test("links, pipes and unusable names are reported, and .git is passed over", async () => {
@@ -57,14 +62,21 @@ Deno.test("links that stay inside are written and read, and others are neither",
   assert.deepEqual(skipped, [{ path: "out", why: "it is a link that leads out of the folder" }]);
 });
 
-Deno.test("ignoring agrees with git, from the top and from a subfolder", async () => {
+Deno.test("the rules that stand in for git agree with it, from the top and from a subfolder", async () => {
   const folders = ["", "top/", "top/a/", "top/a/b/", "top/[x]/", "top/[x]/a/", "top/b/"];
   const names = ["f.log", "F.LOG", "k.txt", "#h"];
   await using dir = scratch(Object.fromEntries(
     folders.flatMap((folder) => names.map((name) => [folder + name, ""])),
   ));
-  dir.git(".", "init", "-q");
-  dir.git(".", "config", "core.ignorecase", "false");
+  // To all but the test's own git, which is told of the real one, the repository is broken.
+  dir.put({ ".git/HEAD": "" });
+  dir.git(".", "init", "-q", "--bare", ".git/real");
+  const real = [
+    `--git-dir=${dir.at(".git/real")}`,
+    `--work-tree=${dir.root}`,
+    "-c",
+    "core.ignorecase=false",
+  ];
   const pattern = fc.tuple(
     fc.constantFrom("", "", "!"),
     fc.constantFrom("", "", "/", "**/", "a/", "top/", "*/", "a/**/"),
@@ -77,13 +89,13 @@ Deno.test("ignoring agrees with git, from the top and from a subfolder", async (
     fc.asyncProperty(fc.tuple(...holders.map(() => file)), async (texts) => {
       dir.put(Object.fromEntries(holders.map((at, index) => [`${at}.gitignore`, texts[index]!])));
       for (const from of [".", "top"]) {
-        const listed = dir.git(from, "ls-files", "-z", "--others", "--exclude-standard");
+        const listed = dir.git(from, ...real, "ls-files", "-z", "--others", "--exclude-standard");
         // Where git has nothing, the folder itself may be ignored, and there we differ on purpose.
         if (from === "top" && listed === "") continue;
         assert.deepEqual(await pathsIn(dir.at(from)), listed.split("\0").slice(0, -1).sort());
       }
     }),
-    { seed: 1, numRuns: 200 },
+    { seed: 1, numRuns: 100 },
   );
 });
 

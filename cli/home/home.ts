@@ -39,6 +39,10 @@ export class Home implements Keeper, CheckpointMemory {
     return this.#path("key.jwk");
   }
 
+  get gitCache(): string {
+    return this.#path("git-cache");
+  }
+
   async halls(): Promise<Halls | undefined> {
     return await readStored(this.#path("halls.json"), Halls);
   }

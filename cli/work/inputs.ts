@@ -40,7 +40,7 @@ export function isAboutFiles(error: unknown): error is GuildError {
 export async function layOutInputs(
   job: Job,
   root: string,
-  { allowGit }: Pick<Confinement, "allowGit">,
+  { allowGit, gitCache }: Pick<Confinement, "allowGit" | "gitCache">,
   signal: AbortSignal,
 ): Promise<Map<string, Tree>> {
   const trees = new Map<string, Tree>();
@@ -48,7 +48,7 @@ export async function layOutInputs(
   for (const input of job.posting.inputs) {
     const folder = input.kind === "file" ? root : folderInside(root, input.name);
     if (input.kind === "git") {
-      await cloneAt(input, folder, { allow: allowGit, signal });
+      await cloneAt(input, folder, { allow: allowGit, cache: gitCache, signal });
       trees.set(
         input.name,
         await readFolder(folder, { ...TREE_LIMITS, gitignore: "none", links: true }),

@@ -12,7 +12,7 @@ import { briefOf, missionYamlOf, PRISTINE } from "./brief.ts";
 import { editedInPlace, layOutInputs, type Tree, TREE_LIMITS } from "./inputs.ts";
 import { removeTree } from "./scratch.ts";
 
-export interface FolderOptions extends Pick<Confinement, "allowGit"> {
+export interface FolderOptions extends Pick<Confinement, "allowGit" | "gitCache"> {
   /** Whether the work is handed in with the connector's tools. */
   readonly byTools?: boolean;
 }

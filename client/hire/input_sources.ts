@@ -3,6 +3,7 @@ import { GuildError, invalid } from "../../protocol/errors.ts";
 import type { FileSource } from "../../protocol/mission/mission_file.ts";
 import type { PublicKinds } from "../../protocol/mission/names.ts";
 import { utf8 } from "../../protocol/text/decode.ts";
+import type { LeftOut } from "./left_out.ts";
 
 export interface TreeFile {
   readonly path: string;
@@ -18,7 +19,10 @@ export type Opened =
     readonly kind: "folder";
     readonly name: string;
     readonly files: readonly TreeFile[];
-    readonly skipped: readonly { readonly path: string; readonly why: string }[];
+    readonly skipped: readonly LeftOut[];
+    /** What is left out by choice, where `skipped` is what cannot be carried. */
+    readonly ignored?: readonly LeftOut[];
+    readonly warnings?: readonly string[];
   };
 
 /** Where an agent's paths lead. */

@@ -22,7 +22,7 @@ import { inputWarnings } from "./encoding_warnings.ts";
 import { describeNeeds, unknownNeeds } from "../../protocol/versions.ts";
 import { type Files, NO_FILES, openSource } from "./input_sources.ts";
 import { OutgoingFiles } from "../transport/outgoing_files.ts";
-import { type PublishedFolder, publishedOf } from "./published.ts";
+import { type PublishedFolder, publishedOf, withoutLinks } from "./published.ts";
 import { usableDeclaration } from "../settlement/declarations.ts";
 import type { ScanMode } from "../../protocol/safety/mode.ts";
 
@@ -67,7 +67,10 @@ async function assemble(data: unknown, files: Files, scan: ScanMode): Promise<Pr
   const reader = new Reader(files, new OutgoingFiles(scan));
   const inputs: Input[] = [];
   for (const [index, source] of mission.inputs.entries()) {
-    await reader.at(["inputs", index], async () => inputs.push(await reader.input(source)));
+    await reader.at(
+      ["inputs", index],
+      async () => inputs.push(await reader.input(source, mission.rulesVersion)),
+    );
   }
   await reader.samples(mission);
   await reader.declarations(mission);
@@ -114,12 +117,13 @@ class Reader {
     }
   }
 
-  async input(source: InputSource): Promise<Input> {
+  async input(source: InputSource, pinned?: number): Promise<Input> {
     if (typeof source === "object" && "git" in source) {
       return { kind: "git", name: source.name, url: source.git, commit: source.commit };
     }
-    const opened = await openSource(source, this.files);
-    const shared = { name: parse(FileName, opened.name, "The name"), public: opened.public };
+    const whole = await openSource(source, this.files);
+    const opened = whole.kind === "folder" && pinned === 1 ? withoutLinks(whole) : whole;
+    const shared = { name: parse(FileName, opened.name, "The name"), public: whole.public };
     if (opened.kind === "file") {
       return { kind: "file", ...shared, file: (await this.parcel.add(opened)).file };
     }
@@ -128,12 +132,9 @@ class Reader {
       throw refusal("is a folder with no files that are not ignored or excluded; name another");
     }
     const path = typeof source === "string" ? source : "path" in source ? source.path : source.name;
-    const { folder, warning } = publishedOf(opened, path);
+    const { folder, warnings } = publishedOf(opened, path);
     this.published.push(folder);
-    if (warning) this.warnings.unshift(warning);
-    this.warnings.push(
-      ...opened.skipped.map(({ path, why }) => `${opened.name}/${path} is left out: ${why}.`),
-    );
+    this.warnings.push(...warnings);
     const listing = [];
     for (const { path, bytes, executable, link } of opened.files) {
       const { file } = await this.parcel.add({ ...shared, name: `${opened.name}/${path}`, bytes });

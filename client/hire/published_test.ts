@@ -20,7 +20,12 @@ Deno.test("a folder says what it publishes, and the cure for its private files w
   assert.deepEqual(exclude, hidden);
   const cured = await given({ path: ".", exclude });
   assert.deepEqual([cured.published, cured.warnings], [
-    [{ name: "proj", files: 5, bytes: 20 }],
+    [{
+      name: "proj",
+      files: 5,
+      bytes: 20,
+      ignored: hidden.map((path) => ({ path, why: "it is excluded" })),
+    }],
     [],
   ]);
 });

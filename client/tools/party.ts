@@ -1,3 +1,4 @@
+import { inBrief } from "../hire/published.ts";
 import type { PARTY_TOOLS } from "../../protocol/manifest/tools/party.ts";
 import { parse } from "../../protocol/parse.ts";
 import { explain } from "../../protocol/settlement/guarantee.ts";
@@ -25,7 +26,7 @@ export const PARTY: Implementations<keyof typeof PARTY_TOOLS> = {
       activeHelpers: roles,
       presigned: prepared.terms.presign,
       settlement: prepared.terms.settlement && explain(prepared.terms.settlement),
-      publishedFolders: prepared.published,
+      publishedFolders: prepared.published.map(inBrief),
       warnings: [...unserved.length > 0 ? [stall] : [], ...prepared.warnings],
       next: nextIn(call.door, mission, next, false),
     };
