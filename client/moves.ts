@@ -16,7 +16,12 @@ import type { Split } from "../protocol/mission/pact.ts";
 import { type Draft, lastTenure, type Role } from "../protocol/mission/state.ts";
 import { parse } from "../protocol/parse.ts";
 import type { Reason } from "../protocol/rules/rule.ts";
-import { type Outgoing, refuseExposures, scanProse } from "../protocol/safety/boundary.ts";
+import {
+  type Outgoing,
+  patchTargetOf,
+  refuseExposures,
+  scanProse,
+} from "../protocol/safety/boundary.ts";
 import { utf8 } from "../protocol/text/decode.ts";
 import type { Digest } from "../protocol/trust/digest.ts";
 import type { Signature } from "../protocol/trust/keys.ts";
@@ -25,6 +30,7 @@ import { type Agent, type Note, noteOf, type Sent } from "./agent.ts";
 import type { Mirror } from "./mirror.ts";
 import { OutgoingFiles } from "./transport/outgoing_files.ts";
 import type { ScanMode } from "../protocol/safety/mode.ts";
+import { Waivers } from "../protocol/safety/waivers.ts";
 
 /** What an agent can do in one mission. Tenures, attempts and digests come from its mirror. */
 export class Moves {
@@ -100,10 +106,13 @@ export class Moves {
   /** Uploads and delivers a role's outputs. It runs no rule: see `dryRun`. */
   async submit(role: string, files: readonly Outgoing[]): Promise<Sent> {
     const held = this.expectAtWork(role);
-    const parcel = new OutgoingFiles(this.agent.scan);
+    const posting = await this.mirror.posting();
+    const parcel = new OutgoingFiles(this.agent.scan, new Waivers(posting.scan?.allow));
     const outputs: Delivery[] = [];
     for (const output of files) {
-      const { file, holds } = await parcel.add(output);
+      // A hall that names no scan mode is of the first release, and reads a patch as any other file.
+      const target = this.agent.info.scan && patchTargetOf(posting, output.name);
+      const { file, holds } = await parcel.add({ ...output, path: output.name, target });
       outputs.push({ name: output.name, file, public: holds });
     }
     await this.agent.upload(this.mirror.id, parcel);

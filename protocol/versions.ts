@@ -26,6 +26,7 @@ export interface FeatureEntry {
 /** What a mission may need that version 1 lacks. `mission/features.ts` tells when it does. */
 export const FEATURES = {
   "folder-links": { version: 2, summary: "A folder input holds links that stay inside it." },
+  "scan-waivers": { version: 2, summary: "The mission waives some of the scanner's hits." },
 } as const satisfies Record<string, FeatureEntry>;
 export type Feature = keyof typeof FEATURES;
 

@@ -12,17 +12,21 @@ import { type Audit, audit } from "../../protocol/receipt/audit.ts";
 import {
   type Exposure,
   type FileScan,
-  type Outgoing,
+  type Placed,
   scanOutgoing,
   scanPosting,
 } from "../../protocol/safety/boundary.ts";
 import { type Skill, SKILL_FUNCTIONS, type SkillResult } from "../reference/skills.ts";
 import type { ScanMode } from "../../protocol/safety/mode.ts";
+import { type Waiver, Waivers } from "../../protocol/safety/waivers.ts";
 
 /** All the work whose cost a stranger's rule or file decides. */
 export const JOBS = {
-  scan({ files, scan }: { files: Outgoing[]; scan: ScanMode }): Promise<FileScan[]> {
-    return Promise.resolve(files.map((file) => scanOutgoing(file, scan)));
+  scan(
+    { files, scan, allow }: { files: Placed[]; scan: ScanMode; allow?: readonly Waiver[] },
+  ): Promise<FileScan[]> {
+    const waivers = new Waivers(allow);
+    return Promise.resolve(files.map((file) => scanOutgoing(file, scan, waivers)));
   },
 
   async vet(

@@ -1,4 +1,4 @@
-import { GuildError, invalid } from "../../protocol/errors.ts";
+import { invalid } from "../../protocol/errors.ts";
 import { LIMITS } from "../../protocol/limits.ts";
 import type { Body } from "../../protocol/mission/command.ts";
 import {
@@ -20,6 +20,8 @@ import type { KvCheck, Write } from "../runtime/commits.ts";
 import type { FileStore } from "../runtime/file_store.ts";
 import type { MissionId } from "../../protocol/mission/names.ts";
 import type { ScanMode } from "../../protocol/safety/mode.ts";
+import type { Posting } from "../../protocol/mission/posting_schema.ts";
+import { expectCovered, type MarkedFile } from "./file_marks.ts";
 
 // `decide` reads neither prose nor files. This is where the hall does, outside the mailbox.
 
@@ -30,11 +32,16 @@ export function restsOnUploads({ type }: Body): boolean {
 
 /** Checks what a command carries or names, and gives what its commit must write and check. */
 export async function admit(
-  { checker, store, scan }: Context,
-  { id, fileStore }: { id: MissionId; fileStore: FileStore },
+  context: Context,
+  { id, fileStore, posted }: {
+    id: MissionId;
+    fileStore: FileStore;
+    posted: () => Promise<Posting>;
+  },
   body: Body,
   note: string | undefined,
 ): Promise<ExtraWrites> {
+  const { checker, store, scan } = context;
   const writes = noteWrites(fileStore, body, note, scan);
   if (!restsOnUploads(body)) {
     const [named] = filesOfCommand(body);
@@ -55,16 +62,17 @@ export async function admit(
   const read = ({ digest }: { digest: string }): Promise<Uint8Array | undefined> =>
     fileStore.read(digest);
   const files = await allFilesOfCommand(body, read);
-  await expectUploaded(fileStore, files);
+  const { marked } = await expectUploaded(fileStore, files);
+  const posting = await (body.type === "post" ? readPosting(body.terms, read) : posted());
+  await expectCovered(context, fileStore, posting, marked);
   if (body.type === "post") {
-    const posting = await readPosting(body.terms, read);
     const { exposures, problems } = await checker.run("vet", { posting, scan }, read);
     refuseExposures(exposures);
     if (problems.length > 0) throw invalid("The mission", problems);
     writes.push({ key: titleKey(id), value: posting.title });
   }
   return {
-    transaction: async () => ({ checks: [await expectUploaded(fileStore, files)], writes }),
+    transaction: async () => ({ checks: [(await expectUploaded(fileStore, files)).check], writes }),
   };
 }
 
@@ -90,10 +98,14 @@ function noteWrites(
   return fileStore.writes({ digest: named.file.digest, bytes, marks: [] });
 }
 
-/** Throws unless each file is stored as it is named. Gives the check that they stay stored. */
-async function expectUploaded(fileStore: FileStore, files: readonly NamedFile[]): Promise<KvCheck> {
+/** Throws unless each file is stored as it is named. Gives their marks, and the check that they stay. */
+async function expectUploaded(
+  fileStore: FileStore,
+  files: readonly NamedFile[],
+): Promise<{ check: KvCheck; marked: MarkedFile[] }> {
   const { records, check } = await fileStore.inspect(files.map(({ file }) => file.digest));
-  for (const [index, { name, file, use, public: declared }] of files.entries()) {
+  const marked: MarkedFile[] = [];
+  for (const [index, { name, file, use }] of files.entries()) {
     const record = records[index];
     if (record?.size !== file.size) throw missingFile(name, file);
     if (use === "sealed" ? !record.marks.includes("salted") : file.size > LIMITS.fileBytes) {
@@ -102,14 +114,7 @@ async function expectUploaded(fileStore: FileStore, files: readonly NamedFile[])
         : `is over ${LIMITS.fileBytes} bytes`;
       throw invalid("The command", [{ where: name, message }]);
     }
-    const kind = record.marks.find((mark) =>
-      mark !== "salted" && !(declared as string[]).includes(mark)
-    );
-    if (kind === undefined) continue;
-    throw new GuildError("unsafe_content", `${name} holds personal data (${kind}).`, {
-      where: name,
-      next: "Declare it public in the command too, so that the declaration is on the record.",
-    });
+    marked.push({ ...files[index]!, marks: record.marks });
   }
-  return check;
+  return { check, marked };
 }

@@ -12,6 +12,7 @@ import { FileStore } from "../runtime/file_store.ts";
 import { busy } from "../runtime/store.ts";
 import type { ExtraWrites, MissionActor } from "./actor.ts";
 import { admit, restsOnUploads } from "./admission.ts";
+import type { Posting } from "../../protocol/mission/posting_schema.ts";
 
 type Sent = OutputOf<"mission.send">;
 
@@ -63,7 +64,9 @@ async function send(actors: Actors, request: CommandRequest): Promise<Sent> {
   }
   refuseExposures(scanCommand(command.signed.payload, actors.context.scan));
   const fileStore = new FileStore(actors.context.store, id);
-  return await commit(actors, request, await admit(actors.context, { id, fileStore }, body, note));
+  const posted = async (): Promise<Posting> => (await actors.missions.read(id)).files.posting();
+  const admitted = await admit(actors.context, { id, fileStore, posted }, body, note);
+  return await commit(actors, request, admitted);
 }
 
 /** Only a command whose uploads must be read is worth deciding twice. Any other is looked up. */

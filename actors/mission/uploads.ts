@@ -5,13 +5,21 @@ import type { ParsedOf, SignedUpload } from "../../protocol/manifest/operations.
 import type { MissionId } from "../../protocol/mission/names.ts";
 import { contentOf } from "../../protocol/mission/note.ts";
 import { holderOf, type Mission } from "../../protocol/mission/state.ts";
-import { type FileScan, refuseExposures, scanOutgoing } from "../../protocol/safety/boundary.ts";
+import {
+  type FileScan,
+  patchTargetOf,
+  refuseExposures,
+  scanOutgoing,
+} from "../../protocol/safety/boundary.ts";
 import { digestOfFile } from "../../protocol/trust/digest.ts";
 import type { AgentId } from "../../protocol/trust/keys.ts";
 import type { Context } from "../context.ts";
 import type { Missions } from "./missions.ts";
 import type { StorageUsage, StoredFile } from "../runtime/file_store.ts";
 import { type Timer, timer } from "../runtime/timers.ts";
+import { Waivers } from "../../protocol/safety/waivers.ts";
+import type { Posting } from "../../protocol/mission/posting_schema.ts";
+import { marksOf } from "./file_marks.ts";
 
 /** Up to here a scan costs less than sending it to a checker. */
 const SCAN_IN_PLACE_BYTES = 32 * 1024;
@@ -25,16 +33,16 @@ export class Uploads {
   /** Stores an upload whose signature was verified. */
   async store({ upload, contents }: ParsedOf<"file.upload">): Promise<StorageUsage> {
     const { mission: id, signer } = upload.payload;
-    const { chain, files: { fileStore } } = await this.missions.run(id, async (actor) => {
+    const { chain, files: stored } = await this.missions.run(id, async (actor) => {
       await actor.catchUp();
       return actor;
     });
     const { mission } = chain;
     if (mission) expectWorking(mission, signer);
-    const files = await this.#vet(upload, contents);
+    const files = await this.#vet(upload, contents, mission && await stored.posting());
     const at = this.context.now();
     const sweepAt = Math.ceil((at + LIMITS.unusedFileMs) / SWEEP_STEP_MS) * SWEEP_STEP_MS;
-    return await fileStore.put(files, { by: signer, at }, (usages) => {
+    return await stored.fileStore.put(files, { by: signer, at }, (usages) => {
       if (!mission && Object.keys(usages).length > 1) throw notUploader(id);
       expectWithinMissionLimits(usages[signer]!);
     }, [timer(sweepAt, "sweep", id)]);
@@ -52,6 +60,7 @@ export class Uploads {
   async #vet(
     { payload: { files } }: SignedUpload,
     contents: readonly string[],
+    posting: Posting | undefined,
   ): Promise<StoredFile[]> {
     const totalBytes = files.reduce((sum, { size }) => sum + size, 0);
     if (totalBytes > LIMITS.uploadBytes) {
@@ -68,13 +77,19 @@ export class Uploads {
       const message = "is not the base64 of the file with the signed digest and size";
       throw invalid("The upload", [{ where: `contents[${index}]`, message }]);
     }));
-    const outgoing = decoded.map(({ name, bytes, salted, public: declared }) => (
-      { name, bytes: salted ? contentOf(bytes, "A salted file") : bytes, public: declared }
-    ));
+    const outgoing = decoded.map(({ name, bytes, salted, public: declared, waived }) => ({
+      name,
+      bytes: salted ? contentOf(bytes, "A salted file") : bytes,
+      public: declared,
+      waived,
+      target: posting && !salted ? patchTargetOf(posting, name) : undefined,
+    }));
+    // A small patch may inflate to a large file.
+    const isCheap = totalBytes <= SCAN_IN_PLACE_BYTES && !outgoing.some(({ target }) => target);
     const { scan, checker } = this.context;
-    const scans: FileScan[] = scan === "off" || totalBytes <= SCAN_IN_PLACE_BYTES
-      ? outgoing.map((file) => scanOutgoing(file, scan))
-      : await checker.run("scan", { files: outgoing, scan });
+    const scans: FileScan[] = scan === "off" || isCheap
+      ? outgoing.map((file) => scanOutgoing(file, scan, new Waivers()))
+      : await checker.run("scan", { files: outgoing, scan, allow: posting?.scan?.allow });
     refuseExposures(scans.flatMap(({ exposures }) => exposures));
     const distinct = new Map(
       decoded.map((
@@ -83,7 +98,7 @@ export class Uploads {
       ) => [digest, {
         digest,
         bytes,
-        marks: [...scans[index]!.holds, ...salted ? ["salted"] : []],
+        marks: [...marksOf(scans[index]!, outgoing[index]!.target), ...salted ? ["salted"] : []],
       }]),
     );
     return [...distinct.values()];

@@ -73,6 +73,7 @@ export function checkCommand(program: Command, terminal: Terminal): void {
             title: posting.title,
             roles,
             published,
+            waivers: posting.scan?.allow ?? [],
             settlement,
             results,
             warnings,

@@ -9,6 +9,7 @@ import { Names } from "../output/names.ts";
 import { stepLine } from "../output/step_text.ts";
 import type { Terminal } from "../output/terminal.ts";
 import { wholeNumber } from "./arguments.ts";
+import { waiverLines } from "../../protocol/safety/waivers.ts";
 
 export function lookingCommands(program: Command, terminal: Terminal): void {
   program.command("list")
@@ -70,6 +71,7 @@ function missionLines(view: OutputOf<"mission.get">, now: number): string[] {
     `${posting.drill ? "[drill] " : ""}${posting.title}`,
     `${id}: ${status}${due(deadline)}. Posted by ${name(requester)}.`,
     quoted(posting.goal),
+    ...waiverLines(posting),
     ...pact ? [`Pact ${pact.digest}`, `  signed: ${signers!.join(", ") || "nobody yet"}`] : [],
     ...status === "signing"
       ? pact!.text.split.map(({ role, workMs }) =>

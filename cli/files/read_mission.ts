@@ -4,7 +4,11 @@ import { prepare, type Prepared, type PrepareOptions } from "../../client/hire/p
 import { fetchDeclaration } from "../../client/settlement/declarations.ts";
 import { GuildError } from "../../protocol/errors.ts";
 import { LIMITS } from "../../protocol/limits.ts";
-import { missionFileWarnings, parseMissionYaml } from "../../protocol/mission/mission_yaml.ts";
+import {
+  isJsonMission,
+  missionFileWarnings,
+  parseMissionYaml,
+} from "../../protocol/mission/mission_yaml.ts";
 import { quote } from "../../protocol/parse.ts";
 import { closest } from "../../protocol/text/suggest.ts";
 import { type FolderLimits, readFolder } from "./write_folder.ts";
@@ -56,7 +60,11 @@ export async function readFile(
 /** The data in a mission file, and the files beside it. */
 export async function readMission(path: string): Promise<{ data: unknown; files: Files }> {
   const bytes = await readFile(path, LIMITS.missionFileBytes);
-  const files = { ...diskFiles(dirname(resolve(path))), warnings: missionFileWarnings(bytes) };
+  const files = {
+    ...diskFiles(dirname(resolve(path))),
+    warnings: missionFileWarnings(bytes),
+    isJson: isJsonMission(bytes),
+  };
   return { data: parseMissionYaml(bytes), files };
 }
 

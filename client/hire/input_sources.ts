@@ -27,6 +27,8 @@ export type Opened =
 
 /** Where an agent's paths lead. */
 export interface Files {
+  /** Whether the mission is written in JSON, so that lines to add to it are too. */
+  readonly isJson?: boolean;
   /** What the reading of the mission file itself gave cause to say. */
   readonly warnings?: readonly string[];
   /** Throws a `GuildError` whose message says what is wrong and whose `next` is the cure. */

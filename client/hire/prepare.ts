@@ -25,6 +25,7 @@ import { OutgoingFiles } from "../transport/outgoing_files.ts";
 import { type PublishedFolder, publishedOf, withoutLinks } from "./published.ts";
 import { usableDeclaration } from "../settlement/declarations.ts";
 import type { ScanMode } from "../../protocol/safety/mode.ts";
+import { Waivers } from "../../protocol/safety/waivers.ts";
 
 const SUBJECT = "The mission";
 /** Stands in a posting for a sample that this machine does not have. It is the digest of no file. */
@@ -64,7 +65,8 @@ async function assemble(data: unknown, files: Files, scan: ScanMode): Promise<Pr
   const needs = unknownNeeds(data);
   if (needs) throw tooNew(`${SUBJECT} needs ${describeNeeds(needs)}`, "rulesVersion");
   const mission = parse(MissionFile, data, SUBJECT);
-  const reader = new Reader(files, new OutgoingFiles(scan));
+  const waivers = new Waivers(mission.scan?.allow);
+  const reader = new Reader(files, new OutgoingFiles(scan, waivers));
   const inputs: Input[] = [];
   for (const [index, source] of mission.inputs.entries()) {
     await reader.at(
@@ -79,13 +81,22 @@ async function assemble(data: unknown, files: Files, scan: ScanMode): Promise<Pr
   const { parcel, problems, published, warnings } = reader;
 
   // Its prose is scanned field by field instead, which places each hit.
-  const text = { name: "the mission's text", bytes: utf8(canonical(posting)), public: [] };
+  const text = {
+    name: "the mission's text",
+    bytes: utf8(canonical(posting)),
+    public: [],
+    waived: waivers.proseKinds,
+  };
   const terms = termsOf(posting, (await parcel.add(text, { salt: true, scanned: true })).file);
   problems.push(...formProblems(posting), ...termsProblems(terms));
   // With an input missing, every rule that names it would only say so again.
   if (problems.length === 0) problems.push(...await ruleProblems(posting, parcel.read));
   if (problems.length > 0) throw invalid(SUBJECT, problems);
-  refuseExposures([...scanPosting(posting, scan), ...parcel.exposures]);
+  refuseExposures([...scanPosting(posting, scan), ...parcel.exposures], {
+    allow: waivers.allow,
+    isJson: files.isJson ?? false,
+    isPinned: mission.rulesVersion === 1,
+  });
   await readPosting(terms, parcel.read);
   return {
     posting,
@@ -125,7 +136,11 @@ class Reader {
     const opened = whole.kind === "folder" && pinned === 1 ? withoutLinks(whole) : whole;
     const shared = { name: parse(FileName, opened.name, "The name"), public: whole.public };
     if (opened.kind === "file") {
-      return { kind: "file", ...shared, file: (await this.parcel.add(opened)).file };
+      return {
+        kind: "file",
+        ...shared,
+        file: (await this.parcel.add({ ...opened, path: opened.name })).file,
+      };
     }
 
     if (opened.files.length === 0) {
@@ -137,7 +152,12 @@ class Reader {
     this.warnings.push(...warnings);
     const listing = [];
     for (const { path, bytes, executable, link } of opened.files) {
-      const { file } = await this.parcel.add({ ...shared, name: `${opened.name}/${path}`, bytes });
+      const { file } = await this.parcel.add({
+        ...shared,
+        name: `${opened.name}/${path}`,
+        path,
+        bytes,
+      });
       listing.push({ path, ...file, executable, ...link && { link } });
     }
     const bytes = encodeListing(listing);
@@ -210,7 +230,7 @@ class Reader {
     if (await this.parcel.read(bare)) {
       throw refusal("is also among the inputs, where helpers would read it; move or exclude it");
     }
-    const { file } = await this.parcel.add(opened, { salt: true });
+    const { file } = await this.parcel.add({ ...opened, path: opened.name }, { salt: true });
     return { name: parse(FileName, opened.name, "The name"), file, public: opened.public };
   }
 }

@@ -1,7 +1,11 @@
 import { GuildError, invalid } from "../../protocol/errors.ts";
 import type { ToolInput } from "../../protocol/manifest/tools.ts";
 import type { Judgement } from "../../protocol/mission/judge.ts";
-import { missionFileWarnings, parseMissionYaml } from "../../protocol/mission/mission_yaml.ts";
+import {
+  isJsonMission,
+  missionFileWarnings,
+  parseMissionYaml,
+} from "../../protocol/mission/mission_yaml.ts";
 import { inheritedPublic } from "../../protocol/mission/terms.ts";
 import type { Outgoing } from "../../protocol/safety/boundary.ts";
 import { utf8 } from "../../protocol/text/decode.ts";
@@ -39,11 +43,13 @@ export async function prepareGiven(
     earlier: call.costly ? undefined : (id, digest) => fetchFile(call.hall, id, digest),
   };
   const scan = await scanModeAt(call);
-  if (typeof mission === "object") return await prepare(mission, files, { scan });
+  if (typeof mission === "object") {
+    return await prepare(mission, { ...files, isJson: true }, { scan });
+  }
   const bytes = mission === undefined ? await fileAt(call, path!) : utf8(mission);
   return await prepare(
     parseMissionYaml(bytes),
-    { ...files, warnings: missionFileWarnings(bytes) },
+    { ...files, warnings: missionFileWarnings(bytes), isJson: isJsonMission(bytes) },
     { scan },
   );
 }

@@ -2,16 +2,19 @@ import { GuildError } from "../../protocol/errors.ts";
 import { LIMITS } from "../../protocol/limits.ts";
 import type { ReadFile } from "../../protocol/mission/files.ts";
 import type { FileRef, PublicKinds } from "../../protocol/mission/names.ts";
-import { type Exposure, type Outgoing, scanOutgoing } from "../../protocol/safety/boundary.ts";
+import { type Exposure, type Placed, scanOutgoing } from "../../protocol/safety/boundary.ts";
 import { digestOfFile } from "../../protocol/trust/digest.ts";
 import { SALT_BYTES, salted } from "../../protocol/trust/salted.ts";
 import type { ScanMode } from "../../protocol/safety/mode.ts";
+import type { HitKind } from "../../protocol/safety/hit.ts";
+import { Waivers } from "../../protocol/safety/waivers.ts";
 
 export interface OutgoingFile extends FileRef {
   readonly name: string;
   readonly bytes: Uint8Array;
   readonly salted: boolean;
   readonly public: PublicKinds;
+  readonly waived?: HitKind[];
 }
 
 export function withSalt(content: Uint8Array): Uint8Array {
@@ -24,18 +27,20 @@ export class OutgoingFiles {
   readonly #files = new Map<string, OutgoingFile>();
   #bytes = 0;
 
-  constructor(readonly scan: ScanMode = "full") {}
+  constructor(readonly scan: ScanMode = "full", readonly waivers: Waivers = new Waivers()) {}
 
   /** Adds a file. `holds` are the declared kinds of personal data that it really has. */
   async add(
-    file: Outgoing,
+    file: Placed,
     options: { salt?: boolean; scanned?: boolean } = {},
   ): Promise<{ file: FileRef; holds: PublicKinds }> {
     if (file.bytes.length > LIMITS.fileBytes) {
       throw tooLarge(file.name, `${LIMITS.fileBytes / 2 ** 20} MiB a file`);
     }
-    const { exposures = [], holds = [] } = options.scanned ? {} : scanOutgoing(file, this.scan);
-    this.exposures.push(...exposures);
+    const { exposures = [], holds = [], waived = file.waived ?? [] } = options.scanned
+      ? {}
+      : scanOutgoing(file, this.scan, this.waivers);
+    for (const exposure of exposures) this.exposures.push(exposure);
     const bytes = options.salt ? withSalt(file.bytes) : file.bytes;
     const ref = { digest: await digestOfFile(bytes), size: bytes.length };
     if (!this.#files.has(ref.digest)) {
@@ -45,6 +50,7 @@ export class OutgoingFiles {
         bytes,
         salted: options.salt ?? false,
         public: holds,
+        ...waived.length > 0 && { waived: [...waived] },
       });
       if (
         (this.#bytes += bytes.length) > LIMITS.partyBytes || this.#files.size > LIMITS.partyFiles

@@ -4,9 +4,10 @@ import type { PostedRole, Posting } from "../../protocol/mission/posting_schema.
 import { failUnreadable } from "../../protocol/rules/file_text.ts";
 import { RULE_KINDS } from "../../protocol/rules/kinds.ts";
 import { readPointer } from "../../protocol/rules/pull_request/pointer.ts";
-import { type Outgoing, refuseExposures } from "../../protocol/safety/boundary.ts";
+import { type Outgoing, patchTargetOf, refuseExposures } from "../../protocol/safety/boundary.ts";
 import { OutgoingFiles } from "../transport/outgoing_files.ts";
 import type { ScanMode } from "../../protocol/safety/mode.ts";
+import { Waivers } from "../../protocol/safety/waivers.ts";
 
 /** A mission's rules and files, from a hall or from disk. */
 export interface MissionRules {
@@ -27,9 +28,16 @@ export async function dryRun(
   outputs: readonly Outgoing[],
   judgeWith: typeof judge = judge,
 ): Promise<Judgement[]> {
-  const parcel = new OutgoingFiles(book.scan);
+  const parcel = new OutgoingFiles(book.scan, new Waivers(book.posting.scan?.allow));
   const delivered = new Map(book.delivered);
-  for (const output of outputs) delivered.set(output.name, (await parcel.add(output)).file);
+  for (const output of outputs) {
+    const placed = {
+      ...output,
+      path: output.name,
+      target: patchTargetOf(book.posting, output.name),
+    };
+    delivered.set(output.name, (await parcel.add(placed)).file);
+  }
   refuseExposures(parcel.exposures);
 
   const read: ReadFile = async (file) => await parcel.read(file) ?? await book.read(file);

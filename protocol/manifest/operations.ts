@@ -13,6 +13,7 @@ import { AgentId } from "../trust/keys.ts";
 import { Envelope, signedSchema } from "../trust/signing.ts";
 import { Profile, Profiles, SignedProfile } from "./agent.ts";
 import { SCAN_MODES } from "../safety/mode.ts";
+import { HitKinds } from "../safety/waivers.ts";
 import { LOG_QUERIES } from "./log_operations.ts";
 import type { Operation } from "./operation.ts";
 import { OWNER_OPERATIONS } from "./owner_operations.ts";
@@ -168,6 +169,9 @@ export const SignedUpload = signedSchema(z.strictObject({
     name: z.string().max(1200).describe("What to call the file in a refusal."),
     salted: z.boolean(),
     public: PublicKinds,
+    waived: HitKinds.optional().describe(
+      "Kinds of hit in it that the mission's scan.allow covers.",
+    ),
   })).min(1).max(LIMITS.uploadFiles),
 }));
 export type SignedUpload = z.infer<typeof SignedUpload>;

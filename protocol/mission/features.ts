@@ -14,6 +14,7 @@ type Form = Pick<Posting, "rulesVersion" | "features">;
 /** When a mission uses each feature. Whatever version 1 could not parse must be found here. */
 const IS_USED: Record<Feature, (posting: Outline) => boolean> = {
   "folder-links": ({ inputs }) => inputs.some((input) => input.kind === "folder" && !!input.links),
+  "scan-waivers": ({ scan }) => scan !== undefined,
 };
 
 /** The features that `posting` needs, if it may have the rules of `version` at most. */

@@ -24,6 +24,8 @@ export function missingFile(name: string, file: FileRef): GuildError {
 export interface NamedFile {
   /** What a person would call it. */
   readonly name: string;
+  /** What a waiver's glob is matched against: its path inside its input, or its name. */
+  readonly path?: string;
   readonly file: FileRef;
   /** `note` and `reasons` travel with their command; the others are uploaded before it. */
   readonly use: "posting" | "input" | "listing" | "sealed" | "output" | "note" | "reasons";
@@ -44,18 +46,20 @@ export function filesOfCommand(body: Body): NamedFile[] {
         ...inputs.flatMap((input): NamedFile[] => {
           if (input.kind === "git") return [];
           const shared = { name: input.name, public: input.public };
-          return input.kind === "file" ? [{ ...shared, file: input.file, use: "input" }] : [{
-            ...shared,
-            file: input.listing,
-            use: "listing",
-            ...input.links && { links: true },
-          }];
+          return input.kind === "file"
+            ? [{ ...shared, path: input.name, file: input.file, use: "input" }]
+            : [{
+              ...shared,
+              file: input.listing,
+              use: "listing",
+              ...input.links && { links: true },
+            }];
         }),
-        ...sealed.map((sample): NamedFile => ({ ...sample, use: "sealed" })),
+        ...sealed.map((sample): NamedFile => ({ ...sample, path: sample.name, use: "sealed" })),
       ];
     }
     case "submit":
-      return body.outputs.map((output) => ({ ...output, use: "output" }));
+      return body.outputs.map((output) => ({ ...output, path: output.name, use: "output" }));
     case "verdict":
       return own("reasons", "the reasons", body.reasons);
     case "say":
@@ -75,7 +79,7 @@ export async function allFilesOfCommand(body: Body, read: ReadFile): Promise<Nam
     const listing = bytes ? parseListing(bytes, folder.name, folder.links) : [];
     for (const { path, digest, size } of listing) {
       const name = `${folder.name}/${path}`;
-      files.push({ name, file: { digest, size }, use: "input", public: folder.public });
+      files.push({ name, path, file: { digest, size }, use: "input", public: folder.public });
     }
   }
   return files;

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { LIMITS } from "../limits.ts";
+import { Scan } from "../safety/waivers.ts";
 import { ActionName, Declaration, Site } from "../settlement/declaration.ts";
 import { PostedStep } from "../settlement/plan.ts";
 import { Duration, durationMs } from "../text/duration.ts";
@@ -126,6 +127,7 @@ export const MissionFile = z.strictObject({
   replacements: Replacements.default(2),
   inputs: listOf(z.array(InputSource).max(LIMITS.inputs)).default([]),
   sealed: listOf(z.array(SealedSource).max(LIMITS.inputs)).default([]),
+  scan: Scan.optional().describe("The scanner's hits that are meant to be public."),
   roles: z.record(RoleName, RoleFile).check(sized(LIMITS.roles, "roles")).default({}),
   settlement: z.record(StepName, StepFile).check(sized(LIMITS.steps, "steps")).optional(),
   declarations: z.array(Declaration).max(LIMITS.steps).default([])
@@ -153,6 +155,7 @@ export function postingOf(file: MissionFile, files: Pick<Posting, "inputs" | "se
   const outline = {
     ...{ title, goal, difficulty, select, helpers, presign, drill, attempts, replacements },
     ...files,
+    ...file.scan?.allow.length ? { scan: file.scan } : {},
     ...file.settlement && {
       settlement: {
         waitMs: time("settle"),

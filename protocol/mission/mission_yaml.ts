@@ -33,6 +33,11 @@ export function missionFileWarnings(bytes: Uint8Array): string[] {
   return notice ? [notice] : [];
 }
 
+/** Whether a mission file is one pair of braces, as JSON is. */
+export function isJsonMission(bytes: Uint8Array): boolean {
+  return /^\s*\{/.test(decodeText(bytes)?.text ?? "");
+}
+
 /** The data in a YAML or JSON mission file, however an editor encoded it. */
 export function parseMissionYaml(bytes: Uint8Array): unknown {
   if (bytes.length > LIMITS.missionFileBytes) {

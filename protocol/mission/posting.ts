@@ -33,7 +33,7 @@ export function removedPosting({ posting: _, settlement: _plan, roles, ...terms 
 
 /** The terms that follow from a posting, which is stored as `file`. */
 export function termsOf(posting: Posting, file: FileRef): Terms {
-  const { title: _title, goal: _goal, roles, settlement, ...rest } = posting;
+  const { title: _title, goal: _goal, scan: _scan, roles, settlement, ...rest } = posting;
   return {
     ...rest,
     ...settlement && { settlement: climb(settlement) },

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { LIMITS } from "../limits.ts";
 import { Rule } from "../rules/mod.ts";
+import { Scan } from "../safety/waivers.ts";
 import { PostedSettlement } from "../settlement/plan.ts";
 import { FileName } from "./names.ts";
 import { RoleTerms, Terms } from "./terms.ts";
@@ -24,6 +25,7 @@ export const Posting = Terms.omit({ posting: true }).extend({
   goal: Prose.min(1),
   roles: z.array(PostedRole).max(LIMITS.roles),
   settlement: PostedSettlement.optional(),
+  scan: Scan.optional(),
 });
 export type Posting = z.infer<typeof Posting>;
 

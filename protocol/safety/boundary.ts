@@ -1,19 +1,17 @@
-import { GuildError } from "../errors.ts";
 import type { Command } from "../mission/command.ts";
 import type { PublicKinds } from "../mission/names.ts";
+import { type Target, targetOf } from "../mission/patch_stack.ts";
 import type { Posting } from "../mission/posting_schema.ts";
 import { formatPath } from "../parse.ts";
 import type { ScanMode } from "./mode.ts";
-import { type Hit, scanFile, scanText, WAIVABLE } from "./scan.ts";
+import { scanPatch } from "./patches.ts";
+import type { Exposure } from "./refusal.ts";
+import { type Hit, type HitKind, scanFile, scanText, WAIVABLE } from "./scan.ts";
+import { Waivers } from "./waivers.ts";
+
+export { type Exposure, refuseExposures } from "./refusal.ts";
 
 // What the hall's doors and the client both do with the scanner's hits.
-
-const MOST_LISTED = 200;
-
-export interface Exposure extends Hit {
-  /** The file or field. */
-  readonly place: string;
-}
 
 export interface Outgoing {
   readonly name: string;
@@ -21,24 +19,54 @@ export interface Outgoing {
   readonly public: PublicKinds;
 }
 
+/** A file, with what decides which of its hits may pass. */
+export interface Placed extends Outgoing {
+  /** What the mission's globs are matched against: its path inside its input, or its name. */
+  readonly path?: string;
+  /** The kinds that its uploader says the mission waives, where the hall has no path yet. */
+  readonly waived?: readonly HitKind[];
+  /** What it changes, if it is an output that the mission takes as a patch. */
+  readonly target?: Target;
+}
+
 export interface FileScan {
   readonly exposures: Exposure[];
   /** The kinds that the file holds and that its sender declared public. */
   readonly holds: PublicKinds;
+  /** The other kinds that it holds and that are waived. Not a patch's: those go line by line. */
+  readonly waived: HitKind[];
 }
 
-export function scanOutgoing(
-  { name, bytes, public: declared }: Outgoing,
-  mode: ScanMode,
-): FileScan {
-  const hits = scanFile(name, bytes, mode);
-  const holds = WAIVABLE.filter((kind) =>
-    declared.includes(kind) && hits.some((hit) => hit.kind === kind)
-  );
-  const exposed = hits.filter(({ kind }) => !(holds as string[]).includes(kind));
+/** What the output called `name` is a patch of. The mission decides that, and never the file. */
+export function patchTargetOf(posting: Posting, name: string): Target | undefined {
+  const output = posting.roles.flatMap(({ outputs }) => outputs).find((each) => each.name === name);
+  return output && targetOf(posting, output);
+}
+
+export function scanOutgoing(file: Placed, mode: ScanMode, waivers: Waivers): FileScan {
+  const { name, bytes, path, target } = file;
+  const isCovered = (at: string | undefined, kind: HitKind): boolean =>
+    at !== undefined && waivers.coversPath(at, kind);
+  const inPatch = target && mode !== "off" ? scanPatch(bytes, mode) : undefined;
+  let hits: Hit[] = inPatch
+    ?.filter((hit) =>
+      !isCovered(hit.path && target!.kind === "file" ? target!.name : hit.path, hit.kind)
+    )
+    .map(({ path: _, ...hit }) => hit) ?? scanFile(name, bytes, mode);
+  if (target) hits = hits.filter(({ kind }) => !isCovered(name, kind));
+
+  const found = [...new Set(hits.map(({ kind }) => kind))];
+  const holds = WAIVABLE.filter((kind) => file.public.includes(kind) && found.includes(kind));
+  const rest = found.filter((kind) => !(holds as string[]).includes(kind));
+  const waived = target
+    ? []
+    : rest.filter((kind) => file.waived?.includes(kind) || isCovered(path, kind));
+  const exposed = hits.filter(({ kind }) => rest.includes(kind) && !waived.includes(kind));
   // A refusal names the file, so a name that is itself the secret stays out of it.
-  const place = exposed.length > 0 && scanText(name).length > 0 ? "(a file's name)" : name;
-  return { holds, exposures: exposed.map((hit) => ({ ...hit, place })) };
+  const where = exposed.length > 0 && scanText(name).length > 0
+    ? { place: "(a file's name)" }
+    : { place: name, path };
+  return { holds, waived, exposures: exposed.map((hit) => ({ ...hit, ...where, inFile: true })) };
 }
 
 /** The hits in every string, and every key, of some JSON data. */
@@ -73,45 +101,37 @@ export function scanCommand(
   }, mode);
 }
 
-/** The hits in a posting, placed as the mission file has them. */
+/** The hits in a posting that it does not waive, placed as the mission file has them. */
 export function scanPosting(
-  { title, goal, inputs, sealed, helpers, roles, settlement }: Posting,
+  { title, goal, inputs, sealed, helpers, roles, settlement, scan }: Posting,
   mode: ScanMode,
 ): Exposure[] {
-  return scanProse({
-    title,
-    goal,
-    helpers,
-    settlement: Object.fromEntries(settlement?.steps.map((step) => [step.name, step]) ?? []),
-    declarations: settlement?.declarations.map(({ payload: { key: _, ...declared } }) => declared),
-    inputs: inputs.map((input) => input.kind === "git" ? [input.name, input.url] : input.name),
-    sealed: sealed.map(({ name }) => name),
-    roles: Object.fromEntries(roles.map(({ name, skills, brief, outputs }) => [name, {
-      skills,
-      brief,
-      outputs: Object.fromEntries(outputs.map(({ name, rules }) => [name, rules])),
-    }])),
-  }, mode);
-}
-
-/** Throws one refusal that lists every hit by place, line and kind, and never what was found. */
-export function refuseExposures(exposures: readonly Exposure[]): void {
-  if (exposures.length === 0) return;
-  const canWaive = ({ kind }: Exposure): number =>
-    Number((WAIVABLE as readonly string[]).includes(kind));
-  const listed = exposures.toSorted((a, b) => canWaive(a) - canWaive(b)).slice(0, MOST_LISTED);
-  const more = exposures.length - listed.length;
-  const count = exposures.length === 1 ? "One thing" : `${exposures.length} things`;
-  const rest = more > 0 ? ` The first ${MOST_LISTED} are listed.` : "";
-  throw new GuildError("unsafe_content", `${count} here must not go public.${rest}`, {
-    where: listed[0]!.place,
-    problems: listed.map(({ place, line, kind, what, fix }) => ({
-      where: `${place}, line ${line}`,
-      message: `${kind}: ${what}. ${fix}`,
-    })),
-    next: "Mend these and try again: nothing was stored, and no attempt was spent." +
-      (exposures.some(canWaive)
-        ? " To declare a file's contacts public, give it as { path: ..., public: [email, phone] }."
-        : ""),
-  });
+  const waivers = new Waivers(scan?.allow);
+  const waivable = (prose: string, value: unknown, path: PropertyKey[]): Exposure[] =>
+    scanProse(value, mode, path).filter(({ kind }) => !waivers.coversProse(prose, kind))
+      .map((hit) => ({ ...hit, prose }));
+  return [
+    ...waivable("title", title, ["title"]),
+    ...waivable("goal", goal, ["goal"]),
+    ...scanProse({
+      helpers,
+      settlement: Object.fromEntries(settlement?.steps.map((step) => [step.name, step]) ?? []),
+      declarations: settlement?.declarations.map(({ payload: { key: _, ...declared } }) =>
+        declared
+      ),
+      inputs: inputs.map((input) => input.kind === "git" ? [input.name, input.url] : input.name),
+      sealed: sealed.map(({ name }) => name),
+      scan,
+    }, mode),
+    ...roles.flatMap(({ name, skills, brief, outputs }) => {
+      // Names enter the chain, where nothing is removed, so no waiver reaches them.
+      const names = Object.fromEntries(outputs.map(({ name }) => [name, []]));
+      const inNames = scanProse({ roles: { [name]: { skills, outputs: names } } }, mode);
+      if (inNames.length > 0) return inNames;
+      const rules = Object.fromEntries(outputs.map(({ name, rules }) => [name, rules]));
+      return Object.entries({ brief, outputs: rules }).flatMap(([field, value]) =>
+        waivable(`roles.${name}.${field}`, value, ["roles", name, field])
+      );
+    }),
+  ];
 }

@@ -34,8 +34,8 @@ const FIXES: Readonly<Record<HitKind, string>> = {
   unsafe_url: "Remove the link, or the password or signature in it.",
   personal_id: "Remove the number, or use a published test number.",
   too_deep: `Flatten it to at most ${SAFETY_LIMITS.nestingDepth} levels.`,
-  email: "Remove it, use an address at example.com, or declare the file's addresses public.",
-  phone: "Remove it, use a number in 555-01xx, or declare the file's numbers public.",
+  email: "Remove it, or use an address at example.com.",
+  phone: "Remove it, or use a number in 555-01xx.",
 };
 
 /** Gathers what the detectors find in the readings of one file: one hit for each sort and line. */

@@ -2,6 +2,12 @@
 export const SAFETY_LIMITS = {
   /** Hits listed for one kind in one file. One further hit counts the rest. */
   hitsPerKind: 20,
+  /** Waivers in one mission. */
+  waivers: 100,
+  /** The groups into which a refusal parts the hits of one kind, and so the waivers it offers... */
+  groups: 24,
+  /** ...and the same for emails and phone numbers, where a wide waiver risks less. */
+  contactGroups: 8,
   /** Levels of arrays and objects inside one another. */
   nestingDepth: 128,
   /** Zero-width characters in a row that count as hidden text. No script or emoji needs so many. */

@@ -23,6 +23,7 @@ import { readMission, readPreview } from "../(_shared)/read_mission.ts";
 import { define } from "../(_shared)/define.ts";
 import { pagePolicy, POLICY_HEADER } from "../(_shared)/policy.ts";
 import { searchOf } from "../(_shared)/search.ts";
+import { Waivers } from "../../components/mission/waivers.tsx";
 
 /** A live page is drawn again after every event, so it reads only a few small files. */
 const GLANCED_FILES = 6;
@@ -83,6 +84,7 @@ export default define.page<typeof handler>((
           )}
           {view.roles.length > 0 && <Roles view={view} />}
           <Files mission={view.id} files={files} />
+          <Waivers allow={view.posting.scan?.allow} />
           <Messages messages={view.messages} />
         </div>
         <div class="stack loose">

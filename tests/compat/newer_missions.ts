@@ -7,6 +7,10 @@ import { ORDINARY } from "./worlds.ts";
  * command that does its work, `run`.
  */
 export const NEWER_MISSIONS = {
+  "with a waiver": {
+    mission: { ...ORDINARY.mission, scan: { allow: [{ path: "docs/**", kinds: ["credential"] }] } },
+    run: ORDINARY.run,
+  },
   "pinned to version 2": {
     mission: { ...ORDINARY.mission, rulesVersion: 2 },
     run: ORDINARY.run,

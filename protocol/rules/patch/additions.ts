@@ -16,6 +16,9 @@ export interface AddedLine {
 export interface Additions {
   /** Added lines, in the patch's order. A link's new target is one. */
   readonly lines: readonly AddedLine[];
+  /** What it repeats of the target: context and removed lines, and where its `@@` lines are. */
+  readonly kept: readonly Omit<AddedLine, "line">[];
+  readonly hunkHeaders: readonly Pick<AddedLine, "path" | "patchLine">[];
   /** The names of new, renamed and copied files. */
   readonly paths: readonly string[];
   /** Inflated content: a whole file, or the new bytes of a delta, joined. */
@@ -30,19 +33,25 @@ export function additionsOf(bytes: Uint8Array): Additions | undefined {
   if (!patch.ok) return undefined;
   const sections = patch.commits.flat();
   const lines: AddedLine[] = [];
+  const kept: Omit<AddedLine, "line">[] = [];
   for (const { path, hunks } of sections) {
     for (const hunk of hunks) {
       let line = hunk.newSkip;
       for (const { sign, text, patchLine } of signedLines(hunk)) {
         if (sign !== "-") line++;
-        if (sign !== "+") continue;
-        lines.push({ path, line, patchLine, bytes: fromByteString(text.replace(/\n$/, "")) });
+        const bytes = fromByteString(text.replace(/\n$/, ""));
+        if (sign === "+") lines.push({ path, line, patchLine, bytes });
+        else kept.push({ path, patchLine, bytes });
       }
     }
   }
   const named = sections.filter(({ action }) => action !== "edit" && action !== "delete");
   return {
     lines,
+    kept,
+    hunkHeaders: sections.flatMap(({ path, hunks }) =>
+      hunks.map(({ line }) => ({ path, patchLine: line }))
+    ),
     paths: [...new Set(named.map(({ path }) => path))],
     binaries: sections.flatMap(({ path, line, binary }) => {
       const parts = binary?.forward.steps.filter((step) => step instanceof Uint8Array);
