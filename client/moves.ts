@@ -31,6 +31,7 @@ import type { Mirror } from "./mirror.ts";
 import { OutgoingFiles } from "./transport/outgoing_files.ts";
 import type { ScanMode } from "../protocol/safety/mode.ts";
 import { Waivers } from "../protocol/safety/waivers.ts";
+import { withGitFormIn } from "./work/git_form.ts";
 
 /** What an agent can do in one mission. Tenures, attempts and digests come from its mirror. */
 export class Moves {
@@ -103,13 +104,13 @@ export class Moves {
     return held;
   }
 
-  /** Uploads and delivers a role's outputs. It runs no rule: see `dryRun`. */
+  /** Uploads and delivers a role's outputs, patches in git's form. It runs no rule: see `dryRun`. */
   async submit(role: string, files: readonly Outgoing[]): Promise<Sent> {
     const held = this.expectAtWork(role);
     const posting = await this.mirror.posting();
     const parcel = new OutgoingFiles(this.agent.scan, new Waivers(posting.scan?.allow));
     const outputs: Delivery[] = [];
-    for (const output of files) {
+    for (const output of await withGitFormIn(this.mirror, files)) {
       // A hall that names no scan mode is of the first release, and reads a patch as any other file.
       const target = this.agent.info.scan && patchTargetOf(posting, output.name);
       const { file, holds } = await parcel.add({ ...output, path: output.name, target });

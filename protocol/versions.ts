@@ -27,6 +27,16 @@ export interface FeatureEntry {
 export const FEATURES = {
   "folder-links": { version: 2, summary: "A folder input holds links that stay inside it." },
   "scan-waivers": { version: 2, summary: "The mission waives some of the scanner's hits." },
+  "stacked-patches": {
+    version: 2,
+    summary: "A role patches, or runs a command on, what an earlier role has patched.",
+    changesMeaning: true,
+  },
+  "diff-quotes": {
+    version: 2,
+    summary: "A `quotes` rule reads a diff, and takes passages from its new side.",
+    changesMeaning: true,
+  },
 } as const satisfies Record<string, FeatureEntry>;
 export type Feature = keyof typeof FEATURES;
 

@@ -9,6 +9,7 @@ import { parseMessage, parseReasons } from "../../protocol/mission/note.ts";
 import type { Role } from "../../protocol/mission/state.ts";
 import { storyOf } from "../../protocol/mission/story.ts";
 import { dossierText } from "../../protocol/receipt/dossier.ts";
+import { saveGitForms } from "./git_copies.ts";
 import { Names } from "./names.ts";
 import { PartialWork } from "./partial_work.ts";
 import { receiptLines } from "./receipt_text.ts";
@@ -64,6 +65,7 @@ export async function followAloud(
         if (fact.type !== "ended" || fact.status !== "accepted") continue;
         const role = mirror.mission.roles.find(({ terms }) => terms.name === fact.role)!;
         Object.assign(saved, await saveOutputs(mirror, role, out));
+        for (const line of await saveGitForms(mirror, role, out)) terminal.progress(line);
       }
     },
   }, signal);

@@ -1,9 +1,10 @@
 import { leftOutLines } from "../../client/hire/left_out.ts";
 import type { Prepared } from "../../client/hire/prepare.ts";
 import { waiverLines } from "../../protocol/safety/waivers.ts";
+import { describeNeeds } from "../../protocol/versions.ts";
 
-/** What a mission's folders make public, what they leave out, and what deserves a second look. */
-export function publishedLines({ posting, published, warnings }: Prepared): string[] {
+/** What a mission makes public or leaves out, what deserves a second look, and who cannot take it. */
+export function publishedLines({ posting, published, warnings, terms }: Prepared): string[] {
   return [
     ...published.flatMap(({ name, files, bytes, ignored = [] }) => [
       `The folder ${name}/ goes to the hall with the mission: ${files} file(s), ${bytes} bytes.`,
@@ -11,5 +12,8 @@ export function publishedLines({ posting, published, warnings }: Prepared): stri
     ]),
     ...waiverLines(posting),
     ...warnings,
+    ...terms.rulesVersion === 1 ? [] : [
+      `The mission needs ${describeNeeds(terms)}, so helpers of the first release will not see it.`,
+    ],
   ];
 }

@@ -8,6 +8,7 @@ import { type Outgoing, patchTargetOf, refuseExposures } from "../../protocol/sa
 import { OutgoingFiles } from "../transport/outgoing_files.ts";
 import type { ScanMode } from "../../protocol/safety/mode.ts";
 import { Waivers } from "../../protocol/safety/waivers.ts";
+import { withGitForm } from "./git_form.ts";
 
 /** A mission's rules and files, from a hall or from disk. */
 export interface MissionRules {
@@ -20,8 +21,9 @@ export interface MissionRules {
 }
 
 /**
- * What a hall would say to `outputs`, with nothing sent. A rule that only a runner, a reviewer or
- * GitHub can answer is pending. Throws the refusal that an unsafe or oversized file would get.
+ * What a hall would say to `outputs` as `submit` would send them, with nothing sent. A rule that
+ * only a runner, a reviewer or GitHub can answer is pending.
+ * Throws the refusal that an unsafe or oversized file would get.
  */
 export async function dryRun(
   book: MissionRules,
@@ -30,7 +32,7 @@ export async function dryRun(
 ): Promise<Judgement[]> {
   const parcel = new OutgoingFiles(book.scan, new Waivers(book.posting.scan?.allow));
   const delivered = new Map(book.delivered);
-  for (const output of outputs) {
+  for (const output of await withGitForm(book, outputs)) {
     const placed = {
       ...output,
       path: output.name,

@@ -6,6 +6,7 @@ import {
   RULES_VERSION,
   type RulesVersion,
 } from "../versions.ts";
+import { isNamedAsPatch, stacksPatches } from "./patch_stack.ts";
 import type { Posting } from "./posting_schema.ts";
 
 type Outline = Omit<Posting, "rulesVersion" | "features">;
@@ -15,7 +16,22 @@ type Form = Pick<Posting, "rulesVersion" | "features">;
 const IS_USED: Record<Feature, (posting: Outline) => boolean> = {
   "folder-links": ({ inputs }) => inputs.some((input) => input.kind === "folder" && !!input.links),
   "scan-waivers": ({ scan }) => scan !== undefined,
+  "stacked-patches": stacksPatches,
+  "diff-quotes": quotesDiff,
 };
+
+function quotesDiff({ roles, inputs }: Outline): boolean {
+  const outputs = roles.flatMap((role) => role.outputs);
+  const isDiff = (source: string): boolean =>
+    isNamedAsPatch(source) &&
+      !inputs.some(({ name, kind }) => name === source && kind !== "file") ||
+    outputs.some(({ name, rules }) =>
+      name === source && rules.some(({ rule }) => rule === "patch")
+    );
+  return outputs.some(({ rules }) =>
+    rules.some((rule) => rule.rule === "quotes" && isDiff(rule.source))
+  );
+}
 
 /** The features that `posting` needs, if it may have the rules of `version` at most. */
 function featuresOf(posting: Outline, version: RulesVersion): Feature[] {

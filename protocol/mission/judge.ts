@@ -9,7 +9,9 @@ import { mustRead, type ReadFile } from "./files.ts";
 import { parseListing } from "./listing.ts";
 import type { FileRef } from "./names.ts";
 import { contentOf } from "./note.ts";
+import { earlierPatches, stackProblems } from "./patch_stack.ts";
 import type { PostedRole, Posting } from "./posting_schema.ts";
+import { stackedMaterial } from "./stacked_materials.ts";
 import type { Mission } from "./state.ts";
 import { type Input, rolesBefore } from "./terms.ts";
 
@@ -54,7 +56,7 @@ export async function judge(
 
 /** Why some rule of `posting` could never run or pass. */
 export async function ruleProblems(posting: Posting, read: ReadFile): Promise<Problem[]> {
-  const problems = await linkProblems(posting, read);
+  const problems = [...await linkProblems(posting, read), ...stackProblems(posting)];
   for (const role of posting.roles) {
     const materials = await materialsOf(posting, role, new Map(), read);
     for (const { name, rules } of role.outputs) {
@@ -88,8 +90,24 @@ async function linkProblems({ inputs }: Posting, read: ReadFile): Promise<Proble
   return problems;
 }
 
-/** What the rules of `role` can name. */
+/** What the rules of `role` can name, with the patches of earlier roles applied. */
 export async function materialsOf(
+  posting: Posting,
+  role: PostedRole,
+  delivered: Delivered,
+  read: ReadFile,
+): Promise<Materials> {
+  const posted = await unpatchedMaterials(posting, role, delivered, read);
+  const patches = earlierPatches(posting, role);
+  const materials = new Map(posted);
+  for (const name of posted.keys()) {
+    materials.set(name, await stackedMaterial(name, patches, posted, posting.rulesVersion));
+  }
+  return materials;
+}
+
+/** The same, each as it was posted or delivered. */
+export async function unpatchedMaterials(
   posting: Posting,
   role: PostedRole,
   delivered: Delivered,

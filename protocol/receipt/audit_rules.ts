@@ -2,9 +2,11 @@ import { isRefusal } from "../errors.ts";
 import { about, checksOf } from "../mission/checks.ts";
 import type { BodyOf } from "../mission/command.ts";
 import { missingFile, type ReadFile } from "../mission/files.ts";
-import { type Delivered, deliveredOf, materialsOf, ruleProblems } from "../mission/judge.ts";
+import { type Delivered, deliveredOf, ruleProblems, unpatchedMaterials } from "../mission/judge.ts";
+import { earlierPatches } from "../mission/patch_stack.ts";
 import { readPosting } from "../mission/posting.ts";
 import type { PostedRole, Posting } from "../mission/posting_schema.ts";
+import { stackedMaterial } from "../mission/stacked_materials.ts";
 import type { Mission } from "../mission/state.ts";
 import { recomputerOf } from "../rules/mod.ts";
 import { readPointer } from "../rules/pull_request/pointer.ts";
@@ -119,7 +121,7 @@ function unlessRemoved<T>(where: string, step: () => Promise<T>): Promise<T | un
   });
 }
 
-/** What a role's rules can name. A removed folder stops only the rules that look into it. */
+/** What a role's rules can name. A removed folder or patch stops only the rules that look into it. */
 async function materialsLeft(
   posting: Posting,
   role: PostedRole,
@@ -129,21 +131,38 @@ async function materialsLeft(
   const gone = new Map<string, Material>();
   for (const input of posting.inputs) {
     if (input.kind !== "folder" || await read(input.listing)) continue;
-    const missing = missingFile(input.name, input.listing);
-    gone.set(input.name, {
-      kind: "folder",
-      get paths(): never {
-        throw missing;
-      },
-      get links(): never {
-        throw missing;
-      },
-      get executables(): never {
-        throw missing;
-      },
-      read: () => Promise.reject(missing),
-    });
+    gone.set(input.name, unreadable("folder", missingFile(input.name, input.listing)));
   }
   const inputs = posting.inputs.filter(({ name }) => !gone.has(name));
-  return new Map([...gone, ...await materialsOf({ ...posting, inputs }, role, delivered, read)]);
+  const left = await unpatchedMaterials({ ...posting, inputs }, role, delivered, read);
+  const posted = new Map([...gone, ...left]);
+  const patches = earlierPatches(posting, role);
+  const materials = new Map(posted);
+  for (const [name, { kind }] of left) {
+    try {
+      materials.set(name, await stackedMaterial(name, patches, posted, posting.rulesVersion));
+    } catch (error) {
+      if (!isRefusal(error, "missing_file")) throw error;
+      materials.set(name, unreadable(kind, error));
+    }
+  }
+  return materials;
+}
+
+/** A file or folder that throws `missing` at whoever looks into it. */
+function unreadable(kind: Material["kind"], missing: unknown): Material {
+  const read = (): Promise<never> => Promise.reject(missing);
+  return kind === "file" ? { kind, read } : {
+    kind: "folder",
+    get paths(): never {
+      throw missing;
+    },
+    get links(): never {
+      throw missing;
+    },
+    get executables(): never {
+      throw missing;
+    },
+    read,
+  };
 }

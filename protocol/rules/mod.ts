@@ -5,9 +5,9 @@ import { commandSchema } from "./command.ts";
 import { covers, coversSchema } from "./covers.ts";
 import { digest, digestSchema } from "./digest.ts";
 import type { RecomputedKind, RuleKind } from "./kinds.ts";
-import { patch, patchSchema } from "./patch/rule.ts";
+import { patch, patchSchema, patchVersion2 } from "./patch/rule.ts";
 import { pullRequestSchema } from "./pull_request/rule.ts";
-import { quotes, quotesSchema } from "./quotes/rule.ts";
+import { quotes, quotesSchema, quotesVersion2 } from "./quotes/rule.ts";
 import { reviewSchema } from "./review.ts";
 import type { RecomputedRule } from "./rule.ts";
 import { schema, schemaRuleSchema } from "./schema/rule.ts";
@@ -40,7 +40,11 @@ export type Rule = z.infer<typeof Rule>;
 type Recomputers = { [Kind in RecomputedKind]: RecomputedRule<Extract<Rule, { rule: Kind }>> };
 
 const VERSION_1 = { schema, table, covers, quotes, text, patch, answers, digest };
-const VERSION_2 = { ...VERSION_1 } satisfies Recomputers;
+const VERSION_2 = {
+  ...VERSION_1,
+  patch: patchVersion2,
+  quotes: quotesVersion2,
+} satisfies Recomputers;
 
 /** The code of each version's rules. A released version's verdicts never change. */
 const RECOMPUTED: Record<RulesVersion, Partial<Recomputers>> = { 1: VERSION_1, 2: VERSION_2 };

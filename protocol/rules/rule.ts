@@ -25,10 +25,15 @@ export interface RuleResult {
   readonly reasons: readonly Reason[];
 }
 
+interface Patched {
+  /** An earlier role's patch that belongs in this material, and could not be applied to it. */
+  readonly lacks?: string;
+}
+
 /** Something that a rule can name: an input, a sealed sample, or another output. */
 export type Material =
-  | { readonly kind: "file"; read(): Promise<Uint8Array> }
-  | {
+  | Patched & { readonly kind: "file"; read(): Promise<Uint8Array> }
+  | Patched & {
     readonly kind: "folder";
     readonly paths: ReadonlySet<string>;
     /** Those of `paths` that are links. `read` gives a link's target. */

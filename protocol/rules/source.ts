@@ -42,6 +42,12 @@ export function awaitSource(source: string, materials: Materials): RuleResult {
   return pending("source_awaited", { file: source }, "this source has not been delivered yet");
 }
 
+/** The result while an earlier role's patch has not been applied to `target`. */
+export function awaitPatch(target: string, patch: string): RuleResult {
+  const problem = `${patch} changes it first, and is not delivered yet or does not apply`;
+  return pending("target_awaited", { file: target }, problem);
+}
+
 /** The result when a source that is itself an output turns out to be unreadable. */
 export function failSource(reason: Reason): RuleResult {
   return { status: "fail", code: "unreadable_source", reasons: [reason] };

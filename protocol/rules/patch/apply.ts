@@ -2,7 +2,9 @@ import type { RulesVersion } from "../../versions.ts";
 import { RULE_LIMITS } from "../limits.ts";
 import type { Reason } from "../rule.ts";
 import { type Edited, editFile, Work } from "./edit.ts";
+import { gitFault } from "./git_faults.ts";
 import { sameBytes } from "./lines.ts";
+import { refuseStrayLinks } from "./links.ts";
 import { parsePatch, type Patch } from "./parse.ts";
 import { type PatchRefusal, refusalOf, Refused } from "./refusal.ts";
 import type { Section } from "./section.ts";
@@ -15,11 +17,12 @@ export interface PatchTree {
   readonly paths?: Iterable<string>;
   /** Which of the files are links. */
   readonly links?: ReadonlySet<string>;
+  readonly executables?: ReadonlySet<string>;
   /** The file's name, when the target is a single file. */
   readonly onlyFile?: string;
 }
 
-interface WrittenFile {
+export interface WrittenFile {
   readonly kind: "written";
   readonly bytes: Uint8Array;
   /** `undefined` where the patch leaves the bit alone: then it is that of `origin`. */
@@ -62,10 +65,20 @@ export function applyPatch(
   version: RulesVersion = 1,
 ): Promise<AppliedPatch | PatchRefusal> {
   const patch = parsePatch(bytes, tree.onlyFile, version);
-  return patch.ok ? applyParsed(patch, tree) : Promise.resolve(patch);
+  return patch.ok ? applyByVersion(patch, tree) : Promise.resolve(patch);
 }
 
-/** `applyPatch`, for a caller that has parsed the patch already. */
+/** `applyPatch`, for a parsed patch. From version 2 on, it refuses what `git apply` would. */
+export async function applyByVersion(
+  patch: Patch,
+  tree: PatchTree,
+): Promise<AppliedPatch | PatchRefusal> {
+  const applied = await applyParsed(patch, tree);
+  if (!applied.ok || patch.lines.version === 1) return applied;
+  return gitFault(patch, { steps: applied.steps, tree }) ?? applied;
+}
+
+/** What a patch means to do to `tree`, whether or not it is in git's form. */
 export async function applyParsed(
   patch: Patch,
   tree: PatchTree,
@@ -90,6 +103,7 @@ export async function applyParsed(
     }
     await dropUnchanged(changes, tree);
     refuseClashes(changes, tree);
+    if (patch.lines.version > 1) await refuseStrayLinks(changes, tree);
     return { ok: true, changes, steps };
   } catch (error) {
     return refusalOf(error);

@@ -51,14 +51,21 @@ export class PatchLines {
   /** What the binary sections so far have unpacked to. */
   inflated = 0;
   deltaSteps = 0;
+  /** Whether the last line has its newline. */
+  readonly terminated: boolean;
 
   constructor(text: ByteString, readonly version: RulesVersion) {
     const lines = text.split("\n", PATCH_LIMITS.lines + 2);
-    if (lines.at(-1) === "") lines.pop();
+    this.terminated = lines.at(-1) === "";
+    if (this.terminated) lines.pop();
     if (lines.length > PATCH_LIMITS.lines) {
       throw new Refused("patch_too_large", `The patch has over ${PATCH_LIMITS.lines} lines.`);
     }
     this.#lines = lines;
+  }
+
+  get count(): number {
+    return this.#lines.length;
   }
 
   /** The current line's number, from 1. */

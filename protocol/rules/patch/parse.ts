@@ -14,10 +14,13 @@ export interface Patch {
   /** Added plus removed lines, over all commits. */
   readonly changedLines: number;
   readonly lines: PatchLines;
+  /** It starts with a byte order mark, which `lines` leaves out. */
+  readonly marked: boolean;
   /** The numbers of the lines outside every section. */
   readonly prose: readonly number[];
 }
 
+const MARK = "\xef\xbb\xbf";
 const COMMIT_START = /^From [0-9a-f]{40,64} /;
 
 type Notice = readonly [line: RegExp, code: PatchCode, problem: string];
@@ -99,7 +102,14 @@ export function parsePatch(
     }
     const hunks = sections.flatMap((section) => section.hunks);
     const changedLines = hunks.reduce((sum, hunk) => sum + hunk.changedLines, 0);
-    return { ok: true, commits, changedLines, lines, prose };
+    return {
+      ok: true,
+      commits,
+      changedLines,
+      lines,
+      prose,
+      marked: toByteString(bytes.subarray(0, MARK.length)) === MARK,
+    };
   } catch (error) {
     return refusalOf(error);
   }
@@ -113,7 +123,7 @@ function openPatch(bytes: Uint8Array, version: RulesVersion): PatchLines {
       "The patch is saved as UTF-16, which no tool applies. Write it with `git diff --output=FILE`.",
     );
   }
-  return new PatchLines(text.startsWith("\xef\xbb\xbf") ? text.slice(3) : text, version);
+  return new PatchLines(text.startsWith(MARK) ? text.slice(MARK.length) : text, version);
 }
 
 function readCommits(lines: PatchLines, onlyFile?: string): Pick<Patch, "commits" | "prose"> {

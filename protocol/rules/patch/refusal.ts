@@ -6,6 +6,8 @@ export type PatchCode =
   | "malformed_patch"
   | "unsafe_path"
   | "link_or_submodule"
+  | "unsafe_link"
+  | "not_git_form"
   | "binary_patch"
   | "does_not_apply"
   | "patch_too_large";

@@ -1,11 +1,15 @@
 import * as z from "zod";
 import { suggest } from "../../text/suggest.ts";
-import { applyParsed, type PatchTree } from "./apply.ts";
+import type { RulesVersion } from "../../versions.ts";
+import { applyByVersion, type PatchTree } from "./apply.ts";
+import { gitFault } from "./git_faults.ts";
+import { refuseStrayNewLinks } from "./links.ts";
 import { PATCH_LIMITS } from "./limits.ts";
 import { withoutPrefix } from "./names.ts";
 import { parsePatch, type Patch } from "./parse.ts";
-import type { PatchRefusal } from "./refusal.ts";
+import { type PatchRefusal, refusalOf } from "./refusal.ts";
 import type { Section } from "./section.ts";
+import { awaitPatch } from "../source.ts";
 import { GLOB_LIMITS, globFault, PathPolicy } from "./glob.ts";
 import { fail, Findings, listed, pending, quoted, reason } from "../reasons.ts";
 import {
@@ -35,7 +39,7 @@ export const patchSchema = z.strictObject({
 
 export type PatchRule = z.infer<typeof patchSchema>;
 
-export const patch: RecomputedRule<PatchRule> = {
+const patchIn = (version: RulesVersion): RecomputedRule<PatchRule> => ({
   schema: patchSchema,
 
   vet(rule, outputName, materials) {
@@ -52,17 +56,36 @@ export const patch: RecomputedRule<PatchRule> = {
       throw new Error("Cannot run a patch rule that was not vetted: it has no target");
     }
     const onlyFile = isTree(target) ? undefined : name;
-    const parsed = parsePatch(output.bytes, onlyFile);
+    const parsed = parsePatch(output.bytes, onlyFile, version);
     if (!parsed.ok) return failure(parsed, output.name);
     const policed = police(rule, parsed, output.name, onlyFile);
-    if (policed.status !== "pass" || target.kind === "git") return policed;
+    if (policed.status !== "pass") return policed;
+    if (target.kind === "git") {
+      const fault = version > 1 && unseenFault(parsed);
+      return fault ? failure(fault, output.name) : PASS;
+    }
     if (target.kind === "awaited") {
       return pending("target_awaited", { file: output.name }, `${name} is not delivered yet.`);
     }
-    const applied = await applyParsed(parsed, patchTree(name, target));
+    if (target.lacks) return awaitPatch(name, target.lacks);
+    const applied = await applyByVersion(parsed, patchTree(name, target));
     return applied.ok ? PASS : failure(applied, output.name);
   },
-};
+});
+
+export const patch = patchIn(1);
+/** Also takes binary files and links, and only what plain `git apply` takes. */
+export const patchVersion2 = patchIn(2);
+
+/** What can be told of a patch to a git input, whose files the hall never sees. */
+function unseenFault(parsed: Patch): PatchRefusal | undefined {
+  try {
+    refuseStrayNewLinks(parsed);
+    return gitFault(parsed);
+  } catch (error) {
+    return refusalOf(error);
+  }
+}
 
 /** The name of what `rule` patches, or `undefined` if it names none and there is no one default. */
 export function patchTarget(
@@ -83,6 +106,7 @@ export function patchTree(
     paths,
     has: (path) => paths.has(path),
     read: (path) => target.read(path),
+    ...target.kind === "folder" && { links: target.links, executables: target.executables },
     onlyFile: target.kind === "file" ? name : undefined,
   };
 }

@@ -1,13 +1,14 @@
 import * as z from "zod";
 import { failUnreadable, readText } from "../file_text.ts";
 import { RULE_LIMITS } from "../limits.ts";
+import { newSides } from "./new_side.ts";
 import { PassageFinder } from "./passages.ts";
 import { fail, Findings, quoted, reason } from "../reasons.ts";
 import { columnNameSchema, sameColumn } from "../records/keys.ts";
 import { readRecords } from "../records/read.ts";
 import { placeOf, type Records, textOf } from "../records/records.ts";
 import type { Material, RecomputedRule, RuleFault } from "../rule.ts";
-import { awaitSource, failSource, materialNameSchema, vetSource } from "../source.ts";
+import { awaitPatch, awaitSource, failSource, materialNameSchema, vetSource } from "../source.ts";
 import { collapseSpace, replaceEach, trimSpace } from "../spelling.ts";
 
 export const quotesSchema = z.strictObject({
@@ -27,8 +28,8 @@ type Folder = Extract<Material, { kind: "folder" }>;
 /** Passages by the index of their record. */
 type Passages = Map<number, string>;
 
-/** Passes when each record's field is a passage of the source, white space aside. */
-export const quotes: RecomputedRule<QuotesRule> = {
+/** `readingsOf` gives the texts of a source file in which a passage may lie. */
+const quotesIn = (readingsOf: (text: string) => Iterable<string>): RecomputedRule<QuotesRule> => ({
   schema: quotesSchema,
 
   async vet(rule, outputName, materials) {
@@ -60,6 +61,7 @@ export const quotes: RecomputedRule<QuotesRule> = {
     if (material?.kind !== "file" && material?.kind !== "folder") {
       return awaitSource(rule.source, materials);
     }
+    if (material.lacks) return awaitPatch(rule.source, material.lacks);
 
     const findings: QuoteFindings = new Findings(CODES);
     const passages = passagesOf(records, rule.field, findings);
@@ -72,7 +74,9 @@ export const quotes: RecomputedRule<QuotesRule> = {
     const look = async (group: Passages, where: string, texts: Texts): Promise<void> => {
       if (group.size === 0) return;
       const finder = new PassageFinder(new Set(group.values()));
-      for await (const text of texts) finder.search(collapseSpace(text));
+      for await (const text of texts) {
+        for (const reading of readingsOf(text)) finder.search(collapseSpace(reading));
+      }
       for (const [index, passage] of group) {
         const matched = finder.matchedLength(passage);
         if (matched === passage.length) continue;
@@ -100,7 +104,15 @@ export const quotes: RecomputedRule<QuotesRule> = {
     }
     return findings.result();
   },
-};
+});
+
+/** Passes when each record's field is a passage of the source, white space aside. */
+export const quotes = quotesIn((text) => [text]);
+/** A passage may also be of what a diff's hunk leaves. */
+export const quotesVersion2 = quotesIn(function* (text) {
+  yield text;
+  yield* newSides(text);
+});
 
 type Texts = Iterable<string> | AsyncIterable<string>;
 
