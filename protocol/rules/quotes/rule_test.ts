@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { fileOf, folderOf, RuleTrial, sealedOf, utf16 } from "../../../tests/support/rule_trial.ts";
 import { RULE_LIMITS } from "../limits.ts";
-import { quotes, type QuotesRule } from "./rule.ts";
+import { quotes, type QuotesRule, quotesVersion2 } from "./rule.ts";
 import type { Material } from "../rule.ts";
 
 function trial(src: Material, rule: Partial<QuotesRule> = {}): RuleTrial<QuotesRule> {
@@ -69,4 +69,19 @@ Deno.test("a source that cannot be quoted is refused at posting", async () => {
   assert.match(await trial(sealedOf("x")).faults(), /sealed/);
   assert.match(await trial(fileOf("x"), { file: "path" }).faults(), /^file: .*not a folder/);
   assert.match(await trial(tree, { file: "Quote" }).faults(), /^file: /);
+});
+
+Deno.test("in version 2 a passage may span the lines that one hunk of a diff leaves", async () => {
+  const src = fileOf(
+    "--- a/f\n+++ b/f\n@@ -1,3 +1,4 @@\n if (a) {\n-  old();\n+  first();\n+  second();\n }\n" +
+      "@@ -9 +10 @@\n-x\n+far();\n",
+  );
+  const rule: QuotesRule = { rule: "quotes", source: "src", field: "quote" };
+  const diff = new RuleTrial(quotesVersion2, rule, "out.json", { src });
+  const passage = quoting("if (a) {\n  first();\n  second();\n}");
+  await trial(src).fails(passage, "quote_not_found");
+  await diff.passes(passage);
+  await diff.passes(quoting("-  old();\n+  first();"));
+  await diff.fails(quoting("old();\n  first();"), "quote_not_found");
+  await diff.fails(quoting("}\nfar();"), "quote_not_found");
 });
