@@ -1,7 +1,8 @@
 import type { Report } from "./hit.ts";
+import { longWordsOf } from "./long_words.ts";
 import { eachMatch } from "./matches.ts";
 import { isPlaceholder, looksGenerated } from "./placeholder.ts";
-import { findSecretlintTokens } from "./secretlint.ts";
+import { findSecretlintTokens, hasSecretlintPrefix } from "./secretlint.ts";
 
 /** Tokens that secretlint's separate packages lack. Every repetition has a bound. */
 const TOKENS: readonly (readonly [what: string, shape: RegExp])[] = [
@@ -30,15 +31,18 @@ const INSIDE_WORD = /(?<=[A-Za-z0-9])(?<!%[0-9A-F]{2})/y;
 
 /** Reports tokens, private keys, and random values given to a secret's name. */
 export function findCredentials(text: string, report: Report): void {
+  const words = longWordsOf(text);
+  if (words.all === "") return;
   const known = new Set<number>();
   const reportToken: Report = (kind, offset, what) => {
     known.add(offset);
     report(kind, offset, what);
   };
-  findSecretlintTokens(text, reportToken);
-  findTokens(text, reportToken);
-  findWebTokens(text, reportToken);
-  findPrivateKeys(text, report);
+  if (hasSecretlintPrefix(words.all)) findSecretlintTokens(text, reportToken);
+  if (words.all.search(ANY_TOKEN) !== -1) findTokens(text, reportToken);
+  if (words.all.includes("eyJ")) findWebTokens(text, reportToken);
+  if (KEY_SIZED.test(words.all)) findPrivateKeys(text, report);
+  if (words.mixed.search(NAMED_SECRET) === -1) return;
   // `API_KEY=` before a token of a known sort is one leak, not two.
   findNamedSecrets(text, (kind, offset, what) => {
     if (!known.has(offset)) report(kind, offset, what);
@@ -68,10 +72,12 @@ function findWebTokens(text: string, report: Report): void {
 // `Proc-Type`. The closing line is not needed: most of a key is as bad as all of it.
 const KEY_HEADER = /PRIVATE KEY(?: BLOCK)?-----(?<=BEGIN[A-Z0-9 ]{1,30}-----)|Private-Lines: \d/g;
 const KEY_LINE = /(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{60}/;
+const KEY_SIZED = /^.{43}/m;
 const JWK_PRIVATE_PART = /\bd["']?\s{0,4}:\s{0,4}["']([\w-]{43,100})/g;
 
 function findPrivateKeys(text: string, report: Report): void {
-  eachMatch(KEY_HEADER, text, ({ index, 0: header }) => {
+  const hasHeader = text.includes("PRIVATE KEY") || text.includes("Private-Lines");
+  eachMatch(KEY_HEADER, hasHeader ? text : "", ({ index, 0: header }) => {
     const start = index + header.length;
     const line = KEY_LINE.exec(text.slice(start, start + 320).split("-----", 1)[0]!);
     if (line && !isPlaceholder(line[0])) report("credential", index, "a private key");

@@ -1,10 +1,10 @@
 import topLevelDomains from "tlds" with { type: "json" };
 import type { Report } from "./hit.ts";
-import { eachMatch, lineBefore } from "./matches.ts";
+import { eachMatchAt, lineBefore } from "./matches.ts";
 import { isNobodysHost } from "./placeholder.ts";
 
 // The search starts at the `@`, so that text without one costs next to nothing.
-const ADDRESS = /@(?<=(\w[\w.+%-]{0,63})@)([a-z0-9][a-z0-9.-]{2,100})/gi;
+const ADDRESS = /@(?<=(\w[\w.+%-]{0,63})@)([a-z0-9][a-z0-9.-]{2,100})/iy;
 const TOP_LEVEL: ReadonlySet<string> = new Set(topLevelDomains);
 const NOBODY =
   /^(?:git|hg|no-?reply|do-?not-?reply|example|someone|user(?:name)?|you|your[._-]?(?:name|email))$/i;
@@ -20,7 +20,7 @@ const CODE_FOLLOWS = /[(_]|:[\w~.-]{0,40}\//y;
 /** Reports addresses at which a person could be reached. */
 export function findEmails(text: string, report: Report): void {
   let mayBeLock: boolean | undefined;
-  eachMatch(ADDRESS, text, ({ index, 0: whole, 1: mailbox = "", 2: rest = "" }) => {
+  eachMatchAt("@", ADDRESS, text, ({ index, 0: whole, 1: mailbox = "", 2: rest = "" }) => {
     const host = hostOf(rest);
     if (!TOP_LEVEL.has(host.slice(host.lastIndexOf(".") + 1))) return;
     if (isNobodysHost(host) || NOT_A_MAIL_HOST.test(host) || NOBODY.test(mailbox)) return;

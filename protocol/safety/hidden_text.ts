@@ -12,6 +12,10 @@ const SELECTOR = "\\ufe00-\\ufe0f\\u{e0100}-\\u{e01ef}";
 const TAG = "\\u{e0000}-\\u{e007f}";
 const INVISIBLE = `[${ZERO_WIDTH}${DIRECTION}${SELECTOR}${TAG}]`;
 
+// Each of them, or its first half. Without the `u` flag, a search is several times faster.
+const MAYBE_INVISIBLE = new RegExp(
+  `${INVISIBLE.replace(/\\u\{\w+\}-\\u\{\w+\}/g, "").slice(0, -1)}\\ud82f\\ud834\\udb40-\\udb43]`,
+);
 const RUN = new RegExp(`${INVISIBLE}{1,64}`, "gu");
 const ZERO_WIDTH_RUN = new RegExp(`[${ZERO_WIDTH}]{${SAFETY_LIMITS.zeroWidthRun}}`, "u");
 const LONG_RUN = new RegExp(`^${INVISIBLE}{${SAFETY_LIMITS.invisibleRun}}`, "u");
@@ -28,8 +32,13 @@ const FLAG_TAGS: readonly string[] = ["gbeng", "gbsct", "gbwls"].map((region) =>
   String.fromCodePoint(...[...region].map((letter) => 0xe0000 + letter.charCodeAt(0)), 0xe007f)
 );
 
+/** False only if `text` has no invisible character, as most has not. */
+export function mayHoldInvisible(text: string): boolean {
+  return MAYBE_INVISIBLE.test(text);
+}
+
 /** Reports characters that a model reads and a person does not see, or sees in another order. */
-export function findHiddenText(text: string, setting: Setting, report: Report): void {
+export function findInvisible(text: string, setting: Setting, report: Report): void {
   const isNearRightToLeft = rightToLeftTest(text);
   let scattered = 0;
   let lastEnd = 0;
@@ -48,7 +57,6 @@ export function findHiddenText(text: string, setting: Setting, report: Report): 
       report("hidden_text", index, "invisible characters between letters");
     }
   });
-  if (setting !== "raw") findTerminalControls(text, setting, report);
 }
 
 function judgeRun(text: string, index: number, run: string): string | undefined {
@@ -92,7 +100,9 @@ const CONTROL = /[\0-\x08\x0e-\x1f\x7f\x90\x9b\x9d-\x9f]{1,64}/g;
 // deno-lint-ignore no-control-regex
 const CONCEAL = /\x1b\[(?:(?![345]8;)\d{0,3};){0,8}0?8(?:;[\d;]{0,32})?m/g;
 
-function findTerminalControls(text: string, setting: Setting, report: Report): void {
+/** Reports codes that change what a terminal shows. */
+export function findTerminalControls(text: string, setting: Setting, report: Report): void {
+  if (setting !== "prose" && !text.includes("\x1b")) return;
   const [pattern, what] = setting === "prose"
     ? [CONTROL, "a terminal escape or control character"]
     : [CONCEAL, "a terminal escape that conceals text"];

@@ -37,13 +37,13 @@ export function readings(bytes: Uint8Array): Reading[] {
 
 /** Text with a few stray bytes in it is still text. */
 function judge(text: string): Reading {
+  const most = Math.max(2, text.length * SAFETY_LIMITS.binaryShare);
   let noise = 0;
-  for (let index = 0; index < text.length; index++) {
+  for (let index = 0; index < text.length && noise <= most; index++) {
     const unit = text.charCodeAt(index);
     if (unit === 0xfffd || unit < 9 || (unit > 13 && unit < 27)) noise++;
   }
-  const isBinary = noise > Math.max(2, text.length * SAFETY_LIMITS.binaryShare);
-  return { text, setting: isBinary ? "raw" : "file" };
+  return { text, setting: noise > most ? "raw" : "file" };
 }
 
 function withoutNul(bytes: Uint8Array): Uint8Array {

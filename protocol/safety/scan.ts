@@ -1,6 +1,6 @@
 import { findCredentials } from "./credentials.ts";
 import { findEmails } from "./emails.ts";
-import { findHiddenText } from "./hidden_text.ts";
+import { findInvisible, findTerminalControls, mayHoldInvisible } from "./hidden_text.ts";
 import { type Hit, type HitKind, HitList } from "./hit.ts";
 import { findOpeningRuns, undoEscapes, walkJson } from "./json.ts";
 import type { ScanMode } from "./mode.ts";
@@ -11,7 +11,7 @@ import { findUnsafeUrls } from "./urls.ts";
 
 export { type Hit, HIT_KINDS, type HitKind } from "./hit.ts";
 
-/** The kinds that a sender may declare already public. */
+/** The kinds that a sender may declare already public, with no waiver in the mission. */
 export const WAIVABLE = ["email", "phone"] as const satisfies readonly HitKind[];
 
 /**
@@ -51,9 +51,11 @@ function scanReading({ text, setting }: Reading, mode: ScanMode, hits: HitList):
   const report = meant === text ? reportWritten : hits.reporter(meant);
   findCredentials(meant, report);
   findUnsafeUrls(meant, isFull ? setting : "file", report);
-  if (isFull) findHiddenText(meant, setting, report);
+  const hasInvisible = mayHoldInvisible(unescaped);
+  if (isFull && hasInvisible) findInvisible(meant, setting, report);
+  if (isFull && setting !== "raw") findTerminalControls(meant, setting, report);
 
-  const bare = unescaped.replace(SPLITTERS, "");
+  const bare = hasInvisible ? unescaped.replace(SPLITTERS, "") : unescaped;
   if (bare !== meant) findCredentials(bare, hits.reporter(bare));
 
   if (!isFull || setting === "raw") return;

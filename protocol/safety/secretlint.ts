@@ -82,9 +82,12 @@ const PREFIXES = new RegExp(
 const KEYWORDS = new RegExp(RULES.map(({ prefix }) => prefix).join("|"));
 const WORD = /^[\w.+/=:-]{20,4096}/;
 
+export function hasSecretlintPrefix(text: string): boolean {
+  return KEYWORDS.test(text);
+}
+
 /** Reports the tokens that secretlint's rules know. */
 export function findSecretlintTokens(text: string, report: Report): void {
-  if (!KEYWORDS.test(text)) return;
   eachMatch(PREFIXES, text, (match) => {
     const { index, 0: prefix } = match;
     // Stopping where the prefix comes again keeps a rule from reading the same text over and over.

@@ -1,5 +1,5 @@
 import type { Report } from "./hit.ts";
-import { eachMatch } from "./matches.ts";
+import { eachMatch, eachMatchAt } from "./matches.ts";
 import { isNobodysHost, isPlaceholder, looksGenerated } from "./placeholder.ts";
 import type { Setting } from "./readings.ts";
 
@@ -10,18 +10,18 @@ import type { Setting } from "./readings.ts";
 export function findUnsafeUrls(text: string, setting: Setting, report: Report): void {
   if (text.includes("://")) {
     findPasswords(text, report);
-    findSignatures(text, report);
+    if (text.includes("=")) findSignatures(text, report);
     if (setting === "prose") findHostileHosts(text, report);
   }
   if (setting === "prose") findScriptLinks(text, report);
 }
 
-const PASSWORD = /:\/\/([^\s:/@"'`]{0,100}):([^\s/@"'`]{1,200})@([\w.-]{1,100})/g;
+const PASSWORD = /:\/\/([^\s:/@"'`]{0,100}):([^\s/@"'`]{1,200})@([\w.-]{1,100})/y;
 const NOT_A_PASSWORD =
   /^[$%:]|\$[A-Z_]{3}|[{}<>[\]()\\]|^[A-Z_]+$|pass|pwd|secret|token|^(?:x-oauth-basic|.{1,5})$/;
 
 function findPasswords(text: string, report: Report): void {
-  eachMatch(PASSWORD, text, ({ index, 1: user, 2: password = "", 3: host = "" }) => {
+  eachMatchAt("://", PASSWORD, text, ({ index, 1: user, 2: password = "", 3: host = "" }) => {
     if (password === user || isPlaceholder(password)) return;
     const isStrong = password.length >= 10 && /\d/.test(password) && /^[^$%{}<>]/.test(password) &&
       looksGenerated(password);

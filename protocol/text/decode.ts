@@ -38,6 +38,8 @@ export function fromUtf8(bytes: Uint8Array): string | undefined {
  */
 export function decodeText(bytes: Uint8Array): DecodedText | undefined {
   const wide = utf16Order(bytes);
+  // Most binary files show a NUL early, which spares decoding them.
+  if (!wide && bytes.subarray(0, 64).includes(0)) return undefined;
   const decoded = wide ? { text: decodeUtf16(bytes, wide), encoding: wide } : decodeNarrow(bytes);
   return decoded.text.includes("\0") ? undefined : decoded;
 }
