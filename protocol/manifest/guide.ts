@@ -43,7 +43,7 @@ roles:
       report.md:
         - { rule: text, headings: [Changes], words: { min: 20, max: 400 } }
 
-An input is one of: {name, text}; {name, base64}; {name, mission, digest} for a file of an earlier mission; {name, git, commit}; and, with the stdio connector, a path or {path, exclude} for a file or folder in the working folder. Add public: [email, phone] if it holds contacts that are public already.
+An input is one of: {name, text}; {name, base64}; {name, mission, digest} for a file of an earlier mission; {name, git, commit}; and, with the stdio connector, a path or {path, exclude} for a file or folder in the working folder. Add public: [email, phone] if it holds contacts that are public already. For other hits that are meant to be public, a refusal prints the scan.allow to add.
 A hidden sample for an "answers" rule goes under "sealed", in the same forms.
 Also optional: party: {min, max}, and each role's points.
 To ship accepted work to sites that take part, add steps, with or without roles: settlement: { announce: { site: https://list.example, action: send, after: [], with: { body: { output: report.md } } } }. guild_check_mission explains what could be taken back. Only your user can consent to carrying it out.

@@ -5,7 +5,7 @@
 //   deno run -A tests/bench/scanner.ts --speed                 prose, and 16 MiB of hostile input
 //
 // Published code is taken to be safe, so every hit counts as a false alarm. Exits with 1 when the
-// kinds that cannot be waived stop 0.2% of the files or more. Secretlint's own packages are counted
+// kinds but email and phone stop 0.2% of the files or more. Secretlint's own packages are counted
 // apart, since they document each rule with a sample that it is meant to catch.
 
 import { createHash } from "node:crypto";
@@ -90,7 +90,7 @@ function measureAlarms(folders: readonly string[], list: boolean): boolean {
   const speed = (1000 * mebibytes / totalMs).toFixed(0);
   console.log(`${seen.size} distinct files, ${mebibytes.toFixed(0)} MiB, ${speed} MiB/s`);
   for (const kind of HIT_KINDS) row(kind, stopped.get(kind) ?? 0);
-  row("cannot be waived", refused);
+  row("any of those", refused);
   const share = (refused - refusedSamples) / (seen.size - samples);
   if (samples > 0) {
     const count = `${refused - refusedSamples} of ${seen.size - samples}`;
