@@ -1,9 +1,22 @@
+import { cargoTest } from "./cargo.ts";
+import { denoTest } from "./deno.ts";
 import { generic } from "./generic.ts";
+import { goTest } from "./go.ts";
+import { jest } from "./jest.ts";
 import { nodeTest } from "./node_runner.ts";
 import { pytest } from "./pytest.ts";
 import type { Invocation, RunPaths, SourceTree, TestRunner } from "./test_runner.ts";
+import { vitest } from "./vitest.ts";
 
-const KNOWN_RUNNERS: readonly TestRunner[] = [pytest, nodeTest];
+const KNOWN_RUNNERS: readonly TestRunner[] = [
+  pytest,
+  nodeTest,
+  vitest,
+  jest,
+  denoTest,
+  goTest,
+  cargoTest,
+];
 
 /**
  * The runner that `command` runs, and how to run it. A command that runs no known runner, or more

@@ -48,7 +48,9 @@ function packageScript(
   const main: unknown = scripts[name]?.command ?? scripts[name];
   if (typeof main !== "string") return undefined;
   const before: unknown = scripts[`pre${name}`];
-  const text = typeof before === "string" && !isDeno ? `(${before}) && ${main}` : main;
+  const first = typeof before === "string" && !isDeno ? `(${before}) && ` : "";
+  // In a task `**` crosses folders, which in sh it does not. Deno can expand it by itself.
+  const text = (isDeno && main.includes("**") ? "set -f; " : first) + main;
   // npm keeps the flags before `--` for itself.
   const dashes = words.indexOf("--", at);
   const own = words[0] === "npm" && !words.slice(at).every(isOperand) ? words.length : at + 1;
