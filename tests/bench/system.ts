@@ -1,6 +1,6 @@
 import { utf8 } from "../../protocol/text/decode.ts";
 import { hasBubblewrap } from "../support/sandbox.ts";
-import { diffInside } from "../../cli/files/write_patch.ts";
+import { diffFolder, diffInside } from "../../cli/files/write_patch.ts";
 import { readFolder, writeFolder } from "../../cli/files/write_folder.ts";
 import { runCommand } from "../../cli/sandbox/run.ts";
 import { chooseSandbox } from "../../cli/sandbox/sandbox.ts";
@@ -19,6 +19,17 @@ const ON_A_TREE: Record<string, (root: string) => Promise<unknown>> = {
   "diff 10,000 files": (root) =>
     diffInside(root, "tree", { files: files.slice(100) }, { ...LIMITS, version: 2 }),
 };
+
+const moved = (path: (index: number) => string): typeof files =>
+  files.map(({ bytes }, index) => ({ path: path(index), bytes: bytes.subarray(1) }));
+const MOVES = {
+  "move and edit 10,000 files": moved((index) => `lib/${index}.ts`),
+  "rename and edit 10,000 files, past the budget": moved((index) => `lib/new_${index}.ts`),
+};
+
+for (const [name, after] of Object.entries(MOVES)) {
+  Deno.bench(name, FEW, () => void diffFolder(files, after, 2));
+}
 
 for (const [name, action] of Object.entries(ON_A_TREE)) {
   Deno.bench(name, FEW, async (timer) => {
