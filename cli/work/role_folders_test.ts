@@ -3,14 +3,18 @@ import { NO_FILES } from "../../client/hire/input_sources.ts";
 import { WORK } from "../../client/tools/work.ts";
 import { jobOf } from "../../client/work/job.ts";
 import { workRole } from "../../client/work/role_work.ts";
+import { runChecks } from "../../client/hire/follow.ts";
+import { dryRun } from "../../client/work/dry_run.ts";
 import { fromUtf8, utf8 } from "../../protocol/text/decode.ts";
 import { as, bind, NOTE_MISSION, post, testHall } from "../../tests/support/hall.ts";
 import { confinementOf } from "../commands/sandbox_flags.ts";
 import { DiskTools } from "../connector/local_tools.ts";
 import { WorkingFolder } from "../connector/working_folder.ts";
 import { scratch } from "../files/test_scratch.ts";
+import { prepareFile } from "../files/read_mission.ts";
 import { followAloud } from "../output/following.ts";
 import { CommandWorker } from "./command_worker.ts";
+import { commandRunner } from "./runner.ts";
 
 const never = new AbortController().signal;
 const APP = { ".gitignore": "lib/\n", "m.py": "one\n" };
@@ -124,6 +128,25 @@ const TEST_THEN_FIX = {
   },
 };
 const WRITE_TEST = "printf '#!/bin/sh\\ngrep two m.py\\n' > test.sh; chmod +x test.sh";
+
+Deno.test("a later role, its check line and its runner start from the earlier patch", async () => {
+  await using w = await hired(TEST_THEN_FIX);
+  await w.work("tester", WRITE_TEST);
+  const fix = "echo two > m.py && ./test.sh && echo : >> test.sh && ln -s test.sh check";
+  assert.equal((await w.work("fixer", `${fix} && printf '\\0' > a.bin`)).length, 1);
+  const patch = await w.output(1);
+  assert.match(patch, /^--- a\/test\.sh$/m);
+  assert.match(w.dir.text(`${w.mission}/fixer/BRIEF.md`), /already applied to `inputs\/app`/);
+
+  const { posting, parcel } = await prepareFile(w.dir.at(`${w.mission}/fixer/mission.yaml`));
+  const outputs = [{ name: "fix.patch", bytes: utf8(patch), public: [] }];
+  const checked = await dryRun({ posting, read: parcel.read, delivered: new Map() }, outputs);
+  assert.deepEqual(checked.map(({ status }) => status), ["pass", "pending"]);
+
+  const runner = commandRunner(w.confinement, () => {});
+  await runChecks(await as(w.requester, w.mission), "fixer", runner, never);
+  assert.deepEqual((await w.view()).roles.map(({ status }) => status), ["accepted", "accepted"]);
+});
 
 Deno.test("in version 1, a later role starts from the inputs as posted", async () => {
   await using w = await hired(TEST_THEN_FIX, { rulesVersion: 1 });
