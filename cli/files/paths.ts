@@ -45,3 +45,6 @@ export function findProgram(name: string, searchPath: string): string | undefine
 export function isExecutable(entry: Deno.FileInfo): boolean {
   return Deno.build.os !== "windows" && ((entry.mode ?? 0) & 0o100) !== 0;
 }
+
+/** In a role's folder: a second copy of the inputs, which `check` reads once they are edited. */
+export const PRISTINE = ".originals";

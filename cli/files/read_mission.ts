@@ -11,6 +11,7 @@ import {
 } from "../../protocol/mission/mission_yaml.ts";
 import { quote } from "../../protocol/parse.ts";
 import { closest } from "../../protocol/text/suggest.ts";
+import { PRISTINE } from "./paths.ts";
 import { type FolderLimits, readFolder } from "./write_folder.ts";
 
 const FOLDER_LIMITS: FolderLimits = {
@@ -29,10 +30,12 @@ export function diskFiles(base: string): Files {
       if (!(await statOf(full)).isDirectory) {
         return { kind: "file", name, bytes: await readFile(full) };
       }
+      // A role's copy of an input holds just what was posted, and lies where a command has written.
+      const gitignore = basename(dirname(full)) === PRISTINE ? "none" : "repository";
       return {
         kind: "folder",
         name,
-        ...await readFolder(full, { ...FOLDER_LIMITS, exclude, links: true }),
+        ...await readFolder(full, { ...FOLDER_LIMITS, exclude, gitignore, links: true }),
       };
     },
   };

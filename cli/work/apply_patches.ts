@@ -73,7 +73,7 @@ async function applyInOrder(
     const tree = trees.get(target.name)!;
     const files = new Map(tree.files.map((file) => [file.path, file]));
     const patch = before.get(output)!.files[0]!.bytes;
-    const result = await apply(patch, posting.rulesVersion, target, files, folder);
+    const result = await apply(patch, posting.rulesVersion, target, files, tree.skipped, folder);
     if (!result.ok) {
       const named = result.reasons.map((each) => ({
         ...each,
@@ -94,6 +94,7 @@ async function apply(
   version: RulesVersion,
   { name, kind }: Target,
   files: Map<string, TreeFile>,
+  skipped: Tree["skipped"],
   folder: string,
 ): Promise<{ readonly ok: true; readonly paths: string[] } | Unpatched> {
   const refused = (message: string): Unpatched => ({ ok: false, reasons: [{ message }] });
@@ -115,9 +116,11 @@ async function apply(
   );
   const applied = await applyPatch(patch, tree, version);
   if (!applied.ok) return applied;
+  const unread = new Map(skipped?.map(({ path, why }) => [path, why]));
   const changes = new Map<string, TreeFile | null>();
   for (const [path, change] of applied.changes) {
-    if (version === 1 && files.get(path)?.link) return refused(`${path} is a link.`);
+    const why = version === 1 && files.get(path)?.link ? "it is a link" : unread.get(path);
+    if (why) return refused(`The patch cannot be applied: cannot use ${path}: ${why}`);
     changes.set(
       path,
       change.kind === "deleted" ? null : {

@@ -4,6 +4,7 @@ import { earlierPatches } from "../../protocol/mission/patch_stack.ts";
 import { pullRequestInstructions } from "../../protocol/rules/pull_request/rule.ts";
 import { formatDuration } from "../../protocol/text/duration.ts";
 import { shortId } from "../../protocol/trust/keys.ts";
+import { PRISTINE } from "../files/paths.ts";
 import { editedInPlace } from "./inputs.ts";
 
 const ON_TOP =
@@ -114,6 +115,7 @@ export function missionYamlOf({ posting, role, earlier }: Job): string {
       ),
       ...[...earlier.keys()].map((name) => ({ path: `${PRISTINE}/${name}`, public: declared })),
     ],
+    scan: posting.scan,
     sealed: sealed.map(({ name }) => ({ name, hidden: true })),
     roles: {
       [role.name]: {
@@ -125,9 +127,6 @@ export function missionYamlOf({ posting, role, earlier }: Job): string {
     },
   }, { aliasDuplicateObjects: false });
 }
-
-/** A second copy of the inputs, so that `check` still has the originals after they are edited. */
-export const PRISTINE = ".originals";
 
 function quoted(text: string): string {
   return text.trimEnd().split(/\r\n?|\n/).map((line) => `> ${line}`.trimEnd()).join("\n");

@@ -5,10 +5,11 @@ import { LIMITS } from "../../protocol/limits.ts";
 import { listed } from "../../protocol/rules/reasons.ts";
 import { utf8 } from "../../protocol/text/decode.ts";
 import type { Confinement } from "../commands/sandbox_flags.ts";
+import { PRISTINE } from "../files/paths.ts";
 import { diffFolder, diffInside, type FolderDiff } from "../files/write_patch.ts";
 import { folderInside, readInside, writeFolder, writeInside } from "../files/write_folder.ts";
 import { layOutEarlierWork } from "./apply_patches.ts";
-import { briefOf, missionYamlOf, PRISTINE } from "./brief.ts";
+import { briefOf, missionYamlOf } from "./brief.ts";
 import { editedInPlace, layOutInputs, type Tree, TREE_LIMITS } from "./inputs.ts";
 import { removeTree } from "./scratch.ts";
 

@@ -17,7 +17,7 @@ import { CommandWorker } from "./command_worker.ts";
 import { commandRunner } from "./runner.ts";
 
 const never = new AbortController().signal;
-const APP = { ".gitignore": "lib/\n", "m.py": "one\n" };
+const APP = { ".gitignore": "lib/\n*.log\n", "m.py": "one\n", "old.log": "" };
 const FIXER = { fixer: { skills: ["code"], outputs: { "fix.patch": [{ rule: "patch" }] } } };
 
 /** A bound mission on the folder `app`, all of whose roles one helper holds. */
@@ -130,15 +130,18 @@ const TEST_THEN_FIX = {
 const WRITE_TEST = "printf '#!/bin/sh\\ngrep two m.py\\n' > test.sh; chmod +x test.sh";
 
 Deno.test("a later role, its check line and its runner start from the earlier patch", async () => {
-  await using w = await hired(TEST_THEN_FIX);
+  const scan = { allow: [{ path: "m.py", kinds: ["email"] }] };
+  await using w = await hired(TEST_THEN_FIX, { scan });
   await w.work("tester", WRITE_TEST);
-  const fix = "echo two > m.py && ./test.sh && echo : >> test.sh && ln -s test.sh check";
+  const fix =
+    "echo two | tee m.py old.log && ./test.sh && echo : >> test.sh && ln -s test.sh check";
   assert.equal((await w.work("fixer", `${fix} && printf '\\0' > a.bin`)).length, 1);
   const patch = await w.output(1);
   assert.match(patch, /^--- a\/test\.sh$/m);
   assert.match(w.dir.text(`${w.mission}/fixer/BRIEF.md`), /already applied to `inputs\/app`/);
 
   const { posting, parcel } = await prepareFile(w.dir.at(`${w.mission}/fixer/mission.yaml`));
+  assert.deepEqual(posting.scan, scan);
   const outputs = [{ name: "fix.patch", bytes: utf8(patch), public: [] }];
   const checked = await dryRun({ posting, read: parcel.read, delivered: new Map() }, outputs);
   assert.deepEqual(checked.map(({ status }) => status), ["pass", "pending"]);
@@ -152,5 +155,10 @@ Deno.test("in version 1, a later role starts from the inputs as posted", async (
   await using w = await hired(TEST_THEN_FIX, { rulesVersion: 1 });
   await w.work("tester", WRITE_TEST);
   await w.work("fixer", "{ ls; ls ..; } > ../../seen; cp ../../seen m.py");
-  assert.deepEqual((await w.output(1)).match(/^\+[^+].*/gm), ["+m.py", "+app", "+test.patch"]);
+  assert.deepEqual((await w.output(1)).match(/^\+[^+].*/gm), [
+    "+m.py",
+    "+old.log",
+    "+app",
+    "+test.patch",
+  ]);
 });

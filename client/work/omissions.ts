@@ -41,7 +41,9 @@ export async function submitTelling(
   files: readonly Outgoing[],
   omitted: readonly Omission[],
 ): ReturnType<Moves["submit"]> {
-  if (omitted.length > 0) await moves.say(noticeOf(omitted), "message", role);
+  if (omitted.length > 0) {
+    await moves.say(withhold(noticeOf(omitted), moves.agent.scan), "message", role);
+  }
   return await moves.submit(role, files);
 }
 
@@ -51,13 +53,11 @@ export function isOmissionNotice(text: string): boolean {
 }
 
 function noticeOf(omitted: readonly Omission[]): string {
-  return withhold(
-    [
-      `${NOT_WHOLE} Left out: ${omitted.length} ${omitted.length === 1 ? "path" : "paths"}.`,
-      ...omitted.slice(0, SHOWN).map(lineOf),
-      ...moreThan(SHOWN, omitted),
-    ].join("\n"),
-  );
+  return [
+    `${NOT_WHOLE} Left out: ${omitted.length} ${omitted.length === 1 ? "path" : "paths"}.`,
+    ...omitted.slice(0, SHOWN).map(lineOf),
+    ...moreThan(SHOWN, omitted),
+  ].join("\n");
 }
 
 function lineOf({ output, path, why }: Omission): string {
