@@ -2,8 +2,10 @@ import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import { isDeepStrictEqual } from "node:util";
 import * as fc from "fast-check";
+import { checkRule } from "../../protocol/rules/encodings.ts";
 import { applyPatch } from "../../protocol/rules/patch/apply.ts";
 import { parsePatch } from "../../protocol/rules/patch/parse.ts";
+import { patchTree } from "../../protocol/rules/patch/rule.ts";
 import { fromUtf8, utf8 } from "../../protocol/text/decode.ts";
 import { diffFolder, diffInside } from "./write_patch.ts";
 import { type FolderFile, readFolder, writeFolder } from "./write_folder.ts";
@@ -36,12 +38,17 @@ async function applied(before, patch, version) {
 
   const tree = new Map(before.map((file) => [file.path, file]));
   const old = new Map(tree);
-  const result = await applyPatch(patch, {
-    paths: [...old.keys()],
-    has: (path) => old.has(path),
-    links: new Set(before.filter(({ link }) => link).map(({ path }) => path)),
+  const folder = {
+    kind: "folder",
+    paths: new Set(old.keys()),
+    links: new Set(paths(before.filter(({ link }) => link))),
+    executables: new Set(paths(before.filter(({ executable }) => executable))),
     read: (path) => Promise.resolve(old.get(path).bytes),
-  }, version);
+  };
+  const output = { name: "fix.patch", bytes: patch };
+  const verdict = await checkRule({ rule: "patch" }, output, new Map([["app", folder]]), version);
+  assert.equal(verdict.status, "pass", JSON.stringify(verdict));
+  const result = await applyPatch(patch, patchTree("app", folder), version);
   assert.ok(result.ok, JSON.stringify(result));
   for (const [path, { kind, bytes, executable, link, origin }] of result.changes) {
     if (kind === "deleted") tree.delete(path);
