@@ -42,7 +42,7 @@ export function withSandboxFlags(command: Command): Command {
       "pass a placeholder, and put the value in on the way to those hosts (repeatable)",
       collect,
     )
-    .option("--wrapper <command>", "confine with this command, such as a container, not bubblewrap")
+    .option("--wrapper <command>", "confine with this command, such as a container, instead")
     .option("--no-sandbox", "run unconfined: the command can read all that you can, your key too")
     .option(
       "--allow-git <prefix>",

@@ -1,38 +1,11 @@
-import { isAbsolute } from "node:path";
-import { pickVariables, TLS_VARIABLES, type Variables } from "./environment.ts";
+import { dirname, isAbsolute } from "node:path";
+import { commandVariables, pickVariables, TLS_VARIABLES } from "./environment.ts";
 import { mountArguments, sandboxHome } from "./mounts.ts";
 import { findProgram } from "../files/paths.ts";
-import type { NetPolicy } from "./net_policy.ts";
+import { type Bubblewrap, isOnline, type SandboxedCommand } from "./kinds.ts";
 import type { Launch } from "./process_tree.ts";
-import type { Share } from "./share.ts";
+import { resolveShare } from "./share.ts";
 
-export interface Bubblewrap {
-  readonly kind: "bubblewrap";
-  /** The path of `bwrap`. */
-  readonly program: string;
-  readonly shares: readonly Share[];
-  /** Real paths that stay hidden, whatever is shared. */
-  readonly secrets: readonly string[];
-  /** The variables that the user named. */
-  readonly env: Variables;
-  /** Absent for the whole network. */
-  readonly net?: NetPolicy;
-  /** The user's environment, of which a command gets only a few harmless variables. */
-  readonly host: () => Variables;
-}
-
-/** One run: real paths, and the program with its arguments. */
-export interface SandboxedCommand {
-  readonly folder: string;
-  readonly cwd: string;
-  readonly network: boolean;
-  readonly env: Variables;
-  readonly argv: readonly string[];
-}
-
-const HARMLESS_VARIABLES = ["LANG", "LC_ALL", "LC_CTYPE", "TZ"];
-/** Version managers find their files by these. They are paths, useless unless shared. */
-const TOOLCHAIN_VARIABLES = ["PYENV_ROOT", "RBENV_ROOT", "ASDF_DATA_DIR", "RUSTUP_HOME"];
 /** Root appears as this user, since tar and npm try to chown as root, and some agents refuse it. */
 const ORDINARY_ID = 1000;
 
@@ -43,6 +16,32 @@ END
 $group
 END`;
 
+/** Where a command finds its proxy. Each sandbox has a loopback of its own, so all use one port. */
+export const BRIDGE_PORT = 61128;
+
+// Programs reach a proxy by a port, and only a Unix socket crosses a network namespace. The command
+// starts once the kernel lists the port.
+const WITH_BRIDGE = `socat=$1 socket=$2; shift 2
+("$socat" TCP4-LISTEN:${BRIDGE_PORT},bind=127.0.0.1,fork,backlog=256 "UNIX-CONNECT:$socket" >&2 &)
+tries=0
+until grep -q ':${BRIDGE_PORT.toString(16).toUpperCase()} ' /proc/net/tcp; do
+  [ $((tries += 1)) -le 1000 ] || { echo "socat did not start" >&2; exit 1; }
+  sleep 0.01
+done
+exec "$@"`;
+
+/** As `bubblewrapLaunch`, with the proxy at `socket` on the command's `BRIDGE_PORT`. */
+export function bridgedLaunch(sandbox: Bubblewrap, job: SandboxedCommand, socket: string): Launch {
+  const options = { writable: false, secrets: sandbox.secrets, host: sandbox.host() };
+  const socat = findProgram("socat", options.host.PATH ?? "");
+  if (socat === undefined) throw new Error("socat is not installed");
+  const own = [dirname(socket), socat].map((path) => resolveShare(path, options));
+  return bubblewrapLaunch(
+    { ...sandbox, shares: [...sandbox.shares, ...own] },
+    { ...job, argv: ["/bin/sh", "-c", WITH_BRIDGE, "sh", socat, socket, ...job.argv] },
+  );
+}
+
 /** How to start `job` under bubblewrap. Throws if it cannot be done safely. */
 export function bubblewrapLaunch(sandbox: Bubblewrap, job: SandboxedCommand): Launch {
   const host = sandbox.host();
@@ -50,8 +49,8 @@ export function bubblewrapLaunch(sandbox: Bubblewrap, job: SandboxedCommand): La
   const isRoot = Deno.uid() === 0;
   const uid = Deno.uid() || ORDINARY_ID;
   const gid = Deno.gid() || ORDINARY_ID;
-  const tls = job.network ? pickVariables(host, TLS_VARIABLES) : {};
-  const extras = job.network ? ["/etc/resolv.conf", ...Object.values(tls).filter(isAbsolute)] : [];
+  const tls = Object.values(pickVariables(host, isOnline(job) ? TLS_VARIABLES : []));
+  const extras = [...job.network ? ["/etc/resolv.conf"] : [], ...tls.filter(isAbsolute)];
   const args = [
     ["--unshare-all", "--unshare-user", ...(job.network ? ["--share-net"] : [])],
     ["--uid", `${uid}`, "--gid", `${gid}`, "--cap-drop", "ALL"],
@@ -71,31 +70,9 @@ export function bubblewrapLaunch(sandbox: Bubblewrap, job: SandboxedCommand): La
     cwd: "/",
     // Not by --setenv: every user of the machine can read a process's arguments.
     env: {
-      ...pickVariables(host, [...HARMLESS_VARIABLES, ...TOOLCHAIN_VARIABLES]),
-      ...tls,
-      PATH: searchPath(host),
-      HOME: home,
-      USER: "sandbox",
-      LOGNAME: "sandbox",
+      ...commandVariables(host, home, isOnline(job)),
       SHELL: findProgram("bash", "/usr/bin:/bin") ?? "/bin/sh",
-      TERM: "dumb",
       ...job.env,
     },
   };
-}
-
-/** The user's own order, so that a shared toolchain wins inside just as it does outside. */
-function searchPath(host: Variables): string {
-  const folders = [...(host.PATH ?? "").split(":"), "/usr/local/bin", "/usr/bin", "/bin"];
-  return [...new Set(folders.filter(isAbsolute))].join(":");
-}
-
-/** The cure, if `tail` shows the shell missing a program that the user has outside the sandbox. */
-export function missingProgramHint(sandbox: Bubblewrap, tail: string): string | undefined {
-  const complaints = /([\w.+-]{1,64})['’]?: (?:not found|command not found|No such file)/g;
-  for (const [, name] of tail.matchAll(complaints)) {
-    const path = findProgram(name!, sandbox.host().PATH ?? "");
-    if (path !== undefined) return `The sandbox does not show ${path}. Add --share ${name}.`;
-  }
-  return undefined;
 }

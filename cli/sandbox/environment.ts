@@ -1,3 +1,4 @@
+import { isAbsolute } from "node:path";
 import { GuildError } from "../../protocol/errors.ts";
 
 export type Variables = Readonly<Record<string, string>>;
@@ -13,6 +14,25 @@ export const TLS_VARIABLES: readonly string[] = [
   "GIT_SSL_CAINFO",
   "PIP_CERT",
 ];
+
+const HARMLESS_VARIABLES = ["LANG", "LC_ALL", "LC_CTYPE", "TZ"];
+/** Version managers find their files by these. They are paths, useless unless shared. */
+const TOOLCHAIN_VARIABLES = ["PYENV_ROOT", "RBENV_ROOT", "ASDF_DATA_DIR", "RUSTUP_HOME"];
+
+/** What a sandboxed command gets of the user's variables without their being named. */
+export function commandVariables(host: Variables, home: string, isOnline: boolean): Variables {
+  // The user's own order, so that a shared toolchain wins inside just as it does outside.
+  const folders = [...(host.PATH ?? "").split(":"), "/usr/local/bin", "/usr/bin", "/bin"];
+  return {
+    ...pickVariables(host, [...HARMLESS_VARIABLES, ...TOOLCHAIN_VARIABLES]),
+    ...pickVariables(host, isOnline ? TLS_VARIABLES : []),
+    PATH: [...new Set(folders.filter(isAbsolute))].join(":"),
+    HOME: home,
+    USER: "sandbox",
+    LOGNAME: "sandbox",
+    TERM: "dumb",
+  };
+}
 
 /** Those of `names` that `host` sets. */
 export function pickVariables(host: Variables, names: readonly string[]): Variables {

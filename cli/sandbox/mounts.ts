@@ -1,6 +1,6 @@
 import { dirname, join, relative } from "node:path";
 import { entryAt, isWithin, realPath } from "../files/paths.ts";
-import type { Share } from "./share.ts";
+import { type Share, sharedPaths } from "./share.ts";
 
 /** What a sandbox shows. Every path is real. */
 export interface MountOptions {
@@ -104,11 +104,7 @@ function isBound(mount: Mount): boolean {
 }
 
 function sharedMounts(share: Share): Mount[] {
-  return share.paths.map((path) => {
-    // An earlier command with a writable share may have put a link in the way.
-    if (realPath(path) !== path) throw new Error(`the shared path ${path} has become a link`);
-    return same(share.writable ? "write" : "read", path);
-  });
+  return sharedPaths(share).map((path) => same(share.writable ? "write" : "read", path));
 }
 
 function systemMounts(extras: readonly string[]): Mount[] {

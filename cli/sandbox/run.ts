@@ -1,10 +1,11 @@
 import { relative, resolve } from "node:path";
 import { utf8 } from "../../protocol/text/decode.ts";
-import { bubblewrapLaunch, missingProgramHint, type SandboxedCommand } from "./bubblewrap.ts";
+import { builtInLaunch } from "./built_in.ts";
 import { CommandLog } from "./command_log.ts";
 import { entryAt, isWithin, realPath } from "../files/paths.ts";
-import type { Sandbox } from "./kinds.ts";
+import { isBuiltIn, type Sandbox, type SandboxedCommand } from "./kinds.ts";
 import { type Launch, superviseTree } from "./process_tree.ts";
+import { missingProgramHint } from "./share.ts";
 import { StartGate } from "./start_gate.ts";
 
 export interface RunOptions {
@@ -22,6 +23,8 @@ export interface RunOptions {
   readonly env?: Record<string, string>;
   /** Gets the log as it comes, escapes and all. See `plainText` before printing it. */
   onOutput?(text: string): void;
+  /** Gets each of the result's `blocked` as it happens. See `blockedNotices`. */
+  onBlocked?(host: string): void;
 }
 
 export interface RunResult {
@@ -74,8 +77,20 @@ export async function runCommand(sandbox: Sandbox, options: RunOptions): Promise
   };
 
   try {
+    await using held = new AsyncDisposableStack();
     const job = jobFor(sandbox, options, id);
-    const end = await superviseTree(byCmd ? cmdLaunch(job, options) : launchFor(sandbox, job), {
+    const blocked: string[] = [];
+    const launch = isBuiltIn(sandbox)
+      ? await builtInLaunch(sandbox, job, held, (host) => {
+        blocked.push(host);
+        options.onBlocked?.(host);
+      })
+      : sandbox.kind === "wrapper"
+      ? wrapperLaunch(sandbox.command, job)
+      : byCmd
+      ? cmdLaunch(job, options)
+      : hostLaunch(job.argv, job);
+    const end = await superviseTree(launch, {
       timeoutMs: options.timeoutMs,
       signal: AbortSignal.any([overflow.signal, ...(options.signal ? [options.signal] : [])]),
       onStdout: (bytes) => record(gate.pass(bytes)),
@@ -85,9 +100,9 @@ export async function runCommand(sandbox: Sandbox, options: RunOptions): Promise
     if (!gate.opened && end.ended !== "aborted") return notStarted(end.code);
     const ended = overflow.signal.aborted ? "output_limit" : end.ended;
     const code = ended === "exit" ? end.code : end.code || NOT_FINISHED;
-    const result = { ended, code, ...log.finish() } as const;
-    const hint = sandbox.kind === "bubblewrap" && code === NOT_FOUND
-      ? missingProgramHint(sandbox, result.tail)
+    const result = { ended, code, ...log.finish(), ...blocked.length > 0 && { blocked } } as const;
+    const hint = isBuiltIn(sandbox) && code === NOT_FOUND
+      ? missingProgramHint(sandbox.host(), result.tail)
       : undefined;
     return hint === undefined ? result : { ...result, hint };
   } catch (error) {
@@ -103,20 +118,9 @@ function jobFor(sandbox: Sandbox, options: RunOptions, id: string): SandboxedCom
   if (!isWithin(folder, cwd)) throw new Error(`${options.cwd} is not inside the command's folder`);
   if (!entryAt(cwd)?.isDirectory) throw new Error(`there is no folder ${cwd}`);
   const argv = ["/bin/sh", "-c", ANNOUNCE, "sh", id, options.command];
-  if (options.network && sandbox.net?.hosts.length) throw new Error("--net HOST is not available");
+  const filtered = options.network && sandbox.net?.hosts.length ? sandbox.net : undefined;
   const network = options.network && sandbox.net === undefined;
-  return { folder, cwd, argv, network, env: { ...sandbox.env, ...options.env } };
-}
-
-function launchFor(sandbox: Sandbox, job: SandboxedCommand): Launch {
-  switch (sandbox.kind) {
-    case "bubblewrap":
-      return bubblewrapLaunch(sandbox, job);
-    case "wrapper":
-      return wrapperLaunch(sandbox.command, job);
-    case "none":
-      return hostLaunch(job.argv, job);
-  }
+  return { folder, cwd, argv, network, filtered, env: { ...sandbox.env, ...options.env } };
 }
 
 /** Nothing of the job is pasted into shell text: it travels as arguments and variables. */

@@ -1,7 +1,7 @@
 import { GuildError } from "../../protocol/errors.ts";
 import { namedVariables, type Variables } from "./environment.ts";
-import { findProgram, realPath } from "../files/paths.ts";
-import type { Sandbox } from "./kinds.ts";
+import { findProgram, isWithin, realPath } from "../files/paths.ts";
+import type { BuiltIn, Sandbox } from "./kinds.ts";
 import { type NetFlags, netPolicy } from "./net_policy.ts";
 import { runCommand } from "./run.ts";
 import { resolveShare } from "./share.ts";
@@ -17,7 +17,7 @@ export interface SandboxOptions extends NetFlags {
   readonly shareWritable?: readonly string[];
   /** `--env`: `NAME` or `NAME=VALUE`. */
   readonly env?: readonly string[];
-  /** Folders that bubblewrap never shows, although a command's own folder may lie inside one. */
+  /** Folders that the sandbox never shows, although a command's own folder may lie inside one. */
   readonly secrets: readonly string[];
 }
 
@@ -33,6 +33,7 @@ const OTHER_WAYS = "name a container with --wrapper COMMAND, or pass --no-sandbo
 export async function chooseSandbox(
   options: SandboxOptions,
   host: Variables = Deno.env.toObject(),
+  os: typeof Deno.build.os = Deno.build.os,
 ): Promise<Sandbox> {
   const { wrapper, preset, shareWritable = [] } = options;
   const env = { ...preset?.env, ...namedVariables(options.env ?? [], host) };
@@ -42,9 +43,9 @@ export async function chooseSandbox(
   const net = netPolicy(options, env, host);
   const share = [...preset?.share ?? [], ...options.share ?? []];
 
-  if (Deno.build.os !== "linux") {
-    throw new GuildError("no_sandbox", "the sandbox needs bubblewrap, which runs only on Linux", {
-      next: `Use Linux (on Windows, WSL 2), ${OTHER_WAYS}`,
+  if (os !== "linux" && os !== "darwin") {
+    throw new GuildError("no_sandbox", "the sandbox runs only on Linux and macOS", {
+      next: `Use one of them (on Windows, WSL 2), ${OTHER_WAYS}`,
     });
   }
   const secrets = options.secrets.map(realPath);
@@ -52,13 +53,32 @@ export async function chooseSandbox(
     ...share.map((path) => resolveShare(path, { writable: false, secrets, host })),
     ...shareWritable.map((path) => resolveShare(path, { writable: true, secrets, host })),
   ];
+  const settings = { shares, secrets, env, net, host: () => host };
+  if (os === "darwin") return await proven(vettedSeatbelt({ kind: "seatbelt", ...settings }));
   const program = findProgram("bwrap", host.PATH ?? "");
   if (program === undefined) {
     throw new GuildError("no_sandbox", "the sandbox needs bubblewrap, which is not installed", {
       next: `Install it (apt install bubblewrap, or dnf, pacman or apk likewise), ${OTHER_WAYS}`,
     });
   }
-  return await proven({ kind: "bubblewrap", program, shares, secrets, env, net, host: () => host });
+  if (net?.hosts.length && findProgram("socat", host.PATH ?? "") === undefined) {
+    throw new GuildError("no_sandbox", "limiting the hosts needs socat, which is not installed", {
+      next: "Install it: apt install socat, or dnf, pacman or apk likewise.",
+    });
+  }
+  return await proven({ kind: "bubblewrap", program, ...settings });
+}
+
+/** Seatbelt cannot show a command's folder inside a hidden one that is inside a shown one. */
+function vettedSeatbelt(sandbox: BuiltIn): BuiltIn {
+  for (const path of sandbox.shares.flatMap((share) => share.paths)) {
+    const secret = sandbox.secrets.find((folder) => isWithin(path, folder));
+    if (secret === undefined) continue;
+    throw new GuildError("invalid_input", `cannot share ${path} on macOS: it holds ${secret}`, {
+      next: "Share only the folders in it that the command needs.",
+    });
+  }
+  return sandbox;
 }
 
 /**
@@ -108,11 +128,17 @@ function vetWrapper(wrapper: string, options: SandboxOptions): void {
 async function proven(sandbox: Sandbox): Promise<Sandbox> {
   const folder = await Deno.makeTempDir({ prefix: "guildhall-probe-" });
   // A wrapper that loses the exit code would pass every `command` rule.
-  const probe = { command: "exit 42", folder, network: false, timeoutMs: PROBE_TIMEOUT_MS };
+  const network = Boolean(sandbox.net?.hosts.length);
+  const probe = { command: "exit 42", folder, network, timeoutMs: PROBE_TIMEOUT_MS };
   const { ended, code, tail } = await runCommand(sandbox, probe)
     .finally(() => Deno.remove(folder, { recursive: true }));
   if (ended === "exit" && code === 42) return sandbox;
   const why = ended === "exit" ? `a command exited 42, but ${code} came back` : tail || ended;
+  if (sandbox.kind === "seatbelt") {
+    throw new GuildError("no_sandbox", `the sandbox of macOS does not work: ${why}`, {
+      next: `Start Guildhall outside any other sandbox, ${OTHER_WAYS}`,
+    });
+  }
   throw sandbox.kind === "wrapper"
     ? new GuildError("no_sandbox", `the wrapper does not work: ${why}`, {
       next: "Make it run its arguments, and pass on their output and exit code. " +

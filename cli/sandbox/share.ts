@@ -48,6 +48,24 @@ export function resolveShare(
   return { paths, links, writable, isProgram: program !== undefined };
 }
 
+/** A share's paths, to show to one more command. Throws if one is no longer what was shared. */
+export function sharedPaths(share: Share): readonly string[] {
+  // An earlier command with a writable share may have put a link in the way.
+  const moved = share.paths.find((path) => realPath(path) !== path);
+  if (moved !== undefined) throw new Error(`the shared path ${moved} has become a link`);
+  return share.paths;
+}
+
+/** The cure, if `tail` shows the shell missing a program that the user has outside the sandbox. */
+export function missingProgramHint(host: Variables, tail: string): string | undefined {
+  const complaints = /([\w.+-]{1,64})['’]?: (?:not found|command not found|No such file)/g;
+  for (const [, name] of tail.matchAll(complaints)) {
+    const path = findProgram(name!, host.PATH ?? "");
+    if (path !== undefined) return `The sandbox does not show ${path}. Add --share ${name}.`;
+  }
+  return undefined;
+}
+
 /** Every name on the way from `path` to the real file. */
 function hops(path: string): string[] {
   const names = [path];

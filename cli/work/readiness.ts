@@ -2,7 +2,7 @@ import { basename, isAbsolute, normalize, resolve } from "node:path";
 import { GuildError } from "../../protocol/errors.ts";
 import { shellWord } from "../../protocol/manifest/connections.ts";
 import { entryAt, findProgram, isExecutable, realPath } from "../files/paths.ts";
-import type { Sandbox } from "../sandbox/kinds.ts";
+import { isBuiltIn, type Sandbox } from "../sandbox/kinds.ts";
 import { runCommand } from "../sandbox/run.ts";
 import { resolveShare } from "../sandbox/share.ts";
 import { leadingWords, type Word } from "../sandbox/shell_words.ts";
@@ -55,10 +55,10 @@ async function withProgram(
   }
   let { sandbox } = setup;
   const isHidden = !await passes(sandbox, `test -f ${shellWord(path)}`);
-  if (isHidden && sandbox.kind !== "bubblewrap") {
+  if (isHidden && !isBuiltIn(sandbox)) {
     throw refusal(`The wrapper does not show ${path}.`, "Mount it there, at the same path.");
   }
-  if (isHidden && sandbox.kind === "bubblewrap") {
+  if (isHidden && isBuiltIn(sandbox)) {
     const share = resolveShare(path, { ...sandbox, writable: false, host: sandbox.host() });
     sandbox = { ...sandbox, shares: [...sandbox.shares, share] };
   }
@@ -78,7 +78,7 @@ async function expectProgram(sandbox: Sandbox, name: string, why = ""): Promise<
   const [word, isPath] = [shellWord(name), name.includes("/")];
   if (await passes(sandbox, isPath ? `test -f ${word}` : `command -v -- ${word}`)) return;
   const installed = isPath ? fileAt(name) && name : findProgram(name, Deno.env.get("PATH") ?? "");
-  if (installed && sandbox.kind === "bubblewrap") {
+  if (installed && isBuiltIn(sandbox)) {
     throw refusal(`The sandbox does not show ${installed}${why}.`, `Add --share ${word}`);
   }
   const here = !isPath && !why && fileAt(name);
