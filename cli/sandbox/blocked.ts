@@ -2,9 +2,14 @@
 export const MOST_BLOCKED = 20;
 const MOST_REMEMBERED = 1000;
 
-/** An `onBlocked` that names each host once, however many runs ask for it. */
-export function blockedNotices(report: (line: string) => void): (host: string) => void {
-  const named = new Set<string>();
+type Report = (line: string) => void;
+
+const namedTo = new WeakMap<Report, Set<string>>();
+
+/** An `onBlocked` that names each host to `report` once, however many runs ask for it. */
+export function blockedNotices(report: Report): (host: string) => void {
+  const named = namedTo.get(report) ?? new Set();
+  namedTo.set(report, named);
   return (host) => {
     if (named.has(host)) return;
     if (named.size >= MOST_REMEMBERED) named.clear();

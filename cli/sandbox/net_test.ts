@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { sandboxTest } from "../../tests/support/sandbox.ts";
+import { netTest } from "../../tests/support/sandbox.ts";
 import { findProgram } from "../files/paths.ts";
 import { scratch } from "../files/test_scratch.ts";
 import { blockedNotices } from "./blocked.ts";
@@ -32,7 +32,7 @@ async function run(dir, sandbox, command, more = {}) {
 
 const keys = (server) => server.seen.map(({ headers }) => headers["x-api-key"]);
 
-sandboxTest("the named host gets the key, and the command and other hosts never do", async () => {
+netTest("the named host gets the key, and the command and other hosts never do", async () => {
   await using dir = machine();
   await using model = testServer("localhost", ({ headers }) => {
     const key = headers.get("x-api-key");
@@ -60,7 +60,7 @@ sandboxTest("the named host gets the key, and the command and other hosts never 
   assert.deepEqual(blocked, [other.host]);
 });
 
-sandboxTest("a loopback gateway gets the key over plain HTTP, in a tunnel or not", async () => {
+netTest("a loopback gateway gets the key over plain HTTP, in a tunnel or not", async () => {
   await using dir = machine();
   await using gateway = testServer();
   const sandbox = await choose(dir, { net: [gateway.host], secret: ["KEY"] });
@@ -79,7 +79,7 @@ sandboxTest("a loopback gateway gets the key over plain HTTP, in a tunnel or not
   );
 });
 
-sandboxTest("a host's certificate must be trusted and its own, or it gets nothing", async () => {
+netTest("a host's certificate must be trusted and its own, or it gets nothing", async () => {
   await using dir = machine();
   await using model = testServer("localhost");
   await using misnamed = testServer("elsewhere.test");
@@ -94,7 +94,7 @@ sandboxTest("a host's certificate must be trusted and its own, or it gets nothin
   assert.deepEqual([keys(model), keys(misnamed)], [[KEY], []]);
 });
 
-sandboxTest("sandboxes side by side have their own hosts and keys", async () => {
+netTest("sandboxes side by side have their own hosts and keys", async () => {
   await using dir = machine();
   await using a = testServer("localhost");
   await using b = testServer("localhost");
@@ -114,7 +114,7 @@ sandboxTest("sandboxes side by side have their own hosts and keys", async () => 
   }
 });
 
-sandboxTest(
+netTest(
   "a preset's key goes to its own hosts, and a mission's commands get neither",
   async () => {
     await using dir = machine();
@@ -139,7 +139,7 @@ sandboxTest(
   },
 );
 
-sandboxTest(
+netTest(
   "--net none, and a run without the network, reach nothing and need no socat",
   async () => {
     await using dir = machine();
@@ -161,14 +161,16 @@ sandboxTest(
   },
 );
 
-sandboxTest("a blocked host is named once, and a command that holds a key is not run", async () => {
+netTest("a blocked host is named once, and a command that holds a key is not run", async () => {
   await using dir = machine();
   await using model = testServer();
   await using other = testServer();
   const sandbox = await choose(dir, { net: [model.host], secret: ["KEY"] });
   const said = [];
-  const onBlocked = blockedNotices((line) => said.push(line));
-  for (const _ of [1, 2]) await run(dir, sandbox, `curl ${other.url} ${other.url}`, { onBlocked });
+  const report = (line) => said.push(line);
+  for (const onBlocked of [blockedNotices(report), blockedNotices(report)]) {
+    await run(dir, sandbox, `curl ${other.url} ${other.url}`, { onBlocked });
+  }
   assert.equal(said.length, 1);
   assert.ok(said[0].endsWith(`add --net ${other.host}`));
   const { ended, tail } = await run(dir, sandbox, `echo ${KEY}`);

@@ -7,6 +7,7 @@ import { decodeText } from "../../protocol/text/decode.ts";
 import { encodingNotice } from "../../protocol/text/encoding_notice.ts";
 import type { Confinement } from "../commands/sandbox_flags.ts";
 import { readInside } from "../files/write_folder.ts";
+import { blockedNotices } from "../sandbox/blocked.ts";
 import { runCommand } from "../sandbox/run.ts";
 import { isAboutFiles } from "./inputs.ts";
 import { RoleFolders } from "./role_folders.ts";
@@ -38,7 +39,8 @@ export class CommandWorker {
         GUILDHALL_ROLE: job.role.name,
         GUILDHALL_ATTEMPT: String(job.attempt),
       };
-      const run = await runCommand(sandbox, { command, folder, network: true, signal, env });
+      const options = { command, folder, network: true, signal, env };
+      const run = await runCommand(sandbox, { ...options, onBlocked: blockedNotices(report) });
       if (signal.aborted) return {};
       if (run.code !== 0) {
         report(

@@ -7,6 +7,7 @@ import type { Reason } from "../../protocol/rules/rule.ts";
 import { durationMs } from "../../protocol/text/duration.ts";
 import { type Digest, digestOf } from "../../protocol/trust/digest.ts";
 import type { Confinement } from "../commands/sandbox_flags.ts";
+import { blockedNotices } from "../sandbox/blocked.ts";
 import { runCommand, type RunResult } from "../sandbox/run.ts";
 import { isAboutFiles, layOutInputs } from "./inputs.ts";
 import { lackingProgram, tailToSend } from "./log_reading.ts";
@@ -51,6 +52,7 @@ async function runRule(
       signal,
       timeoutMs: durationMs(timeout),
       maxOutputBytes: LOG_BYTES,
+      onBlocked: blockedNotices(report),
     });
   const obstacle = (what: string, { tail, hint }: RunResult): Run => {
     if (!signal.aborted) {

@@ -48,3 +48,12 @@ Deno.bench("run `true` under bubblewrap", { ignore: !hasBubblewrap }, async (tim
   await runCommand(sandbox, { command: "true", folder: dir.root, network: false });
   timer.end();
 });
+
+Deno.bench("the same, with --net and --secret", { ignore: !hasBubblewrap }, async (timer) => {
+  await using dir = scratch();
+  const preset = { net: ["model.test"], secrets: { KEY: "a made-up key" } };
+  const sandbox = await chooseSandbox({ sandbox: true, secrets: [], preset });
+  timer.start();
+  await runCommand(sandbox, { command: "true", folder: dir.root, network: true });
+  timer.end();
+});
