@@ -1,6 +1,6 @@
 // Missions that the first release cannot read. A new feature adds its row here, and
 // release_check.ts then holds the hall to keeping such a mission from released clients.
-import { ORDINARY } from "./worlds.ts";
+import { ORDINARY, SKILL } from "./worlds.ts";
 
 /**
  * By name: the `mission`, whose roles want `SKILL`, any `files` that lie beside it, and the shell
@@ -10,6 +10,36 @@ export const NEWER_MISSIONS = {
   "with a waiver": {
     mission: { ...ORDINARY.mission, scan: { allow: [{ path: "docs/**", kinds: ["credential"] }] } },
     run: ORDINARY.run,
+  },
+  "with stacked patches": {
+    mission: {
+      ...ORDINARY.mission,
+      inputs: ["app"],
+      roles: {
+        first: { skills: [SKILL], outputs: { "first.patch": [{ rule: "patch" }] } },
+        second: {
+          skills: [SKILL],
+          after: ["first"],
+          outputs: { "second.patch": [{ rule: "patch" }] },
+        },
+      },
+    },
+    files: { "app/list.txt": "one\n" },
+    run: "echo more >> inputs/app/list.txt",
+  },
+  "with quotes from a diff": {
+    mission: {
+      ...ORDINARY.mission,
+      inputs: ["change.diff"],
+      roles: {
+        reader: {
+          skills: [SKILL],
+          outputs: { "found.json": [{ rule: "quotes", source: "change.diff", field: "quote" }] },
+        },
+      },
+    },
+    files: { "change.diff": "--- /dev/null\n+++ b/f\n@@ -0,0 +1,2 @@\n+one\n+two\n" },
+    run: `echo '[{"quote": "one two"}]' > outputs/found.json`,
   },
   "pinned to version 2": {
     mission: { ...ORDINARY.mission, rulesVersion: 2 },

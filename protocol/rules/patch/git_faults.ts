@@ -64,7 +64,7 @@ function checkHeaders(
   const label = action === "create" ? "new file mode" : "deleted file mode";
   if (comesOrGoes && !headers.has(label)) refuse(line, `it has no "${label}" line; add one`);
   if (hunks.length > 0 || binary) return;
-  if (action === "edit" && oldMode === newMode) {
+  if (action === "edit" && (oldMode === "100755") === (newMode === "100755")) {
     refuse(line, "this section changes nothing; remove it");
   }
   if (/^(---|\+\+\+) /.test(lines.at(end))) {
@@ -88,12 +88,15 @@ function checkNames(section: Section, lines: PatchLines): void {
   const absent = [hunks[0].line - 2, hunks[0].line - 1].map((at, side) => {
     const text = lines.at(at).slice("--- ".length);
     const { name, epoch } = stampedName(text);
-    if (name === NO_FILE) return true;
+    if (name === NO_FILE && text.startsWith(NO_FILE)) return true;
     expectPrefixed(name, side);
     // In a plain diff git looks for a date after a space, and in more forms than the parser does.
     const isOpenEnded = !text.includes("\t") &&
       (headers ? unquote(text) !== name : /^[^"].* [\d+-]/.test(text));
     if (isOpenEnded) refuse(at, "end the file's name with a tab");
+    if (!headers && /^[^\t]*\t.*[\t ]\d\d(\d\d)?-\d\d-\d\d/s.test(text)) {
+      refuse(at, "put nothing between the file's name and its date but a tab");
+    }
     return epoch && GIT_EPOCH.test(text);
   });
   if (headers) return;

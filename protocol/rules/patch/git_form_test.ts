@@ -1,9 +1,11 @@
 // Whatever version 2 passes, real `git apply` must make the same tree of. Whatever the rule reads
 // at all, `inGitForm` must turn into such a patch.
 import assert from "node:assert/strict";
+import * as fc from "fast-check";
 import { lay, run, toolTest } from "../../../tests/support/random_trees.ts";
 import { utf16 } from "../../../tests/support/rule_trial.ts";
 import { applyParsed, applyPatch } from "./apply.ts";
+import { encodeBinary } from "./binary.ts";
 import { inGitForm } from "./git_form.ts";
 import { fromByteString, toByteString } from "./lines.ts";
 import { parsePatch } from "./parse.ts";
@@ -171,6 +173,9 @@ for (
       "--- a/src/m\n+++ b/src/m\t1970-01-01 00:00:00\n@@ -1,5 +0,0 @@\n-1\n-2\n-3\n-4\n-5\n",
     "an epoch on a file that stays": `--- a/src/m\t1970-01-01 00:00:00 +0000\n+++ b/src/m\n${HUNK}`,
     "a name that ends like a date": `--- /dev/null\n+++ b/log 2024-01-31\n${NEW}`,
+    "words before a date": `--- /dev/null\n+++ b/n\tsaved 2024-01-31 10:00:00 +0000\n${NEW}`,
+    "a quoted /dev/null":
+      `diff --git a/n b/n\nnew file mode 100644\n--- "/dev/null"\n+++ b/n\n${NEW}`,
     "an edit and then a rename": commit(GIT + NAMES + HUNK) + commit(rename("src/m", "n")),
     "two renames in a row": rename("src/m", "n") + rename("n", "o"),
     "a file made and then deleted":
@@ -203,5 +208,32 @@ Deno.test("with no tree, a patch from PowerShell is mended by its text alone", a
   for (const order of ["le", "be"]) {
     const formed = await inGitForm(utf16(saved, order, true), undefined, 1);
     assert.equal(toByteString(formed), GIT + NAMES + HUNK);
+  }
+});
+
+Deno.test("a patch with lines lost, repeated or garbled is refused, or git applies it alike", async () => {
+  const lines = [
+    `${GIT}old mode 100644\nnew mode 100755\nindex 1..2\n${NAMES}${HUNK}`,
+    "--- a/twice\t2024-01-01 10:00:00 +0000\n+++ b/twice\n@@ -1,2 +1,2 @@\n-x\n+X\n y\n",
+    "@@ -6,2 +6,2 @@\n x\n-y\n+Y\n\\ No newline at end of file\n",
+    rename("dos", "two words"),
+    `diff --git a/empty b/empty\n${encodeBinary(new Uint8Array(), Uint8Array.of(0), "100644")}`,
+    "diff --git a/link b/link\ndeleted file mode 120000\n--- a/link\n+++ /dev/null\n",
+    "@@ -1 +0,0 @@\n-src\n\\ No newline at end of file\n",
+    `diff --git a/link b/link\nnew file mode 100644\n--- /dev/null\n+++ b/link\n${NEW}`,
+  ].join("").split(/(?<=\n)/);
+  const typed = fc.constantFrom("", "", " ", "\t", "\r", "\n", '"', "/", "0", "1", "7", "x", "\\");
+  const slip = fc.tuple(fc.nat(3), fc.nat(lines.length - 1), fc.nat(60), typed);
+  const slips = fc.array(slip, { minLength: 1, maxLength: 2 });
+  assert.equal(await holdToGit(TREE, lines.join("")), "kept");
+  for (const each of await fc.sample(slips, { seed: 20261225, numRuns: 150 })) {
+    const patch = [...lines];
+    for (const [kind, at, column, key] of each) {
+      const [line, cut] = [patch[at], column % (patch[at].length || 1)];
+      if (kind === 0) patch[at] = "";
+      else if (kind === 1) patch[at] += lines[column % lines.length];
+      else patch[at] = line.slice(0, cut) + key + line.slice(cut + kind - 2);
+    }
+    await holdToGit(TREE, patch.join(""));
   }
 });
