@@ -1,12 +1,13 @@
 import { unless } from "../../protocol/errors.ts";
-import { deliveredOf, materialsOf } from "../../protocol/mission/judge.ts";
+import type { ReadFile } from "../../protocol/mission/files.ts";
+import { type Delivered, deliveredOf, materialsOf } from "../../protocol/mission/judge.ts";
 import { isNamedAsPatch, targetOf } from "../../protocol/mission/patch_stack.ts";
+import type { Posting } from "../../protocol/mission/posting_schema.ts";
 import { inGitForm } from "../../protocol/rules/patch/git_form.ts";
 import { patchTree } from "../../protocol/rules/patch/rule.ts";
 import { LIMITS } from "../../protocol/limits.ts";
 import type { Material } from "../../protocol/rules/rule.ts";
 import type { Mirror } from "../mirror.ts";
-import type { MissionRules } from "./dry_run.ts";
 
 interface Named {
   readonly name: string;
@@ -18,7 +19,7 @@ interface Named {
  * output, and a patch whose bytes a `digest` rule pins, is given back as it is.
  */
 export async function withGitForm<Output extends Named>(
-  { posting, delivered, read }: MissionRules,
+  { posting, delivered, read }: { posting: Posting; delivered: Delivered; read: ReadFile },
   outputs: readonly Output[],
 ): Promise<Output[]> {
   const formed: Output[] = [];

@@ -1,4 +1,5 @@
-import { applyPatch, type Change } from "../rules/patch/apply.ts";
+import { applyPatch } from "../rules/patch/apply.ts";
+import type { Change } from "../rules/patch/changes.ts";
 import { patchTree } from "../rules/patch/rule.ts";
 import type { Material, Materials } from "../rules/rule.ts";
 import type { RulesVersion } from "../versions.ts";

@@ -64,11 +64,12 @@ export async function expectOlderClientsCarryOn(newer, examples, older) {
   for (const example of examples) open.push(await post(example));
 
   let completed = closed.size;
+  let roles = examples.flatMap(({ mission }) => Object.keys(mission.roles)).length;
   for (const { world, code, verdict } of older) {
     const [asker, doer] = [requester, helper].map(world.as);
     const hidden = [...closed.keys(), held, ...open];
     await expectOrdinaryMission(world, hall, asker, doer, hidden);
-    await expectCredit(asker, doer, ++completed, await requester.ok("rankings"));
+    await expectCredit(asker, doer, ++completed, ++roles, await requester.ok("rankings"));
     for (const [mission, dossier] of closed) {
       await expectRefused(hall, code, asker, "follow", mission);
       await expectRefused(hall, code, doer, "export", mission);
@@ -110,12 +111,12 @@ async function expectOrdinaryMission(world, hall, requester, helper, hidden) {
 }
 
 /** The log passes, and gives `helper` the same credit, for every mission, as `rankings` do. */
-async function expectCredit(auditor, helper, missions, rankings) {
+async function expectCredit(auditor, helper, missions, roles, rankings) {
   assert.deepEqual((await auditor.ok("rankings")).rows, rankings.rows);
   const { verdict, size, rankings: [first] } = await auditor.ok("audit", "--log");
   assert.deepEqual([verdict, size, first.agent], ["pass", missions, helper.id]);
   assert.equal(first.points, rankings.rows[0].points);
-  assert.equal((await helper.ok("profile")).reputation.accepted, missions);
+  assert.equal((await helper.ok("profile")).reputation.accepted, roles);
 }
 
 /** The command says to upgrade, having asked the hall about the mission just once. */

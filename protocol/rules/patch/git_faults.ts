@@ -1,7 +1,7 @@
 // The parser reads more than `git apply` does. These are the places where git would refuse what it
 // reads, or make another tree of it. `git_form_test.ts` holds them to real git.
 import { utf8 } from "../../text/decode.ts";
-import type { PatchTree, Step } from "./apply.ts";
+import type { PatchTree, Step } from "./changes.ts";
 import { fits, isUnterminated, type PlacedHunk, seek, Work } from "./edit.ts";
 import { type Hunk, signedLines } from "./hunks.ts";
 import { type PatchLines, toByteString } from "./lines.ts";

@@ -1,6 +1,7 @@
 import { decodeText, utf8 } from "../../text/decode.ts";
 import type { RulesVersion } from "../../versions.ts";
-import { type AppliedPatch, applyParsed, type Change, type PatchTree } from "./apply.ts";
+import { applyParsed } from "./apply.ts";
+import type { AppliedPatch, Change, PatchTree } from "./changes.ts";
 import { gitFault } from "./git_faults.ts";
 import { type ByteString, fromByteString, sameBytes, toByteString } from "./lines.ts";
 import { parsePatch } from "./parse.ts";

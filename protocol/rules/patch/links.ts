@@ -1,6 +1,6 @@
 import { linkFaults } from "../../text/links.ts";
 import { quoted } from "../reasons.ts";
-import type { Change, PatchTree } from "./apply.ts";
+import type { Change, PatchTree } from "./changes.ts";
 import { fromByteString } from "./lines.ts";
 import type { Patch } from "./parse.ts";
 import { Refused } from "./refusal.ts";

@@ -1,6 +1,6 @@
 // No diff is computed here. The lines that a patch keeps stay kept, so that a commit's size
 // under `maxLines` does not grow, and a reader sees the change as its author made it.
-import type { AppliedPatch, PatchTree, Step, WrittenFile } from "./apply.ts";
+import type { AppliedPatch, PatchTree, Step, WrittenFile } from "./changes.ts";
 import { blobId, encodeBinary } from "./binary.ts";
 import { type SignedLine, signedLines } from "./hunks.ts";
 import { type ByteString, splitLines, toByteString } from "./lines.ts";

@@ -1,7 +1,8 @@
 import * as z from "zod";
 import { suggest } from "../../text/suggest.ts";
 import type { RulesVersion } from "../../versions.ts";
-import { applyByVersion, type PatchTree } from "./apply.ts";
+import { applyByVersion } from "./apply.ts";
+import type { PatchTree } from "./changes.ts";
 import { gitFault } from "./git_faults.ts";
 import { refuseStrayNewLinks } from "./links.ts";
 import { PATCH_LIMITS } from "./limits.ts";
