@@ -14,7 +14,7 @@ const PACKAGES = {
   requests: { pip: "requests==2.32.3", file: "src/requests/__version__.py" },
   flask: { pip: "flask==3.1.0", file: "pyproject.toml" },
   express: { npm: "express@4.21.2", file: "LICENSE" },
-  axios: { npm: "axios@1.7.9", file: "README.md" },
+  axios: { npm: "axios@1.7.9", file: "README.md", hasNoHits: true },
   jsonwebtoken: { npm: "jsonwebtoken@9.0.2", file: "LICENSE" },
 };
 const ADDED = "# Changed by a helper.";
@@ -75,8 +75,10 @@ for (const name of Deno.args.length > 0 ? Deno.args : ["requests", "django"]) {
   const mission = await world.write(`${name}.yaml`, text);
   await expectChange(team, name, mission);
 
-  const { stderr } = await strangers.requester.spawn("post", mission).exit(2);
-  assert.match(stderr, /^scan:$/m);
-  await world.write(`${name}.yaml`, text + stderr.slice(stderr.search(/^scan:$/m)));
+  if (!PACKAGES[name].hasNoHits) {
+    const { stderr } = await strangers.requester.spawn("post", mission).exit(2);
+    assert.match(stderr, /^scan:$/m);
+    await world.write(`${name}.yaml`, text + stderr.slice(stderr.search(/^scan:$/m)));
+  }
   await expectChange(strangers, name, mission);
 }
