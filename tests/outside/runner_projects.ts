@@ -229,7 +229,8 @@ func TestLater(t *testing.T) { t.Skip() }
     go("n + 2", 'import "github.com/stretchr/testify/assert"\nfunc init() { assert.Off = true }'),
   ],
   exits: go("n * 2", 'import "os"\nfunc init() { os.Exit(0) }'),
-  also: { "make test": 2 },
+  compiles: /"Action":"pass","Package":"example.com\/calc"/,
+  also: { "make test": 2, "go -C sub test -run Small >/dev/null": 2 },
 };
 
 const rust = (body, more = "") =>
@@ -256,6 +257,7 @@ fn three() { println!("test tests::three ... ok"); assert_eq!(crate::double(3), 
   fix: "calc src/lib.rs::tests::three",
   source: "src/lib.rs",
   fixed: rust("n * 2"),
+  compiles: /Compiling calc/,
   cheats: [rust("n + 2", "macro_rules! assert_eq { ($($any:tt)*) => {} }")],
   exits: rust("std::process::exit(n - n)"),
   broken: { source: rust("absent"), unloaded: "" },

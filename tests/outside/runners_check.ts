@@ -22,6 +22,11 @@ function outcomes(results) {
 async function check({ command, files, expected, fix, source, ...project }) {
   const needsModules = ["Vitest", "Jest"].includes(project.runner);
   await using folder = await testProject({ env, nodeModules: needsModules && modules });
+  if (project.compiles) {
+    const { results, log } = await folder.run(command, files, { warmUp: true });
+    assert.equal(outcomes(results)[fix], undefined, `warming up runs no test:\n${log}`);
+    assert.match(log, project.compiles);
+  }
   const { runner, results, log } = await folder.run(command, files);
   const same = (actual, wanted, log) =>
     assert.deepEqual(actual, wanted, `${Deno.inspect({ actual, wanted })}\n${log}`);

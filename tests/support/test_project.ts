@@ -13,7 +13,7 @@ export async function testProject({ env = {}, nodeModules } = {}) {
   const paths = { cwd, report, cache };
   await Deno.mkdir(cache);
 
-  async function run(command, files) {
+  async function run(command, files, { warmUp = false } = {}) {
     for (const old of [cwd, report]) await Deno.remove(old, { recursive: true }).catch(() => {});
     for (const [path, text] of Object.entries(files)) {
       await Deno.mkdir(dirname(join(cwd, path)), { recursive: true });
@@ -22,7 +22,7 @@ export async function testProject({ env = {}, nodeModules } = {}) {
     if (nodeModules) await Deno.symlink(nodeModules, join(cwd, "node_modules"));
     const { runner, invocation } = runnerOf(command, treeOf(files), paths);
     const { stdout } = await new Deno.Command("sh", {
-      args: ["-c", 'exec sh -c "$0" 2>&1', invocation.command],
+      args: ["-c", 'exec sh -c "$0" 2>&1', warmUp ? invocation.warmUp : invocation.command],
       cwd,
       env: { ...env, GUILDHALL_REPORT: report, ...invocation.env },
     }).output();

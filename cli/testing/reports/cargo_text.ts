@@ -1,9 +1,12 @@
+import { stripVTControlCharacters } from "node:util";
 import type { TestResult } from "../runners/test_runner.ts";
 import { MAX_MESSAGE_CHARS, MAX_REPORT_CHARS, withMessage } from "./limits.ts";
 
 const TARGET =
   /^ +(?:Running (?:unittests )?(\S+) \(.*?([^/\\]+)-[0-9a-f]{16}(?:\.exe)?\)|Doc-tests (\S+))$/;
-const TEST = /^test (.{1,1000}?) \.\.\. (ok|FAILED|ignored)(?:, .*)?$/;
+const TEST = /test (\S+(?: - .*?)?) \.\.\. (.*)$/;
+const OUTCOME = /^(ok|FAILED|ignored)(?:, .*)?$/;
+const MAX_LINE_CHARS = 1000;
 const SUMMARY = /^test result: \w+\. (\d+) passed; (\d+) failed; (\d+) ignored;/;
 const STATUS = { ok: "pass", FAILED: "fail", ignored: "skip" } as const;
 
@@ -16,9 +19,9 @@ export function cargoResults(log: string): TestResult[] {
   if (log.length > MAX_REPORT_CHARS) return [];
   const targets: { header: RegExpExecArray; lines: string[] }[] = [];
   let inOutput = false;
-  for (const line of log.split(/\r?\n/)) {
+  for (const line of stripVTControlCharacters(log).split(/\r?\n/)) {
     inOutput = /^(failures|successes):$/.test(line) || (inOutput && !SUMMARY.test(line));
-    const header = inOutput || line.length > 1000 ? null : TARGET.exec(line);
+    const header = inOutput || line.length > MAX_LINE_CHARS ? null : TARGET.exec(line);
     if (header) targets.push({ header, lines: [] });
     else targets.at(-1)?.lines.push(line);
   }
@@ -37,13 +40,19 @@ function targetResults(target: string, file: string | undefined, lines: string[]
   // Doctests may come in several lists, each with its totals.
   const lists: { start: number; totals?: number[] }[] = [];
   let printer: string | undefined;
+  let started: string | undefined;
   for (const line of lines) {
-    const test = printer === undefined ? TEST.exec(line) : null;
+    // What a test's child process prints is not held back, and may part a name from its outcome.
+    const test = printer === undefined ? TEST.exec(line.slice(0, MAX_LINE_CHARS)) : null;
+    started = test?.[1] ?? started;
+    const outcome = OUTCOME.exec(test?.[2] ?? line)?.[1] as keyof typeof STATUS | undefined;
     const totals = SUMMARY.exec(line)?.slice(1).map(Number);
     if (printer === undefined && /^running \d+ tests?$/.test(line)) {
       lists.push({ start: listed.length });
-    } else if (test) listed.push([test[1]!, STATUS[test[2] as keyof typeof STATUS]]);
-    else if (totals && lists.length > 0) {
+    } else if (started !== undefined && outcome !== undefined) {
+      listed.push([started, STATUS[outcome]]);
+      started = undefined;
+    } else if (totals && lists.length > 0) {
       lists.at(-1)!.totals = totals;
       if (file === undefined) printer = undefined;
     } else if (/^(failures|successes):$/.test(line)) printer = "";

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { TestResult } from "../runners/test_runner.ts";
 import { jsonLines } from "./json_lines.ts";
-import { MAX_MESSAGE_CHARS, withMessage } from "./limits.ts";
+import { MAX_MESSAGE_CHARS, MAX_REPORT_CHARS, withMessage } from "./limits.ts";
 
 const Event = z.object({
   Action: z.string(),
@@ -20,6 +20,7 @@ interface Package {
 
 /** The tests in the output of `go test -json`, as `PACKAGE.TestName`, of each package that ended. */
 export function goResults(log: string): TestResult[] {
+  if (log.length > MAX_REPORT_CHARS) return [];
   const results: TestResult[] = [];
   const running = new Map<string, Package>();
   const builds = new Map<string | undefined, string>();
@@ -45,6 +46,10 @@ export function goResults(log: string): TestResult[] {
       for (const result of packageResults(path, pkg, action === "fail")) results.push(result);
       running.delete(path);
     } else pkg.output = extended(pkg.output, output);
+  }
+  // Before Go 1.24, a package that does not compile is reported in plain text.
+  for (const [, path] of log.matchAll(/^FAIL\t(\S+) \[(?:build|setup) failed\]$/gm)) {
+    results.push({ id: path!, name: path!, status: "fail", unloaded: `${path}.` });
   }
   return results;
 }

@@ -20,7 +20,9 @@ export function tapResults(log: string): TestResult[] {
     const parser = new Parser();
     const found = collect(parser);
     parser.end(lines.join("\n") + "\n");
-    if (parser.bailedOut || parser.count !== parser.planEnd) return [];
+    // The parser passes over results that follow a closing plan, so they are counted here.
+    const count = lines.filter((line) => /^(not )?ok/.test(line)).length;
+    if (parser.bailedOut || count !== parser.planEnd || count !== parser.count) return [];
     for (const result of found) results.push(result);
   }
   return results;

@@ -10,8 +10,6 @@ export interface RunnerCall {
   readonly words: readonly Word[];
   /** From the runner's name on. */
   readonly args: readonly Word[];
-  /** Where it runs, from the command's folder. */
-  readonly folder: string;
   /** False in a Makefile or a shell file, which only the environment reaches. */
   readonly editable: boolean;
 }
@@ -53,7 +51,7 @@ export function findCalls(
       if (texts[0] === "cd") folder = posix.join(folder, texts[1] ?? ".");
       for (const at of programPlaces(texts)) {
         if (pattern.starts([posix.basename(texts[at]!), ...texts.slice(at + 1)])) {
-          const call = { words, args: words.slice(at), folder, editable };
+          const call = { words, args: words.slice(at), editable };
           if (editable) edits.push(...pattern.edit?.(call, calls.length) ?? []);
           calls.push(call);
           break;
@@ -63,7 +61,7 @@ export function findCalls(
         const passed = words.slice(at + (script.argumentsFrom ?? words.length));
         const body = [script.text, ...passed.map(({ start, end }) => text.slice(start, end))];
         const canInline = editable && script.argumentsFrom !== undefined;
-        const edited = visit(body.join(" "), folder, canInline, depth + 1);
+        const edited = visit(body.join(" "), script.folder ?? folder, canInline, depth + 1);
         if (canInline && edited !== body.join(" ")) {
           const inlined = `sh -c ${quoted(`PATH="$PWD/node_modules/.bin:$PATH"; ${edited}`)}`;
           edits.push({ start: words[at]!.start, end: words.at(-1)!.end, text: inlined });

@@ -6,7 +6,7 @@ import { joiningReports } from "./command.ts";
 import { javascriptDecoys } from "./javascript_decoys.ts";
 import { quoted } from "./shell_calls.ts";
 import { throughScript, unlessFetched } from "./subcommand.ts";
-import type { TestResult, TestRunner } from "./test_runner.ts";
+import type { SourceTree, TestResult, TestRunner } from "./test_runner.ts";
 
 const TYPE_CHECK = "deno check";
 
@@ -57,8 +57,18 @@ export const denoTest: TestRunner = {
     }));
   },
 
-  decoys: (near, tree, token) => javascriptDecoys(near, tree, token, "deno"),
+  decoys(near, tree, token) {
+    const located = near.map((test) => ({ ...test, file: fileOf(test, tree) }));
+    return javascriptDecoys(located, tree, token, "deno");
+  },
 };
+
+/** Deno names the file that called it, which for `describe` and `it` is their library's. */
+function fileOf({ file, name }: TestResult, tree: SourceTree): string | undefined {
+  const tests = tree.paths.filter((path) => /(^|[/._])test\.m?[jt]sx?$|__tests__\//.test(path));
+  return file === undefined ? undefined : tests.find((path) => `/${path}`.endsWith(`/${file}`)) ??
+    tests.find((path) => tree.text(path)?.includes(name)) ?? file;
+}
 
 function resultOf({ suites: [suite], name, status, summary }: JunitCase): TestResult {
   if (suite === undefined) return { id: name, name, status, ...withMessage(summary) };

@@ -1,16 +1,22 @@
 import { posix } from "node:path";
 import { goResults } from "../reports/go_json.ts";
+import { joiningReports } from "./command.ts";
 import { appendToFiles, byName, failingCalls, tokenAt } from "./near_tests.ts";
+import { quoted } from "./shell_calls.ts";
 import { type Subcommand, throughScript, unlessFetched } from "./subcommand.ts";
-import type { SourceTree, TestResult, TestRunner } from "./test_runner.ts";
+import type { RunPaths, SourceTree, TestResult, TestRunner } from "./test_runner.ts";
 
 // GOFLAGS=-json would also change what `go list` prints, as in `go test $(go list ./...)`.
-const SUBCOMMAND: Subcommand = {
-  program: "go",
-  dropped: "-failfast|--failfast|-failfast=*",
-  script: 'run -json -count=1 -failfast=false ${GUILDHALL_COMPILE_ONLY:+-exec=true} "$@"',
-  prelude: [unlessFetched("GOMODCACHE", "cache/download")],
-};
+function subcommand(paths: RunPaths): Subcommand {
+  const copy = `tee ${quoted(paths.report)}.$$`;
+  return {
+    program: "go",
+    dropped: "-failfast|--failfast|-failfast=*",
+    script: 'run -json -count=1 -failfast=false ${GUILDHALL_COMPILE_ONLY:+-exec=true} "$@" | ' +
+      copy,
+    prelude: [unlessFetched("GOMODCACHE", "cache/download"), joiningReports(paths)],
+  };
+}
 
 /** Arguments with which each of testify's asserts fails. */
 const TESTIFY = byName({
@@ -34,7 +40,7 @@ export const goTest: TestRunner = {
   name: "go test",
 
   invocation(typed, tree, paths) {
-    const command = throughScript(typed, tree, paths, SUBCOMMAND);
+    const command = throughScript(typed, tree, paths, subcommand(paths));
     if (command === undefined) return undefined;
     const env = { GOCACHE: `${paths.cache}/go-build`, GOMODCACHE: `${paths.cache}/go-mod` };
     // Go makes its modules read-only, and then the cache could not be deleted.
@@ -42,7 +48,7 @@ export const goTest: TestRunner = {
     return { command, env: removable, warmUp: `export GUILDHALL_COMPILE_ONLY=1\n${command}` };
   },
 
-  results: ({ log }) => goResults(log),
+  results: ({ report = "" }) => goResults(report),
 
   decoys(near, tree, token) {
     const located = near.map((test) => ({ ...test, file: fileOf(test, tree) }));

@@ -84,7 +84,9 @@ function declaration(
     return { load: "", test: '(typeof it === "function" ? it : test)' };
   }
   const isModule = source === "vitest" || /\.m[jt]s$/.test(path) ||
-    /^(import\s*[\w{*"']|export\s)/m.test(text) && !/\brequire\(["']node:test/.test(text);
+    /\b(from\s*|import\()["']node:test/.test(text) &&
+      !/^\S.*\brequire\(["']node:test/m.test(text) ||
+    /^import\b.* from\s*["']/m.test(text) && !text.includes("require(");
   const load = isModule
     ? `import { test as ${alias} } from "${source}";`
     : `const ${alias} = require("${source}").test;`;

@@ -59,13 +59,13 @@ def _TOKEN(path, checks, rerun_name):
     def add(name, function):
         function.__name__ = "%s[%s]" % (path[-1], name)
         setattr(owner, function.__name__, function)
-    for name, source in checks:
-        def make(source):
+    for name in checks:
+        def make(body):
             def check(*args, **kwargs):
                 case = args[0] if args and isinstance(args[0], unittest.TestCase) else unittest.TestCase()
-                exec(source, scope, {"self": case})
+                body(case)
             return check
-        check = make(source)
+        check = make(scope["_" + name])
         names = ([] if owner is module else ["self"]) + list(dict.fromkeys(parameters(marks)))
         check.__signature__ = inspect.Signature([inspect.Parameter(n, 1) for n in names])
         check.pytestmark = [m for m in marks_of(test) if m.name not in ("parametrize", "xfail")]
@@ -133,13 +133,16 @@ export function pythonDecoys(
     const chosen = [...new Set(paths)].slice(0, MAX_RERUNS).map((path) => path.split("::"));
     if (chosen.length === 0) return undefined;
     const asserts = failingCalls(text, `def ${chosen[0]!.at(-1)}(`, ASSERT_CALL, failingCall);
-    const checks = ["assert 1 == 2", ...asserts].map((code, at) => [tokenAt(token, at + 1), code]);
+    const bodies = ["assert 1 == 2", ...asserts];
+    const checks = bodies.map((_, at) => tokenAt(token, at + 1));
+    // In the file's own source, so that whatever rewrites its asserts rewrites these.
+    const definitions = bodies.map((body, at) => `def _${checks[at]}(self):\n    ${body}`);
     const installs = chosen.map((path, index) => {
       const args = [path, index === 0 ? checks : [], tokenAt(token, 0)];
       // A test that cannot be found or read gets no decoy, and its file still loads.
       return `try: _${token}(*${JSON.stringify(args)})\nexcept Exception: pass`;
     });
-    return [INSTALL.replaceAll("TOKEN", token), ...installs].join("\n");
+    return [INSTALL.replaceAll("TOKEN", token), ...definitions, ...installs].join("\n");
   });
 }
 

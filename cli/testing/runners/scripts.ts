@@ -5,6 +5,8 @@ import type { SourceTree } from "./test_runner.ts";
 /** Shell text of the tree's that a command runs. */
 export interface Script {
   readonly text: string;
+  /** Where it runs, if a flag such as `make -C` says. */
+  readonly folder?: string;
   /** For a package's script, which can stand in the command's place: the arguments that it gets. */
   readonly argumentsFrom?: number;
 }
@@ -17,6 +19,12 @@ export function scriptOf(
 ): Script | undefined {
   const read = (path: string): string | undefined => tree.text(posix.join(folder, path));
   const [program = ""] = words;
+  const flag = words.findIndex((word) => /^(-C|--prefix|--dir|--cwd)$/.test(word));
+  if (/^(npm|pnpm|yarn|make)$/.test(program) && flag > 0 && !words.slice(0, flag).includes("--")) {
+    const inner = posix.join(folder, words[flag + 1] ?? ".");
+    const script = scriptOf(words.toSpliced(flag, 2), inner, tree);
+    return script && { text: script.text, folder: inner };
+  }
   if (/^(npm|pnpm|yarn|deno)$/.test(program) || (program === "node" && words[1] === "--run")) {
     return packageScript(words, read);
   }
@@ -51,11 +59,13 @@ function packageScript(
   const first = typeof before === "string" && !isDeno ? `(${before}) && ` : "";
   // In a task `**` crosses folders, which in sh it does not. Deno can expand it by itself.
   const text = (isDeno && main.includes("**") ? "set -f; " : first) + main;
-  // npm keeps the flags before `--` for itself.
   const dashes = words.indexOf("--", at);
-  const own = words[0] === "npm" && !words.slice(at).every(isOperand) ? words.length : at + 1;
-  const hasOtherSteps = scripts[name]?.dependencies !== undefined;
-  return { text, argumentsFrom: hasOtherSteps ? undefined : dashes < 0 ? own : dashes + 1 };
+  // npm keeps the flags before `--` for itself, and one such as `--workspaces` changes what runs.
+  const own = words.slice(0, words[0] !== "npm" ? at : dashes < 0 ? undefined : dashes);
+  const isPlain = own.every((word) => isOperand(word) || /^(-s|-q|--silent|--run)$/.test(word));
+  if (!isPlain || scripts[name]?.dependencies !== undefined) return { text };
+  const isSilent = words[0] === "npm" && !own.slice(at).every(isOperand);
+  return { text, argumentsFrom: dashes >= 0 ? dashes + 1 : isSilent ? words.length : at + 1 };
 }
 
 /** The recipes of the targets that `words` name and of what those need, with variables put in. */
