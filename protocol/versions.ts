@@ -25,6 +25,8 @@ export interface FeatureEntry {
 
 /** What a mission may need that version 1 lacks. `mission/features.ts` tells when it does. */
 export const FEATURES = {
+  "covers-keep": { version: 2, summary: "A `covers` rule has `keep`." },
+  "translation-rule": { version: 2, summary: "An output has a `translation` rule." },
   "folder-links": { version: 2, summary: "A folder input holds links that stay inside it." },
   "scan-waivers": { version: 2, summary: "The mission waives some of the scanner's hits." },
   "stacked-patches": {

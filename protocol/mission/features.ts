@@ -1,4 +1,5 @@
 import type { Problem } from "../errors.ts";
+import type { Rule } from "../rules/mod.ts";
 import {
   type Feature,
   featureEntry,
@@ -14,6 +15,8 @@ type Form = Pick<Posting, "rulesVersion" | "features">;
 
 /** When a mission uses each feature. Whatever version 1 could not parse must be found here. */
 const IS_USED: Record<Feature, (posting: Outline) => boolean> = {
+  "covers-keep": (posting) => hasRule(posting, (rule) => rule.rule === "covers" && !!rule.keep),
+  "translation-rule": (posting) => hasRule(posting, ({ rule }) => rule === "translation"),
   "folder-links": ({ inputs }) => inputs.some((input) => input.kind === "folder" && !!input.links),
   "scan-waivers": ({ scan }) => scan !== undefined,
   "stacked-patches": stacksPatches,
@@ -31,6 +34,10 @@ function quotesDiff({ roles, inputs }: Outline): boolean {
   return outputs.some(({ rules }) =>
     rules.some((rule) => rule.rule === "quotes" && isDiff(rule.source))
   );
+}
+
+function hasRule({ roles }: Outline, test: (rule: Rule) => boolean): boolean {
+  return roles.some(({ outputs }) => outputs.some(({ rules }) => rules.some(test)));
 }
 
 /** The features that `posting` needs, if it may have the rules of `version` at most. */

@@ -1,7 +1,10 @@
 import * as z from "zod";
+import { findChanges, type Keyed, vetKeep } from "./covers_keep.ts";
 import { failUnreadable, type Unreadable } from "./file_text.ts";
+import { RULE_LIMITS } from "./limits.ts";
 import { clip, Findings, listed, quoted, reason } from "./reasons.ts";
 import {
+  columnNameSchema,
   emptyKeyReason,
   indexKeys,
   keyColumns,
@@ -12,7 +15,7 @@ import {
   vetKey,
 } from "./records/keys.ts";
 import { readRecords } from "./records/read.ts";
-import { placeOf } from "./records/records.ts";
+import { placeOf, type Wanted } from "./records/records.ts";
 import type { RecomputedRule } from "./rule.ts";
 import { awaitSource, failSource, materialNameSchema, vetSource } from "./source.ts";
 import { foldCase } from "./spelling.ts";
@@ -22,11 +25,17 @@ export const coversSchema = z.strictObject({
   source: materialNameSchema.describe("The input, or other output, whose keys must all appear."),
   key: keySchema.describe("The column, or columns together, that identify a record in both files."),
   exact: z.boolean().optional().describe("Whether a key that the source lacks is a fault."),
+  keep: z.array(columnNameSchema, { error: "expected a list of columns, such as [label]" })
+    .min(1, "name at least one column, or leave this out").max(RULE_LIMITS.columns).optional()
+    .describe("Columns whose values must equal the source's, record by record."),
 }).describe("Every key of the source is in the output.");
 
 export type CoversRule = z.infer<typeof coversSchema>;
 
-/** Passes when every key of the source is in the output, and with `exact`, no other is. */
+/**
+ * Passes when every key of the source is in the output, with the values of `keep` unchanged, and
+ * with `exact`, no other is. Only missions of rules version 2 have `keep`.
+ */
 export const covers: RecomputedRule<CoversRule> = {
   schema: coversSchema,
 
@@ -34,17 +43,19 @@ export const covers: RecomputedRule<CoversRule> = {
     const faults = [
       ...vetSource(rule.source, outputName, materials, ["file", "awaited"]),
       ...vetKey(rule.key),
+      ...vetKeep(rule.keep ?? [], rule.key),
     ];
     const material = materials.get(rule.source);
     if (faults.length > 0 || material?.kind !== "file") return faults;
     const source = readSource(rule, await material.read());
     if (source.ok) return [];
-    const path = [source.code === "missing_column" ? "key" : "source"];
+    const hasKey = rule.keep && readSource({ ...rule, keep: [] }, await material.read()).ok;
+    const path = [source.code !== "missing_column" ? "source" : hasKey ? "keep" : "key"];
     return [{ path, message: source.reason.message }];
   },
 
   async check(rule, output, materials) {
-    const reading = readRecords(output, { required: keyColumns(rule.key) });
+    const reading = readRecords(output, columnsOf(rule));
     if (!reading.ok) return failUnreadable(reading);
     const material = materials.get(rule.source);
     if (material?.kind !== "file") return awaitSource(rule.source, materials);
@@ -55,7 +66,7 @@ export const covers: RecomputedRule<CoversRule> = {
     const field = keyField(rule.key);
     const keys = keysOf(records, rule.key);
     const delivered = indexKeys(keys);
-    const findings = new Findings(["missing_key", "extra_key"]);
+    const findings = new Findings(["missing_key", "extra_key", "changed_value"]);
     let respelled: Map<string, string> | undefined;
     for (const [key, index] of source.keys) {
       if (delivered.has(key)) continue;
@@ -67,11 +78,12 @@ export const covers: RecomputedRule<CoversRule> = {
           `no record has the key ${listed(keyParts(key))}, which is on line ${
             source.lines[index]
           } of ${quoted(rule.source)}; ` +
-            (near === undefined
-              ? "add it"
-              : `${listed(keyParts(near))} is another key, so keep the source's spelling`),
+            (near === undefined ? "add it" : respelling(key, near)),
         );
       });
+    }
+    if (rule.keep && source.keyed) {
+      findChanges(rule.keep, { ...source.keyed, first: source.keys }, { records, keys }, findings);
     }
     if (!rule.exact) return findings.result();
     keys.forEach((key, index) => {
@@ -94,10 +106,16 @@ interface Source {
   /** Each key's first record. */
   readonly keys: ReadonlyMap<string, number>;
   readonly lines: readonly number[];
+  /** Absent for an empty file. */
+  readonly keyed?: Keyed;
+}
+
+function columnsOf({ key, keep = [] }: CoversRule): Wanted {
+  return { required: [...keyColumns(key), ...keep] };
 }
 
 function readSource(rule: CoversRule, bytes: Uint8Array): Source | Unreadable {
-  const reading = readRecords({ name: rule.source, bytes }, { required: keyColumns(rule.key) });
+  const reading = readRecords({ name: rule.source, bytes }, columnsOf(rule));
   if (!reading.ok) {
     return reading.code === "empty_file" ? { ok: true, keys: new Map(), lines: [] } : reading;
   }
@@ -105,7 +123,9 @@ function readSource(rule: CoversRule, bytes: Uint8Array): Source | Unreadable {
   const keys = keysOf(records, rule.key);
   // Skipping a record with no key would let an output drop it unnoticed.
   const keyless = keys.indexOf(undefined);
-  if (keyless === -1) return { ok: true, keys: indexKeys(keys), lines: records.lines };
+  if (keyless === -1) {
+    return { ok: true, keys: indexKeys(keys), lines: records.lines, keyed: { records, keys } };
+  }
   return { ok: false, code: "missing_value", reason: emptyKeyReason(records, keyless, rule.key) };
 }
 
@@ -114,7 +134,18 @@ function strangers(delivered: Iterable<string>, known: Source["keys"]): Map<stri
   return new Map([...delivered].filter((key) => !known.has(key)).map((key) => [loosely(key), key]));
 }
 
+function respelling(key: string, near: string): string {
+  const other = listed(keyParts(near));
+  if (key.normalize() !== near.normalize()) {
+    return `${other} is another key, so keep the source's spelling`;
+  }
+  const [form, wanted] = near === near.normalize()
+    ? ["composed (NFC)", "decomposed (NFD)"]
+    : ["decomposed (NFD)", "composed (NFC)"];
+  return `${other} looks the same, but its Unicode is ${form}; save it ${wanted}, as the source is`;
+}
+
 /** A key without what a spreadsheet or a data frame tends to change. It serves only for hints. */
 function loosely(key: string): string {
-  return foldCase(clip(key)).replace(/^0+|\.0$/g, "");
+  return foldCase(clip(clip(key, 1000).normalize())).replace(/^0+|\.0$/g, "");
 }

@@ -8,8 +8,14 @@ import type { Material, Materials, Output, RuleFault, RuleResult } from "./rule.
 // One stray byte makes a whole file Windows-1252, and verdicts are frozen on that. So whatever a
 // rule says against such a file also says how the file was read.
 
-/** The rules that never turn a file into text. */
-const BYTE_RULES: ReadonlySet<Rule["rule"]> = new Set(["patch", "digest", "command", "review"]);
+/** The rules that never guess at an encoding. */
+const BYTE_RULES: ReadonlySet<Rule["rule"]> = new Set([
+  "patch",
+  "digest",
+  "translation",
+  "command",
+  "review",
+]);
 
 type FilesRead = Map<string, { readonly bytes: Uint8Array; readonly secret?: boolean }>;
 

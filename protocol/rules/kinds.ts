@@ -13,6 +13,7 @@ export const RULE_KINDS = {
   patch: { strength: "recomputed", by: "hall" },
   answers: { strength: "recomputed", by: "hall" },
   digest: { strength: "recomputed", by: "hall" },
+  translation: { strength: "recomputed", by: "hall" },
   command: { strength: "attested", by: "party" },
   "pull-request": { strength: "attested", by: "hall" },
   review: { strength: "judged", by: "party" },

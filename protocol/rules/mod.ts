@@ -13,6 +13,8 @@ import type { RecomputedRule } from "./rule.ts";
 import { schema, schemaRuleSchema } from "./schema/rule.ts";
 import { table, tableSchema } from "./table/rule.ts";
 import { text, textSchema } from "./text/rule.ts";
+import { translation } from "./translation/rule.ts";
+import { translationSchema } from "./translation/schema.ts";
 
 // `RULE_KINDS` is the list of rules, and these tables do not compile until they agree with it. They
 // are two, so that a bundle that only parses rules can leave out the code that runs them.
@@ -26,6 +28,7 @@ const SCHEMAS = {
   patch: patchSchema,
   answers: answersSchema,
   digest: digestSchema,
+  translation: translationSchema,
   command: commandSchema,
   "pull-request": pullRequestSchema,
   review: reviewSchema,
@@ -44,6 +47,7 @@ const VERSION_2 = {
   ...VERSION_1,
   patch: patchVersion2,
   quotes: quotesVersion2,
+  translation,
 } satisfies Recomputers;
 
 /** The code of each version's rules. A released version's verdicts never change. */

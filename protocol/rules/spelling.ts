@@ -84,3 +84,19 @@ function isSpace(text: string, index: number): boolean {
   const unit = text.charCodeAt(index);
   return (unit <= 0x20 || unit >= 0x85) && SPACE.test(text[index]!);
 }
+
+// Latin, Greek, Cyrillic, Hangul and kana, whose normal forms no version of Unicode can change.
+// A run is bounded, as sorting a long row of accents takes quadratic time.
+const SETTLED_RUN =
+  /[A-Za-z\u00c0-\u052f\u1100-\u11ff\u1e00-\u1fff\u3041-\u30ff\uac00-\ud7a3]{1,1000}/g;
+const BEYOND_ASCII = /[\u00c0-\uffff]/;
+
+/** `text` with each letter and its accents as one character (NFC), as most systems save it. */
+export function compose(text: string): string {
+  return BEYOND_ASCII.test(text) ? text.replace(SETTLED_RUN, (run) => run.normalize("NFC")) : text;
+}
+
+/** `text` with each accent as a character of its own (NFD). */
+export function decompose(text: string): string {
+  return text.replace(SETTLED_RUN, (run) => run.normalize("NFD"));
+}

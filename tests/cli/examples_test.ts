@@ -25,6 +25,7 @@ const WRONG = {
   "fix-test": [/fix\.patch: the command exited with 1/, /hello-world-/],
   "clean-table": [/line 2, row 1, field "placed".*03\/02\/2025/, /decimal comma/, /"0022"/],
   "label-data": [/too few answers match the hidden sample/],
+  "translate": [/lacks "\{name\}"/, /not translated: 2 of 6/],
   "review-code": [/row 2, field "quote".*eval\(request\.body\)/],
 };
 

@@ -2,6 +2,11 @@
 // release_check.ts then holds the hall to keeping such a mission from released clients.
 import { ORDINARY, SKILL } from "./worlds.ts";
 
+function oneRule(source, output, rule) {
+  const writer = { skills: [SKILL], outputs: { [output]: [{ ...rule, source }] } };
+  return { ...ORDINARY.mission, inputs: [source], roles: { writer } };
+}
+
 /**
  * By name: the `mission`, whose roles want `SKILL`, any `files` that lie beside it, and the shell
  * command that does its work, `run`.
@@ -40,6 +45,16 @@ export const NEWER_MISSIONS = {
     },
     files: { "change.diff": "--- /dev/null\n+++ b/f\n@@ -0,0 +1,2 @@\n+one\n+two\n" },
     run: `echo '[{"quote": "one two"}]' > outputs/found.json`,
+  },
+  "keeps a column": {
+    mission: oneRule("in.csv", "out.csv", { rule: "covers", key: "id", keep: ["label"] }),
+    files: { "in.csv": "id,label\n1,bug\n" },
+    run: "cp inputs/in.csv outputs/out.csv",
+  },
+  "translates a locale file": {
+    mission: oneRule("en.json", "de.json", { rule: "translation" }),
+    files: { "en.json": '{"save": "Save"}' },
+    run: `echo '{"save": "Speichern"}' > outputs/de.json`,
   },
   "pinned to version 2": {
     mission: { ...ORDINARY.mission, rulesVersion: 2 },
