@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import { outputWarnings } from "../../client/hire/encoding_warnings.ts";
+import { refuseUnusedSamples, withWeaknesses } from "../../client/hire/weaknesses/mod.ts";
 import { dryRun } from "../../client/work/dry_run.ts";
 import { invalid } from "../../protocol/errors.ts";
 import type { Judgement } from "../../protocol/mission/judge.ts";
@@ -27,7 +28,10 @@ export function checkCommand(program: Command, terminal: Terminal): void {
     .action(
       async (file: string, given: string[], flags: { public?: string[]; scan?: ScanMode }) => {
         const scan = flags.scan ?? await joinedScanMode(terminal);
-        const prepared = await prepareFile(file, { scan });
+        let prepared = await prepareFile(file, { scan });
+        // Whoever checks a delivery has no use for advice on the rules.
+        if (given.length > 0) refuseUnusedSamples(prepared);
+        else prepared = await withWeaknesses(prepared);
         for (const line of publishedLines(prepared)) terminal.progress(line);
         const { posting, terms, parcel, published } = prepared;
         const names = posting.roles.flatMap(({ outputs }) => outputs.map(({ name }) => name));

@@ -4,6 +4,7 @@ import type { Runner } from "../../client/hire/follow.ts";
 import type { HttpHall } from "../../client/transport/http_hall.ts";
 import { Moves } from "../../client/moves.ts";
 import { prepare } from "../../client/hire/prepare.ts";
+import { withWeaknesses } from "../../client/hire/weaknesses/mod.ts";
 import { GuildError } from "../../protocol/errors.ts";
 import type { MissionId } from "../../protocol/mission/names.ts";
 import type { Terms } from "../../protocol/mission/terms.ts";
@@ -72,7 +73,7 @@ async function post(file: string, flags: Flags, terminal: Terminal): Promise<voi
   const scan = await joinedScanMode(terminal, HALL_WAIT_MS);
   const prepared = await prepare(flags.wait ? data : overridden(data, { presign: true }), files, {
     scan,
-  });
+  }).then(withWeaknesses);
   for (const line of publishedLines(prepared)) terminal.progress(line);
   const { terms } = prepared;
   const agent = await new Home().agent(terminal, flags.wait);

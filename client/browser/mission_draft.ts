@@ -6,8 +6,12 @@ import { formatPath, quote } from "../../protocol/parse.ts";
 import { utf8 } from "../../protocol/text/decode.ts";
 import type { Files, Opened } from "../hire/input_sources.ts";
 import { prepare, type Prepared } from "../hire/prepare.ts";
+import { withWeaknesses } from "../hire/weaknesses/mod.ts";
 import { personsAgent } from "./person.ts";
 import type { ScanMode } from "../../protocol/safety/mode.ts";
+
+/** The form is checked as the person types, on the page's own thread. */
+const TRIALS_MS = 500;
 
 /** A mission as the form has it: some fields, its files, and the rest of a mission file as YAML. */
 export interface MissionDraft {
@@ -98,7 +102,7 @@ async function prepareDraft(
     { ...rest, ...fields, inputs: [...named, ...attached] },
     filesOf(draft, sites),
     { scan },
-  );
+  ).then((prepared) => withWeaknesses(prepared, { withinMs: TRIALS_MS }));
 }
 
 function pathOf(source: unknown): unknown {

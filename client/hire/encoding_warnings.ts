@@ -37,7 +37,8 @@ export function outputWarnings({ roles }: Posting, outputs: readonly Output[]): 
     .flatMap(({ name, bytes }) => encodingNotice(name, bytes) ?? []);
 }
 
-function sourceOf(rule: Rule): string | undefined {
+/** The input, sample or output that `rule` reads besides its own output. */
+export function sourceOf(rule: Rule): string | undefined {
   if ("source" in rule) return rule.source;
   if ("sealed" in rule) return rule.sealed;
   return "schema" in rule && typeof rule.schema === "string" ? rule.schema : undefined;

@@ -15,6 +15,7 @@ import { jobOf } from "../work/job.ts";
 import { type Collected, omissionAdvice } from "../work/omissions.ts";
 import { fetchFile } from "../mirror.ts";
 import { prepare, type Prepared } from "../hire/prepare.ts";
+import { withWeaknesses } from "../hire/weaknesses/mod.ts";
 import type { Call } from "./context.ts";
 import { oneOf } from "./mission.ts";
 import { agentOf, readerOf, type View } from "./reading.ts";
@@ -22,12 +23,22 @@ import { type ScanMode, scanModeOf } from "../../protocol/safety/mode.ts";
 
 // The missions and outputs that tools are given, and what a dry run says of them.
 
+const HALL_TRIALS_MS = 1000;
+
 async function scanModeAt({ agent, hall }: Call): Promise<ScanMode> {
   return agent?.scan ?? scanModeOf(await hall.query("hall.get", {}));
 }
 
-/** The mission that a tool was given, in place or by its path. */
+/** The mission that a tool was given, in place or by its path, with its weaknesses. */
 export async function prepareGiven(
+  input: ToolInput<"guild_check_mission">,
+  call: Call,
+): Promise<Prepared> {
+  const inHall = call.costly && { judge: call.costly.judge, withinMs: HALL_TRIALS_MS };
+  return await withWeaknesses(await readGiven(input, call), inHall);
+}
+
+async function readGiven(
   { mission, path }: ToolInput<"guild_check_mission">,
   call: Call,
 ): Promise<Prepared> {

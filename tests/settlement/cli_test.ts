@@ -96,7 +96,11 @@ Deno.test("a mailing list with an archive is refused untouched, and a sound plan
   const sound = await s.write("mission.yaml");
   const { stdout } = await s.rita.spawn("check", sound).exit(0);
   assert.match(stdout, /1\. version[^]*3\. announce.*NO RETURN[^]*Briefly real.*preview/);
-  const run = ["--no-sandbox", "--run", "echo '# Changes' > outputs/notes.md"];
+  const run = [
+    "--no-sandbox",
+    "--run",
+    "printf '# Changes\\n\\nIt starts faster.\\n' > outputs/notes.md",
+  ];
   assert.equal((await s.rita.ok("try", sound, ...run)).settlement.outcome, "not_started");
   assert.deepEqual([s.sites.calls(), s.sites.states()], [[], {}]);
   assert.deepEqual((await s.t.hall.query("mission.list", {})).missions, []);
