@@ -4,7 +4,7 @@ import { createServer, type IncomingMessage, request, type ServerResponse } from
 import { isIP, type Socket } from "node:net";
 import type { Duplex } from "node:stream";
 import { pipeline } from "node:stream/promises";
-import { connect } from "node:tls";
+import { connect, createSecureContext, type SecureContext } from "node:tls";
 import { SentinelRegistry } from "@anthropic-ai/sandbox-runtime/dist/sandbox/credential-sentinel.js";
 import { secureContextFor } from "@anthropic-ai/sandbox-runtime/dist/sandbox/mitm-leaf.js";
 import { stripHopByHop } from "@anthropic-ai/sandbox-runtime/dist/sandbox/parent-proxy.js";
@@ -36,12 +36,14 @@ export class SecretRelay {
   readonly authority = proxyAuthority();
   readonly #registry = new SentinelRegistry();
   readonly #masks: Masks;
+  readonly #trust: SecureContext;
 
   constructor(
     private readonly secrets: readonly Secret[],
     private readonly routes: Routes,
-    private readonly roots: string[],
+    roots: string[],
   ) {
+    this.#trust = createSecureContext({ ca: roots });
     this.placeholders = Object.fromEntries(secrets.map(({ name, value, hosts }) => {
       return [name, this.#registry.register(name, value, hosts.map(hostText))];
     }));
@@ -142,7 +144,7 @@ export class SecretRelay {
       socket: plain.on("error", () => {}),
       host: target.name,
       servername: isIP(target.name) ? undefined : target.name,
-      ca: this.roots,
+      secureContext: this.#trust,
       rejectUnauthorized: true,
     });
     const end = (): void => void socket.destroy(new Error("the command has hung up"));
