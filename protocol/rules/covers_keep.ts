@@ -1,7 +1,7 @@
 import { type Findings, listed, quoted, reason } from "./reasons.ts";
 import { type Key, keyColumns, keyParts, sameColumn } from "./records/keys.ts";
 import { placeOf, type Records, textOf } from "./records/records.ts";
-import { likelyChange, valueOf } from "./records/same_value.ts";
+import { dateOrderOf, likelyChange, valueOf } from "./records/same_value.ts";
 import type { RuleFault } from "./rule.ts";
 import { trimSpace } from "./spelling.ts";
 
@@ -35,9 +35,15 @@ export function findChanges(
   output: Keyed,
   findings: Pick<Findings<"changed_value">, "add">,
 ): void {
-  const [before, after] = [source, output].map(({ records }) => {
+  const orders = keep.map((name) => {
+    const both = [source, output].map(({ records }) => dateOrderOf(records.column(name)));
+    // Where one file leaves the order open, dates that both write alike must still be equal.
+    return both.includes("unclear") ? both.fill("unclear") : both;
+  });
+  const [before, after] = [source, output].map(({ records }, side) => {
     const columns = keep.map((name) => records.column(name));
-    return (index: number): string[] => columns.map((column) => valueOf(column[index]));
+    return (index: number): string[] =>
+      columns.map((column, at) => valueOf(column[index], orders[at]![side]!));
   }) as [(index: number) => string[], (index: number) => string[]];
   // These are remembered, so that a key which either file repeats costs no more than any other.
   const repeats = new Set<string>();

@@ -89,6 +89,8 @@ Deno.test("keep compares values, and not how they were saved", async () => {
   const equal = [
     ["a  b\r\nc ", "a b\nc"],
     ["caf\u00e9", "cafe\u0301"],
+    ["it's", "it\u2019s"],
+    [-17, "\u221217"],
     ["", null],
     [true, "TRUE"],
     [1234.5, "1234.50", "1.2345E+3", "1,234.5", "1234,5", "1.234,50", "1\u00a0234,5"],
@@ -107,12 +109,21 @@ Deno.test("keep compares values, and not how they were saved", async () => {
     ["12345678901234567", "1.23457E+16", /drops digits/],
     ["2024-02-01", "01/02/2024", /another spelling of a date/],
     ["2024-02-01T10:00", "2024-02-01", /keep the source's value/],
+    [25000, "25.000", /thousands separators/],
     [-1, 1, /keep the source's value/],
     [0, "", /found ""/],
   ];
   for (const [before, after, cause] of different) {
     await from(before).fails(file(after), "changed_value", cause);
   }
+});
+
+Deno.test("a date that ends with its year is read where its column proves the order", async () => {
+  const dates = keeping("id,label\n1,2024-01-31\n2,2024-02-01");
+  await dates.passes("id,label\n1,31.01.2024\n2,01.02.2024");
+  await dates.passes("id,label\n1,1/31/2024 0:00\n2,2/1/2024");
+  await dates.fails("id,label\n1,31/01/2024\n2,02/01/2024", "changed_value", /row 2/);
+  await keeping("id,label\n1,01/02/2024").passes("id,label\n1,01/02/2024\n2,31/01/2024");
 });
 
 Deno.test("columns that cannot be kept are refused at posting", async () => {

@@ -147,6 +147,8 @@ function readYaml(text: string, tree: TreeBuilder): Value {
   if (fault) {
     const cure = fault.code === "MULTIPLE_DOCS"
       ? "the file holds several documents; keep one"
+      : /^ *(?:[\w.-]+:)?\u00a0/m.test(text)
+      ? "it has a no-break space in an indent or after a key; replace it with a plain one"
       : `${fault.message}; indent with spaces, and put quotes around a text that has a colon or ` +
         "starts with a symbol";
     tree.stop("bad_yaml", lines.linePos(fault.pos[0]).line, `not valid YAML: ${cure}`);

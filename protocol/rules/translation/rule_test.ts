@@ -83,6 +83,7 @@ Deno.test("YAML may have another locale at the top, anchors and merges", async (
   await rule.passes(`de${german}`);
   await rule.fails(`en${german}`, "wrong_locale", /make it "de"/);
   await rule.fails("de:\n  a: %{x} b\n", "bad_yaml", /line 2.*put quotes/);
+  await rule.fails("de:\n  a:\u00a0b\n  c: d\n", "bad_yaml", /no-break space/);
   await trial({ app: { a: "Save" } }).fails(json({ foo: { a: "Sichern" } }), "missing_key");
 });
 
