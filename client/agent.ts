@@ -19,11 +19,17 @@ import type { AgentId, Signer } from "../protocol/trust/keys.ts";
 import { sign, verify } from "../protocol/trust/signing.ts";
 import { describeNeeds } from "../protocol/versions.ts";
 import { badEvidence, Mirror } from "./mirror.ts";
+import { inParallel } from "./transport/in_parallel.ts";
 import { type OutgoingFiles, withSalt } from "./transport/outgoing_files.ts";
 import type { Prepared } from "./hire/prepare.ts";
 import { type ScanMode, scanModeOf, scansLess } from "../protocol/safety/mode.ts";
 
 const MOST_MIRRORS = 64;
+/** The hall scans one upload while it stores the other. */
+const UPLOADS_AT_ONCE = 2;
+
+/** Told, after each upload, how many of the distinct files the hall has. */
+export type UploadProgress = (done: number, all: number) => void;
 
 /** Where an agent keeps the hall's acknowledgements, its only proof against a hall that forgets. */
 export interface Keeper {
@@ -159,6 +165,7 @@ export class Agent {
   async post(
     { terms, parcel, partial }: Prepared,
     id: string = crypto.randomUUID(),
+    onProgress?: UploadProgress,
   ): Promise<Sent> {
     if (partial) {
       throw invalid("The mission", [{
@@ -171,7 +178,7 @@ export class Agent {
       throw hallTooOld(describeNeeds(terms));
     }
     const mission = missionIdOf(this.id, id);
-    await this.upload(mission, parcel);
+    await this.upload(mission, parcel, onProgress);
     return await this.#send({ mission, id, seen: null, body: { type: "post", terms } });
   }
 
@@ -191,13 +198,20 @@ export class Agent {
     });
   }
 
-  async upload(mission: MissionId, parcel: OutgoingFiles): Promise<void> {
+  async upload(
+    mission: MissionId,
+    parcel: OutgoingFiles,
+    onProgress?: UploadProgress,
+  ): Promise<void> {
     if (scansLess(parcel.scan, this.scan)) {
       const message = `is ${parcel.scan}, and this hall's is ${this.scan}; prepare it with that`;
       throw invalid("The mission", [{ where: "scan", message }]);
     }
     refuseExposures(parcel.exposures);
-    for (const batch of parcel.batches()) {
+    const batches = [...parcel.batches()];
+    const all = batches.flat().length;
+    let done = 0;
+    await inParallel(batches, UPLOADS_AT_ONCE, async (batch) => {
       const files = batch.map(({ bytes: _, ...file }) => file);
       const payload = { hall: this.info.key, mission, signer: this.id, at: this.now(), files };
       const upload = await sign(this.signer, "upload", payload);
@@ -205,7 +219,8 @@ export class Agent {
         upload,
         contents: batch.map(({ bytes }) => base64.encode(bytes)),
       });
-    }
+      onProgress?.(done += batch.length, all);
+    });
   }
 
   async #open(id: MissionId): Promise<Mirror> {

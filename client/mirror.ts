@@ -3,7 +3,7 @@ import { eventsOf, type Hall } from "../protocol/manifest/hall.ts";
 import type { Acknowledgement } from "../protocol/mission/acknowledgement.ts";
 import { Chain, type Event } from "../protocol/mission/chain.ts";
 import type { ReadFile } from "../protocol/mission/files.ts";
-import type { MissionId } from "../protocol/mission/names.ts";
+import type { FileRef, MissionId } from "../protocol/mission/names.ts";
 import { readPosting } from "../protocol/mission/posting.ts";
 import type { Posting } from "../protocol/mission/posting_schema.ts";
 import type { Mission } from "../protocol/mission/state.ts";
@@ -11,6 +11,7 @@ import { isReceipt, type Receipt, receiptOf } from "../protocol/receipt/receipt.
 import { digestOfFile } from "../protocol/trust/digest.ts";
 import type { AgentId } from "../protocol/trust/keys.ts";
 import type { Envelope } from "../protocol/trust/signing.ts";
+import { fetchSeveral } from "./transport/fetch_several.ts";
 
 /**
  * A client's own copy of a mission. It believes no summary: it verifies and decides every event
@@ -43,6 +44,10 @@ export class Mirror {
     }
     return await fetchFile(this.hall, this.id, file.digest).catch(unless("not_found"));
   };
+
+  /** As many of `files` as can be had in bulk, by digest. `read` gives the rest. */
+  readonly readMany = (files: readonly FileRef[]): Promise<ReadonlyMap<string, Uint8Array>> =>
+    fetchSeveral(this.hall, this.id, files);
 
   async posting(): Promise<Posting> {
     return this.#posting ??= await readPosting(this.mission.terms, this.read);

@@ -48,6 +48,8 @@ export const LIMITS = {
   partyFiles: 10_000,
   uploadBytes: 16 * MIB + KIB,
   uploadFiles: 500,
+  downloadBytes: MIB,
+  downloadFiles: 64,
   unusedFileMs: 3600 * SECOND,
   missionFileBytes: MIB,
   postingBytes: MIB,

@@ -4,6 +4,7 @@ import { PROTOCOL_VERSION } from "../../protocol/manifest/operations.ts";
 import { badSignature } from "../../protocol/mission/chain.ts";
 import { eligibilityOf } from "../../protocol/mission/eligibility.ts";
 import { viewOf } from "../../protocol/mission/view.ts";
+import { Digest } from "../../protocol/trust/digest.ts";
 import { verify } from "../../protocol/trust/signing.ts";
 import { FEATURE_VERSIONS } from "../../protocol/versions.ts";
 import { LOG_HANDLERS } from "../log/handlers.ts";
@@ -11,6 +12,7 @@ import { readReceipt } from "../mission/receipts.ts";
 import { OWNER_HANDLERS } from "../agents/owner_handlers.ts";
 import { candidateOf } from "../agents/registry.ts";
 import { sendCommand } from "../mission/send.ts";
+import { readSeveral } from "../mission/several_files.ts";
 import { chargeEnter, chargeRemoval, chargeUpload } from "./charge_quotas.ts";
 import type { Handlers } from "./handler.ts";
 
@@ -51,6 +53,11 @@ export const HANDLERS: Handlers = {
   async "mission.events"({ missions }, { mission, from, limit }) {
     const { events } = (await missions.read(mission)).chain;
     return { events: events.slice(from, from + limit), more: from + limit < events.length };
+  },
+
+  async "file.several"({ missions }, { mission, digests }) {
+    const named = digests.split(",").map((digest) => Digest.parse(digest));
+    return { contents: await readSeveral(missions, mission, named) };
   },
 
   async "mission.helpers"({ missions, presence }, { mission: id }) {

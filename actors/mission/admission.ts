@@ -62,9 +62,9 @@ export async function admit(
   const read = ({ digest }: { digest: string }): Promise<Uint8Array | undefined> =>
     fileStore.read(digest);
   const files = await allFilesOfCommand(body, read);
-  const { marked } = await expectUploaded(fileStore, files);
+  const first = await expectUploaded(fileStore, files);
   const posting = await (body.type === "post" ? readPosting(body.terms, read) : posted());
-  await expectCovered(context, fileStore, posting, marked);
+  await expectCovered(context, fileStore, posting, first.marked);
   if (body.type === "post") {
     const { exposures, problems } = await checker.run("vet", { posting, scan }, read);
     refuseExposures(exposures);
@@ -72,7 +72,12 @@ export async function admit(
     writes.push({ key: titleKey(id), value: posting.title });
   }
   return {
-    transaction: async () => ({ checks: [(await expectUploaded(fileStore, files)).check], writes }),
+    transaction: async () => {
+      const { check } = await fileStore.stillHolds(first.check)
+        ? first
+        : await expectUploaded(fileStore, files);
+      return { checks: [check], writes };
+    },
   };
 }
 

@@ -15,7 +15,7 @@ import { digestOfFile } from "../../protocol/trust/digest.ts";
 import type { AgentId } from "../../protocol/trust/keys.ts";
 import type { Context } from "../context.ts";
 import type { Missions } from "./missions.ts";
-import type { StorageUsage, StoredFile } from "../runtime/file_store.ts";
+import type { FileStore, StorageUsage, StoredFile } from "../runtime/file_store.ts";
 import { type Timer, timer } from "../runtime/timers.ts";
 import { Waivers } from "../../protocol/safety/waivers.ts";
 import type { Posting } from "../../protocol/mission/posting_schema.ts";
@@ -28,6 +28,9 @@ const SWEEP_STEP_MS = 600_000;
 
 /** Files on their way into a mission, and the sweeping of those that never got there. */
 export class Uploads {
+  /** Two uploads to one store would only fail each other's commits, so they take turns. */
+  readonly #turns = new WeakMap<FileStore, Promise<unknown>>();
+
   constructor(private readonly context: Context, private readonly missions: Missions) {}
 
   /** Stores an upload whose signature was verified. */
@@ -42,10 +45,15 @@ export class Uploads {
     const files = await this.#vet(upload, contents, mission && await stored.posting());
     const at = this.context.now();
     const sweepAt = Math.ceil((at + LIMITS.unusedFileMs) / SWEEP_STEP_MS) * SWEEP_STEP_MS;
-    return await stored.fileStore.put(files, { by: signer, at }, (usages) => {
-      if (!mission && Object.keys(usages).length > 1) throw notUploader(id);
-      expectWithinMissionLimits(usages[signer]!);
-    }, [timer(sweepAt, "sweep", id)]);
+    const { fileStore } = stored;
+    const put = (): Promise<StorageUsage> =>
+      fileStore.put(files, { by: signer, at }, (usages) => {
+        if (!mission && Object.keys(usages).length > 1) throw notUploader(id);
+        expectWithinMissionLimits(usages[signer]!);
+      }, [timer(sweepAt, "sweep", id)]);
+    const turn = this.#turns.get(fileStore)?.then(put) ?? put();
+    this.#turns.set(fileStore, turn.catch(() => {}));
+    return await turn;
   }
 
   async sweep({ key, subject }: Timer): Promise<void> {

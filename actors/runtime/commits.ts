@@ -138,8 +138,7 @@ export class SharedCommits {
 }
 
 /** Splits groups of writes into transactions that KV takes, with room to spare in each. */
-export function packed<W extends Write>(groups: Iterable<readonly W[]>): W[][] {
-  const share = 0.6;
+export function packed<W extends Write>(groups: Iterable<readonly W[]>, share = 0.6): W[][] {
   const packs: W[][] = [];
   let total: Size | undefined;
   for (const writes of groups) {

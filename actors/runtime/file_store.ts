@@ -37,6 +37,9 @@ interface Part extends Write {
   readonly stay: string | undefined;
 }
 
+/** How full of content a commit may be. Little else goes with it, and each costs a sync. */
+const CONTENT_SHARE = 0.9;
+
 type UsageByAgent = Readonly<Record<string, StorageUsage>>;
 
 /**
@@ -60,6 +63,21 @@ export class FileStore {
   async open(digest: string): Promise<Pieces | undefined> {
     const { key, value } = await this.store.get<FileRecord>(this.#key(digest));
     return value && !value.partial ? piecesOf(this.store, key, value) : undefined;
+  }
+
+  /** The whole files among `digests`, in a few reads for them all. */
+  async openAll(digests: readonly string[]): Promise<Map<string, Pieces>> {
+    const entries = await this.store.getMany<FileRecord>(digests.map((each) => this.#key(each)));
+    return new Map(
+      entries.flatMap(({ key, value }, index) =>
+        value && !value.partial ? [[digests[index]!, piecesOf(this.store, key, value)]] : []
+      ),
+    );
+  }
+
+  /** Whether no file has been uploaded, swept or erased since `inspect` gave this check. */
+  async stillHolds({ versionstamp }: KvCheck): Promise<boolean> {
+    return (await this.store.get(this.#usageKey)).versionstamp === versionstamp;
   }
 
   /** The writes for a small file that is stored by the same commit that uses it. */
@@ -116,7 +134,7 @@ export class FileStore {
       const next = { ...usages.value, [upload.by]: usage };
       admit(next);
       if (usage.files === 0) delete next[upload.by];
-      const rest = packed(contents.map((part) => [part]));
+      const rest = packed(contents.map((part) => [part]), CONTENT_SHARE);
       const first = rest.length === 1 ? rest.pop()! : claims;
       const writes = [{ key: this.#usageKey, value: next }, ...also, ...first];
       return { checks: [unchanged(usages)], writes, result: { usage, rest } };

@@ -13,6 +13,7 @@ export type Kv =
   & Pick<Backend, "mostChecks">;
 
 const KEYS_A_READ = 10;
+const READS_AT_ONCE = 8;
 const PAGE_ENTRIES = 200;
 const LOCK_RETRIES = 60;
 const CONFLICT_RETRIES = 50;
@@ -41,9 +42,13 @@ export class Store {
 
   async getMany<T>(keys: readonly Deno.KvKey[]): Promise<Deno.KvEntryMaybe<T>[]> {
     const entries: Deno.KvEntryMaybe<T>[] = [];
-    for (let start = 0; start < keys.length; start += KEYS_A_READ) {
-      const some = keys.slice(start, start + KEYS_A_READ);
-      entries.push(...await retryWhileLocked(() => this.#kv.getMany<T[]>(some)));
+    for (let start = 0; start < keys.length;) {
+      const reads: Promise<Deno.KvEntryMaybe<T>[]>[] = [];
+      for (; start < keys.length && reads.length < READS_AT_ONCE; start += KEYS_A_READ) {
+        const some = keys.slice(start, start + KEYS_A_READ);
+        reads.push(retryWhileLocked(() => this.#kv.getMany<T[]>(some)));
+      }
+      for (const some of await Promise.all(reads)) entries.push(...some);
     }
     return entries;
   }

@@ -14,6 +14,7 @@ import { followAloud } from "../output/following.ts";
 import { Home } from "../home/home.ts";
 import { publishedLines } from "../output/published_text.ts";
 import { confinementOf, type SandboxFlags, withSandboxFlags } from "./sandbox_flags.ts";
+import { uploadProgress } from "../output/upload_progress.ts";
 import type { Terminal } from "../output/terminal.ts";
 import { commandRunner } from "../work/runner.ts";
 import { joinedScanMode } from "./scan_flag.ts";
@@ -69,7 +70,7 @@ async function post(file: string, flags: Flags, terminal: Terminal): Promise<voi
       next: "Add --wait, or give --out to follow later.",
     });
   }
-  const { data, files } = await readMission(file);
+  const { data, files } = await readMission(file, (line) => terminal.progress(line));
   const scan = await joinedScanMode(terminal, HALL_WAIT_MS);
   const prepared = await prepare(flags.wait ? data : overridden(data, { presign: true }), files, {
     scan,
@@ -83,7 +84,7 @@ async function post(file: string, flags: Flags, terminal: Terminal): Promise<voi
     : undefined;
   if (flags.out) await Deno.mkdir(flags.out, { recursive: true });
 
-  const { mission } = await agent.post(prepared);
+  const { mission } = await agent.post(prepared, undefined, uploadProgress(terminal));
   const { lines, ...summary } = await summaryOf(agent, mission);
   if (flags.wait) {
     terminal.progress(lines.join("\n"));

@@ -11,6 +11,7 @@ import { explain } from "../../protocol/settlement/guarantee.ts";
 import { readMission } from "../files/read_mission.ts";
 import { defaultOut, followAloud, saveOutputs } from "../output/following.ts";
 import { confinementOf, type SandboxFlags, withSandboxFlags } from "./sandbox_flags.ts";
+import { uploadProgress } from "../output/upload_progress.ts";
 import type { Terminal } from "../output/terminal.ts";
 import { throwawayHall } from "../home/throwaway_hall.ts";
 import { readied } from "../work/readiness.ts";
@@ -46,7 +47,7 @@ export function tryCommand(program: Command, terminal: Terminal): void {
 }
 
 async function tryMission(file: string, flags: Flags, terminal: Terminal): Promise<void> {
-  const { data, files } = await readMission(file);
+  const { data, files } = await readMission(file, (line) => terminal.progress(line));
   const scan = flags.scan ?? await joinedScanMode(terminal);
   const { warnings, terms: { roles, settlement: plan } } = await prepare(data, files, { scan });
   if (roles.length === 0) {
@@ -84,7 +85,8 @@ async function tryMission(file: string, flags: Flags, terminal: Terminal): Promi
   await using hall = await throwawayHall("none", scan);
   const requester = await hall.enter("Requester");
   const helper = await hall.enter("Helper", prepared.posting.roles.flatMap(({ skills }) => skills));
-  const moves = await Moves.in(requester, (await requester.post(prepared)).mission);
+  const posted = await requester.post(prepared, undefined, uploadProgress(terminal));
+  const moves = await Moves.in(requester, posted.mission);
   const { perform } = new CommandWorker({ ...confinement, ...setup, root: folder.path, report });
   const limits = { rolesAtOnce: LIMITS.roles, rolesADay: LIMITS.roles };
 

@@ -20,8 +20,13 @@ const FOLDER_LIMITS: FolderLimits = {
   maxBytes: LIMITS.partyBytes,
 };
 
+/** From here a folder takes long enough to scan that the wait is explained. */
+const MANY_FILES = 1000;
+
+type Progress = (line: string) => void;
+
 /** The disk, with paths taken from `base`, and the network for sites' declarations. */
-export function diskFiles(base: string): Files {
+export function diskFiles(base: string, progress?: Progress): Files {
   return {
     declaration: fetchDeclaration,
     async open(path: string, exclude: readonly string[] = []): Promise<Opened> {
@@ -32,11 +37,10 @@ export function diskFiles(base: string): Files {
       }
       // A role's copy of an input holds just what was posted, and lies where a command has written.
       const gitignore = basename(dirname(full)) === PRISTINE ? "none" : "repository";
-      return {
-        kind: "folder",
-        name,
-        ...await readFolder(full, { ...FOLDER_LIMITS, exclude, gitignore, links: true }),
-      };
+      const folder = await readFolder(full, { ...FOLDER_LIMITS, exclude, gitignore, links: true });
+      const { length } = folder.files;
+      if (length >= MANY_FILES) progress?.(`Read ${length} files in ${name}/. Checking them.`);
+      return { kind: "folder", name, ...folder };
     },
   };
 }
@@ -61,10 +65,13 @@ export async function readFile(
 }
 
 /** The data in a mission file, and the files beside it. */
-export async function readMission(path: string): Promise<{ data: unknown; files: Files }> {
+export async function readMission(
+  path: string,
+  progress?: Progress,
+): Promise<{ data: unknown; files: Files }> {
   const bytes = await readFile(path, LIMITS.missionFileBytes);
   const files = {
-    ...diskFiles(dirname(resolve(path))),
+    ...diskFiles(dirname(resolve(path)), progress),
     warnings: missionFileWarnings(bytes),
     isJson: isJsonMission(bytes),
   };

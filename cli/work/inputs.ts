@@ -1,4 +1,5 @@
 import type { TreeFile } from "../../client/hire/input_sources.ts";
+import { inParallel } from "../../client/transport/in_parallel.ts";
 import type { Job } from "../../client/work/job.ts";
 import { patchTarget, type Target } from "../../client/work/patch_target.ts";
 import { type GuildError, isRefusal } from "../../protocol/errors.ts";
@@ -54,7 +55,7 @@ export async function layOutInputs(
         await readFolder(folder, { ...TREE_LIMITS, gitignore: "none", links: true }),
       );
     } else {
-      const files = await download(await entriesOf(input, job.read), job.read);
+      const files = await download(await entriesOf(input, job.read), job);
       await writeFolder(folder, files);
       trees.set(input.name, { files });
     }
@@ -69,7 +70,7 @@ export async function layOutOutputs(
   outputs: Iterable<[string, FileRef]>,
 ): Promise<Map<string, Tree>> {
   const entries = [...outputs].map(([path, file]) => ({ path, ...file, executable: false }));
-  const files = await download(entries, job.read);
+  const files = await download(entries, job);
   await writeFolder(root, files);
   return new Map(files.map((file) => [file.path, { files: [file] }]));
 }
@@ -84,17 +85,16 @@ async function entriesOf(
   return parseListing(await mustRead(read, input.listing, input.name), input.name, input.links);
 }
 
-async function download(entries: readonly TreeEntry[], read: ReadFile): Promise<TreeFile[]> {
-  const files: TreeFile[] = [];
-  for (let start = 0; start < entries.length; start += DOWNLOADS_AT_ONCE) {
-    const batch = entries.slice(start, start + DOWNLOADS_AT_ONCE).map(async (
-      { path, executable, link, ...file },
-    ) => (
-      { path, executable, ...link && { link }, bytes: await mustRead(read, file, path) }
-    ));
-    files.push(...await Promise.all(batch));
-  }
-  return files;
+async function download(entries: readonly TreeEntry[], job: Job): Promise<TreeFile[]> {
+  const contents = new Map(await job.readMany?.(entries));
+  const rest = entries.filter(({ digest }) => !contents.has(digest));
+  const distinct = new Map(rest.map((entry) => [entry.digest, entry]));
+  await inParallel(distinct.values(), DOWNLOADS_AT_ONCE, async ({ path, digest, size }) => {
+    contents.set(digest, await mustRead(job.read, { digest, size }, path));
+  });
+  return entries.map(({ path, executable, link, digest }) => (
+    { path, executable, ...link && { link }, bytes: contents.get(digest)! }
+  ));
 }
 
 /** The target under `inputs/` whose changes become `output`, if the helper writes no patch. */

@@ -9,6 +9,9 @@ import type { ScanMode } from "../../protocol/safety/mode.ts";
 import type { HitKind } from "../../protocol/safety/hit.ts";
 import { Waivers } from "../../protocol/safety/waivers.ts";
 
+/** Well under what an upload may hold, as both sides keep several copies of one in memory. */
+const BATCH_BYTES = 2 * 2 ** 20;
+
 export interface OutgoingFile extends FileRef {
   readonly name: string;
   readonly bytes: Uint8Array;
@@ -66,12 +69,12 @@ export class OutgoingFiles {
 
   readonly read: ReadFile = ({ digest }) => Promise.resolve(this.#files.get(digest)?.bytes);
 
-  /** The files, in runs that each fit one upload. */
+  /** The files, in runs that each fit one upload. A large file goes alone. */
   *batches(): Iterable<OutgoingFile[]> {
     let batch: OutgoingFile[] = [];
     let bytes = 0;
     for (const file of this.#files.values()) {
-      if (batch.length === LIMITS.uploadFiles || bytes + file.size > LIMITS.uploadBytes) {
+      if (batch.length === LIMITS.uploadFiles || (bytes > 0 && bytes + file.size > BATCH_BYTES)) {
         yield batch;
         [batch, bytes] = [[], 0];
       }

@@ -17,6 +17,7 @@ export interface Job extends MissionRules {
   readonly requester: AgentId;
   readonly pact: Digest;
   readonly role: PostedRole;
+  readonly readMany?: Mirror["readMany"];
   /** The accepted outputs of the roles before this one. */
   readonly earlier: ReadonlyMap<string, FileRef>;
   /** The attempt that the next submission spends, from 1. */
@@ -42,6 +43,7 @@ export async function jobOf(mirror: Mirror, name: string): Promise<Job> {
     pact: draftOf(mission)!.digest,
     posting,
     read,
+    readMany: mirror.readMany,
     delivered,
     role,
     earlier: new Map(

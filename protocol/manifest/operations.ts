@@ -104,6 +104,22 @@ export const QUERIES = {
     }),
     output: z.object({ events: z.array(Event), more: z.boolean() }),
   },
+  "file.several": {
+    summary: "Several small files of a mission. An older hall lacks it: ask that for each alone.",
+    path: "/missions/:mission/contents",
+    input: z.strictObject({
+      ...mission,
+      digests: z.string().regex(
+        new RegExp(`^sha256:[0-9a-f]{64}(,sha256:[0-9a-f]{64}){0,${LIMITS.downloadFiles - 1}}$`),
+        `must be 1 to ${LIMITS.downloadFiles} digests, with commas between them`,
+      ),
+    }),
+    output: z.object({
+      contents: z.array(z.string().nullable()).describe(
+        "Each file in base64, or null if it is unknown, sealed, repeated or past `downloadBytes`.",
+      ),
+    }),
+  },
   "mission.helpers": {
     summary: "For each role, how many helpers that fit it have lately asked for work.",
     path: "/missions/:mission/helpers",

@@ -17,6 +17,7 @@ export const READS = {
   "mission.list": () => ({}),
   "mission.get": ({ mission }) => ({ mission }),
   "mission.events": ({ mission }) => ({ mission }),
+  "file.several": ({ mission }) => ({ mission, digests: WORK_FILE.digest }),
   "mission.helpers": ({ mission }) => ({ mission }),
   "mission.receipt": ({ mission }) => ({ mission }),
   "mission.removals": ({ mission }) => ({ mission }),

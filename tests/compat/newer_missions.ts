@@ -56,6 +56,11 @@ export const NEWER_MISSIONS = {
     files: { "en.json": '{"save": "Save"}' },
     run: `echo '{"save": "Speichern"}' > outputs/de.json`,
   },
+  "with a link in a folder": {
+    mission: { ...ORDINARY.mission, inputs: ["app"] },
+    files: { "app/note.md": "hello\n", "app/current.md": { link: "note.md" } },
+    run: "cat inputs/app/current.md > outputs/note.md",
+  },
   "pinned to version 2": {
     mission: { ...ORDINARY.mission, rulesVersion: 2 },
     run: ORDINARY.run,
