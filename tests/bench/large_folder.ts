@@ -34,13 +34,12 @@ const repository = `django-${VERSION}`;
 run("git", "-C", repository, "init", "-q");
 run("git", "-C", repository, "add", "-Af");
 const count = run("git", "-C", repository, "ls-files", "-z").split("\0").length - 1;
-const mission = await world.write("mission.json", { ...NOTE_MISSION, inputs: [repository] });
+// Every file is still scanned, on both sides: a waiver only lets its hits pass.
+const scan = { allow: [{ path: "**", kinds: ["credential", "email", "phone", "hidden_text"] }] };
+const mission = await world.write("mission.json", { ...NOTE_MISSION, inputs: [repository], scan });
 
-const hall = await world.hall({ flags: ["--private", "--scan", "off"] });
-const operator = world.user("operator");
-await operator.ok("signin", JSON.parse(hall.process.stdout).operatorLink);
-const { code } = await operator.ok("pair");
-await operator.ok("join", "--hall", hall.url, "--name", "Requester", "--code", code);
+const hall = await world.hall();
+const requester = await world.join(hall, "Requester");
 
 /** The hall's processor time so far, and the most memory that it has held. */
 function hallUse(): { seconds: number; megabytes: number } {
@@ -51,10 +50,10 @@ function hallUse(): { seconds: number; megabytes: number } {
 }
 
 const rows = {};
-async function measure(what: string, exit: number, ...args: string[]) {
+async function measure(what: string, ...args: string[]) {
   const before = hallUse();
-  const user = timed.user("timed", { GUILDHALL_HOME: operator.home });
-  const { json, stderr } = await user.spawn(...args, "--json").exit(exit);
+  const user = timed.user("timed", { GUILDHALL_HOME: requester.home });
+  const { json, stderr } = await user.spawn(...args, "--json").exit(0);
   const [seconds, inUser, inSystem, kibibytes] = /^used (.*)/m.exec(stderr)[1].split(" ").map(
     Number,
   );
@@ -68,12 +67,11 @@ async function measure(what: string, exit: number, ...args: string[]) {
   return { json, stderr };
 }
 
-await measure("read and scan", 2, "check", mission, "--scan", "full");
-const posted = await measure("read and post", 0, "post", mission);
+const posted = await measure("read, scan and post", "post", mission);
 assert.equal(posted.json.published[0].files, count);
 assert.match(posted.stderr, /Read \d+ files.*Uploaded \d+ of/s);
 
-const mirror = await (await new Home(operator.home).agentAt(hall.url, "http"))
+const mirror = await (await new Home(requester.home).agentAt(hall.url, "http"))
   .mirror(posted.json.mission);
 const job = { posting: await mirror.posting(), read: mirror.read, readMany: mirror.readMany };
 const [start, before] = [performance.now(), hallUse()];

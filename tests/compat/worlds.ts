@@ -33,7 +33,8 @@ export async function worldOf(build) {
     async missionFile({ mission, files = {} }) {
       const folder = crypto.randomUUID();
       for (const [name, content] of Object.entries(files)) {
-        await world.write(`${folder}/${name}`, content);
+        if (content.link) await Deno.symlink(content.link, world.path(folder, name));
+        else await world.write(`${folder}/${name}`, content);
       }
       return await world.write(`${folder}/mission.json`, mission);
     },
