@@ -131,8 +131,8 @@ function* pluralsOf(source: Group, output: Group): Iterable<Plural> {
       const keys = OLD_SUFFIXES.map((suffix) => stem + suffix);
       const isOwn = (other: string): boolean => !/\d$/.test(other) || !source.entries.has(other);
       if (source.entries.has(stem)) yield { keys: keys.filter(isOwn), general: [key] };
-    } else if (COUNT.test(value.text) && output.entries.has(`${key}_other`)) {
-      // English needs one form of "Selected: {{count}}", and another language may need more.
+    } else if (categories(`${key}_`).some((form) => output.entries.has(form))) {
+      // English needs one form of "At least {{n}} item(s)", and another language may need more.
       const forms = categories(`${key}_`);
       if (forms.some((form) => source.entries.has(form))) continue;
       yield { keys: [key, ...forms], general: [`${key}_other`, key] };

@@ -152,8 +152,11 @@ function checkPair(
   const originals = source.map(read);
   const supplied = new Set(originals.flatMap((message) => [...message.supplied]));
   const always = [...originals[source.indexOf(general)]!.shown];
+  // Where only the translation has plural forms, a lone placeholder is their number.
+  const isNumber = (name: string): boolean =>
+    NUMBER.test(name) || (source.length === 1 && always.length === 1);
   const inEveryForm = always.filter((name) =>
-    !NUMBER.test(name) && originals.every(({ shown }) => shown.has(name))
+    !isNumber(name) && originals.every(({ shown }) => shown.has(name))
   );
   const isPlural = source.length > 1 || output.length > 1;
 

@@ -68,6 +68,8 @@ Deno.test("each language has its own plural keys", async () => {
     .passes(json({ f_0: "Plik", f_1: "{{count}} pliki", f_2: "{{count}} plików" }));
   await trial({ f: "Chosen: {{count}}" })
     .passes(json({ f_one: "Wybrano jeden", f_other: "Wybrano {{count}}" }));
+  await trial({ f: "{{n}} item(s)" }).passes(json({ f: "{{n}} prvkov", f_one: "Jeden prvok" }));
+  await trial({ f: "{{n}} item(s)" }).fails(json({ f_one: "{{n}} prvok" }), "missing_key");
   await trial({ f: "Chosen: %{count}" })
     .passes(json({ f: { one: "Wybrano jeden", other: "Wybrano %{count}" } }));
 });
