@@ -10,36 +10,31 @@ import { parse } from "../../protocol/parse.ts";
 import { explain } from "../../protocol/settlement/guarantee.ts";
 import { readMission } from "../files/read_mission.ts";
 import { defaultOut, followAloud, saveOutputs } from "../output/following.ts";
-import { confinementOf, type SandboxFlags, withSandboxFlags } from "./sandbox_flags.ts";
 import { uploadProgress } from "../output/upload_progress.ts";
 import type { Terminal } from "../output/terminal.ts";
 import { throwawayHall } from "../home/throwaway_hall.ts";
-import { readied } from "../work/readiness.ts";
+import { readyWorker, type WorkerFlags } from "../work/ready_worker.ts";
 import { commandRunner } from "../work/runner.ts";
 import { scratch } from "../work/scratch.ts";
-import { CommandWorker } from "../work/command_worker.ts";
-import { shellCommand } from "./arguments.ts";
 import { OUT_HELP } from "./post.ts";
-import { RUN_HELP } from "./work.ts";
+import { withWorkerFlags } from "./worker_flags.ts";
 import type { ScanMode } from "../../protocol/safety/mode.ts";
 import { joinedScanMode, scanOption } from "./scan_flag.ts";
 
 /** One helper does every role, and nobody would come to replace it. */
 const ALONE = { party: { min: 1 }, select: "first", helpers: "anyone", replacements: 0 } as const;
 
-interface Flags extends SandboxFlags {
-  run: string;
+interface Flags extends WorkerFlags {
   out?: string;
   acceptReviews?: boolean;
   scan?: ScanMode;
 }
 
 export function tryCommand(program: Command, terminal: Terminal): void {
-  withSandboxFlags(
+  withWorkerFlags(
     program.command("try")
       .description("run a mission with a throwaway hall, requester and helper")
       .argument("<file>", "the mission, in YAML or JSON")
-      .requiredOption("--run <command>", RUN_HELP, shellCommand)
       .option("--out <dir>", OUT_HELP)
       .option("--accept-reviews", "pass every review rule without asking")
       .addOption(scanOption()),
@@ -76,25 +71,23 @@ async function tryMission(file: string, flags: Flags, terminal: Terminal): Promi
     );
   }
   const prepared = await prepare(mission, files, { scan });
-  const confinement = await confinementOf(flags);
   const report = (line: string): void => terminal.progress(line);
-  const setup = await readied({ command: flags.run, sandbox: confinement.sandbox }, report);
+  await using folder = await scratch();
+  const { perform, forRules } = await readyWorker(flags, { root: folder.path, report });
+  const run = commandRunner(await forRules(), report);
   if (flags.out) await Deno.mkdir(flags.out, { recursive: true });
 
-  await using folder = await scratch();
   await using hall = await throwawayHall("none", scan);
   const requester = await hall.enter("Requester");
   const helper = await hall.enter("Helper", prepared.posting.roles.flatMap(({ skills }) => skills));
   const posted = await requester.post(prepared, undefined, uploadProgress(terminal));
   const moves = await Moves.in(requester, posted.mission);
-  const { perform } = new CommandWorker({ ...confinement, ...setup, root: folder.path, report });
   const limits = { rolesAtOnce: LIMITS.roles, rolesADay: LIMITS.roles };
 
   const ended = new AbortController();
   const signal = AbortSignal.any([terminal.interrupted, ended.signal]);
   const working = new WorkLoop(helper, { from: "anyone", ...limits, perform }).run(signal)
     .catch((error) => ended.abort(error));
-  const run = commandRunner(confinement, report);
   try {
     await followAloud(moves, terminal, {
       out: flags.out,

@@ -7,12 +7,11 @@ import { OwnerName, PublicKinds } from "../../protocol/mission/names.ts";
 import { parse } from "../../protocol/parse.ts";
 import { AgentId } from "../../protocol/trust/keys.ts";
 import { Home } from "../home/home.ts";
-import { confinementOf, type SandboxFlags, withSandboxFlags } from "./sandbox_flags.ts";
 import { readStored, store, tryLock } from "../home/stored.ts";
 import type { Terminal } from "../output/terminal.ts";
-import { readied } from "../work/readiness.ts";
-import { CommandWorker } from "../work/command_worker.ts";
-import { commaList, shellCommand, wholeNumber } from "./arguments.ts";
+import { readyWorker, type WorkerFlags } from "../work/ready_worker.ts";
+import { commaList, wholeNumber } from "./arguments.ts";
+import { withWorkerFlags } from "./worker_flags.ts";
 
 const Requesters = z.array(
   z.union([AgentId, z.string().toLowerCase().pipe(OwnerName)], {
@@ -20,11 +19,7 @@ const Requesters = z.array(
   }),
 ).min(1).max(30);
 
-export const RUN_HELP =
-  "run by the shell for each role, in a folder with BRIEF.md, inputs/ and outputs/";
-
-interface Flags extends SandboxFlags {
-  run: string;
+interface Flags extends WorkerFlags {
   from: string[];
   once?: boolean;
   maxRoles: number;
@@ -34,10 +29,9 @@ interface Flags extends SandboxFlags {
 }
 
 export function workCommand(program: Command, terminal: Terminal): void {
-  withSandboxFlags(
+  withWorkerFlags(
     program.command("work")
-      .description("be a helper: apply, sign, run a command for each role, check and submit")
-      .requiredOption("--run <command>", RUN_HELP, shellCommand)
+      .description("be a helper: apply, sign, run a harness or a command, check and submit")
       .requiredOption(
         "--from <who>",
         "whose missions to take: agent ids, owners' names, or anyone",
@@ -70,9 +64,10 @@ async function work(flags: Flags, terminal: Terminal): Promise<void> {
   const root = join(home.folder, "work");
   using _lock = await lock(root);
   const report = (line: string): void => terminal.progress(line);
-  const confinement = await confinementOf(flags);
-  const setup = await readied({ command: flags.run, sandbox: confinement.sandbox }, report);
-  const worker = new CommandWorker({ ...confinement, ...setup, root, report });
+  const worker = await readyWorker(flags, { root, report });
+  if (flags.trustInstructions && from === "anyone") {
+    report("Warning: with --from anyone, --trust-instructions trusts every requester in the hall.");
+  }
   const tally = join(root, "taken.json");
 
   report(`Looking for ${skills.join(", ")} from ${[from].flat().join(", ")}.`);

@@ -7,6 +7,7 @@ import { listEdited } from "./edited_folder.ts";
 import { Leftovers } from "./leftovers.ts";
 import { byPath, type FolderLimits, parentsOf, readFolder, type Skipped } from "./read_folder.ts";
 import { findRenames } from "./renames.ts";
+import { type SetupChanges, withoutChanged, withoutMade } from "./setup_changes.ts";
 import type { Budget } from "./write_hunks.ts";
 import { type FileChange, sectionOf } from "./write_sections.ts";
 
@@ -28,6 +29,8 @@ export interface DiffOptions extends FolderLimits {
   readonly version: RulesVersion;
   /** Globs of the paths that the mission allows. A leftover's name in one is not a leftover. */
   readonly asked?: readonly string[];
+  /** What a setup did before the work began, which is no part of the change. */
+  readonly setup?: SetupChanges;
 }
 
 const COMPARISONS_FOR_A_PATCH = 20_000_000;
@@ -72,12 +75,13 @@ export async function diffInside(
   root: string,
   path: string,
   before: { readonly files: readonly DiffFile[]; readonly skipped?: readonly Skipped[] },
-  { version, asked, ...limits }: DiffOptions,
+  { version, asked, setup, ...limits }: DiffOptions,
 ): Promise<FolderDiff> {
   const folder = folderInside(root, path);
   const unread = new Map(before.skipped?.map(({ path, why }) => [path, why]));
   const old = [...before.files.map(({ path }) => path), ...unread.keys()];
-  const edited = await listEdited(folder, old, new Leftovers(asked), limits.maxFiles);
+  const found = await listEdited(folder, old, new Leftovers(asked), limits.maxFiles);
+  const edited = withoutMade(found, setup);
   const after = await readFolder(folder, {
     ...limits,
     gitignore: "none",
@@ -97,14 +101,17 @@ export async function diffInside(
   const isStillThere = new Set(edited.paths.map((path) => path.replace(/\/$/, "")));
   const diff = diffFolder(
     comparable,
-    after.files,
+    withoutChanged(comparable, after.files, setup),
     version,
     [...kept.map(({ path }) => path), ...unread.keys()],
   );
 
   // A folder that was moved takes along what the input had under a leftover's name.
+  const touched = new Map(setup?.changed);
   const goneNames = new Set(
-    old.filter((path) => !isStillThere.has(path)).flatMap((path) => path.split("/")),
+    old.filter((path) => !isStillThere.has(path) && !touched.has(path)).flatMap((path) =>
+      path.split("/")
+    ),
   );
   const { moved = [], leftovers = [] } = Object.groupBy(
     edited.leftovers.sort(byPath),

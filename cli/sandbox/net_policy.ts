@@ -41,7 +41,7 @@ export interface NetFlags {
 
 const MOST_HOSTS = 256;
 /** A shorter value would be found, and replaced, in answers that only happen to hold it. */
-const SHORTEST_SECRET = 8;
+export const SHORTEST_SECRET = 8;
 const LONGEST_SECRET = 8192;
 
 /**

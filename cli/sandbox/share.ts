@@ -99,6 +99,8 @@ function installation(program: string, host: Variables): string[] {
   // npm and npx: a package needs its neighbours.
   const packages = /^.*?\/node_modules(?=\/)/.exec(real)?.[0];
   if (packages !== undefined) paths.push(packages);
+  // Codex outside npm: its tools lie beside bin/.
+  if (entryAt(join(real, "../../codex-package.json"))) paths.push(join(real, "../.."));
   // rustup: not all of ~/.cargo, which holds the token for crates.io.
   if (basename(dirname(folder)) === ".cargo" && entryAt(join(folder, "rustup"))) {
     paths.push(folder, realPath(host.RUSTUP_HOME ?? join(home, ".rustup")));

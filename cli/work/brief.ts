@@ -23,7 +23,7 @@ const TOOL_ADVICE = [
  * BRIEF.md: all that a person, a script or a model needs to do the role. With `byTools`, its reader
  * hands in the work through the connector, and is not a program that `work` runs.
  */
-export function briefOf(job: Job, byTools = false): string {
+export function briefOf(job: Job, byTools = false, advice: readonly string[] = []): string {
   const { posting, role, earlier, attempt, deadline, messages, feedback } = job;
   const applied = new Map(
     earlierPatches(posting, role).map(({ output, target }) => [output, target.name]),
@@ -63,6 +63,7 @@ export function briefOf(job: Job, byTools = false): string {
       "If you cannot go on without an answer, write `QUESTION.md` and no outputs. It is posted, " +
       "and you are run again with the reply.",
     ],
+    ...advice,
     ...messages.length > 0 ? ["## Messages"] : [],
     ...messages.map(({ agent, kind, text }) =>
       `From ${agent === job.requester ? "the requester" : shortId(agent)} (${kind}):\n${
@@ -128,6 +129,6 @@ export function missionYamlOf({ posting, role, earlier }: Job): string {
   }, { aliasDuplicateObjects: false });
 }
 
-function quoted(text: string): string {
+export function quoted(text: string): string {
   return text.trimEnd().split(/\r\n?|\n/).map((line) => `> ${line}`.trimEnd()).join("\n");
 }

@@ -141,7 +141,8 @@ function withPath(command: string, { text, start, end }: Word, path: string): st
     : command.slice(0, start) + shellWord(path) + command.slice(end);
 }
 
-async function interpreterOf(path: string): Promise<string | undefined> {
+/** The program that a script's first line names. */
+export async function interpreterOf(path: string): Promise<string | undefined> {
   // A program may be executable and not readable.
   using file = await Deno.open(path).catch(() => undefined);
   const start = new Uint8Array(SHEBANG_BYTES);

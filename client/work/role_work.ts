@@ -1,4 +1,4 @@
-import { isRefusal } from "../../protocol/errors.ts";
+import { type GuildError, isRefusal } from "../../protocol/errors.ts";
 import type { judge } from "../../protocol/mission/judge.ts";
 import type { PublicKinds } from "../../protocol/mission/names.ts";
 import { holderOf, type Mission } from "../../protocol/mission/state.ts";
@@ -21,6 +21,8 @@ const QUESTIONS = 5;
 /** How often work that passes is run again because its patch lacks part of the change. */
 const REMINDERS = 2;
 const FIRST_BACKOFF_MS = 1000;
+/** Waits for a provider that is busy. With less than `least` to spare, the role is released. */
+export const BUSY_WAIT_MS = { least: 2000, most: 300_000 };
 
 const IF_LEFT = "Your other changes are in place and pass. If you leave these as they are, the " +
   "work is submitted without them, and the requester is told.";
@@ -34,6 +36,10 @@ export interface Performance {
   readonly failure?: string;
   /** Set with `failure` where another try could not end differently. */
   readonly final?: boolean;
+  /** The model's provider has no room for now, which is no fault of the role and uses up no try. */
+  readonly busy?: boolean;
+  /** Set with `failure` where no role could end differently. The helper stops with this error. */
+  readonly halt?: GuildError;
   readonly question?: string;
   /** What this one try used, whether or not it gave anything. */
   readonly usage?: Usage;
@@ -112,16 +118,22 @@ async function tryRole(
   const report = (line: string): void => worker.report?.(`${name}: ${line}`);
   let feedback: readonly Reason[] | undefined;
   const told = new Set<string>();
-  for (let tries = 0, questions = 0, reminders = 0; !signal.aborted;) {
+  for (let tries = 0, questions = 0, reminders = 0, waits = 0; !signal.aborted;) {
     const fresh = await jobOf(moves.mirror, name);
     const job = { ...fresh, feedback: feedback ?? fresh.feedback };
     report(`working (attempt ${job.attempt} of ${job.posting.attempts}).`);
     const started = moves.agent.now();
-    const { outputs = new Map(), omitted = [], failure, final, question } = await worker.perform(
-      job,
-      signal,
-    );
+    const performance = await worker.perform(job, signal);
+    const { outputs = new Map(), omitted = [], failure, final, halt, question } = performance;
     if (signal.aborted) return;
+
+    if (performance.busy) {
+      if (await awaitProvider(moves, name, started, waits++, report, signal)) continue;
+      finishing();
+      await moves.release(name, "My model's provider stayed busy, and the time is nearly up.");
+      return;
+    }
+    waits = 0;
 
     const files = outgoing(job, outputs, worker);
     const lacking = job.role.outputs.filter((output) => !outputs.has(output.name));
@@ -161,7 +173,7 @@ async function tryRole(
     const reasons = feedback.map(({ message }) => message).join("\n");
     report(`not submitted, so no attempt is spent:\n${reasons.replace(/^/gm, "  ")}`);
     // Files that the hall refused would be refused again, after the cost of another run.
-    if (final || faults.length === 0 || ++tries === TRIES) {
+    if (final || halt || faults.length === 0 || ++tries === TRIES) {
       finishing();
       await moves.release(
         name,
@@ -174,6 +186,26 @@ async function tryRole(
     report(`trying again in ${formatDuration(backoffMs)}.`);
     await pause(backoffMs, signal);
   }
+}
+
+/** Waits longer each time. False, at once, if another run would risk a default. */
+async function awaitProvider(
+  { agent, mirror }: Moves,
+  name: string,
+  started: number,
+  waits: number,
+  report: (line: string) => void,
+  signal: AbortSignal,
+): Promise<boolean> {
+  const { least, most } = BUSY_WAIT_MS;
+  const { deadline = Infinity } = await jobOf(mirror, name);
+  const now = agent.now();
+  const spareMs = (deadline - now - 2 * (now - started)) / 2;
+  if (spareMs < least) return false;
+  const waitMs = Math.floor(Math.min(least * 2 ** waits, most, spareMs) / 1000) * 1000;
+  report(`the provider is busy, so no try is used up. Trying again in ${formatDuration(waitMs)}.`);
+  await pause(waitMs, signal);
+  return true;
 }
 
 /** Waits for the requester to speak, but keeps half of the time that is left for the work. */

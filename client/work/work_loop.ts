@@ -1,4 +1,4 @@
-import { GuildError, isRefusal } from "../../protocol/errors.ts";
+import { GuildError, isRefusal, unless } from "../../protocol/errors.ts";
 import { LIMITS } from "../../protocol/limits.ts";
 import type { Engagement, Offer, OutputOf } from "../../protocol/manifest/operations.ts";
 import { isNamed } from "../../protocol/mission/eligibility.ts";
@@ -11,6 +11,7 @@ import { answerDraft, applyOrClaim, type Negotiator, withdraw } from "./negotiat
 import { Moves } from "../moves.ts";
 import { pause } from "../transport/pause.ts";
 import { type RoleWorker, workRole } from "./role_work.ts";
+import { WorkerHealth } from "./worker_health.ts";
 
 const OVERTAKEN_PAUSE_MS = 100;
 const TROUBLE_PAUSE_MS = 1000;
@@ -55,15 +56,18 @@ export class WorkLoop {
   readonly #holding = new Set<MissionId>();
   readonly #worked: Worked[] = [];
   readonly #limits: RoleLimits;
+  readonly #health: WorkerHealth;
   #spent = false;
   #woken = new AbortController();
   #failure: unknown;
 
   constructor(private readonly agent: Agent, private readonly options: WorkOptions) {
     this.#limits = new RoleLimits(options);
+    this.#health = new WorkerHealth(options, agent, () => this.#woken.abort());
   }
 
-  /** Works until `stop`, or with `once` until a mission is done. Held roles stay held. */
+  /** Works until `stop`, or with `once` until a mission is done. Held roles stay held. If the worker
+   * asks to halt, releases them and throws its error. */
   async run(stop: AbortSignal): Promise<Worked[]> {
     const { from, once } = this.options;
     const ended = new AbortController();
@@ -72,6 +76,11 @@ export class WorkLoop {
       await this.#tidy(await this.#limits.restore());
       for (let asking = AFRESH; !signal.aborted;) {
         if (this.#failure) throw this.#failure;
+        const { halt } = this.#health;
+        if (halt && this.#tasks.size === 0) {
+          await this.#leaveAll();
+          throw halt;
+        }
         const woken = this.#woken = new AbortController();
         const query = {
           agent: this.agent.id,
@@ -83,7 +92,8 @@ export class WorkLoop {
         const answer = await this.agent.hall.query("agent.wait", query, until)
           .catch((error) => until.aborted ? undefined : Promise.reject(error));
         const acted = answer && !signal.aborted && await this.#round(answer, signal);
-        if (once && this.#worked.length > 0 && this.#holding.size === 0 && !acted) break;
+        const isDone = once && this.#worked.length > 0 && this.#holding.size === 0 && !acted;
+        if (isDone && !this.#health.halt) break;
         asking = answer && !acted && !woken.signal.aborted ? this.#after(asking, answer) : AFRESH;
       }
     } catch (error) {
@@ -150,10 +160,25 @@ export class WorkLoop {
     const { once, report } = this.options;
     if (once && bound.length + this.#worked.length > 0) return { atOnce: 0, today: 0 };
     const room = this.#limits.room(bound);
+    if (!this.#health.canTakeMore) return { ...room, atOnce: 0 };
     const spent = room.today <= 0 && bound.length === 0;
     if (spent && !this.#spent) report?.("The daily limit is reached, so no role is taken for now.");
     this.#spent = spent;
     return room;
+  }
+
+  /** Gives back every role and application, so that none turns into a default. */
+  async #leaveAll(): Promise<void> {
+    const { hall, id } = this.agent;
+    const { engagements } = await hall.query("agent.wait", { agent: id, timeoutMs: 0, ...AFRESH });
+    const overtaken = unless("wrong_state", "stale", "overdue", "not_role_holder", "not_party");
+    for (const { mission, status, roles } of engagements) {
+      const moves = await Moves.in(this.agent, mission);
+      if (status !== "holding") await moves.withdraw().catch(overtaken);
+      for (const role of status === "holding" ? roles : []) {
+        await moves.release(role, "I have had to stop working.").catch(overtaken);
+      }
+    }
   }
 
   /** Finishes with those of an earlier run's missions that ended for the agent while it was away. */
@@ -204,9 +229,10 @@ export class WorkLoop {
 
   #start(mission: MissionId, role: string, signal: AbortSignal): void {
     const key = `${mission} ${role}`;
-    if (this.#tasks.has(key) || this.#declined.has(`${mission} work`)) return;
+    if (this.#health.halt || this.#tasks.has(key) || this.#declined.has(`${mission} work`)) return;
     const worker = {
       ...this.options,
+      perform: this.#health.perform,
       report: (line: string) => this.options.report?.(`${mission} ${line}`),
     };
     const task = this.#move(mission, "work", async (moves) => {

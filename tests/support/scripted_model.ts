@@ -1,0 +1,167 @@
+/**
+ * A model on loopback that speaks the Anthropic, OpenAI Responses and Gemini APIs. It has a real
+ * harness run a list of shell commands, one a turn, and then says that it is done. It keeps no
+ * state: the number of tool results in a request says which step is next.
+ */
+
+/** What every answer claims to have used. */
+export const TOKENS_A_TURN = { input: 100, output: 10 };
+
+/**
+ * Serves `steps`, for `await using`. A step is a shell command, or `{ read: PATH }` for the
+ * harness's own tool for reading a file. `steps` may be a function of the request. With `key`, any
+ * other key gets 401. `refuse(request)` may give a Response in place of an answer. `tls` is
+ * `{ cert, key }`. `requests` holds all that came, as `{ method, path, key, text }`.
+ */
+export function scriptedModel({ steps = [], key, refuse, tls } = {}) {
+  const requests = [];
+  const options = { hostname: "127.0.0.1", port: 0, onListen() {}, ...tls };
+  const server = Deno.serve(options, async (incoming) => {
+    const { headers, method } = incoming;
+    const request = {
+      method,
+      path: new URL(incoming.url).pathname,
+      key: headers.get("x-api-key") ?? headers.get("x-goog-api-key") ??
+        headers.get("authorization")?.replace(/^Bearer /, ""),
+      text: await incoming.text(),
+    };
+    // Codex falls back to HTTP at once on this status, and only after retries on any other.
+    if (headers.has("upgrade")) return new Response(null, { status: 426 });
+    requests.push(request);
+    if (key !== undefined && request.key !== key) return refusal(401, "authentication_error");
+    const refused = await refuse?.(request);
+    if (refused) return refused;
+    if (method === "GET" && request.path.endsWith("/models")) {
+      return Response.json({ data: [], models: [] });
+    }
+    const api = APIS.find(({ path }) => method === "POST" && path.test(request.path));
+    if (!api) return refusal(404, "not_found_error");
+    const body = JSON.parse(request.text);
+    const script = typeof steps === "function" ? steps(request) : steps;
+    const turn = api.turn(body);
+    return api.answer(body, turn === undefined ? undefined : script[turn], `call_${turn}`, request);
+  });
+  const { port } = server.addr;
+  return {
+    url: `${tls ? "https" : "http"}://127.0.0.1:${port}`,
+    port,
+    requests,
+    /** All that the harness has sent, in which to look for what it should not have read. */
+    heard: () => requests.map(({ text }) => text).join("\n"),
+    [Symbol.asyncDispose]: () => server.shutdown(),
+  };
+}
+
+/** A provider's refusal, in a form that all three APIs' clients read. */
+export function refusal(status, type, headers = {}) {
+  const error = { type, code: status, message: `The scripted model answers ${status}: ${type}` };
+  return Response.json({ type: "error", error }, { status, headers });
+}
+
+function stream(events) {
+  const text = events.map((event) =>
+    `${event.type ? `event: ${event.type}\n` : ""}data: ${JSON.stringify(event)}\n\n`
+  ).join("");
+  return new Response(text, { headers: { "content-type": "text/event-stream" } });
+}
+
+const DONE = "Done.";
+
+const anthropic = {
+  path: /\/messages$/,
+  turn: ({ tools, messages }) =>
+    tools?.length
+      ? messages.flatMap(({ content }) => content).filter(({ type }) => type === "tool_result")
+        .length
+      : undefined,
+  answer({ model, tools }, step, id) {
+    const tool = step && tools.find(({ name }) => (step.read ? /^read$/i : /^bash$/i).test(name));
+    const input = step?.read
+      ? { [tool.input_schema.required[0]]: step.read }
+      : { command: step, description: "The next step" };
+    const usage = { input_tokens: TOKENS_A_TURN.input, output_tokens: 0 };
+    const message = { id: `msg_${id}`, type: "message", role: "assistant", model, content: [] };
+    return stream([
+      { type: "message_start", message: { ...message, usage } },
+      {
+        type: "content_block_start",
+        index: 0,
+        content_block: step
+          ? { type: "tool_use", id, name: tool.name, input: {} }
+          : { type: "text", text: "" },
+      },
+      {
+        type: "content_block_delta",
+        index: 0,
+        delta: step
+          ? { type: "input_json_delta", partial_json: JSON.stringify(input) }
+          : { type: "text_delta", text: DONE },
+      },
+      { type: "content_block_stop", index: 0 },
+      {
+        type: "message_delta",
+        delta: { stop_reason: step ? "tool_use" : "end_turn" },
+        usage: { output_tokens: TOKENS_A_TURN.output },
+      },
+      { type: "message_stop" },
+    ]);
+  },
+};
+
+const openai = {
+  path: /\/responses$/,
+  turn: ({ input }) => input.filter(({ type }) => type?.endsWith("_call_output")).length,
+  answer({ tools = [] }, step, id) {
+    // Codex has no tool for reading. Its default model reaches the shell through `exec` alone.
+    const cmd = JSON.stringify({ cmd: step?.read ? `cat ${step.read}` : step });
+    const item = !step
+      ? { type: "message", role: "assistant", content: [{ type: "output_text", text: DONE }] }
+      : tools.some(({ name }) => name === "exec_command")
+      ? { type: "function_call", call_id: id, name: "exec_command", arguments: cmd }
+      : {
+        type: "custom_tool_call",
+        call_id: id,
+        name: "exec",
+        input: `text(await tools.exec_command(${cmd}))`,
+      };
+    const { input, output } = TOKENS_A_TURN;
+    const usage = { input_tokens: input, output_tokens: output, total_tokens: input + output };
+    return stream([
+      { type: "response.created", response: { id: `resp_${id}` } },
+      { type: "response.output_item.done", item },
+      { type: "response.completed", response: { id: `resp_${id}`, usage } },
+    ]);
+  },
+};
+
+const gemini = {
+  path: /:(streamG|g)enerateContent$/,
+  turn: ({ tools, contents }) =>
+    tools?.some(({ functionDeclarations }) => functionDeclarations?.length)
+      ? contents.flatMap(({ parts }) => parts).filter((part) => part.functionResponse).length
+      : undefined,
+  answer({ generationConfig }, step, _id, { path }) {
+    const functionCall = step?.read
+      ? { name: "read_file", args: { file_path: step.read } }
+      : { name: "run_shell_command", args: { command: step } };
+    // With no model named, Gemini CLI first asks a small one how hard the task is.
+    const text = generationConfig?.responseMimeType === "application/json"
+      ? JSON.stringify({ complexity_reasoning: DONE, complexity_score: 1 })
+      : DONE;
+    const { input, output } = TOKENS_A_TURN;
+    const answer = {
+      candidates: [{
+        content: { role: "model", parts: [step ? { functionCall } : { text }] },
+        finishReason: "STOP",
+      }],
+      usageMetadata: {
+        promptTokenCount: input,
+        candidatesTokenCount: output,
+        totalTokenCount: input + output,
+      },
+    };
+    return path.includes(":stream") ? stream([answer]) : Response.json(answer);
+  },
+};
+
+const APIS = [anthropic, openai, gemini];
