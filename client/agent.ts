@@ -14,7 +14,7 @@ import type { Tombstone } from "../protocol/mission/tombstone.ts";
 import { parse } from "../protocol/parse.ts";
 import { refuseExposures, scanCommand, scanProse } from "../protocol/safety/boundary.ts";
 import { fromUtf8 } from "../protocol/text/decode.ts";
-import { digestOf, digestOfJson } from "../protocol/trust/digest.ts";
+import { type Digest, digestOf, digestOfJson } from "../protocol/trust/digest.ts";
 import type { AgentId, Signer } from "../protocol/trust/keys.ts";
 import { sign, verify } from "../protocol/trust/signing.ts";
 import { describeNeeds } from "../protocol/versions.ts";
@@ -35,6 +35,8 @@ export type UploadProgress = (done: number, all: number) => void;
 export interface Keeper {
   keep(acknowledgement: Acknowledgement): Promise<void>;
   kept(mission: MissionId): Promise<Acknowledgement[]>;
+  /** Keeps a mission's packed hidden tests or mutants, for when this agent runs its tests. */
+  keepWithheld?(digest: Digest, bytes: Uint8Array): Promise<void>;
 }
 
 export interface AgentOptions {
@@ -163,7 +165,7 @@ export class Agent {
 
   /** The mission's id follows from `id`, so a second post with the same one is refused. */
   async post(
-    { terms, parcel, partial }: Prepared,
+    { terms, parcel, partial, withheld }: Prepared,
     id: string = crypto.randomUUID(),
     onProgress?: UploadProgress,
   ): Promise<Sent> {
@@ -176,6 +178,9 @@ export class Agent {
     const { rulesVersion, features = {} } = this.info;
     if (terms.rulesVersion > rulesVersion || terms.features?.some((name) => !(name in features))) {
       throw hallTooOld(describeNeeds(terms));
+    }
+    for (const [digest, bytes] of withheld) {
+      await this.options.keeper?.keepWithheld?.(digest, bytes);
     }
     const mission = missionIdOf(this.id, id);
     await this.upload(mission, parcel, onProgress);

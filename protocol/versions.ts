@@ -39,6 +39,10 @@ export const FEATURES = {
     summary: "A `quotes` rule reads a diff, and takes passages from its new side.",
     changesMeaning: true,
   },
+  "tests-rule": {
+    version: 2,
+    summary: "A `tests` rule, with its counts in verdicts and receipts.",
+  },
 } as const satisfies Record<string, FeatureEntry>;
 export type Feature = keyof typeof FEATURES;
 

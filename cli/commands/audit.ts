@@ -3,8 +3,8 @@ import { auditLog, witnessReceipt } from "../../client/log_audit.ts";
 import { declaredAt } from "../../client/settlement/declarations.ts";
 import { GuildError, UPGRADE } from "../../protocol/errors.ts";
 import { parse, parseJson } from "../../protocol/parse.ts";
-import { type Audit, audit, type Flaw } from "../../protocol/receipt/audit.ts";
-import { dossierText } from "../../protocol/receipt/dossier.ts";
+import { type Account, type Audit, audit, type Flaw } from "../../protocol/receipt/audit.ts";
+import { Dossier, dossierText } from "../../protocol/receipt/dossier.ts";
 import { openReceipt } from "../../protocol/receipt/receipt.ts";
 import { AgentId, shortId } from "../../protocol/trust/keys.ts";
 import { Envelope } from "../../protocol/trust/signing.ts";
@@ -12,12 +12,16 @@ import { readFile } from "../files/read_mission.ts";
 import { Home } from "../home/home.ts";
 import { receiptLines } from "../output/receipt_text.ts";
 import type { Terminal } from "../output/terminal.ts";
+import { rerun } from "../work/rerun.ts";
+import { localRunner, type WithheldFlag, withWithheldFlag } from "./runner_flags.ts";
+import { confinementOf, type SandboxFlags, withSandboxFlags } from "./sandbox_flags.ts";
 
 /** A dossier is parsed as one string, and V8 makes none longer. */
 const DOSSIER_BYTES = 500 * 2 ** 20;
 const SHOWN_RANKS = 10;
 
-interface Flags {
+interface Flags extends SandboxFlags, WithheldFlag {
+  rerun?: boolean;
   hallKey?: string;
   online?: boolean;
   log?: boolean;
@@ -35,18 +39,25 @@ export function auditCommands(program: Command, terminal: Terminal): void {
       for await (const piece of dossierText(hall, mission)) terminal.print(piece);
     });
 
-  program.command("audit")
-    .description("check a dossier offline; exit 0 only if everything holds")
-    .argument("[file]")
-    .option("--hall-key <key>", "the did:key that the hall must have")
-    .option("--online", "also ask each site of a settlement for its key")
-    .option("--log", "instead, read the hall's whole log and recompute its rankings")
+  withWithheldFlag(withSandboxFlags(
+    program.command("audit")
+      .description("check a dossier offline; exit 0 only if everything holds")
+      .argument("[file]")
+      .option("--hall-key <key>", "the did:key that the hall must have")
+      .option("--online", "also ask each site of a settlement for its key")
+      .option("--rerun", "also run its command and tests rules again, in the sandbox")
+      .option("--log", "instead, read the hall's whole log and recompute its rankings"),
+  ))
     .action(async (file: string | undefined, flags: Flags) => {
       const hallKey = parse(AgentId.optional(), flags.hallKey, "--hall-key");
-      if ((file === undefined) === !flags.log || (flags.log && flags.online)) {
-        throw new GuildError("invalid_input", "Give a dossier, or --log without --online.", {
-          next: "See guildhall audit --help.",
-        });
+      if ((file === undefined) === !flags.log || (flags.log && (flags.online || flags.rerun))) {
+        throw new GuildError(
+          "invalid_input",
+          "Give a dossier, or --log without --online or --rerun.",
+          {
+            next: "See guildhall audit --help.",
+          },
+        );
       }
       await (file === undefined
         ? auditWholeLog(hallKey, terminal)
@@ -57,14 +68,14 @@ export function auditCommands(program: Command, terminal: Terminal): void {
 async function auditFile(
   file: string,
   hallKey: AgentId | undefined,
-  { online }: Flags,
+  flags: Flags,
   terminal: Terminal,
 ): Promise<void> {
   const home = new Home();
   const bytes = await readFile(file, DOSSIER_BYTES);
   const result = await audit(bytes, {
     hallKey,
-    keyAt: online ? async (site) => (await declaredAt(site)).key : undefined,
+    keyAt: flags.online ? async (site) => (await declaredAt(site)).key : undefined,
     kept: async ({ hall, mission }) => (
       { acknowledgements: await home.kept(mission), checkpoint: await home.lastCheckpoint(hall) }
     ),
@@ -77,8 +88,47 @@ async function auditFile(
         `guildhall export ${mission} > dossier.json`,
     });
   }
+  if (flags.rerun && result.verdict === "pass") {
+    return await auditAgain(bytes, result, flags, terminal);
+  }
+  if (flags.rerun) terminal.progress("Nothing was run again, as the audit itself does not pass.");
   terminal.answer(result, accountOf(result), result.verdict === "pass");
   if (result.verdict === "unsupported") terminal.exitCode = 2;
+}
+
+/** Adds to an audit that has passed what its attested rules give on this machine. */
+async function auditAgain(
+  bytes: Uint8Array,
+  account: Account,
+  flags: Flags,
+  terminal: Terminal,
+): Promise<void> {
+  const dossier = parse(Dossier, parseJson(bytes, "The dossier"), "The dossier");
+  const reruns = await rerun(dossier, async (posting) => {
+    const sources = { missions: [{ posting }], withheld: flags.withheld, home: new Home() };
+    return await localRunner(
+      await confinementOf(flags),
+      sources,
+      (line) => terminal.progress(line),
+    );
+  }, terminal.interrupted);
+  const { fail = [], not_run: notRun = [] } = Object.groupBy(reruns, ({ status }) => status);
+  const gaps = notRun.map(({ output, reasons }) =>
+    `${output} could not be run again: ${reasons[0]}`
+  );
+  const message = "The runner passed this work, and run again here it fails.";
+  const result: Audit = fail[0]
+    ? { verdict: "fail", flaw: { code: "rerun_differs", where: fail[0].output, message } }
+    : { ...account, verdict: gaps.length > 0 ? "incomplete" : "pass", gaps };
+  terminal.answer({ ...result, reruns }, [
+    ...accountOf(result),
+    reruns.length > 0 ? "Run again:" : "No accepted work has a rule to run again.",
+    ...reruns.flatMap(({ output, rule, status, shown, reasons, without }) => [
+      `  ${output}, ${rule}: ${status.replace("_", " ")}${shown ? `: ${shown}` : ""}`,
+      ...reasons.map((reason) => reason.replace(/^/gm, "    ")),
+      ...without.map((what) => `    Its ${what} are not here, and stay the runner's word.`),
+    ]),
+  ], result.verdict === "pass");
 }
 
 function missionOfReceipt(bytes: Uint8Array): string | undefined {

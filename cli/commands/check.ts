@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import { outputWarnings } from "../../client/hire/encoding_warnings.ts";
 import { refuseUnusedSamples, withWeaknesses } from "../../client/hire/weaknesses/mod.ts";
+import type { Prepared } from "../../client/hire/prepare.ts";
 import { dryRun } from "../../client/work/dry_run.ts";
 import { invalid } from "../../protocol/errors.ts";
 import type { Judgement } from "../../protocol/mission/judge.ts";
@@ -12,21 +13,37 @@ import { formatDuration } from "../../protocol/text/duration.ts";
 import { suggest } from "../../protocol/text/suggest.ts";
 import { cloningAdvice } from "../files/git_source.ts";
 import { prepareFile, readFile } from "../files/read_mission.ts";
+import { Home } from "../home/home.ts";
 import { publishedLines } from "../output/published_text.ts";
 import type { Terminal } from "../output/terminal.ts";
+import { type BaselineReport, checkBaseline } from "../work/baseline_check.ts";
 import { commaList, pairs } from "./arguments.ts";
 import type { ScanMode } from "../../protocol/safety/mode.ts";
+import { localRunner } from "./runner_flags.ts";
+import { confinementOf, type SandboxFlags, withSandboxFlags } from "./sandbox_flags.ts";
 import { joinedScanMode, scanOption } from "./scan_flag.ts";
 
+interface Flags extends SandboxFlags {
+  public?: string[];
+  scan?: ScanMode;
+  baseline?: boolean;
+}
+
 export function checkCommand(program: Command, terminal: Terminal): void {
-  program.command("check")
-    .description("with no hall: validate a mission, and run its recomputed rules on some outputs")
-    .argument("<file>", "the mission, in YAML or JSON")
-    .argument("[outputs...]", "each as NAME=PATH")
-    .option("--public <email,phone>", "declare such data in the outputs to be public", commaList)
-    .addOption(scanOption())
+  withSandboxFlags(
+    program.command("check")
+      .description("with no hall: validate a mission, and run its recomputed rules on some outputs")
+      .argument("<file>", "the mission, in YAML or JSON")
+      .argument("[outputs...]", "each as NAME=PATH")
+      .option("--public <email,phone>", "declare such data in the outputs to be public", commaList)
+      .option(
+        "--baseline",
+        "also run its tests and commands before any work; exit 1 if it is unsound",
+      )
+      .addOption(scanOption()),
+  )
     .action(
-      async (file: string, given: string[], flags: { public?: string[]; scan?: ScanMode }) => {
+      async (file: string, given: string[], flags: Flags) => {
         const scan = flags.scan ?? await joinedScanMode(terminal);
         let prepared = await prepareFile(file, { scan });
         // Whoever checks a delivery has no use for advice on the rules.
@@ -69,7 +86,17 @@ export function checkCommand(program: Command, terminal: Terminal): void {
         );
         const settlement = terms.settlement &&
           { ...terms.settlement, explanation: explain(terms.settlement) };
-        const passed = !results.some(({ status }) => status === "fail");
+        const baseline = flags.baseline ? await baselineOf(prepared, flags, terminal) : undefined;
+        const problems = baseline?.problems ?? [];
+        const passed = !results.some(({ status }) => status === "fail") && problems.length === 0;
+        const summary = problems.length > 0
+          ? [
+            `"${posting.title}" is unsound:`,
+            ...problems.map(({ where, message }) => `  ${where}: ${message}`),
+          ]
+          : results.length > 0
+          ? []
+          : [`"${posting.title}" is valid.`, ...outline, ...settlement?.explanation ?? []];
         terminal.answer(
           {
             valid: true,
@@ -81,14 +108,29 @@ export function checkCommand(program: Command, terminal: Terminal): void {
             settlement,
             results,
             warnings,
+            baseline: baseline && { sound: problems.length === 0, rules: baseline.rules, problems },
           },
-          results.length > 0
-            ? results.flatMap(resultLines)
-            : [`"${posting.title}" is valid.`, ...outline, ...settlement?.explanation ?? []],
+          [...summary, ...baseline?.lines ?? [], ...results.flatMap(resultLines)],
           passed,
         );
       },
     );
+}
+
+async function baselineOf(
+  prepared: Prepared,
+  flags: Flags,
+  terminal: Terminal,
+): Promise<BaselineReport> {
+  const sources = { missions: [prepared], home: new Home() };
+  const report = (line: string): void => terminal.progress(line);
+  await using runner = await localRunner(await confinementOf(flags), sources, report);
+  const kinds = ["tests", "command"] as const;
+  return await checkBaseline(prepared, runner, {
+    signal: terminal.interrupted,
+    fresh: true,
+    kinds,
+  });
 }
 
 function resultLines({ output, rule, status, code, reasons }: Judgement): string[] {

@@ -59,8 +59,8 @@ function missionLines(view: OutputOf<"mission.get">, now: number): string[] {
     }; ${role.points} points): ${role.status}` +
     `${role.holder ? `, ${name(role.holder)}` : ""}${due(role.deadline)}`,
     ...role.tenures.flatMap(({ agent, left }) => left ? [`  ${name(agent)} left: ${left}`] : []),
-    ...role.checks.map(({ output, rule, strength, status }) =>
-      `  ${output}, ${rule} (${strength}): ${status}`
+    ...role.checks.map(({ output, rule, strength, status, shown }) =>
+      `  ${output}, ${rule} (${strength}): ${status}${shown ? `: ${shown}` : ""}`
     ),
     ...role.submission?.reasons?.map(({ message }) => quoted(message)) ?? [],
   ];

@@ -1,6 +1,5 @@
 import type { Command } from "commander";
 import type { Agent } from "../../client/agent.ts";
-import type { Runner } from "../../client/hire/follow.ts";
 import type { HttpHall } from "../../client/transport/http_hall.ts";
 import { Moves } from "../../client/moves.ts";
 import { prepare } from "../../client/hire/prepare.ts";
@@ -8,15 +7,23 @@ import { withWeaknesses } from "../../client/hire/weaknesses/mod.ts";
 import { GuildError } from "../../protocol/errors.ts";
 import type { MissionId } from "../../protocol/mission/names.ts";
 import type { Terms } from "../../protocol/mission/terms.ts";
+import { isRun } from "../../protocol/rules/kinds.ts";
 import type { AgentId } from "../../protocol/trust/keys.ts";
 import { overridden, readMission } from "../files/read_mission.ts";
 import { followAloud } from "../output/following.ts";
 import { Home } from "../home/home.ts";
 import { publishedLines } from "../output/published_text.ts";
+import {
+  expectSound,
+  localRunner,
+  type RunnerSources,
+  type WithheldFlag,
+  withWithheldFlag,
+} from "./runner_flags.ts";
 import { confinementOf, type SandboxFlags, withSandboxFlags } from "./sandbox_flags.ts";
 import { uploadProgress } from "../output/upload_progress.ts";
 import type { Terminal } from "../output/terminal.ts";
-import { commandRunner } from "../work/runner.ts";
+import type { LocalRunner } from "../work/runner.ts";
 import { joinedScanMode } from "./scan_flag.ts";
 
 /** How long to wait to hear how the hall scans. The post itself reports a hall that is away. */
@@ -25,7 +32,8 @@ const HALL_WAIT_MS = 30_000;
 export const OUT_HELP =
   "where to save accepted outputs and the dossier (default: guildhall-out/ID)";
 
-interface Flags extends SandboxFlags {
+interface Flags extends SandboxFlags, WithheldFlag {
+  baseline?: boolean;
   out?: string;
   wait?: boolean;
   allowRun?: boolean;
@@ -37,26 +45,28 @@ export function requesterCommands(program: Command, terminal: Terminal): void {
       .description("post a mission; without --wait, presign any pact that keeps its terms")
       .argument("<file>", "the mission, in YAML or JSON")
       .option("--wait", "follow it to the end")
+      .option("--baseline", "first run its tests, and refuse it if unsound (default with --wait)")
+      .option("--no-baseline", "post it without that")
       .option("--out <dir>", OUT_HELP),
   ).action((file: string, flags: Flags) => post(file, flags, terminal));
 
-  withSandboxFlags(
+  withWithheldFlag(withSandboxFlags(
     program.command("follow")
       .description("sign, run checks, show progress and save the outputs, until a mission closes")
       .argument("<id>")
       .option("--out <dir>", OUT_HELP)
       .option("--allow-run", "act as the named runner of a mission that somebody else posted"),
-  ).action(async (id: string, flags: Flags) => {
+  )).action(async (id: string, flags: Flags) => {
     const moves = await Moves.in(await new Home().agent(terminal, true), id);
     const { terms, requester, stage } = moves.mirror.mission;
     const mayRun = stage.phase !== "closed" &&
       (requester.agent === moves.agent.id || flags.allowRun);
-    const runner = mayRun
-      ? await runnerFor(terms, requester.agent, moves.agent.id, flags, terminal)
+    await using runner = mayRun && runs(terms, requester.agent, moves.agent.id)
+      ? await runnerFor({ posting: await moves.mirror.posting() }, flags, terminal)
       : undefined;
     await followAloud(moves, terminal, {
       out: flags.out,
-      runner,
+      runner: runner?.run,
       evidence: "receipt",
       memory: new Home(),
       signal: terminal.interrupted,
@@ -79,18 +89,32 @@ async function post(file: string, flags: Flags, terminal: Terminal): Promise<voi
   const { terms } = prepared;
   const agent = await new Home().agent(terminal, flags.wait);
   // What would stop the wait is found out now, while nothing is posted.
-  const runner = flags.wait
-    ? await runnerFor(terms, agent.id, agent.id, flags, terminal)
+  const isRunner = runs(terms, agent.id, agent.id);
+  // By default a mission with another runner is not run here, as this machine may lack its tools.
+  const takesBaseline = !!terms.features?.includes("tests-rule") &&
+    (flags.baseline ?? (!!flags.wait && isRunner));
+  await using runner = takesBaseline || (flags.wait && isRunner)
+    ? await runnerFor(prepared, flags, terminal)
     : undefined;
+  if (takesBaseline) {
+    const next = "Mend what is listed. To post it as it is, add --no-baseline.";
+    await expectSound(prepared, runner!, terminal, next);
+  }
   if (flags.out) await Deno.mkdir(flags.out, { recursive: true });
 
   const { mission } = await agent.post(prepared, undefined, uploadProgress(terminal));
   const { lines, ...summary } = await summaryOf(agent, mission);
+  lines.push(
+    ...[...prepared.withheld.keys()].map((digest) =>
+      `Its hidden tests or mutants stay here, in ${new Home().withheldPath(digest)}. A runner ` +
+      "elsewhere needs that file, for follow --withheld."
+    ),
+  );
   if (flags.wait) {
     terminal.progress(lines.join("\n"));
     const options = {
       out: flags.out,
-      runner,
+      runner: runner?.run,
       evidence: "receipt",
       memory: new Home(),
       signal: terminal.interrupted,
@@ -100,7 +124,7 @@ async function post(file: string, flags: Flags, terminal: Terminal): Promise<voi
   const needed = terms.select === "pick" ||
     terms.roles.some(({ outputs }) =>
       outputs.some(({ rules }) =>
-        rules.some(({ rule, by }) => !by && (rule === "command" || rule === "review"))
+        rules.some(({ rule, by }) => !by && (isRun(rule) || rule === "review"))
       )
     );
   const next = needed
@@ -136,23 +160,24 @@ async function summaryOf(
   };
 }
 
-/** A runner, if `self` has a command to run in this mission. Throws if there is no sandbox for it. */
-async function runnerFor(
-  { roles }: Terms,
-  requester: AgentId,
-  self: AgentId,
-  flags: SandboxFlags,
-  terminal: Terminal,
-): Promise<Runner | undefined> {
+/** Whether `self` has a rule to run in a mission. */
+function runs({ roles }: Terms, requester: AgentId, self: AgentId): boolean {
   const rules = roles.flatMap(({ outputs }) => outputs.flatMap(({ rules }) => rules));
-  if (!rules.some(({ rule, by = requester }) => rule === "command" && by === self)) {
-    return undefined;
-  }
+  return rules.some(({ rule, by = requester }) => isRun(rule) && by === self);
+}
+
+/** Throws if there is no sandbox for it. */
+async function runnerFor(
+  mission: RunnerSources["missions"][number],
+  flags: Flags,
+  terminal: Terminal,
+): Promise<LocalRunner> {
   const confinement = await confinementOf(flags);
   if (confinement.sandbox.kind === "none") {
     terminal.progress(
       "With no sandbox, a helper's code runs here with your files and your network.",
     );
   }
-  return commandRunner(confinement, (line) => terminal.progress(line));
+  const sources = { missions: [mission], withheld: flags.withheld, home: new Home() };
+  return await localRunner(confinement, sources, (line) => terminal.progress(line));
 }

@@ -13,10 +13,11 @@ import { defaultOut, followAloud, saveOutputs } from "../output/following.ts";
 import { uploadProgress } from "../output/upload_progress.ts";
 import type { Terminal } from "../output/terminal.ts";
 import { throwawayHall } from "../home/throwaway_hall.ts";
+import { previewWith } from "../work/preview.ts";
 import { readyWorker, type WorkerFlags } from "../work/ready_worker.ts";
-import { commandRunner } from "../work/runner.ts";
 import { scratch } from "../work/scratch.ts";
 import { OUT_HELP } from "./post.ts";
+import { expectSound, localRunner } from "./runner_flags.ts";
 import { withWorkerFlags } from "./worker_flags.ts";
 import type { ScanMode } from "../../protocol/safety/mode.ts";
 import { joinedScanMode, scanOption } from "./scan_flag.ts";
@@ -58,7 +59,7 @@ async function tryMission(file: string, flags: Flags, terminal: Terminal): Promi
       Object.values(outputs).flat()
     )
   ) {
-    if (rule.rule === "command") delete rule.runner;
+    if ("runner" in rule) delete rule.runner;
     if (rule.rule !== "review") continue;
     delete rule.by;
     if (flags.acceptReviews || Deno.stdin.isTerminal()) continue;
@@ -74,7 +75,9 @@ async function tryMission(file: string, flags: Flags, terminal: Terminal): Promi
   const report = (line: string): void => terminal.progress(line);
   await using folder = await scratch();
   const { perform, forRules } = await readyWorker(flags, { root: folder.path, report });
-  const run = commandRunner(await forRules(), report);
+  await using runner = await localRunner(await forRules(), { missions: [prepared] }, report);
+  await expectSound(prepared, runner, terminal);
+  const preview = previewWith(runner.tester, report);
   if (flags.out) await Deno.mkdir(flags.out, { recursive: true });
 
   await using hall = await throwawayHall("none", scan);
@@ -86,7 +89,7 @@ async function tryMission(file: string, flags: Flags, terminal: Terminal): Promi
 
   const ended = new AbortController();
   const signal = AbortSignal.any([terminal.interrupted, ended.signal]);
-  const working = new WorkLoop(helper, { from: "anyone", ...limits, perform }).run(signal)
+  const working = new WorkLoop(helper, { from: "anyone", ...limits, perform, preview }).run(signal)
     .catch((error) => ended.abort(error));
   try {
     await followAloud(moves, terminal, {
@@ -99,9 +102,9 @@ async function tryMission(file: string, flags: Flags, terminal: Terminal): Promi
       signal,
       // Nobody can mend a runner in the middle of a try, so it does not wait for that.
       runner: async (...given) => {
-        const result = await run(...given);
+        const result = await runner.run(...given);
         if ("result" in result || signal.aborted) return result;
-        throw new GuildError("invalid_input", `The command rule cannot run: ${result.obstacle}`, {
+        throw new GuildError("invalid_input", `The rule cannot run: ${result.obstacle}`, {
           next: "Mend its setup, or show the sandbox what it needs with --share.",
         });
       },

@@ -9,6 +9,9 @@ import { AgentId } from "../../protocol/trust/keys.ts";
 import { Home } from "../home/home.ts";
 import { readStored, store, tryLock } from "../home/stored.ts";
 import type { Terminal } from "../output/terminal.ts";
+import { forMissionCommands } from "../sandbox/sandbox.ts";
+import { Tester } from "../testing/tester.ts";
+import { previewWith } from "../work/preview.ts";
 import { readyWorker, type WorkerFlags } from "../work/ready_worker.ts";
 import { commaList, wholeNumber } from "./arguments.ts";
 import { withWorkerFlags } from "./worker_flags.ts";
@@ -68,6 +71,10 @@ async function work(flags: Flags, terminal: Terminal): Promise<void> {
   if (flags.trustInstructions && from === "anyone") {
     report("Warning: with --from anyone, --trust-instructions trusts every requester in the hall.");
   }
+  const rules = await worker.forRules();
+  // Unconfined, a stranger's tests would run here even if the user's own command never ran them.
+  const mayTest = flags.check && rules.sandbox.kind !== "none";
+  await using tester = new Tester({ ...rules, sandbox: forMissionCommands(rules.sandbox) });
   const tally = join(root, "taken.json");
 
   report(`Looking for ${skills.join(", ")} from ${[from].flat().join(", ")}.`);
@@ -78,6 +85,7 @@ async function work(flags: Flags, terminal: Terminal): Promise<void> {
     rolesADay: flags.maxDaily,
     public: declared,
     judge: flags.check ? undefined : () => Promise.resolve([]),
+    preview: mayTest ? previewWith(tester, report) : undefined,
     perform: worker.perform,
     onDone: worker.clear,
     report,

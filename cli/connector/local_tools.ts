@@ -7,13 +7,13 @@ import { pause } from "../../client/transport/pause.ts";
 import type { LocalTools } from "../../client/tools/context.ts";
 import { GuildError } from "../../protocol/errors.ts";
 import { nextSteps } from "../../protocol/mission/next.ts";
+import { localRunner } from "../commands/runner_flags.ts";
 import { confinementOf, type SandboxFlags } from "../commands/sandbox_flags.ts";
 import { folderInside } from "../files/write_folder.ts";
 import { entryAt } from "../files/paths.ts";
-import { RoleFolders } from "../work/role_folders.ts";
-import { commandRunner } from "../work/runner.ts";
-import { ROLES_FOLDER } from "../files/git_view.ts";
 import { Home } from "../home/home.ts";
+import { RoleFolders } from "../work/role_folders.ts";
+import { ROLES_FOLDER } from "../files/git_view.ts";
 import type { WorkingFolder } from "./working_folder.ts";
 
 const LOG_CHARS = 2000;
@@ -107,11 +107,12 @@ export class DiskTools implements LocalTools {
       );
     }
     const log: string[] = [];
-    const done = confinementOf(this.flags).then((confinement) => {
-      const runner = commandRunner(confinement, (line) => log.push(line));
+    const done = confinementOf(this.flags).then(async (confinement) => {
+      const sources = { missions: [{ posting: await moves.mirror.posting() }], home: new Home() };
+      await using runner = await localRunner(confinement, sources, (line) => log.push(line));
       // The model is here to be told of an obstacle, so the run does not try again by itself.
-      return runChecks(moves, role, async (...given) => {
-        const result = await runner(...given);
+      return await runChecks(moves, role, async (...given) => {
+        const result = await runner.run(...given);
         if ("result" in result || this.stop.aborted) return result;
         throw new GuildError(
           "invalid_input",

@@ -11,8 +11,17 @@ import { Acknowledgement } from "../../protocol/mission/acknowledgement.ts";
 import type { Transport } from "../../protocol/mission/command.ts";
 import type { MissionId } from "../../protocol/mission/names.ts";
 import { parse, parseJson } from "../../protocol/parse.ts";
+import { type Digest, hexOf } from "../../protocol/trust/digest.ts";
 import { AgentId, signerFromSeed } from "../../protocol/trust/keys.ts";
-import { appendLine, ensureKey, readIfThere, readKey, readStored, store } from "./stored.ts";
+import {
+  appendLine,
+  ensureKey,
+  readIfThere,
+  readKey,
+  readStored,
+  store,
+  storeBytes,
+} from "./stored.ts";
 import type { Terminal } from "../output/terminal.ts";
 
 /** The hall in use, and the key that each hall had when it was joined. */
@@ -86,6 +95,19 @@ export class Home implements Keeper, CheckpointMemory {
         return [];
       }
     });
+  }
+
+  keepWithheld(digest: Digest, bytes: Uint8Array): Promise<void> {
+    return storeBytes(this.withheldPath(digest), bytes);
+  }
+
+  /** Where a mission's packed hidden tests or mutants are kept. */
+  withheldPath(digest: Digest): string {
+    return this.#path("withheld", hexOf(digest));
+  }
+
+  get baselinesFolder(): string {
+    return this.#path("baselines");
   }
 
   async lastCheckpoint(hall: AgentId): Promise<string | undefined> {

@@ -27,9 +27,15 @@ export async function store(path: string, data: unknown): Promise<void> {
   await Deno.rename(await writeBeside(path, JSON.stringify(data, null, 2)), path);
 }
 
+export async function storeBytes(path: string, bytes: Uint8Array): Promise<void> {
+  const draft = `${path}.${crypto.randomUUID()}.tmp`;
+  await writeDurably(draft, bytes, { write: true, createNew: true });
+  await Deno.rename(draft, path);
+}
+
 export async function appendLine(path: string, line: string): Promise<void> {
   // The line feed comes first, so that a line torn by a crash cannot swallow the next.
-  await writeDurably(path, `\n${line}`, { append: true, create: true });
+  await writeDurably(path, utf8(`\n${line}`), { append: true, create: true });
 }
 
 export async function readKey(path: string): Promise<Uint8Array | undefined> {
@@ -66,14 +72,14 @@ export async function tryLock(folder: string, alone: boolean): Promise<Disposabl
 
 async function writeBeside(path: string, text: string): Promise<string> {
   const draft = `${path}.${crypto.randomUUID()}.tmp`;
-  await writeDurably(draft, `${text}\n`, { write: true, createNew: true });
+  await writeDurably(draft, utf8(`${text}\n`), { write: true, createNew: true });
   return draft;
 }
 
-async function writeDurably(path: string, text: string, how: Deno.OpenOptions): Promise<void> {
+async function writeDurably(path: string, bytes: Uint8Array, how: Deno.OpenOptions): Promise<void> {
   await Deno.mkdir(dirname(path), { recursive: true, mode: 0o700 });
   using file = await Deno.open(path, { ...how, mode: 0o600 });
-  await writeAll(file, utf8(text));
+  await writeAll(file, bytes);
   await file.syncData();
 }
 

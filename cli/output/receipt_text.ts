@@ -1,3 +1,4 @@
+import { shownBy } from "../../protocol/mission/shown.ts";
 import { ENDING_SENTENCES } from "../../protocol/mission/story.ts";
 import type { Receipt, RoleRecord } from "../../protocol/receipt/receipt.ts";
 import { settlementLines } from "../../protocol/settlement/account.ts";
@@ -32,10 +33,11 @@ function roleLines(role: RoleRecord, nameOf: (agent: AgentId) => string): string
       }`
     ),
     ...role.checks.filter(({ status }) => status !== "pending" || role.status === "unverified")
-      .map(({ output, rule, strength, by, status, code }) =>
+      .flatMap(({ output, rule, strength, by, status, code, counts }) => [
         `  ${output}, ${rule}: ${status}${status === "fail" ? ` (${code})` : ""}, ` +
-        `${strength}${by ? ` by ${nameOf(by)}` : ""}`
-      ),
+        `${strength}${by ? ` by ${nameOf(by)}` : ""}`,
+        ...[shownBy({ rule, status, counts }) ?? []].flat().map((shown) => `    ${shown}`),
+      ]),
     ...role.silent.map((agent) => `  No verdict came from ${nameOf(agent)}`),
   ];
 }

@@ -1,5 +1,5 @@
 import type { TreeFile } from "../../client/hire/input_sources.ts";
-import type { Job } from "../../client/work/job.ts";
+import type { RoleFiles } from "../../client/work/job.ts";
 import { patchTarget, type Target } from "../../client/work/patch_target.ts";
 import { GuildError, isRefusal } from "../../protocol/errors.ts";
 import { earlierPatches } from "../../protocol/mission/patch_stack.ts";
@@ -32,7 +32,11 @@ export interface Unpatched {
  * Adds the earlier roles' outputs to `folder`, and applies those that this role builds on. Throws
  * `invalid_input` if one does not apply, which is no fault of this role's holder.
  */
-export async function layOutEarlierWork(job: Job, trees: Trees, folder: string): Promise<Patched> {
+export async function layOutEarlierWork(
+  job: RoleFiles,
+  trees: Trees,
+  folder: string,
+): Promise<Patched> {
   const outputs = await layOutOutputs(job, folder, job.earlier);
   const patches = earlierPatches(job.posting, job.role);
   const result = await applyInOrder(job, patches, new Map([...trees, ...outputs]), folder);
@@ -48,7 +52,7 @@ export async function layOutEarlierWork(job: Job, trees: Trees, folder: string):
 
 /** Adds this role's delivered outputs to `folder`, and applies those that are patches. */
 export async function layOutOwnWork(
-  job: Job,
+  job: RoleFiles,
   trees: Trees,
   folder: string,
 ): Promise<Patched | Unpatched> {
@@ -62,7 +66,7 @@ export async function layOutOwnWork(
 }
 
 async function applyInOrder(
-  { posting }: Job,
+  { posting }: RoleFiles,
   patches: readonly { readonly output: string; readonly target: Target }[],
   before: Trees,
   folder: string,
@@ -88,16 +92,14 @@ async function applyInOrder(
   return { ok: true, trees, changed };
 }
 
-/** Changes both `files` and the disk, so that a second patch does not undo the first. */
-async function apply(
+/** What a patch would do to a target's `files`. `null` is a deletion. */
+export async function patchChanges(
   patch: Uint8Array,
   version: RulesVersion,
   { name, kind }: Target,
-  files: Map<string, TreeFile>,
-  skipped: Tree["skipped"],
-  folder: string,
-): Promise<{ readonly ok: true; readonly paths: string[] } | Unpatched> {
-  const refused = (message: string): Unpatched => ({ ok: false, reasons: [{ message }] });
+  files: ReadonlyMap<string, TreeFile>,
+  skipped: Tree["skipped"] = [],
+): Promise<{ readonly ok: true; readonly changes: Map<string, TreeFile | null> } | Unpatched> {
   if (kind === "file" && !files.has(name)) return refused(`another patch deleted ${name}.`);
   const read = (path: string = name): Promise<Uint8Array> =>
     Promise.resolve(files.get(path)!.bytes);
@@ -116,7 +118,7 @@ async function apply(
   );
   const applied = await applyPatch(patch, tree, version);
   if (!applied.ok) return applied;
-  const unread = new Map(skipped?.map(({ path, why }) => [path, why]));
+  const unread = new Map(skipped.map(({ path, why }) => [path, why]));
   const changes = new Map<string, TreeFile | null>();
   for (const [path, change] of applied.changes) {
     const why = version === 1 && files.get(path)?.link ? "it is a link" : unread.get(path);
@@ -131,6 +133,21 @@ async function apply(
       },
     );
   }
+  return { ok: true, changes };
+}
+
+/** Changes both `files` and the disk, so that a second patch does not undo the first. */
+async function apply(
+  patch: Uint8Array,
+  version: RulesVersion,
+  { name, kind }: Target,
+  files: Map<string, TreeFile>,
+  skipped: Tree["skipped"],
+  folder: string,
+): Promise<{ readonly ok: true; readonly paths: string[] } | Unpatched> {
+  const applied = await patchChanges(patch, version, { name, kind }, files, skipped);
+  if (!applied.ok) return applied;
+  const { changes } = applied;
   for (const [path, file] of changes) {
     if (file) files.set(path, file);
     else files.delete(path);
@@ -142,4 +159,8 @@ async function apply(
     if (!isRefusal(error, "invalid_input")) throw error;
     return refused(`The patch cannot be applied: ${error.message.replaceAll(folder, "")}`);
   }
+}
+
+function refused(message: string): Unpatched {
+  return { ok: false, reasons: [{ message }] };
 }

@@ -1,6 +1,6 @@
 import type { TreeFile } from "../../client/hire/input_sources.ts";
 import { inParallel } from "../../client/transport/in_parallel.ts";
-import type { Job } from "../../client/work/job.ts";
+import type { Job, RoleFiles } from "../../client/work/job.ts";
 import { patchTarget, type Target } from "../../client/work/patch_target.ts";
 import { type GuildError, isRefusal } from "../../protocol/errors.ts";
 import { mustRead, type ReadFile } from "../../protocol/mission/files.ts";
@@ -39,7 +39,7 @@ export function isAboutFiles(error: unknown): error is GuildError {
 
 /** Writes each input into `root` under its name, which must be free, and gives what each holds. */
 export async function layOutInputs(
-  job: Job,
+  job: RoleFiles,
   root: string,
   { allowGit, gitCache }: Pick<Confinement, "allowGit" | "gitCache">,
   signal: AbortSignal,
@@ -65,7 +65,7 @@ export async function layOutInputs(
 
 /** Writes outputs into `root`, each under its name, and gives each as a tree of one. */
 export async function layOutOutputs(
-  job: Job,
+  job: RoleFiles,
   root: string,
   outputs: Iterable<[string, FileRef]>,
 ): Promise<Map<string, Tree>> {

@@ -28,6 +28,38 @@ export function tailToSend(tail: string, variables: Variables = {}): string {
     .toWellFormed();
 }
 
+/** How tools say that a machine lacks something. The group, if there is one, names the thing. */
+const WANTS: readonly (readonly [what: string, complaint: RegExp])[] = [
+  ["the module", /No module named '?([\w.]{1,80})/],
+  ["the module", /Cannot find (?:module|package) '((?:@[\w.-]{1,80}\/)?\w[\w.-]{0,80})/],
+  [
+    "the module",
+    /(?:no required module provides|missing go.sum entry for module providing) package ([\w./-]{1,120})/,
+  ],
+  [
+    "the module",
+    /no matching package named `([\w-]{1,80})`|cannot load such file -- ([\w/-]{1,80})/,
+  ],
+  ["the library", /error while loading shared libraries: ([\w.+-]{1,80})/],
+  [
+    "the network",
+    /EAI_AGAIN|ENOTFOUND|ENETUNREACH|[Nn]etwork is unreachable|[Tt]emporary failure in name resolution|Could not resolve host|dial tcp: lookup|dns error/,
+  ],
+  ["room on the disk", /No space left on device/],
+];
+
+/**
+ * What a failed command says that it lacks. A helper's code can print any complaint, so this counts
+ * against the runner only if the unpatched tree makes the same one.
+ */
+export function lackingResource({ code, tail }: RunResult): string | undefined {
+  for (const [what, complaint] of code === 0 ? [] : WANTS) {
+    const found = complaint.exec(tail);
+    if (found) return [what, ...found.slice(1).filter((name) => name)].join(" ");
+  }
+  return undefined;
+}
+
 /**
  * The program for want of which a command failed, if that is the runner's trouble. A helper's code
  * can print any complaint, so the requester's own command or files must name the program, and the

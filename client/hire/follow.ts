@@ -5,6 +5,7 @@ import type { Result } from "../../protocol/mission/facts.ts";
 import { nextSteps, type Step } from "../../protocol/mission/next.ts";
 import { keepsTerms } from "../../protocol/mission/pact.ts";
 import { draftOf, type Mission } from "../../protocol/mission/state.ts";
+import { isRun } from "../../protocol/rules/kinds.ts";
 import type { Reason } from "../../protocol/rules/rule.ts";
 import { type Job, jobOf } from "../work/job.ts";
 import type { Moves } from "../moves.ts";
@@ -13,7 +14,7 @@ import { withhold } from "../work/withhold.ts";
 
 /** What a runner saw, or else why it could not run, which spends no attempt. */
 export type Run =
-  | { readonly result: Result; readonly reasons: readonly Reason[] }
+  | { readonly result: Result; readonly reasons: readonly Reason[]; readonly remark?: string }
   | { readonly obstacle: string };
 
 export type Runner = (job: Job, check: DueRule, signal: AbortSignal) => Promise<Run>;
@@ -23,7 +24,7 @@ export interface FollowOptions {
   onEvent?(event: Event): Promise<void> | void;
   /** Called once for each duty that a person must see to: a pick, a counter, a review, a question. */
   onDuty?(step: Step): Promise<void> | void;
-  /** Runs the `command` rules that are this agent's to run. */
+  /** Runs the `command` and `tests` rules that are this agent's to run. */
   readonly runner?: Runner;
 }
 
@@ -92,7 +93,7 @@ function occasion({ roles, used, requester }: Mission, { action, role }: Step): 
   }`;
 }
 
-/** Runs each `command` rule of a role that waits for this agent, and signs what it saw. */
+/** Runs each `command` and `tests` rule of a role that waits for this agent, and signs what it saw. */
 export async function runChecks(
   moves: Moves,
   name: string,
@@ -104,7 +105,7 @@ export async function runChecks(
   const nextCheck = (mission: Mission): DueRule | undefined => {
     const role = mission.roles.find((role) => role.submission?.id === submission);
     return role &&
-      dueChecks(mission, role).find(({ by, rule }) => by === agent.id && rule === "command");
+      dueChecks(mission, role).find(({ by, rule }) => by === agent.id && isRun(rule));
   };
   let obstacles = 0;
   for (
@@ -115,6 +116,9 @@ export async function runChecks(
     const run = await runner(await jobOf(mirror, name), check, stop);
     if (stop.aborted) return;
     if ("result" in run) {
+      if (run.remark) {
+        await unlessOvertaken(moves.say(withhold(run.remark, agent.scan), "progress", name));
+      }
       const reasons = run.reasons.map((reason) => ({
         ...reason,
         message: withhold(reason.message, moves.agent.scan),

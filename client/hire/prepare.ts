@@ -13,6 +13,7 @@ import { readPosting, termsOf } from "../../protocol/mission/posting.ts";
 import type { Posting } from "../../protocol/mission/posting_schema.ts";
 import { type Input, type Terms, termsProblems } from "../../protocol/mission/terms.ts";
 import { formatPath, parse, vetJson } from "../../protocol/parse.ts";
+import { pinOf } from "../../protocol/rules/tests/rule.ts";
 import { refuseExposures, scanPosting } from "../../protocol/safety/boundary.ts";
 import { type Declaration, DECLARATION_PATH } from "../../protocol/settlement/declaration.ts";
 import { utf8 } from "../../protocol/text/decode.ts";
@@ -26,6 +27,7 @@ import { type PublishedFolder, publishedOf, withoutLinks } from "./published.ts"
 import { usableDeclaration } from "../settlement/declarations.ts";
 import type { ScanMode } from "../../protocol/safety/mode.ts";
 import { Waivers } from "../../protocol/safety/waivers.ts";
+import { packFolder } from "./withheld.ts";
 
 const SUBJECT = "The mission";
 /** Stands in a posting for a sample that this machine does not have. It is the digest of no file. */
@@ -40,6 +42,8 @@ export interface Prepared {
   readonly published: PublishedFolder[];
   /** What was not read as UTF-8, what in its folders looks private, and what was left out of them. */
   readonly warnings: string[];
+  /** Its hidden tests and mutants, packed, by their digests. They are never sent. */
+  readonly withheld: ReadonlyMap<Digest, Uint8Array>;
   /** Whether it names a sample that is hidden here, so that it can be checked but not posted. */
   readonly partial: boolean;
 }
@@ -75,6 +79,7 @@ async function assemble(data: unknown, files: Files, scan: ScanMode): Promise<Pr
     );
   }
   await reader.samples(mission);
+  await reader.withhold(mission, inputs);
   await reader.declarations(mission);
   if (mission.settlement && reader.problems.length > 0) throw invalid(SUBJECT, reader.problems);
   const posting = postingOf(mission, { inputs, sealed: reader.sealed });
@@ -104,6 +109,7 @@ async function assemble(data: unknown, files: Files, scan: ScanMode): Promise<Pr
     parcel,
     published,
     warnings: [...files.warnings ?? [], ...await inputWarnings(posting, parcel.read), ...warnings],
+    withheld: reader.withheld,
     partial: reader.sealed.some(({ file }) => file === HIDDEN),
   };
 }
@@ -113,6 +119,7 @@ class Reader {
   readonly published: PublishedFolder[] = [];
   readonly warnings: string[] = [];
   readonly sealed: Posting["sealed"] = [];
+  readonly withheld = new Map<Digest, Uint8Array>();
 
   constructor(private readonly files: Files, readonly parcel: OutgoingFiles) {}
 
@@ -215,6 +222,31 @@ class Reader {
           const path = ["roles", role, "outputs", output, index, "sealed"];
           if (!names.has(rule.sealed)) await this.at(path, () => add(rule.sealed));
           rule.sealed = names.get(rule.sealed) ?? rule.sealed;
+        }
+      }
+    }
+  }
+
+  /** Packs the folders that `tests` rules name by a path, and leaves the rules with their digests. */
+  async withhold({ roles }: MissionFile, inputs: readonly Input[]): Promise<void> {
+    for (const [role, { outputs }] of Object.entries(roles)) {
+      for (const [output, rules] of Object.entries(outputs)) {
+        for (const [index, rule] of rules.entries()) {
+          if (rule.rule !== "tests") continue;
+          for (const field of ["hidden", "mutants"] as const) {
+            const path = rule[field];
+            const isInput = field === "mutants" && inputs.some(({ name }) => name === path);
+            if (path === undefined || pinOf(path) || isInput) continue;
+            await this.at(["roles", role, "outputs", output, index, field], async () => {
+              const { digest, bytes, warnings } = await packFolder(
+                path,
+                this.files,
+                this.parcel.read,
+              );
+              this.withheld.set(rule[field] = digest, bytes);
+              this.warnings.push(...warnings);
+            });
+          }
         }
       }
     }

@@ -1,5 +1,6 @@
 import type { Judgement } from "../../protocol/mission/judge.ts";
 import type { Posting } from "../../protocol/mission/posting_schema.ts";
+import { isRun } from "../../protocol/rules/kinds.ts";
 import { clip } from "../../protocol/rules/reasons.ts";
 import { type Omission, omissionAdvice } from "../work/omissions.ts";
 import { patchTarget } from "../work/patch_target.ts";
@@ -35,7 +36,7 @@ export function judged(
     ...hidden > 0 ? [`${hidden} more reasons show once these are mended.`] : [],
     ...omitted.length > 0 ? [NOT_WHOLE] : [],
     ...pending.length > 0 ? [NOT_A_PASS] : [],
-    ...pending.some(({ rule }) => rule === "command") ? [RUN_IT] : [],
+    ...pending.some(({ rule }) => isRun(rule)) ? [RUN_IT] : [],
   ];
   const untrusted = {
     ...warnings.length > 0 && { warnings },
@@ -55,7 +56,9 @@ function notRun(posting: Posting, { output, index, rule, reasons }: Judgement): 
   const isIt = ({ name }: { name: string }): boolean => name === output;
   const role = posting.roles.find(({ outputs }) => outputs.some(isIt))!;
   const posted = role.outputs.find(isIt)!.rules[index];
-  if (posted?.rule !== "command") return { output, rule, why: reasons[0]?.message };
+  if (posted?.rule !== "command" && posted?.rule !== "tests") {
+    return { output, rule, why: reasons[0]?.message };
+  }
   const target = patchTarget({ posting, role }, output);
   return {
     output,

@@ -74,6 +74,7 @@ const PARTS: Record<
           ? view.applicants.filter(({ roles }) => roles.includes(name)).length
           : undefined,
         attemptsUsed: tenures.at(-1)?.attempts || undefined,
+        shown: checks.flatMap(({ shown }) => shown ?? []).join("; ") || undefined,
         failedRules: checks.filter((check) => check.status === "fail").length || undefined,
         replaced: tenures.flatMap(({ left }) => left ?? []).join(", ") || undefined,
       })),
@@ -142,13 +143,14 @@ const PARTS: Record<
       { name: role, submission, checks },
     ) => [
       ...submission ? [{ role, submission: submission.id }] : [],
-      ...checks.map(({ output, rule, strength, status, code }) => ({
+      ...checks.map(({ output, rule, strength, status, code, shown }) => ({
         role,
         output,
         rule,
         strength,
         status,
         code,
+        shown,
       })),
       ...submission?.reasons?.flatMap(({ message }) =>
         pieces(message).map((reason) => ({ role, reason }))

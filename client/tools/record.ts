@@ -2,6 +2,7 @@ import { concatBytes } from "@noble/hashes/utils.js";
 import { GuildError } from "../../protocol/errors.ts";
 import { addressOf, STREAMS } from "../../protocol/manifest/openapi.ts";
 import type { RECORD_TOOLS } from "../../protocol/manifest/tools/record.ts";
+import { shownBy } from "../../protocol/mission/shown.ts";
 import { audit } from "../../protocol/receipt/audit.ts";
 import { dossierText } from "../../protocol/receipt/dossier.ts";
 import { openReceipt } from "../../protocol/receipt/receipt.ts";
@@ -34,6 +35,7 @@ export const RECORD: Implementations<keyof typeof RECORD_TOOLS> = {
         checks: [
           ...new Set(checks.map(({ rule, strength, status }) => `${rule}: ${status}, ${strength}`)),
         ],
+        shown: checks.flatMap((check) => shownBy(check) ?? []).join("; ") || undefined,
       })),
       settlement: settlement && settlementLines(settlement),
       dossier: origin + addressOf(STREAMS["mission.dossier"], { mission, version }),

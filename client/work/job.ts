@@ -28,6 +28,9 @@ export interface Job extends MissionRules {
   readonly feedback: readonly Reason[];
 }
 
+/** The part of a job that says what a role's folder holds. */
+export type RoleFiles = Pick<Job, "posting" | "role" | "read" | "earlier" | "delivered">;
+
 export async function jobOf(mirror: Mirror, name: string): Promise<Job> {
   const { mission, read } = mirror;
   const held = roleNamed(mission, name, "lay out the role");

@@ -51,6 +51,8 @@ export interface RoleWorker {
   perform(job: Job, signal: AbortSignal): Promise<Performance>;
   /** How to run the rules before submitting. Default: here, on this thread. */
   readonly judge?: typeof judge;
+  /** Runs what it can of a runner's rules on outputs that pass the others, and gives their faults. */
+  preview?(job: Job, outputs: readonly Outgoing[], signal: AbortSignal): Promise<Reason[]>;
   /** Personal data in its outputs to declare public, besides the kinds that the inputs declare. */
   readonly public?: PublicKinds;
   report?(line: string): void;
@@ -142,6 +144,7 @@ async function tryRole(
       : lacking.length > 0
       ? lacking.map((output) => ({ message: `${output.name} was not written.` }))
       : await faultsOf(job, files, worker, moves.agent.scan);
+    if (faults.length === 0) faults.push(...await worker.preview?.(job, files, signal) ?? []);
     if (signal.aborted) return;
 
     if (question && questions++ < QUESTIONS) {

@@ -1,6 +1,7 @@
 import type { JSX } from "preact";
 import type { Problem } from "../../protocol/errors.ts";
 import type { Posting } from "../../protocol/mission/posting_schema.ts";
+import { isRun } from "../../protocol/rules/kinds.ts";
 import { counted } from "../measures.tsx";
 import { RunnerNotice } from "./act.tsx";
 
@@ -17,7 +18,7 @@ interface Props {
 /** What the form's checks have found so far. */
 export function DraftVerdict({ checking, faults, posting, warnings, onShow }: Props): JSX.Element {
   const needsRunner = posting?.roles.some(({ outputs }) =>
-    outputs.some(({ rules }) => rules.some((rule) => rule.rule === "command" && !rule.runner))
+    outputs.some(({ rules }) => rules.some((rule) => isRun(rule.rule) && !("runner" in rule)))
   );
   return (
     <div class="stack verdict" role="status" aria-busy={checking}>

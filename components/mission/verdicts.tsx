@@ -19,7 +19,7 @@ export function Verdicts({ checks }: { checks: RoleView["checks"] }): JSX.Elemen
         </tr>
       </thead>
       <tbody>
-        {checks.map(({ output, index, rule, strength, by, status, code }) => (
+        {checks.map(({ output, index, rule, strength, by, status, code, shown }) => (
           <tr key={`${output} ${index}`}>
             <td>
               <b class="word">{rule}</b>{" "}
@@ -33,6 +33,7 @@ export function Verdicts({ checks }: { checks: RoleView["checks"] }): JSX.Elemen
             </td>
             <td>
               <StatusTag status={status} /> {status === "fail" && <code>{code}</code>}
+              {shown && <p class="quiet">{shown}</p>}
             </td>
           </tr>
         ))}

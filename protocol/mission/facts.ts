@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { LIMITS } from "../limits.ts";
+import { TestCounts } from "../rules/tests/counts.ts";
 import { Effect, Move } from "../settlement/statement.ts";
 import { Digest } from "../trust/digest.ts";
 import { AgentId, Signature } from "../trust/keys.ts";
@@ -29,6 +30,7 @@ export const Result = z.strictObject({
   code: z.string().regex(/^[a-z][a-z0-9_]{0,39}$/, "must be a short code in snake_case"),
   ran: z.strictObject({ exit: z.int().min(-1).max(0xffffffff), log: Digest }).optional()
     .describe("For a command rule: its exit status (-1 if it was stopped) and its log's digest."),
+  counts: TestCounts.optional().describe("For a tests rule, where the tests ran."),
   saw: z.strictObject({ repoId: z.int(), number: z.int(), head: GitCommit, author: z.int() })
     .optional().describe("For a pull-request rule: what GitHub showed, by its numeric ids."),
 });

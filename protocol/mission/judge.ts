@@ -4,6 +4,7 @@ import { checkRule, vetRule } from "../rules/encodings.ts";
 import type { Rule } from "../rules/mod.ts";
 import { pullRequestFaults } from "../rules/pull_request/rule.ts";
 import type { Material, Materials, RuleResult } from "../rules/rule.ts";
+import { testsFaults } from "../rules/tests/rule.ts";
 import { linkFaults } from "../text/links.ts";
 import { mustRead, type ReadFile } from "./files.ts";
 import { parseListing } from "./listing.ts";
@@ -63,6 +64,8 @@ export async function ruleProblems(posting: Posting, read: ReadFile): Promise<Pr
       for (const [index, rule] of rules.entries()) {
         const faults = rule.rule === "pull-request"
           ? pullRequestFaults(rule, posting.helpers)
+          : rule.rule === "tests"
+          ? testsFaults(rule, materials)
           : await vetRule(rule, name, materials, posting.rulesVersion);
         for (const { path, message } of faults) {
           const where = formatPath(["roles", role.name, "outputs", name, index, ...path]);

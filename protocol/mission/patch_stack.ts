@@ -1,5 +1,6 @@
 import type { Problem } from "../errors.ts";
 import { formatPath } from "../parse.ts";
+import { isRun } from "../rules/kinds.ts";
 import type { PostedRole, Posting } from "./posting_schema.ts";
 import { type Input, rolesBefore } from "./terms.ts";
 
@@ -45,9 +46,13 @@ export function earlierPatches(
   return stacksBefore(posting, role).filter((stack) => !rivalsIn(posting, stack)).flat();
 }
 
-/** Whether some role patches, or runs a command on, what an earlier role has patched. */
+/**
+ * Whether some role patches, or runs a command on, what an earlier role has patched. A mission
+ * whose patches cannot be stacked keeps the meaning of version 1, unless it needs more.
+ */
 export function stacksPatches(posting: Outline): boolean {
-  return posting.roles.some((role) => neededStacks(posting, role).length > 0);
+  const stacks = posting.roles.flatMap((role) => neededStacks(posting, role));
+  return stacks.length > 0 && stacks.every((stack) => !rivalsIn(posting, stack));
 }
 
 /** Where a role would have to build on two patches that may conflict. */
@@ -61,8 +66,7 @@ export function stackProblems(posting: Posting): Problem[] {
         ? `have ${first.role} deliver one patch`
         : `put ${second.role} after ${first.role}`;
       const message = `${first.output} and ${second.output} both patch ${first.target.name}, and ` +
-        `neither is made on top of the other, so they may conflict; ${cure}, or set ` +
-        "`rulesVersion: 1`, in which every role starts from the inputs as posted";
+        `neither is made on top of the other, so they may conflict; ${cure}`;
       return [{ where: formatPath(["roles", role.name, "after"]), message }];
     })
   );
@@ -76,7 +80,7 @@ function stacksBefore(posting: Outline, role: PostedRole): RolePatch[][] {
       outputs.flatMap((output) => {
         const target = targetOf(posting, output);
         // Only these rules apply a patch before it is accepted.
-        const isApplied = output.rules.some(({ rule }) => rule === "patch" || rule === "command");
+        const isApplied = output.rules.some(({ rule }) => rule === "patch" || isRun(rule));
         return target && isApplied ? [{ role: name, output: output.name, target }] : [];
       })
     );
@@ -86,7 +90,7 @@ function stacksBefore(posting: Outline, role: PostedRole): RolePatch[][] {
 function neededStacks(posting: Outline, role: PostedRole): RolePatch[][] {
   return stacksBefore(posting, role).filter(([first]) =>
     role.outputs.some((output) =>
-      output.rules.some(({ rule }) => rule === "command") ||
+      output.rules.some(({ rule }) => isRun(rule)) ||
       targetOf(posting, output)?.name === first!.target.name
     )
   );

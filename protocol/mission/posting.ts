@@ -78,7 +78,7 @@ async function settlementProblems({ settlement, roles }: Posting): Promise<Probl
 }
 
 function namedChecker(rule: Rule): AgentId | undefined {
-  if (rule.rule === "command") return rule.runner;
+  if (rule.rule === "command" || rule.rule === "tests") return rule.runner;
   return rule.rule === "review" ? rule.by : undefined;
 }
 

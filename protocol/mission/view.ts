@@ -16,6 +16,7 @@ import { parseMessage, parseReasons, Reasons } from "./note.ts";
 import { Pact } from "./pact.ts";
 import { REMOVED } from "./posting.ts";
 import { type Posting, ShownPosting } from "./posting_schema.ts";
+import { shownBy } from "./shown.ts";
 import { draftOf, holderOf, type Mission, nextDeadline } from "./state.ts";
 import type { RoleTerms } from "./terms.ts";
 
@@ -46,6 +47,7 @@ const RoleView = z.object({
     by: AgentId,
     status: z.enum(["pass", "fail", "pending"]),
     code: z.string().optional(),
+    shown: z.string().optional().describe("What a runner's verdict shows, in one line."),
   })),
 });
 export type RoleView = z.infer<typeof RoleView>;
@@ -140,7 +142,8 @@ async function roleView(mission: Mission, terms: RoleTerms, read: ReadFile): Pro
     },
     checks: checksOf(mission, terms).map((check) => {
       const result = about(submission?.results ?? [], check);
-      return { ...check, status: result?.status ?? "pending", code: result?.code };
+      const shown = result && shownBy({ ...check, ...result });
+      return { ...check, status: result?.status ?? "pending", code: result?.code, shown };
     }),
   };
 }

@@ -11,6 +11,7 @@ import type { Mission } from "../mission/state.ts";
 import { recomputerOf } from "../rules/mod.ts";
 import { readPointer } from "../rules/pull_request/pointer.ts";
 import type { Material, Materials, RuleResult } from "../rules/rule.ts";
+import { shortfallUnder } from "../rules/tests/counts.ts";
 import { at, Flawed } from "./flaw.ts";
 
 /** A verdict, with the mission as it stood when it was given. */
@@ -46,6 +47,7 @@ export async function auditRules(
     const checks = checksOf(before, before.terms.roles[index]!);
     const claims = body.results.filter((each) => about(checks, each)!.strength === "recomputed");
     const delivered = deliveredOf(before);
+    auditCounts(where, role, body);
     await auditPullRequests(where, role, body, delivered, read);
     if (claims.length === 0) continue;
     const materials = await materialsLeft(posting, role, delivered, read);
@@ -76,6 +78,17 @@ export async function auditRules(
     }
   }
   return { posting, recomputed, gaps };
+}
+
+/** What a runner saw is its word, but its own counts must bear out its pass. */
+function auditCounts(where: string, role: PostedRole, { results }: Judged["body"]): void {
+  for (const { output: name, index, status, counts } of results) {
+    const rule = role.outputs.find((output) => output.name === name)!.rules[index]!;
+    const shortfall = rule.rule === "tests" && status === "pass" && shortfallUnder(rule, counts!);
+    if (!shortfall) continue;
+    const message = `The runner passed ${name} against its own counts: ${shortfall}.`;
+    throw new Flawed("verdict_differs", where, message);
+  }
 }
 
 /** What GitHub said is the hall's word, but it must be about the pull request that was submitted. */

@@ -6,10 +6,12 @@ import { about, checksOf } from "../mission/checks.ts";
 import { isPresigned } from "../mission/consequence.ts";
 import { Ending, ENDINGS, Leaving, Outcome, RoleEnd } from "../mission/facts.ts";
 import { MissionId, Time } from "../mission/names.ts";
+import { shownBy } from "../mission/shown.ts";
 import { draftOf, type Mission, type Party, type Role } from "../mission/state.ts";
 import { Difficulty, Terms } from "../mission/terms.ts";
 import { parse, parseJson } from "../parse.ts";
 import { RuleKind, STRENGTHS } from "../rules/kinds.ts";
+import { TestCounts } from "../rules/tests/counts.ts";
 import { SettlementRecord, settlementRecordOf } from "../settlement/settling.ts";
 import { sameJson } from "../trust/canonical.ts";
 import { Digest, hexOf } from "../trust/digest.ts";
@@ -50,6 +52,8 @@ const RoleRecord = z.strictObject({
     by: AgentId.optional().describe("The runner or reviewer. Absent where the hall checked."),
     status: z.enum(["pass", "fail", "pending"]),
     code: z.string().optional(),
+    counts: TestCounts.optional(),
+    shown: z.string().optional().describe("From version 2 on: what a runner's verdict shows."),
   })).describe("Of the last holder's last submission."),
   silent: z.array(AgentId).describe("Whose verdict never came."),
 });
@@ -145,9 +149,11 @@ function roleRecord(mission: Mission, role: Role): RoleRecord {
     )),
     checks: checksOf(mission, terms).map((check) => {
       const { output, rule, strength } = check;
-      const { status = "pending", code } = about(role.submission?.results ?? [], check) ?? {};
+      const { status = "pending", code, counts } = about(role.submission?.results ?? [], check) ??
+        {};
       const by = check.by === mission.hall ? undefined : check.by;
-      return { output, rule, strength, by, status, code };
+      const shown = mission.terms.rulesVersion > 1 && shownBy({ rule, status, counts });
+      return { output, rule, strength, by, status, code, ...shown && { counts, shown } };
     }),
     silent: [...state.silent],
   };

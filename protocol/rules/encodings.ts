@@ -14,6 +14,7 @@ const BYTE_RULES: ReadonlySet<Rule["rule"]> = new Set([
   "digest",
   "translation",
   "command",
+  "tests",
   "review",
 ]);
 

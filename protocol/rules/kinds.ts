@@ -15,12 +15,18 @@ export const RULE_KINDS = {
   digest: { strength: "recomputed", by: "hall" },
   translation: { strength: "recomputed", by: "hall" },
   command: { strength: "attested", by: "party" },
+  tests: { strength: "attested", by: "party" },
   "pull-request": { strength: "attested", by: "hall" },
   review: { strength: "judged", by: "party" },
 } as const satisfies Record<string, { strength: Strength; by: "hall" | "party" }>;
 
 export const RuleKind = z.enum(Object.keys(RULE_KINDS) as [keyof typeof RULE_KINDS]);
 export type RuleKind = z.infer<typeof RuleKind>;
+
+/** Whether a runner checks this kind of rule, by running something on its own machine. */
+export function isRun(rule: RuleKind): rule is "command" | "tests" {
+  return rule === "command" || rule === "tests";
+}
 
 export type RecomputedKind = {
   [Kind in RuleKind]: (typeof RULE_KINDS)[Kind]["strength"] extends "recomputed" ? Kind : never;

@@ -12,6 +12,7 @@ import { reviewSchema } from "./review.ts";
 import type { RecomputedRule } from "./rule.ts";
 import { schema, schemaRuleSchema } from "./schema/rule.ts";
 import { table, tableSchema } from "./table/rule.ts";
+import { testsSchema } from "./tests/rule.ts";
 import { text, textSchema } from "./text/rule.ts";
 import { translation } from "./translation/rule.ts";
 import { translationSchema } from "./translation/schema.ts";
@@ -30,6 +31,7 @@ const SCHEMAS = {
   digest: digestSchema,
   translation: translationSchema,
   command: commandSchema,
+  tests: testsSchema,
   "pull-request": pullRequestSchema,
   review: reviewSchema,
 } satisfies { [Kind in RuleKind]: z.ZodType<{ rule: Kind }> };

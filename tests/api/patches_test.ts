@@ -74,10 +74,10 @@ Deno.test("patches apply in the order of after, and rival patches are refused at
     last: { ...last, after: ["first", "second"] },
   };
   await assert.rejects(
-    prepare(mission(rivals), APP),
+    prepare(mission(rivals, { rulesVersion: 2 }), APP),
     ({ problems }) => /put second after first/.test(problems[0].message),
   );
-  await prepare(mission(rivals, { rulesVersion: 1 }), APP);
+  assert.equal((await prepare(mission(rivals), APP)).terms.rulesVersion, 1);
 });
 
 Deno.test("a dry run stacks the patches that it is given, and waits for one that it is not", async () => {

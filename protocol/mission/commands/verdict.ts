@@ -2,6 +2,7 @@ import * as z from "zod";
 import { GuildError, invalid } from "../../errors.ts";
 import { LIMITS } from "../../limits.ts";
 import { formatPath } from "../../parse.ts";
+import { shortfallOf } from "../../rules/tests/counts.ts";
 import { Digest } from "../../trust/digest.ts";
 import { about, dueChecks, type DueRule } from "../checks.ts";
 import { type Fact, Result } from "../facts.ts";
@@ -46,7 +47,8 @@ export const verdict = commandKind({
   },
 });
 
-function contradiction({ rule }: DueRule, { status, code, ran, saw }: Result): string | undefined {
+function contradiction({ rule }: DueRule, result: Result): string | undefined {
+  const { status, code, ran, saw, counts } = result;
   if ((status === "pass") !== (code === "ok")) return 'the code is "ok" for a pass, and only then';
   if ((rule === "command") !== (ran !== undefined)) {
     return 'a command rule has "ran", and no other rule does';
@@ -54,6 +56,11 @@ function contradiction({ rule }: DueRule, { status, code, ran, saw }: Result): s
   if (ran && (status === "pass") !== (ran.exit === 0)) {
     return "a command passes when it exits 0, and only then";
   }
+  if (rule === "tests" ? status === "pass" && !counts : counts) {
+    return 'a tests rule that passes has "counts", and no other rule does';
+  }
+  const shortfall = counts && status === "pass" && shortfallOf(counts);
+  if (shortfall) return `its counts are not those of a pass: ${shortfall}`;
   if ((rule === "pull-request" && status === "pass") !== (saw !== undefined)) {
     return 'a pull-request rule that passes has "saw", and no other result does';
   }

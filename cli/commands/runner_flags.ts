@@ -1,0 +1,69 @@
+import type { Command } from "commander";
+import type { Prepared } from "../../client/hire/prepare.ts";
+import { LIMITS } from "../../protocol/limits.ts";
+import type { Posting } from "../../protocol/mission/posting_schema.ts";
+import { type Digest, digestOfFile } from "../../protocol/trust/digest.ts";
+import { readFile } from "../files/read_mission.ts";
+import type { Home } from "../home/home.ts";
+import { readIfThere } from "../home/stored.ts";
+import type { Terminal } from "../output/terminal.ts";
+import { BaselineStore } from "../testing/baseline_store.ts";
+import { checkBaseline, unsound } from "../work/baseline_check.ts";
+import { LocalRunner } from "../work/runner.ts";
+import { withToolchains } from "../work/toolchains.ts";
+import type { Confinement } from "./sandbox_flags.ts";
+
+export interface WithheldFlag {
+  readonly withheld?: string[];
+}
+
+export function withWithheldFlag(command: Command): Command {
+  return command.option(
+    "--withheld <file>",
+    "packed hidden tests or mutants, from the home that posted the mission (repeatable)",
+    (file: string, earlier: string[] = []) => [...earlier, file],
+  );
+}
+
+export interface RunnerSources extends WithheldFlag {
+  /** The missions that it will run. One that was just prepared brings its own hidden tests. */
+  readonly missions: readonly ({ posting: Posting } & Partial<Pick<Prepared, "withheld">>)[];
+  /** Where hidden tests and baselines are kept. Without one, nothing is kept. */
+  readonly home?: Home;
+  readonly jobs?: number;
+}
+
+/** A runner for missions that the user has chosen to run. */
+export async function localRunner(
+  confinement: Confinement,
+  { missions, withheld: paths = [], home, jobs }: RunnerSources,
+  report: (line: string) => void,
+): Promise<LocalRunner> {
+  const packed = new Map<Digest, Uint8Array>(missions.flatMap((each) => [...each.withheld ?? []]));
+  for (const path of paths) {
+    const bytes = await readFile(path, 2 * LIMITS.fileBytes);
+    packed.set(await digestOfFile(bytes), bytes);
+  }
+  const postings = missions.map(({ posting }) => posting);
+  return new LocalRunner({
+    ...confinement,
+    jobs,
+    sandbox: withToolchains(confinement.sandbox, postings, report),
+    baselines: home && new BaselineStore(home.baselinesFolder),
+    withheld: async (digest) =>
+      packed.get(digest) ?? (home && await readIfThere(home.withheldPath(digest))),
+  }, report);
+}
+
+/** Throws unless the `tests` rules of a mission that is about to be posted are sound. */
+export async function expectSound(
+  prepared: Prepared,
+  runner: LocalRunner,
+  terminal: Terminal,
+  next = "Mend what is listed, and try again.",
+): Promise<void> {
+  const options = { signal: terminal.interrupted, fresh: true, kinds: ["tests"] } as const;
+  const { problems, lines } = await checkBaseline(prepared, runner, options);
+  if (problems.length > 0) throw unsound(problems, next);
+  for (const line of lines) terminal.progress(line);
+}

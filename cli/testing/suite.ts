@@ -1,0 +1,13 @@
+import type { TestRunner } from "./runners/test_runner.ts";
+import type { Changes, TestTree } from "./tree.ts";
+import type { TestRun } from "./workspace.ts";
+
+/** One rule's tests, on the tree that a role starts from. */
+export interface Suite {
+  /** The inputs, with the accepted work of earlier roles. */
+  readonly tree: TestTree;
+  readonly runner: TestRunner;
+  readonly timeoutMs: number;
+  /** Runs the tests on that tree with `changes` made. */
+  run(changes: Changes, timeoutMs?: number): Promise<TestRun>;
+}

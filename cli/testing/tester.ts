@@ -1,0 +1,201 @@
+import { type ReadWithheld, unpackFolder } from "../../client/hire/withheld.ts";
+import type { TreeFile } from "../../client/hire/input_sources.ts";
+import type { RoleFiles } from "../../client/work/job.ts";
+import { patchTarget } from "../../client/work/patch_target.ts";
+import { DEFAULT_COMMAND_TIMEOUT } from "../../protocol/rules/command.ts";
+import { pinOf, type TestsRule } from "../../protocol/rules/tests/rule.ts";
+import { durationMs } from "../../protocol/text/duration.ts";
+import { digestOfFile, digestOfJson, hexOf } from "../../protocol/trust/digest.ts";
+import type { Confinement } from "../commands/sandbox_flags.ts";
+import { layOutEarlierWork, layOutOwnWork } from "../work/apply_patches.ts";
+import { layOutInputs, type Tree } from "../work/inputs.ts";
+import { Obstacle } from "../work/obstacle.ts";
+import { scratch } from "../work/scratch.ts";
+import { type Baseline, takeBaseline } from "./baseline.ts";
+import type { BaselineStore } from "./baseline_store.ts";
+import { Examination, type Examined, type RuleFolders, type Survey } from "./examination.ts";
+import { Remembered } from "./remembered.ts";
+import { runnerOf } from "./runners/mod.ts";
+import type { Suite } from "./suite.ts";
+import { type Changes, digestOfChanges, merged, TestTree } from "./tree.ts";
+import type { Trial } from "./trial.ts";
+import { type Place, runPathsIn } from "./workspace.ts";
+import { WorkspacePool } from "./workspace_pool.ts";
+
+type Trees = ReadonlyMap<string, Tree>;
+
+/** A whole rule, or the part of it that needs nothing withheld. */
+export type Parts = "all" | "visible";
+
+export interface TesterOptions extends Confinement, Place {
+  /** How many runs may be under way at once. Default: 1. */
+  readonly jobs?: number;
+  readonly baselines?: BaselineStore;
+  /** Absent on a helper's machine, where only the visible part of a rule is run. */
+  readonly withheld?: ReadWithheld;
+}
+
+/** One `tests` rule of one role. */
+export interface TestsCase {
+  readonly job: RoleFiles;
+  readonly output: string;
+  readonly rule: TestsRule;
+}
+
+/** Runs `tests` rules on this machine. Missions with the same inputs share setups and baselines. */
+export class Tester implements AsyncDisposable {
+  readonly #pool: WorkspacePool;
+  readonly #inputs = new Remembered<Trees>(2);
+  readonly #baselines = new Remembered<Baseline>(256);
+  readonly #trials = new Remembered<Trial>(64);
+
+  constructor(private readonly options: TesterOptions) {
+    this.#pool = new WorkspacePool(options, options.jobs ?? 1);
+  }
+
+  /** What the tests say with no work done. With `fresh`, no baseline is taken from the disk. */
+  survey(given: TestsCase, signal: AbortSignal, fresh = false): Promise<Survey> {
+    return this.#examining(given, { signal, fresh, parts: "all" }, ({ exam }) => exam.survey);
+  }
+
+  /**
+   * Judges the role's delivered outputs: by the whole rule, or by the part that a helper can see.
+   * Throws an `Obstacle` if the tests cannot run here, or if the rule is unsound.
+   */
+  judge(given: TestsCase, parts: Parts, signal: AbortSignal): Promise<Examined> {
+    return this.#examining(given, { signal, parts }, async ({ exam, key, trees }) => {
+      const { faults } = exam.survey;
+      if (parts === "all" && faults.length > 0) {
+        const details = faults.map(({ path, message }) =>
+          `${path.join(".") || "The rule"} ${message}`
+        );
+        throw new Obstacle("its tests rule is unsound on the unpatched tree.", details);
+      }
+      await using folder = await scratch();
+      const own = await layOutOwnWork(given.job, trees, folder.path);
+      if (!own.ok) {
+        const messages = own.reasons.map(({ message }) => message);
+        return { finding: { code: "patch_does_not_apply", messages }, flaky: [] };
+      }
+      const changes = changesBetween(given.job, trees, own.trees, given.job.role.outputs);
+      const { hidden: _, mutants: _mutants, ...visible } = given.rule;
+      const trial = digestOfJson([key, visible, digestOfChanges(changes)]);
+      return await exam.judge(changes, (run) => this.#trials.get(trial, run));
+    });
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.#pool[Symbol.asyncDispose]();
+  }
+
+  async #examining<T>(
+    given: TestsCase,
+    { signal, fresh, parts }: { signal: AbortSignal; fresh?: boolean; parts: Parts },
+    use: (found: { exam: Examination; key: string; trees: Trees }) => T | Promise<T>,
+  ): Promise<T> {
+    const { baselines, withheld } = this.options;
+    const { suite, key, trees } = await this.#suiteOf(given, signal);
+    const folders = parts === "all" ? await this.#foldersOf(given.rule, trees) : {};
+    const stored: string[] = [];
+    const baselineOf = (overlay: Changes): Promise<Baseline> => {
+      const name = hexOf(digestOfJson([key, digestOfChanges(overlay)]));
+      stored.push(name);
+      return this.#baselines.get(name, async () => {
+        const cached = fresh ? undefined : await baselines?.read(name);
+        const baseline = cached ?? await takeBaseline(suite, overlay, withheld !== undefined);
+        if (!cached) await baselines?.write(name, baseline);
+        return baseline;
+      });
+    };
+    try {
+      const exam = await Examination.of(suite, given.rule, folders, baselineOf);
+      return await use({ exam, key, trees });
+    } catch (error) {
+      // Somebody may mend this machine before the next try, so nothing from this one is kept.
+      if (error instanceof Obstacle && !signal.aborted) {
+        this.#baselines.clear();
+        for (const name of stored) await baselines?.forget(name);
+        await this.#pool[Symbol.asyncDispose]();
+      }
+      throw error;
+    }
+  }
+
+  /** `key` tells this suite from one that could give other results. */
+  async #suiteOf(
+    { job, output, rule }: TestsCase,
+    signal: AbortSignal,
+  ): Promise<{ suite: Suite; key: string; trees: Trees }> {
+    const inputsKey = digestOfJson(job.posting.inputs);
+    const inputs = await this.#inputs.get(inputsKey, async () => {
+      await using folder = await scratch();
+      return await layOutInputs(job, folder.path, this.options, signal);
+    });
+    await using folder = await scratch();
+    const { trees } = await layOutEarlierWork(job, inputs, folder.path);
+    const earlier = changesBetween(job, inputs, trees, []);
+
+    const target = patchTarget(job, output);
+    const cwd = target && target.kind !== "file" ? target.name : "";
+    const unpatched = new TestTree(filesOf(job, inputs), cwd);
+    const { runner } = runnerOf(rule.run, unpatched, runPathsIn(folder.path, unpatched));
+    const { run, setup } = rule;
+    const timeoutMs = durationMs(rule.timeout ?? DEFAULT_COMMAND_TIMEOUT)!;
+    const site = {
+      key: digestOfJson([inputsKey, cwd, setup ?? "", runner.name]),
+      tree: unpatched,
+    };
+    const suite: Suite = {
+      tree: unpatched.with(earlier),
+      runner,
+      timeoutMs,
+      run: (changes, limitMs = timeoutMs) => {
+        const command = { run, setup, timeoutMs };
+        return this.#pool.run({ ...site, command }, merged(earlier, changes), signal, limitMs);
+      },
+    };
+    return { suite, key: digestOfJson([site.key, run, digestOfChanges(earlier)]), trees };
+  }
+
+  async #foldersOf({ hidden, mutants }: TestsRule, trees: Trees): Promise<RuleFolders> {
+    const open = async (named: string, what: string): Promise<readonly TreeFile[]> => {
+      const pin = pinOf(named);
+      if (!pin) return trees.get(named)!.files;
+      const bytes = await this.options.withheld?.(pin);
+      if (bytes && await digestOfFile(bytes) === pin) return unpackFolder(bytes);
+      throw new Obstacle(`it does not have the ${what} that the pact pins.`, [
+        `They are in the file withheld/${hexOf(pin)} of the home that posted the mission. Get ` +
+        "that file, and name it with --withheld FILE.",
+      ]);
+    };
+    return {
+      hidden: hidden === undefined ? undefined : await open(hidden, "hidden tests"),
+      mutants: mutants === undefined ? undefined : await open(mutants, "mutants"),
+    };
+  }
+}
+
+/** Every file of `trees`, by its path in the folder that holds them all. */
+function filesOf({ posting }: RoleFiles, trees: Trees): Map<string, TreeFile> {
+  const files = new Map<string, TreeFile>();
+  for (const [name, tree] of trees) {
+    const isFolder = posting.inputs.some((input) => input.name === name && input.kind !== "file");
+    for (const file of tree.files) files.set(isFolder ? `${name}/${file.path}` : file.path, file);
+  }
+  return files;
+}
+
+/** What a step of laying out changed. Of `outputs`, a patch is its effect and not a file as well. */
+function changesBetween(
+  job: RoleFiles,
+  before: Trees,
+  after: Trees,
+  outputs: readonly { name: string }[],
+): Changes {
+  const [old, now] = [filesOf(job, before), filesOf(job, after)];
+  for (const { name } of outputs) if (patchTarget(job, name)) now.delete(name);
+  const changes = new Map<string, TreeFile | null>();
+  for (const path of old.keys()) if (!now.has(path)) changes.set(path, null);
+  for (const [path, file] of now) if (old.get(path) !== file) changes.set(path, file);
+  return changes;
+}

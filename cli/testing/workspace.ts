@@ -1,0 +1,162 @@
+import { join } from "node:path";
+import { isRefusal } from "../../protocol/errors.ts";
+import { readInside } from "../files/confined_access.ts";
+import { applyChanges } from "../files/write_folder.ts";
+import type { Sandbox } from "../sandbox/kinds.ts";
+import { runCommand, type RunOptions, type RunResult } from "../sandbox/run.ts";
+import { howItEnded, Obstacle, TEST_OUTPUT_BYTES } from "../work/obstacle.ts";
+import { removeTree } from "../work/scratch.ts";
+import { ResettableFolder } from "./resettable_folder.ts";
+import { runnerOf } from "./runners/mod.ts";
+import type { RunPaths, TestResult } from "./runners/test_runner.ts";
+import type { Changes, TestTree } from "./tree.ts";
+
+const OWN_FOLDER = ".guildhall-run";
+const REPORT = `${OWN_FOLDER}/report.xml`;
+/** Inputs are dated this far back, so that no cache takes a patched file for the one it compiled. */
+const BACKDATE_MS = 60_000;
+
+/** Where tests run. */
+export interface Place extends Pick<RunOptions, "onBlocked"> {
+  readonly sandbox: Sandbox;
+}
+
+export interface TestCommand {
+  readonly run: string;
+  readonly setup?: string;
+  readonly timeoutMs: number;
+}
+
+export interface TestRun {
+  readonly results: readonly TestResult[];
+  readonly process: RunResult;
+  readonly ms: number;
+}
+
+export function runPathsIn(folder: string, { cwd }: TestTree): RunPaths {
+  return {
+    cwd: join(folder, cwd),
+    report: join(folder, REPORT),
+    cache: join(folder, OWN_FOLDER, "cache"),
+  };
+}
+
+/** The inputs on disk, set up once. Each run starts from that state, whatever the last one left. */
+export class Workspace implements AsyncDisposable {
+  readonly #folder: string;
+  readonly #paths: RunPaths;
+  #resettable: ResettableFolder | undefined;
+  /** What the last run's changes wrote, or `undefined` if nothing has run since the last reset. */
+  #written: string[] | undefined;
+
+  private constructor(
+    private readonly root: string,
+    private readonly tree: TestTree,
+    private readonly place: Place,
+  ) {
+    this.#folder = join(root, "inputs");
+    this.#paths = runPathsIn(this.#folder, tree);
+  }
+
+  /** Throws an `Obstacle` if the setup fails. No helper's file is there while the network is. */
+  static async open(
+    tree: TestTree,
+    place: Place,
+    command: TestCommand,
+    signal: AbortSignal,
+  ): Promise<Workspace> {
+    const root = await Deno.realPath(await Deno.makeTempDir({ prefix: "guildhall-tests-" }));
+    await using cleanUp = new AsyncDisposableStack();
+    const workspace = cleanUp.use(new Workspace(root, tree, place));
+    await workspace.#setUp(command, signal);
+    cleanUp.move();
+    return workspace;
+  }
+
+  /** Runs the tests with `changes` made, and with no network. */
+  async run(command: TestCommand, changes: Changes, signal: AbortSignal): Promise<TestRun> {
+    if (this.#written) await this.#resettable!.reset(this.#written);
+    this.#written = [...changes.keys()];
+    await applyChanges(this.#folder, changes);
+    const { runner, invocation } = runnerOf(command.run, this.tree, this.#paths);
+    const log: string[] = [];
+    const beganAt = performance.now();
+    const process = await runCommand(this.place.sandbox, {
+      ...this.#options(command, signal),
+      command: invocation.command,
+      network: false,
+      onOutput: (text) => log.push(text),
+    });
+    const ms = performance.now() - beganAt;
+    if (process.ended === "not_started" || process.ended === "aborted") {
+      throw new Obstacle("its sandbox cannot run the command.", process);
+    }
+    const output = { report: await this.#report(), log: log.join("") };
+    const results = process.ended === "exit" ? runner.results(output, this.#paths) : [];
+    return { results: withDistinctIds(results), process, ms };
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return removeTree(this.root);
+  }
+
+  async #setUp(command: TestCommand, signal: AbortSignal): Promise<void> {
+    await applyChanges(this.#folder, this.tree.files);
+    const earlier = new Date(Date.now() - BACKDATE_MS);
+    for (const [path, { link }] of this.tree.files) {
+      if (!link) Deno.utimeSync(join(this.#folder, path), earlier, earlier);
+    }
+    await Deno.mkdir(this.#paths.cache, { recursive: true });
+    const options = this.#options(command, signal);
+    if (command.setup !== undefined) {
+      const setup = { ...options, command: command.setup, network: true };
+      const result = await runCommand(this.place.sandbox, setup);
+      if (result.code !== 0) {
+        throw new Obstacle(`setup ${howItEnded(result, command.timeoutMs)}.`, result);
+      }
+    }
+    const { warmUp } = runnerOf(command.run, this.tree, this.#paths).invocation;
+    if (warmUp) {
+      await runCommand(this.place.sandbox, { ...options, command: warmUp, network: false });
+    }
+    // A report that the setup left would pass for that of any run which wrote none.
+    if (await this.#report() !== undefined) await removeTree(this.#paths.report);
+    this.#resettable = await ResettableFolder.of(this.#folder, join(this.root, "copy"));
+  }
+
+  #options(
+    { run, timeoutMs }: TestCommand,
+    signal: AbortSignal,
+  ): Omit<RunOptions, "command" | "network"> {
+    const { env } = runnerOf(run, this.tree, this.#paths).invocation;
+    return {
+      folder: this.#folder,
+      cwd: this.tree.cwd || undefined,
+      env: { ...env, GUILDHALL_REPORT: this.#paths.report },
+      maxOutputBytes: TEST_OUTPUT_BYTES,
+      onBlocked: this.place.onBlocked,
+      timeoutMs,
+      signal,
+    };
+  }
+
+  /** One that is too large, or is a link, is no report. */
+  async #report(): Promise<string | undefined> {
+    try {
+      const bytes = await readInside(this.#folder, REPORT, TEST_OUTPUT_BYTES);
+      return bytes && new TextDecoder().decode(bytes);
+    } catch (error) {
+      if (isRefusal(error, "invalid_input", "too_large")) return undefined;
+      throw error;
+    }
+  }
+}
+
+function withDistinctIds(results: readonly TestResult[]): TestResult[] {
+  const seen = new Map<string, number>();
+  return results.map((result) => {
+    const count = (seen.get(result.id) ?? 0) + 1;
+    seen.set(result.id, count);
+    return count === 1 ? result : { ...result, id: `${result.id} #${count}` };
+  });
+}
