@@ -1,3 +1,4 @@
+import { groupBy } from "../../protocol/group_by.ts";
 /** A file that does not go with its folder, or a whole folder, whose path ends in "/". */
 export interface LeftOut {
   readonly path: string;
@@ -9,12 +10,12 @@ const MOST_GROUPS = 12;
 
 /** One line for each reason, in which paths of one name or one ending are counted together. */
 export function leftOutLines(folder: string, entries: readonly LeftOut[]): string[] {
-  return [...Map.groupBy(entries, ({ why }) => why)].map(([why, some]) => {
+  return [...groupBy(entries, ({ why }) => why)].map(([why, some]) => {
     const paths = some.map(({ path }) => path);
     if (paths.length === 1) return `${folder}/${paths[0]} is left out: ${why}.`;
     const groups = paths.length <= MOST_GROUPS
       ? paths.map((path) => [path, [path]] as const)
-      : [...Map.groupBy(paths, patternOf)];
+      : [...groupBy(paths, patternOf)];
     const named = groups.slice(0, MOST_GROUPS)
       .map(([pattern, like]) => like.length === 1 ? like[0] : `${pattern} (${like.length})`);
     const rest = groups.slice(MOST_GROUPS).reduce((sum, [, like]) => sum + like.length, 0);

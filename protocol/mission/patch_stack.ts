@@ -1,4 +1,5 @@
 import type { Problem } from "../errors.ts";
+import { groupBy } from "../group_by.ts";
 import { formatPath } from "../parse.ts";
 import { isRun } from "../rules/kinds.ts";
 import type { PostedRole, Posting } from "./posting_schema.ts";
@@ -84,7 +85,7 @@ function stacksBefore(posting: Outline, role: PostedRole): RolePatch[][] {
         return target && isApplied ? [{ role: name, output: output.name, target }] : [];
       })
     );
-  return [...Map.groupBy(patches, ({ target }) => target.name).values()];
+  return [...groupBy(patches, ({ target }) => target.name).values()];
 }
 
 function neededStacks(posting: Outline, role: PostedRole): RolePatch[][] {

@@ -1,3 +1,4 @@
+import { groupBy } from "../group_by.ts";
 import { additionsOf } from "../rules/patch/additions.ts";
 import { fromByteString, joinBytes, splitLines, toByteString } from "../rules/patch/lines.ts";
 import type { ScanMode } from "./mode.ts";
@@ -49,7 +50,7 @@ export function scanPatch(bytes: Uint8Array, mode: ScanMode): PatchHit[] | undef
 }
 
 function scanByPath(lines: readonly (Line & { path: string })[], mode: ScanMode): PatchHit[] {
-  return [...Map.groupBy(lines, ({ path }) => path)].flatMap(([path, own]) =>
+  return [...groupBy(lines, ({ path }) => path)].flatMap(([path, own]) =>
     scanLines(own, mode).map((hit) => ({ ...hit, path }))
   );
 }

@@ -1,3 +1,4 @@
+import { groupBy } from "../group_by.ts";
 import { GLOB_LIMITS } from "../rules/patch/glob.ts";
 
 /** Some paths, and a glob that covers them and as little else as one glob easily can. */
@@ -30,8 +31,8 @@ export function groupPaths(paths: readonly string[], wanted: number, most: numbe
 function split(paths: readonly string[], room: number): string[][] {
   const start = commonFolder(paths).length;
   const folderOf = (path: string): string => path.slice(0, path.indexOf("/", start) + 1);
-  const each = Map.groupBy(paths, (path) => folderOf(path) || path);
-  return [...(each.size <= room ? each : Map.groupBy(paths, folderOf)).values()];
+  const each = groupBy(paths, (path) => folderOf(path) || path);
+  return [...(each.size <= room ? each : groupBy(paths, folderOf)).values()];
 }
 
 /** With its last slash, or empty. */

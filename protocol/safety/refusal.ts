@@ -1,4 +1,5 @@
 import { GuildError, type Problem } from "../errors.ts";
+import { groupBy } from "../group_by.ts";
 import type { Hit, HitKind } from "./hit.ts";
 import { SAFETY_LIMITS } from "./limits.ts";
 import { groupPaths } from "./path_groups.ts";
@@ -67,11 +68,11 @@ function groupsOf(exposures: readonly Exposure[], room: number): Group[] {
   const fields = new Set(exposures.flatMap(({ prose }) => prose ?? [])).size;
   const kinds = new Set(exposures.flatMap(({ path, kind }) => path ? kind : [])).size;
   const most = Math.max(1, Math.floor((room - fields) / kinds));
-  return [...Map.groupBy(exposures, ({ kind }) => kind).values()].flatMap((hits): Group[] => {
-    const byPath = Map.groupBy(hits.filter(({ path }) => path), ({ path }) => path!);
-    const byField = Map.groupBy(hits.filter(({ prose }) => prose), ({ prose }) => prose!);
+  return [...groupBy(exposures, ({ kind }) => kind).values()].flatMap((hits): Group[] => {
+    const byPath = groupBy(hits.filter(({ path }) => path), ({ path }) => path!);
+    const byField = groupBy(hits.filter(({ prose }) => prose), ({ prose }) => prose!);
     const others = hits.filter(({ path, prose }) => !path && !prose);
-    const byPlace = [...Map.groupBy(others, ({ place }) => place).values()];
+    const byPlace = [...groupBy(others, ({ place }) => place).values()];
     const wanted = isContact(hits[0]!) ? SAFETY_LIMITS.contactGroups : SAFETY_LIMITS.groups;
     if (byPlace.length > wanted) byPlace.push(byPlace.splice(wanted - 1).flat());
     return [
@@ -85,7 +86,7 @@ function groupsOf(exposures: readonly Exposure[], room: number): Group[] {
 
 function problemOf({ hits, path, prose }: Group): Problem {
   const { kind, place, line, fix } = hits[0]!;
-  const places = [...Map.groupBy(hits, ({ place }) => place).values()];
+  const places = [...groupBy(hits, ({ place }) => place).values()];
   const sorts = some([...new Set(hits.filter(({ more }) => !more).map(({ what }) => what))]);
   const count = countOf(hits);
   if (places.length === 1) {
@@ -142,7 +143,7 @@ function missionCures(groups: readonly Group[], { allow, isJson, isPinned }: Wai
 
 /** One waiver for each path and field. */
 function merged(waivers: readonly Waiver[]): Waiver[] {
-  return [...Map.groupBy(waivers, ({ path, prose }) => `${prose} ${path}`).values()]
+  return [...groupBy(waivers, ({ path, prose }) => `${prose} ${path}`).values()]
     .map((same) => ({ ...same[0], kinds: [...new Set(same.flatMap(({ kinds }) => kinds))] }));
 }
 
