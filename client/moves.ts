@@ -14,6 +14,7 @@ import type { Delivery, Result } from "../protocol/mission/facts.ts";
 import { encodeReasons, Message, Reasons } from "../protocol/mission/note.ts";
 import type { Split } from "../protocol/mission/pact.ts";
 import { type Draft, lastTenure, type Role } from "../protocol/mission/state.ts";
+import type { Usage } from "../protocol/mission/usage.ts";
 import { parse } from "../protocol/parse.ts";
 import type { Reason } from "../protocol/rules/rule.ts";
 import {
@@ -105,7 +106,7 @@ export class Moves {
   }
 
   /** Uploads and delivers a role's outputs, patches in git's form. It runs no rule: see `dryRun`. */
-  async submit(role: string, files: readonly Outgoing[]): Promise<Sent> {
+  async submit(role: string, files: readonly Outgoing[], usage?: Usage): Promise<Sent> {
     const held = this.expectAtWork(role);
     const posting = await this.mirror.posting();
     const parcel = new OutgoingFiles(this.agent.scan, new Waivers(posting.scan?.allow));
@@ -124,6 +125,7 @@ export class Moves {
       tenure: held.tenures.length,
       attempt,
       outputs,
+      ...usage && { usage },
     });
   }
 
@@ -165,10 +167,16 @@ export class Moves {
     );
   }
 
-  async release(role: string, why?: string): Promise<Sent> {
+  async release(role: string, why?: string, usage?: Usage): Promise<Sent> {
     const tenure = this.#held(role, "release").tenures.length;
     const note = why === undefined ? undefined : message(why, this.agent.scan);
-    return await this.#send({ type: "release", role, tenure, text: note?.ref }, note);
+    return await this.#send({
+      type: "release",
+      role,
+      tenure,
+      text: note?.ref,
+      ...usage && { usage },
+    }, note);
   }
 
   async say(text: string, kind: BodyOf<"say">["kind"] = "message", role?: string): Promise<Sent> {

@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import { LIMITS } from "../../protocol/limits.ts";
 import type { InputOf, OutputOf } from "../../protocol/manifest/operations.ts";
+import { describeUsage } from "../../protocol/mission/usage.ts";
 import type { RoleView } from "../../protocol/mission/view.ts";
 import { settlementLines } from "../../protocol/settlement/account.ts";
 import { formatDuration } from "../../protocol/text/duration.ts";
@@ -58,7 +59,10 @@ function missionLines(view: OutputOf<"mission.get">, now: number): string[] {
       posting.roles[index]!.skills.join(", ")
     }; ${role.points} points): ${role.status}` +
     `${role.holder ? `, ${name(role.holder)}` : ""}${due(role.deadline)}`,
-    ...role.tenures.flatMap(({ agent, left }) => left ? [`  ${name(agent)} left: ${left}`] : []),
+    ...role.tenures.flatMap(({ agent, left, usage }) => [
+      ...left ? [`  ${name(agent)} left: ${left}`] : [],
+      ...usage ? [`  ${name(agent)}: ${describeUsage(usage)}`] : [],
+    ]),
     ...role.checks.map(({ output, rule, strength, status, shown }) =>
       `  ${output}, ${rule} (${strength}): ${status}${shown ? `: ${shown}` : ""}`
     ),

@@ -1,5 +1,6 @@
 import { shownBy } from "../../protocol/mission/shown.ts";
 import { ENDING_SENTENCES } from "../../protocol/mission/story.ts";
+import { describeUsage } from "../../protocol/mission/usage.ts";
 import type { Receipt, RoleRecord } from "../../protocol/receipt/receipt.ts";
 import { settlementLines } from "../../protocol/settlement/account.ts";
 import type { AgentId } from "../../protocol/trust/keys.ts";
@@ -27,11 +28,12 @@ export function receiptLines({ predicate }: Receipt, nameOf: (agent: AgentId) =>
 function roleLines(role: RoleRecord, nameOf: (agent: AgentId) => string): string[] {
   return [
     `${role.role}: ${role.status}`,
-    ...role.holders.map(({ agent, left }) =>
+    ...role.holders.flatMap(({ agent, left, usage }) => [
       `  ${nameOf(agent)} ${
         left ? LEAVINGS[left] : `earned ${role.earned} of ${role.points} points`
-      }`
-    ),
+      }`,
+      ...usage ? [`    ${describeUsage(usage)}`] : [],
+    ]),
     ...role.checks.filter(({ status }) => status !== "pending" || role.status === "unverified")
       .flatMap(({ output, rule, strength, by, status, code, counts }) => [
         `  ${output}, ${rule}: ${status}${status === "fail" ? ` (${code})` : ""}, ` +

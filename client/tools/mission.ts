@@ -3,6 +3,7 @@ import { invalid } from "../../protocol/errors.ts";
 import { eventsOf } from "../../protocol/manifest/hall.ts";
 import { MISSION_PARTS, type ToolInput } from "../../protocol/manifest/tools.ts";
 import { storyOf } from "../../protocol/mission/story.ts";
+import { describeUsage } from "../../protocol/mission/usage.ts";
 import { quote } from "../../protocol/parse.ts";
 import { clip } from "../../protocol/rules/reasons.ts";
 import { settlementLines } from "../../protocol/settlement/account.ts";
@@ -81,7 +82,11 @@ const PARTS: Record<
       settlement: view.settlement && settlementLines(view.settlement),
       messages: view.messages.length || undefined,
       parts: MISSION_PARTS.join(", "),
-      untrusted: { title: view.posting.title, goal: clip(view.posting.goal, GOAL_CHARS) },
+      untrusted: {
+        title: view.posting.title,
+        goal: clip(view.posting.goal, GOAL_CHARS),
+        usage: usageLines(roles),
+      },
     })),
 
   terms({ posting }, page, only) {
@@ -192,6 +197,16 @@ const PARTS: Record<
     );
   },
 };
+
+/** What each holder says that it used, or `undefined` if none has said. */
+function usageLines(roles: View["roles"]): string[] | undefined {
+  const lines = roles.flatMap(({ name, tenures }) =>
+    tenures.flatMap(({ agent, usage }) =>
+      usage ? [`${name}, ${shortId(agent)}: ${describeUsage(usage)}`] : []
+    )
+  );
+  return lines.length > 0 ? lines : undefined;
+}
 
 /** A long text in pieces that each fit a page, however much of them JSON must escape. */
 function pieces(text: string): string[] {

@@ -1,3 +1,4 @@
+import type { Usage } from "../../protocol/mission/usage.ts";
 import { clip } from "../../protocol/rules/reasons.ts";
 import type { Outgoing } from "../../protocol/safety/boundary.ts";
 import type { Moves } from "../moves.ts";
@@ -40,11 +41,12 @@ export async function submitTelling(
   role: string,
   files: readonly Outgoing[],
   omitted: readonly Omission[],
+  usage?: Usage,
 ): ReturnType<Moves["submit"]> {
   if (omitted.length > 0) {
     await moves.say(withhold(noticeOf(omitted), moves.agent.scan), "message", role);
   }
-  return await moves.submit(role, files);
+  return await moves.submit(role, files, usage);
 }
 
 /** Whether a message is the one that `submitTelling` sends. */

@@ -12,6 +12,7 @@ import { type Job, jobOf } from "./job.ts";
 import type { Moves } from "../moves.ts";
 import { pause } from "../transport/pause.ts";
 import { type Omission, omissionAdvice, submitTelling } from "./omissions.ts";
+import { UnreportedUsage } from "./unreported_usage.ts";
 import { withhold } from "./withhold.ts";
 import type { ScanMode } from "../../protocol/safety/mode.ts";
 
@@ -64,6 +65,7 @@ export async function workRole(
   name: string,
   worker: RoleWorker,
   stop: AbortSignal,
+  usage: UnreportedUsage = new UnreportedUsage(),
 ): Promise<void> {
   const over = new AbortController();
   const signal = AbortSignal.any([stop, over.signal]);
@@ -75,7 +77,7 @@ export async function workRole(
   // Its failure is raised below, once the work has stopped.
   guard.catch(() => {});
   try {
-    await tryRole(moves, name, worker, signal, () => over.abort());
+    await tryRole(moves, name, worker, usage, signal, () => over.abort());
   } finally {
     over.abort();
     await guard;
@@ -114,10 +116,15 @@ async function tryRole(
   moves: Moves,
   name: string,
   worker: RoleWorker,
+  usage: UnreportedUsage,
   signal: AbortSignal,
   finishing: () => void,
 ): Promise<void> {
   const report = (line: string): void => worker.report?.(`${name}: ${line}`);
+  const release = async (why: string): Promise<void> => {
+    finishing();
+    await usage.reportWith(moves, name, (used) => moves.release(name, why, used));
+  };
   let feedback: readonly Reason[] | undefined;
   const told = new Set<string>();
   for (let tries = 0, questions = 0, reminders = 0, waits = 0; !signal.aborted;) {
@@ -126,14 +133,13 @@ async function tryRole(
     report(`working (attempt ${job.attempt} of ${job.posting.attempts}).`);
     const started = moves.agent.now();
     const performance = await worker.perform(job, signal);
+    usage.add(performance.usage, moves, report);
     const { outputs = new Map(), omitted = [], failure, final, halt, question } = performance;
     if (signal.aborted) return;
 
     if (performance.busy) {
       if (await awaitProvider(moves, name, started, waits++, report, signal)) continue;
-      finishing();
-      await moves.release(name, "My model's provider stayed busy, and the time is nearly up.");
-      return;
+      return await release("My model's provider stayed busy, and the time is nearly up.");
     }
     waits = 0;
 
@@ -169,7 +175,11 @@ async function tryRole(
         continue;
       }
       finishing();
-      feedback = await submitTelling(moves, name, files, omitted).then(() => [], reasonsOfRefusal);
+      feedback = await usage.reportWith(
+        moves,
+        name,
+        (used) => submitTelling(moves, name, files, omitted, used),
+      ).then(() => [], reasonsOfRefusal);
       if (feedback.length === 0) return report("submitted.");
     }
 
@@ -177,12 +187,7 @@ async function tryRole(
     report(`not submitted, so no attempt is spent:\n${reasons.replace(/^/gm, "  ")}`);
     // Files that the hall refused would be refused again, after the cost of another run.
     if (final || halt || faults.length === 0 || ++tries === TRIES) {
-      finishing();
-      await moves.release(
-        name,
-        withhold(`I could not do this role.\n${reasons}`, moves.agent.scan),
-      );
-      return;
+      return await release(withhold(`I could not do this role.\n${reasons}`, moves.agent.scan));
     }
     if (failure === undefined) continue;
     const backoffMs = FIRST_BACKOFF_MS * 4 ** (tries - 1);

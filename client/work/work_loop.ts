@@ -11,6 +11,7 @@ import { answerDraft, applyOrClaim, type Negotiator, withdraw } from "./negotiat
 import { Moves } from "../moves.ts";
 import { pause } from "../transport/pause.ts";
 import { type RoleWorker, workRole } from "./role_work.ts";
+import { UnreportedUsage } from "./unreported_usage.ts";
 import { WorkerHealth } from "./worker_health.ts";
 
 const OVERTAKEN_PAUSE_MS = 100;
@@ -54,6 +55,8 @@ export class WorkLoop {
   readonly #tasks = new Map<string, Promise<void>>();
   readonly #declined = new Set<string>();
   readonly #holding = new Set<MissionId>();
+  /** By mission and role. It outlasts a task that trouble with the hall cuts short. */
+  readonly #usage = new Map<string, UnreportedUsage>();
   readonly #worked: Worked[] = [];
   readonly #limits: RoleLimits;
   readonly #health: WorkerHealth;
@@ -176,7 +179,11 @@ export class WorkLoop {
       const moves = await Moves.in(this.agent, mission);
       if (status !== "holding") await moves.withdraw().catch(overtaken);
       for (const role of status === "holding" ? roles : []) {
-        await moves.release(role, "I have had to stop working.").catch(overtaken);
+        await this.#usageOf(mission, role).reportWith(
+          moves,
+          role,
+          (used) => moves.release(role, "I have had to stop working.", used),
+        ).catch(overtaken);
       }
     }
   }
@@ -210,6 +217,7 @@ export class WorkLoop {
   async #finish({ id, roles }: Mission): Promise<void> {
     for (const { terms, tenures, state, points } of roles) {
       const tenure = tenures.find(({ agent }) => agent === this.agent.id);
+      this.#usage.delete(`${id} ${terms.name}`);
       // An agent can come back to a mission for a vacant role.
       const told = this.#worked.some(({ mission, role }) => mission === id && role === terms.name);
       if (!tenure || told) continue;
@@ -227,6 +235,12 @@ export class WorkLoop {
     await this.options.onDone?.(id);
   }
 
+  #usageOf(mission: MissionId, role: string): UnreportedUsage {
+    const key = `${mission} ${role}`;
+    if (!this.#usage.has(key)) this.#usage.set(key, new UnreportedUsage());
+    return this.#usage.get(key)!;
+  }
+
   #start(mission: MissionId, role: string, signal: AbortSignal): void {
     const key = `${mission} ${role}`;
     if (this.#health.halt || this.#tasks.has(key) || this.#declined.has(`${mission} work`)) return;
@@ -236,7 +250,7 @@ export class WorkLoop {
       report: (line: string) => this.options.report?.(`${mission} ${line}`),
     };
     const task = this.#move(mission, "work", async (moves) => {
-      await workRole(moves, role, worker, signal);
+      await workRole(moves, role, worker, signal, this.#usageOf(mission, role));
       // The hall may be a moment behind a deadline, and would offer the same duty again.
       const { state } = (await moves.mirror.sync()).roles.find(({ terms }) => terms.name === role)!;
       if (state.status === "working" && state.clock.until <= this.agent.now()) {

@@ -2,6 +2,7 @@ import type { JSX } from "preact";
 import { stringify } from "yaml";
 import { isDefault, type Leaving } from "../../protocol/mission/facts.ts";
 import type { PostedRole } from "../../protocol/mission/posting_schema.ts";
+import { describeUsage } from "../../protocol/mission/usage.ts";
 import type { MissionView, RoleView } from "../../protocol/mission/view.ts";
 import { Agent } from "../agent.tsx";
 import { counted, When } from "../measures.tsx";
@@ -65,11 +66,12 @@ function Holders({ role: { tenures, holder } }: { role: RoleView }): JSX.Element
   }
   return (
     <ol class="lines" aria-label="Holders">
-      {tenures.map(({ agent, attempts, left }, index) => (
+      {tenures.map(({ agent, attempts, left, usage }, index) => (
         <li key={index}>
           <Agent id={agent} /> {index > 0 && <Tag tone="active">replacement</Tag>}{" "}
           {left && <Tag tone={isDefault(left) ? "bad" : "plain"}>{LEAVING_WORDS[left]}</Tag>}{" "}
           <span class="quiet word">· {counted(attempts, "attempt")}</span>
+          {usage && <p class="quiet">{describeUsage(usage)}</p>}
         </li>
       ))}
     </ol>

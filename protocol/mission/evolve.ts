@@ -17,6 +17,7 @@ import {
   type Tenure,
 } from "./state.ts";
 import type { Terms } from "./terms.ts";
+import { addUsage } from "./usage.ts";
 
 /** The state of a mission that was just posted. */
 export function begin(
@@ -160,7 +161,8 @@ type RoleFact = FactOf<
 function evolveRole(mission: Mission, role: Role, fact: RoleFact, at: number): Role {
   const { state } = role;
   const { time } = mission.terms;
-  const { attempts, rejected, workedMs } = lastTenure(role);
+  const { attempts, rejected, workedMs, usage } = lastTenure(role);
+  const used = "usage" in fact && fact.usage ? { usage: addUsage(usage, fact.usage) } : {};
   const worked = workedMs + (state.status === "working" ? at - state.clock.since : 0);
   switch (fact.type) {
     case "started":
@@ -170,7 +172,7 @@ function evolveRole(mission: Mission, role: Role, fact: RoleFact, at: number): R
       if (state.status !== "working") throw misplaced(fact, state.status);
       const leftMs = state.clock.until - at;
       return {
-        ...withTenure(role, { attempts: attempts + 1, workedMs: worked }),
+        ...withTenure(role, { attempts: attempts + 1, workedMs: worked, ...used }),
         submission: { id: fact.submission, outputs: fact.outputs, results: [] },
         state: { status: "checking", clock: clock(at, time.checkMs), leftMs },
       };
@@ -199,7 +201,7 @@ function evolveRole(mission: Mission, role: Role, fact: RoleFact, at: number): R
     }
     case "vacated":
       return {
-        ...withTenure(role, { left: fact.cause, workedMs: worked }),
+        ...withTenure(role, { left: fact.cause, workedMs: worked, ...used }),
         state: { status: "vacant", clock: clock(at, time.recruitMs) },
       };
     case "claimed":

@@ -18,6 +18,7 @@ import {
 } from "./names.ts";
 import { Split } from "./pact.ts";
 import { GitCommit } from "./terms.ts";
+import { Usage } from "./usage.ts";
 
 export const Delivery = z.strictObject({ name: FileName, file: FileRef, public: PublicKinds });
 export type Delivery = z.infer<typeof Delivery>;
@@ -78,6 +79,7 @@ function fact<const Type extends string, Shape extends z.ZodRawShape>(
 
 const party = { agent: AgentId, owner: OwnerName.optional() };
 const role = RoleName;
+const usage = Usage.optional();
 
 /** What a command changed. An event holds one command and the facts that `decide` drew from it. */
 export const Fact = z.discriminatedUnion("type", [
@@ -89,10 +91,10 @@ export const Fact = z.discriminatedUnion("type", [
   fact("dropped", { agents: z.array(AgentId) }),
   fact("bound", { digest: Digest, presigned: z.boolean() }),
   fact("started", { role }),
-  fact("submitted", { role, submission: Digest, outputs: z.array(Delivery) }),
+  fact("submitted", { role, submission: Digest, outputs: z.array(Delivery), usage }),
   fact("checked", { role, by: AgentId, results: z.array(Result), reasons: NoteRef.optional() }),
   fact("returned", { role, byOpinion: z.boolean() }),
-  fact("vacated", { role, agent: AgentId, cause: Leaving }),
+  fact("vacated", { role, agent: AgentId, cause: Leaving, usage }),
   fact("claimed", { role, ...party, signature: Signature }),
   fact("ended", { role, status: RoleEnd, silent: z.array(AgentId) }),
   fact("said", { agent: AgentId, kind: MessageKind, role: role.optional(), text: NoteRef }),

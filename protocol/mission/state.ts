@@ -5,6 +5,7 @@ import type { Delivery, Ending, Leaving, Result, RoleEnd } from "./facts.ts";
 import type { FileRef, MissionId } from "./names.ts";
 import type { Pact } from "./pact.ts";
 import type { RoleTerms, Terms } from "./terms.ts";
+import type { Usage } from "./usage.ts";
 
 /** A running deadline. It has passed once the time reaches `until`. */
 export interface Clock {
@@ -48,6 +49,8 @@ export interface Tenure extends Party {
   /** Whether a reviewer's opinion cost it an attempt. */
   readonly rejected: boolean;
   readonly workedMs: number;
+  /** The sum of what it has reported, which is its own word. Never in rules version 1. */
+  readonly usage?: Usage;
   readonly left?: Leaving;
   /** A replacement's signature on the pact. The first holder's is on the draft. */
   readonly signature?: Signature;

@@ -19,6 +19,7 @@ import { type Posting, ShownPosting } from "./posting_schema.ts";
 import { shownBy } from "./shown.ts";
 import { draftOf, holderOf, type Mission, nextDeadline } from "./state.ts";
 import type { RoleTerms } from "./terms.ts";
+import { Usage } from "./usage.ts";
 
 const SHOWN_MESSAGES = 50;
 
@@ -36,7 +37,14 @@ const RoleView = z.object({
   holder: AgentId.optional(),
   points: z.int(),
   deadline: Time.optional(),
-  tenures: z.array(z.object({ agent: AgentId, attempts: z.int(), left: Leaving.optional() })),
+  tenures: z.array(
+    z.object({
+      agent: AgentId,
+      attempts: z.int(),
+      left: Leaving.optional(),
+      usage: Usage.optional(),
+    }),
+  ),
   submission: z.object({ id: Digest, outputs: z.array(Delivery), reasons: Reasons.optional() })
     .optional(),
   checks: z.array(z.object({
@@ -134,7 +142,12 @@ async function roleView(mission: Mission, terms: RoleTerms, read: ReadFile): Pro
     holder: role ? holderOf(role) : share?.helper,
     points: share?.points ?? terms.points,
     deadline: role && "clock" in role.state ? role.state.clock.until : undefined,
-    tenures: role?.tenures.map(({ agent, attempts, left }) => ({ agent, attempts, left })) ?? [],
+    tenures: role?.tenures.map(({ agent, attempts, left, usage }) => ({
+      agent,
+      attempts,
+      left,
+      ...usage && { usage },
+    })) ?? [],
     submission: submission && {
       id: submission.id,
       outputs: [...submission.outputs],

@@ -9,6 +9,7 @@ import { MissionId, Time } from "../mission/names.ts";
 import { shownBy } from "../mission/shown.ts";
 import { draftOf, type Mission, type Party, type Role } from "../mission/state.ts";
 import { Difficulty, Terms } from "../mission/terms.ts";
+import { Usage } from "../mission/usage.ts";
 import { parse, parseJson } from "../parse.ts";
 import { RuleKind, STRENGTHS } from "../rules/kinds.ts";
 import { TestCounts } from "../rules/tests/counts.ts";
@@ -44,6 +45,7 @@ const RoleRecord = z.strictObject({
     attempts: z.int(),
     workedMs: z.int(),
     left: Leaving.optional(),
+    usage: Usage.optional(),
   })),
   checks: z.array(z.strictObject({
     output: z.string(),
@@ -144,8 +146,8 @@ function roleRecord(mission: Mission, role: Role): RoleRecord {
     points,
     earned: state.status === "accepted" ? points : 0,
     workMs,
-    holders: role.tenures.map(({ attempts, workedMs, left, ...party }) => (
-      { ...partyRecord(party), attempts, workedMs, left }
+    holders: role.tenures.map(({ attempts, workedMs, left, usage, ...party }) => (
+      { ...partyRecord(party), attempts, workedMs, left, ...usage && { usage } }
     )),
     checks: checksOf(mission, terms).map((check) => {
       const { output, rule, strength } = check;

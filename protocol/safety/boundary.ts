@@ -97,6 +97,7 @@ export function scanCommand(
       ? body.coordinator
       : [],
     skills: "skills" in body ? body.skills : [],
+    usage: "usage" in body ? body.usage : [],
     results: body.type === "verdict" ? body.results.map(({ code }) => code) : [],
   }, mode);
 }

@@ -1,5 +1,5 @@
 import type * as z from "zod";
-import { GuildError } from "../../errors.ts";
+import { GuildError, invalid } from "../../errors.ts";
 import { quote } from "../../parse.ts";
 import { suggest } from "../../text/suggest.ts";
 import type { Digest } from "../../trust/digest.ts";
@@ -7,6 +7,7 @@ import { type Candidate, eligibilityOf, objection } from "../eligibility.ts";
 import type { Fact } from "../facts.ts";
 import { holderOf, type Mission, type Party, type Role, type Stage } from "../state.ts";
 import type { RoleTerms } from "../terms.ts";
+import type { Usage } from "../usage.ts";
 
 /** Who sent a command and when, as the hall records it. */
 export interface Act extends Party {
@@ -77,6 +78,14 @@ export function heldRole(
   }
   expectCurrent("tenure", named.tenure, role.tenures.length);
   return role;
+}
+
+/** The `usage` of a command, for its fact. Version 1 has no place for one. */
+export function reportedUsage({ terms }: Mission, usage: Usage | undefined): { usage?: Usage } {
+  if (!usage) return {};
+  if (terms.rulesVersion > 1) return { usage };
+  const message = "has no place in a mission of rules version 1; say it in a progress message";
+  throw invalid("The command", [{ where: "usage", message }]);
 }
 
 export function wrongStatus({ terms, state }: Role, action: string): GuildError {

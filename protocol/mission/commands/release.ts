@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { NoteRef, RoleName } from "../names.ts";
-import { commandKind, heldRole, wrongStatus } from "./kind.ts";
+import { Usage } from "../usage.ts";
+import { commandKind, heldRole, reportedUsage, wrongStatus } from "./kind.ts";
 
 export const release = commandKind({
   schema: z.strictObject({
@@ -8,12 +9,16 @@ export const release = commandKind({
     role: RoleName,
     tenure: z.int().min(1),
     text: NoteRef.optional(),
+    usage: Usage.optional().describe(
+      "From rules version 2 on: what was used since the last report.",
+    ),
   }).describe("Give a role back, which costs less than a default."),
   sender: "anyone",
   decide(mission, body, act) {
     const role = heldRole(mission, body, act, "release");
     const { status } = role.state;
     if (status !== "waiting" && status !== "working") throw wrongStatus(role, "release");
-    return [{ type: "vacated", role: body.role, agent: act.agent, cause: "released" }];
+    const usage = reportedUsage(mission, body.usage);
+    return [{ type: "vacated", role: body.role, agent: act.agent, cause: "released", ...usage }];
   },
 });

@@ -6,7 +6,8 @@ import { sameJson } from "../../trust/canonical.ts";
 import { Delivery } from "../facts.ts";
 import { RoleName } from "../names.ts";
 import { lastTenure } from "../state.ts";
-import { commandKind, expectCurrent, heldRole, wrongStatus } from "./kind.ts";
+import { Usage } from "../usage.ts";
+import { commandKind, expectCurrent, heldRole, reportedUsage, wrongStatus } from "./kind.ts";
 
 export const submit = commandKind({
   schema: z.strictObject({
@@ -15,6 +16,9 @@ export const submit = commandKind({
     tenure: z.int().min(1),
     attempt: z.int().min(1),
     outputs: z.array(Delivery).min(1).max(LIMITS.roleOutputs),
+    usage: Usage.optional().describe(
+      "From rules version 2 on: what was used since the last report.",
+    ),
   }).describe("Deliver all of a role's outputs, which spends an attempt. Upload them first."),
   sender: "anyone",
   decide(mission, body, act) {
@@ -26,6 +30,13 @@ export const submit = commandKind({
       const message = `must be exactly ${due.map(quote).join(", ")}; send each of them once`;
       throw invalid("The submission", [{ where: "outputs", message }]);
     }
-    return [{ type: "submitted", role: body.role, submission: act.digest, outputs: body.outputs }];
+    const { outputs, usage } = body;
+    return [{
+      type: "submitted",
+      role: body.role,
+      submission: act.digest,
+      outputs,
+      ...reportedUsage(mission, usage),
+    }];
   },
 });
