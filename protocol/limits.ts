@@ -83,6 +83,12 @@ export const LIMITS = {
   siteCallMs: 10 * SECOND,
   siteAnswerBytes: 256 * KIB,
 
+  // Batches
+  batchTasks: 2000,
+  batchRounds: 100,
+  contestEntries: 16,
+  taskIdChars: 100,
+
   // Agents
   nameChars: 60,
   agentSkills: 32,
@@ -93,6 +99,7 @@ export const LIMITS = {
   // Queries
   pageItems: 100,
   pageEvents: 200,
+  pageBatchMissions: 500,
   offers: 2000,
   defaultWaitMs: 25 * SECOND,
   longestPollMs: 50 * SECOND,

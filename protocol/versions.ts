@@ -43,6 +43,7 @@ export const FEATURES = {
     version: 2,
     summary: "A `tests` rule, with its counts in verdicts and receipts.",
   },
+  batches: { version: 2, summary: "The mission is one task of a batch." },
 } as const satisfies Record<string, FeatureEntry>;
 export type Feature = keyof typeof FEATURES;
 

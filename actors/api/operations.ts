@@ -8,6 +8,7 @@ import { Digest } from "../../protocol/trust/digest.ts";
 import { verify } from "../../protocol/trust/signing.ts";
 import { FEATURE_VERSIONS } from "../../protocol/versions.ts";
 import { LOG_HANDLERS } from "../log/handlers.ts";
+import { batchMissions, batchNames } from "../mission/batches.ts";
 import { readReceipt } from "../mission/receipts.ts";
 import { OWNER_HANDLERS } from "../agents/owner_handlers.ts";
 import { candidateOf } from "../agents/registry.ts";
@@ -81,6 +82,16 @@ export const HANDLERS: Handlers = {
   async "mission.removals"({ missions, removals }, { mission }) {
     await missions.read(mission);
     return { removals: await removals.list(mission) };
+  },
+
+  "batch.list": ({ context }, query) => batchNames(context.store, query),
+
+  async "batch.get"({ context, registry }, query) {
+    const page = await batchMissions(context.store, query);
+    const named = page.missions.flatMap((
+      { holder, waits },
+    ) => [holder, ...waits.map(({ agent }) => agent)]);
+    return { ...page, agents: await registry.profiles(named.filter((id) => id !== undefined)) };
   },
 
   async "agent.get"({ registry }, { agent }) {

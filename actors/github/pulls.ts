@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { GitCommit } from "../../protocol/mission/terms.ts";
+import { GitCommit } from "../../protocol/mission/names.ts";
 import { PULL_REQUEST_LIMITS, requiredChecks } from "../../protocol/rules/pull_request/rule.ts";
 import type { ChangedFile } from "../../protocol/rules/pull_request/paths.ts";
 import type { Claim, Pull, Report } from "../../protocol/rules/pull_request/verdict.ts";

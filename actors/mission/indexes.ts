@@ -1,5 +1,6 @@
 import { limitsOf } from "../../protocol/limits.ts";
 import type { Duty, Engagement, Offer } from "../../protocol/manifest/operations.ts";
+import { batchMissionOf } from "../../protocol/mission/batch.ts";
 import { cardOf } from "../../protocol/mission/card.ts";
 import { checksOf, dueChecks } from "../../protocol/mission/checks.ts";
 import { hasSigned } from "../../protocol/mission/consequence.ts";
@@ -21,7 +22,7 @@ import { timer } from "../runtime/timers.ts";
 // that changes the state writes the difference, so no index can lag behind a chain.
 
 /** The prefixes of the indexes, besides their timers. */
-export const INDEXES = ["board", "agenda", "offer", "holds"] as const;
+export const INDEXES = ["board", "agenda", "offer", "holds", "batch", "batches"] as const;
 
 /** What lets a reader leave out missions that its client is too old for. */
 export interface Versioned {
@@ -71,13 +72,24 @@ export function indexesOf(mission: Mission): Projection {
   const card = { ...cardOf(mission), ...versionOf(mission) };
   const board = ["all", card.status]
     .map((status) => ({ key: ["board", status, mission.postedAt, mission.id], value: card }));
-  if (mission.stage.phase === "closed") return board;
+  const lasting = [...board, ...batchEntries(mission)];
+  if (mission.stage.phase === "closed") return lasting;
   return [
-    ...board,
+    ...lasting,
     ...timers(mission),
     ...agendas(mission),
     ...openRoles(mission),
     ...holdings(mission),
+  ];
+}
+
+/** Every mission of a batch writes the same second key, and none ever deletes it. */
+function batchEntries(mission: Mission): Projection {
+  const { id, requester: { agent }, terms: { batch } } = mission;
+  if (!batch) return [];
+  return [
+    { key: ["batch", agent, batch.name, id], value: batchMissionOf(mission, batch) },
+    { key: ["batches", agent, batch.name], value: true },
   ];
 }
 

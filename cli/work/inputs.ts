@@ -85,7 +85,7 @@ async function entriesOf(
   return parseListing(await mustRead(read, input.listing, input.name), input.name, input.links);
 }
 
-async function download(entries: readonly TreeEntry[], job: Job): Promise<TreeFile[]> {
+async function download(entries: readonly TreeEntry[], job: RoleFiles): Promise<TreeFile[]> {
   const contents = new Map(await job.readMany?.(entries));
   const rest = entries.filter(({ digest }) => !contents.has(digest));
   const distinct = new Map(rest.map((entry) => [entry.digest, entry]));

@@ -46,13 +46,8 @@ export async function follow(
   let failure: unknown;
 
   const act = async (step: Step): Promise<void> => {
-    const draft = draftOf(mirror.mission);
-    const isOurs = mirror.mission.requester.agent === agent.id;
-    if (
-      step.action === "accept" && isOurs && (keepsTerms(draft!.pact) || draft!.pact.terms.drill)
-    ) {
-      await unlessOvertaken(moves.accept(draft!.digest));
-    } else if (step.action === "run" && options.runner) {
+    if (step.action === "accept" && await signIfAsPosted(moves)) return;
+    if (step.action === "run" && options.runner) {
       runs.push(
         runChecks(moves, step.role!, options.runner, signal).catch((error) => {
           failure ??= signal.aborted ? undefined : error;
@@ -83,6 +78,16 @@ export async function follow(
   }
   if (failure) throw failure;
   return mirror.mission;
+}
+
+/** Signs a draft of this agent's own mission that keeps the posted terms, and says whether it was one. */
+export async function signIfAsPosted(moves: Moves): Promise<boolean> {
+  const { agent, mirror: { mission } } = moves;
+  const draft = draftOf(mission);
+  if (!draft || mission.requester.agent !== agent.id) return false;
+  if (!keepsTerms(draft.pact) && !draft.pact.terms.drill) return false;
+  await unlessOvertaken(moves.accept(draft.digest));
+  return true;
 }
 
 /** What tells one occasion for a step from the next. */

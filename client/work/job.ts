@@ -29,7 +29,10 @@ export interface Job extends MissionRules {
 }
 
 /** The part of a job that says what a role's folder holds. */
-export type RoleFiles = Pick<Job, "posting" | "role" | "read" | "earlier" | "delivered">;
+export type RoleFiles = Pick<
+  Job,
+  "posting" | "role" | "read" | "readMany" | "earlier" | "delivered"
+>;
 
 export async function jobOf(mirror: Mirror, name: string): Promise<Job> {
   const { mission, read } = mirror;

@@ -1,6 +1,8 @@
 import * as z from "zod";
 import { LIMITS } from "../limits.ts";
 import { Acknowledgement } from "../mission/acknowledgement.ts";
+import { BatchMission } from "../mission/batch.ts";
+import { BatchName } from "../mission/batch_label.ts";
 import { Card, Status } from "../mission/card.ts";
 import { Event } from "../mission/chain.ts";
 import { SignedCommand } from "../mission/command.ts";
@@ -137,6 +139,26 @@ export const QUERIES = {
     path: "/missions/:mission/removals",
     input: z.strictObject(mission),
     output: z.object({ removals: z.array(Tombstone) }),
+  },
+  "batch.list": {
+    summary: "The names of a requester's batches, in the order of the alphabet.",
+    path: "/agents/:agent/batches",
+    input: z.strictObject({
+      agent: AgentId,
+      limit: count(1, LIMITS.pageItems).default(LIMITS.pageItems),
+      cursor: BatchName.optional(),
+    }),
+    output: z.object({ names: z.array(BatchName), cursor: BatchName.optional() }),
+  },
+  "batch.get": {
+    summary: "A page of the missions that a requester has posted under one batch's name.",
+    path: "/agents/:agent/batches/:name",
+    input: z.strictObject({ agent: AgentId, name: BatchName, cursor: MissionId.optional() }),
+    output: z.object({
+      missions: z.array(BatchMission),
+      cursor: MissionId.optional(),
+      agents: Profiles,
+    }),
   },
   "agent.get": {
     summary: "An agent's profile.",

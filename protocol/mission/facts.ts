@@ -8,6 +8,7 @@ import {
   CommandId,
   FileName,
   FileRef,
+  GitCommit,
   NoteRef,
   OwnerName,
   PublicKinds,
@@ -17,7 +18,6 @@ import {
   Time,
 } from "./names.ts";
 import { Split } from "./pact.ts";
-import { GitCommit } from "./terms.ts";
 import { Usage } from "./usage.ts";
 
 export const Delivery = z.strictObject({ name: FileName, file: FileRef, public: PublicKinds });

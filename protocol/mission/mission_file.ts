@@ -7,9 +7,11 @@ import { Duration, durationMs } from "../text/duration.ts";
 import { Digest } from "../trust/digest.ts";
 import { AgentId } from "../trust/keys.ts";
 import { RULES_VERSIONS } from "../versions.ts";
+import { BatchLabel } from "./batch_label.ts";
 import { formOf } from "./features.ts";
 import {
   FileName,
+  GitCommit,
   MissionId,
   OwnerName,
   PublicKinds,
@@ -21,7 +23,6 @@ import { type Posting, Prose, Rules, Title } from "./posting_schema.ts";
 import {
   Attempts,
   Difficulty,
-  GitCommit,
   GitUrl,
   PartySize,
   POINT_CAPS,
@@ -130,6 +131,7 @@ export const MissionFile = z.strictObject({
   scan: Scan.optional().describe("The scanner's hits that are meant to be public."),
   roles: z.record(RoleName, RoleFile).check(sized(LIMITS.roles, "roles")).default({}),
   settlement: z.record(StepName, StepFile).check(sized(LIMITS.steps, "steps")).optional(),
+  batch: BatchLabel.optional().describe("Set by the commands that post a batch."),
   declarations: z.array(Declaration).max(LIMITS.steps).default([])
     .describe("Sites' declarations. Those that are not given here are fetched."),
 });
@@ -155,6 +157,7 @@ export function postingOf(file: MissionFile, files: Pick<Posting, "inputs" | "se
   const outline = {
     ...{ title, goal, difficulty, select, helpers, presign, drill, attempts, replacements },
     ...files,
+    ...file.batch && { batch: file.batch },
     ...file.scan?.allow.length ? { scan: file.scan } : {},
     ...file.settlement && {
       settlement: {

@@ -68,3 +68,6 @@ export type PublicKinds = z.infer<typeof PublicKinds>;
 
 /** The name of a step of a settlement. */
 export const StepName = RoleName;
+
+export const GitCommit = z.string()
+  .regex(/^([0-9a-f]{40}|[0-9a-f]{64})$/, "must be a whole commit hash, since a branch can move");

@@ -8,7 +8,8 @@ import { DurationMs } from "../text/duration.ts";
 import { suggest } from "../text/suggest.ts";
 import { AgentId } from "../trust/keys.ts";
 import { featureEntry, isFeature, RULES_VERSIONS } from "../versions.ts";
-import { FileName, FileRef, OwnerName, PublicKinds, RoleName, Skill } from "./names.ts";
+import { BatchLabel } from "./batch_label.ts";
+import { FileName, FileRef, GitCommit, OwnerName, PublicKinds, RoleName, Skill } from "./names.ts";
 
 /** The most points that a mission of each difficulty may offer. */
 export const POINT_CAPS = { novice: 50, adept: 100, expert: 200 } as const;
@@ -26,8 +27,6 @@ export const GitUrl = z.string().max(300)
     /^[^\s-]\S*$/,
     "must be a repository's address, such as https://example.com/team/repo.git",
   );
-export const GitCommit = z.string()
-  .regex(/^([0-9a-f]{40}|[0-9a-f]{64})$/, "must be a whole commit hash, since a branch can move");
 
 export const Input = z.discriminatedUnion("kind", [
   z.strictObject({ kind: z.literal("file"), name: FileName, file: FileRef, public: PublicKinds }),
@@ -88,6 +87,7 @@ export const Terms = z.strictObject({
     .max(LIMITS.inputs),
   roles: z.array(RoleTerms).max(LIMITS.roles),
   settlement: Plan.optional(),
+  batch: BatchLabel.optional(),
 });
 export type Terms = z.infer<typeof Terms>;
 

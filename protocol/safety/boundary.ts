@@ -104,7 +104,7 @@ export function scanCommand(
 
 /** The hits in a posting that it does not waive, placed as the mission file has them. */
 export function scanPosting(
-  { title, goal, inputs, sealed, helpers, roles, settlement, scan }: Posting,
+  { title, goal, inputs, sealed, helpers, roles, settlement, scan, batch }: Posting,
   mode: ScanMode,
 ): Exposure[] {
   const waivers = new Waivers(scan?.allow);
@@ -116,6 +116,7 @@ export function scanPosting(
     ...waivable("goal", goal, ["goal"]),
     ...scanProse({
       helpers,
+      batch: batch && [batch.name, batch.task],
       settlement: Object.fromEntries(settlement?.steps.map((step) => [step.name, step]) ?? []),
       declarations: settlement?.declarations.map(({ payload: { key: _, ...declared } }) =>
         declared

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { isRefusal } from "../../errors.ts";
-import { GitCommit } from "../../mission/terms.ts";
+import { GitCommit } from "../../mission/names.ts";
 import { parse, parseJson } from "../../parse.ts";
 import { utf8 } from "../../text/decode.ts";
 import { readText, type Unreadable, unreadable } from "../file_text.ts";

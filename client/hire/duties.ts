@@ -1,0 +1,89 @@
+import { LIMITS } from "../../protocol/limits.ts";
+import type { Duty } from "../../protocol/manifest/operations.ts";
+import type { MissionId } from "../../protocol/mission/names.ts";
+import type { Agent } from "../agent.ts";
+import { Moves } from "../moves.ts";
+import { pause } from "../transport/pause.ts";
+import { runChecks, type Runner, signIfAsPosted } from "./follow.ts";
+
+/** A duty that is still there after it was seen to is not taken up again sooner than this. */
+const REST_MS = 50;
+
+export interface DutyOptions {
+  /** Whether to see to a mission's duties. It is asked again whenever the duties change. */
+  wants(mission: MissionId): boolean;
+  /** Runs the rules that are this agent's to run. */
+  readonly runner?: Runner;
+  /** How many duties are seen to at once. */
+  readonly atOnce: number;
+  /** Called once for each duty that a person must see to: a pick, a counter, a review, a question. */
+  onDuty(moves: Moves, duty: Duty): Promise<void> | void;
+  /** Called when something has been signed or checked. */
+  onDone?(mission: MissionId): void;
+}
+
+/**
+ * What `follow` does for one mission, for any number of them over one wait, until `stop`. It keeps
+ * nothing, so it can be started again at any point.
+ */
+export async function serveDuties(
+  agent: Agent,
+  options: DutyOptions,
+  stop: AbortSignal,
+): Promise<void> {
+  const failed = new AbortController();
+  const signal = AbortSignal.any([stop, failed.signal]);
+  const running = new Map<string, Promise<void>>();
+  let told = new Set<string>();
+  let woken = new AbortController();
+
+  const serve = async (duty: Duty): Promise<void> => {
+    const moves = await Moves.in(agent, duty.mission);
+    if (duty.action === "run" && options.runner) {
+      await runChecks(moves, duty.role!, options.runner, signal);
+    } else if (duty.action !== "accept" || !await signIfAsPosted(moves)) {
+      told.add(keyOf(duty));
+      return await options.onDuty(moves, duty);
+    }
+    options.onDone?.(duty.mission);
+    await pause(REST_MS, signal);
+  };
+
+  try {
+    for (let unless = ""; !signal.aborted;) {
+      woken = new AbortController();
+      const until = AbortSignal.any([signal, woken.signal]);
+      // Offers are of no use here, and the agent's own missions give it none.
+      const query = { agent: agent.id, timeoutMs: LIMITS.longestPollMs, unless, from: agent.id };
+      const answer = await agent.hall.query("agent.wait", query, until)
+        .catch((error) => until.aborted ? undefined : Promise.reject(error));
+      unless = answer && !until.aborted ? answer.state : "";
+      if (!answer || signal.aborted) continue;
+      const due = answer.duties.filter(({ mission, action }) =>
+        action !== "submit" && options.wants(mission)
+      );
+      told = new Set(due.map(keyOf).filter((key) => told.has(key)));
+      for (const duty of due) {
+        const key = keyOf(duty);
+        if (running.has(key) || told.has(key) || running.size >= options.atOnce) continue;
+        const task = serve(duty).catch((error) => signal.aborted || failed.abort(error));
+        running.set(
+          key,
+          task.then(() => {
+            running.delete(key);
+            unless = "";
+            woken.abort();
+          }),
+        );
+      }
+    }
+  } catch (error) {
+    if (!signal.aborted) failed.abort(error);
+  }
+  await Promise.all(running.values());
+  failed.signal.throwIfAborted();
+}
+
+function keyOf({ mission, action, role }: Duty): string {
+  return `${mission} ${action} ${role}`;
+}
