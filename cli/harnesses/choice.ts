@@ -34,8 +34,15 @@ export function harnessNamed(given: string, known: ReadonlyMap<string, Harness>)
   return { name, harness, model };
 }
 
-/** The provider, its address and its credential. Throws if no variable holds one. */
-export function choose({ name, harness, model }: Named, variables: Variables): Choice {
+/**
+ * The provider, its address and its credential. One that `--env` gives, in `passed`, comes before
+ * any that is only exported. Throws if no variable holds one.
+ */
+export function choose(
+  { name, harness, model }: Named,
+  host: Variables,
+  passed: Variables = {},
+): Choice {
   let providers = Object.entries(harness.providers);
   if (providers.length > 1 && model !== undefined) {
     const names = providers.map(([each]) => each);
@@ -48,9 +55,12 @@ export function choose({ name, harness, model }: Named, variables: Variables): C
     }
     model = model.slice(model.indexOf("/") + 1);
   }
-  for (const [provider, entry] of providers) {
-    const key = entry.keys.find((each) => variables[each]?.trim());
-    if (key) return { provider, model, key, url: addressOf(entry, variables) };
+  const variables = { ...host, ...passed };
+  for (const source of [passed, variables]) {
+    for (const [provider, entry] of providers) {
+      const key = entry.keys.find((each) => source[each]?.trim());
+      if (key) return { provider, model, key, url: addressOf(entry, variables) };
+    }
   }
   const keys = providers.flatMap(([, { keys }]) => keys);
   throw refusal(

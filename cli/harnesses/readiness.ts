@@ -35,22 +35,18 @@ export async function readyHarness(
   const named = harnessNamed(given, await knownHarnesses());
   const { name, harness } = named;
   const host = Deno.env.toObject();
-  const variables = { ...host, ...namedVariables(flags.env ?? [], host) };
-  const choice = choose(named, variables);
+  const passed = namedVariables(flags.env ?? [], host);
+  const choice = choose(named, host, passed);
   const { key, url } = choice;
   const { api, urlVariable } = harness.providers[choice.provider]!;
-  const value = variables[key]!.trim();
+  const value = (passed[key] ?? host[key]!).trim();
   if (/[^!-~]/.test(value)) {
     throw refusal(`${key} holds a space, or a character that no key has.`, "Export it again.");
   }
 
-  const isKeyFlag = (flag: string): boolean => flag.split("=")[0] === key;
-  const exposure = exposureOf(choice, value, flags, flags.env?.some(isKeyFlag) ?? false);
+  const exposure = exposureOf(choice, value, flags, key in passed);
   const credential = { [key]: value };
-  const confinement = await confinementOf({
-    ...flags,
-    env: flags.env?.filter((flag) => !isKeyFlag(flag)),
-  }, {
+  const confinement = await confinementOf(withoutVariable(flags, key), {
     net: [hostAndPort(url)],
     // A wrapper has programs of its own.
     share: flags.wrapper === undefined ? await sharesOf(named, host) : [],
@@ -81,6 +77,11 @@ export async function readyHarness(
     ...keyStatus === "unreachable" ? [`${origin} did not answer, so ${key} is not checked.`] : [],
   ];
   return { ...named, choice, confinement, version, keyStatus, warnings };
+}
+
+/** `flags`, less any `--env` that passes `name`. */
+export function withoutVariable(flags: SandboxFlags, name: string): SandboxFlags {
+  return { ...flags, env: flags.env?.filter((flag) => flag.split("=")[0] !== name) };
 }
 
 /** Why the credential cannot be hidden behind a placeholder, if it cannot. */

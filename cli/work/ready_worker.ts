@@ -1,7 +1,7 @@
 import { GuildError } from "../../protocol/errors.ts";
 import { type Confinement, confinementOf, type SandboxFlags } from "../commands/sandbox_flags.ts";
 import { HarnessRuns } from "../harnesses/harness_runs.ts";
-import { readyHarness } from "../harnesses/readiness.ts";
+import { readyHarness, withoutVariable } from "../harnesses/readiness.ts";
 import { CommandWorker } from "./command_worker.ts";
 import { readied } from "./readiness.ts";
 
@@ -42,7 +42,9 @@ export async function readyWorker(
       harness: new HarnessRuns(ready, { trustInstructions, report }),
       runsSetup: true,
     });
-    return { name: flags.with, perform, clear, forRules: () => confinementOf(flags) };
+    // A rule runs what the model wrote, and its log goes back to the model.
+    const keyless = { ...withoutVariable(flags, ready.choice.key), secret: [] };
+    return { name: flags.with, perform, clear, forRules: () => confinementOf(keyless) };
   }
   if (run === undefined || flags.with !== undefined) {
     throw new GuildError("invalid_input", "Give one of --with and --run.", {

@@ -2,7 +2,9 @@
 // deno run -A tests/outside/harness_check.ts [NAME...]
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { join } from "node:path";
+import { globSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { findProgram } from "../../cli/files/paths.ts";
 import { BUILT_IN_NAMES, knownHarnesses } from "../../cli/harnesses/catalog.ts";
 import { readyWorker } from "../../cli/work/ready_worker.ts";
 import { jobOf } from "../../client/work/job.ts";
@@ -280,4 +282,16 @@ for (const name of names) {
       () => reportsUsage(name, model, speaking),
     );
   }
+}
+
+if (names.includes("codex")) {
+  await part("codex works from a package outside node_modules", async () => {
+    const modules = join(findProgram("codex", Deno.env.get("PATH")), "../..");
+    const [manifest] = globSync(join(modules, "@openai/*/vendor/*/codex-package.json"));
+    execFileSync("cp", ["-al", dirname(manifest), world.path("codex")]);
+    await using model = scriptedModel({ steps: [WRITE_NOTE] });
+    const PATH = `${world.path("codex/bin")}:/usr/bin:/bin`;
+    await world.user("Unpacked", { ...variablesFor("codex", model), PATH })
+      .ok("try", "note.json", "--with", "codex");
+  });
 }

@@ -67,6 +67,20 @@ function stream(events) {
 
 const DONE = "Done.";
 
+/** The call that carries out `step`, if the harness declares a tool for it. */
+function callFor(step, tools) {
+  const wanted = step.read ? /^read(_file)?$/i : /^(bash|exec_command|run_shell_command)$/i;
+  const tool = tools.find(({ name }) => wanted.test(name));
+  if (!tool) return undefined;
+  const { required } = tool.input_schema ?? tool.parametersJsonSchema ?? tool.parameters;
+  // A strict schema requires every argument, and takes null for those that are optional.
+  const isText = (name) => /command|cmd|path|description/i.test(name);
+  const args = Object.fromEntries(
+    required.map((name) => [name, isText(name) ? step.read ?? step : null]),
+  );
+  return { name: tool.name, args };
+}
+
 const anthropic = {
   path: /\/messages$/,
   turn: ({ tools, messages }) =>
@@ -75,10 +89,7 @@ const anthropic = {
         .length
       : undefined,
   answer({ model, tools }, step, id) {
-    const tool = step && tools.find(({ name }) => (step.read ? /^read$/i : /^bash$/i).test(name));
-    const input = step?.read
-      ? { [tool.input_schema.required[0]]: step.read }
-      : { command: step, description: "The next step" };
+    const { name, args } = step ? callFor(step, tools) : {};
     const usage = { input_tokens: TOKENS_A_TURN.input, output_tokens: 0 };
     const message = { id: `msg_${id}`, type: "message", role: "assistant", model, content: [] };
     return stream([
@@ -87,14 +98,14 @@ const anthropic = {
         type: "content_block_start",
         index: 0,
         content_block: step
-          ? { type: "tool_use", id, name: tool.name, input: {} }
+          ? { type: "tool_use", id, name, input: {} }
           : { type: "text", text: "" },
       },
       {
         type: "content_block_delta",
         index: 0,
         delta: step
-          ? { type: "input_json_delta", partial_json: JSON.stringify(input) }
+          ? { type: "input_json_delta", partial_json: JSON.stringify(args) }
           : { type: "text_delta", text: DONE },
       },
       { type: "content_block_stop", index: 0 },
@@ -111,25 +122,29 @@ const anthropic = {
 const openai = {
   path: /\/responses$/,
   turn: ({ input }) => input.filter(({ type }) => type?.endsWith("_call_output")).length,
-  answer({ tools = [] }, step, id) {
+  answer({ model, tools = [] }, step, id) {
     // Codex has no tool for reading. Its default model reaches the shell through `exec` alone.
-    const cmd = JSON.stringify({ cmd: step?.read ? `cat ${step.read}` : step });
+    const cmd = step?.read ? `cat ${step.read}` : step;
+    const call = step && (callFor(step, tools) ?? callFor(cmd, tools));
+    const content = [{ type: "output_text", text: DONE, annotations: [] }];
+    const ids = { id: `item_${id}`, call_id: id, status: "completed" };
     const item = !step
-      ? { type: "message", role: "assistant", content: [{ type: "output_text", text: DONE }] }
-      : tools.some(({ name }) => name === "exec_command")
-      ? { type: "function_call", call_id: id, name: "exec_command", arguments: cmd }
+      ? { type: "message", id: ids.id, role: "assistant", content }
+      : call
+      ? { type: "function_call", ...ids, name: call.name, arguments: JSON.stringify(call.args) }
       : {
         type: "custom_tool_call",
-        call_id: id,
+        ...ids,
         name: "exec",
-        input: `text(await tools.exec_command(${cmd}))`,
+        input: `text(await tools.exec_command(${JSON.stringify({ cmd })}))`,
       };
     const { input, output } = TOKENS_A_TURN;
     const usage = { input_tokens: input, output_tokens: output, total_tokens: input + output };
     return stream([
-      { type: "response.created", response: { id: `resp_${id}` } },
-      { type: "response.output_item.done", item },
-      { type: "response.completed", response: { id: `resp_${id}`, usage } },
+      { type: "response.created", response: { id: `resp_${id}`, created_at: 0, model } },
+      { type: "response.output_item.added", output_index: 0, item },
+      { type: "response.output_item.done", output_index: 0, item },
+      { type: "response.completed", response: { id: `resp_${id}`, status: "completed", usage } },
     ]);
   },
 };
@@ -140,10 +155,9 @@ const gemini = {
     tools?.some(({ functionDeclarations }) => functionDeclarations?.length)
       ? contents.flatMap(({ parts }) => parts).filter((part) => part.functionResponse).length
       : undefined,
-  answer({ generationConfig }, step, _id, { path }) {
-    const functionCall = step?.read
-      ? { name: "read_file", args: { file_path: step.read } }
-      : { name: "run_shell_command", args: { command: step } };
+  answer({ generationConfig, tools }, step, _id, { path }) {
+    const functionCall = step &&
+      callFor(step, tools.flatMap((tool) => tool.functionDeclarations ?? []));
     // With no model named, Gemini CLI first asks a small one how hard the task is.
     const text = generationConfig?.responseMimeType === "application/json"
       ? JSON.stringify({ complexity_reasoning: DONE, complexity_score: 1 })
