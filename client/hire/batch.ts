@@ -4,7 +4,8 @@ import { type BatchMission, type BatchTask, tasksOf } from "../../protocol/missi
 import { postIdOf } from "../../protocol/mission/batch_label.ts";
 import { type MissionId, missionIdOf } from "../../protocol/mission/names.ts";
 import { suggest } from "../../protocol/text/suggest.ts";
-import type { Agent } from "../agent.ts";
+import type { Agent, UploadProgress } from "../agent.ts";
+import { pause } from "../transport/pause.ts";
 import type { Prepared } from "./prepare.ts";
 
 /** Where a batch stands, by the hall's index of its missions. */
@@ -50,17 +51,36 @@ export async function batchNamesOf(agent: Agent): Promise<string[]> {
   return names;
 }
 
-/** Posts a mission that has a batch's label, unless it has been posted before. */
-export async function postOnce(agent: Agent, prepared: Prepared): Promise<MissionId> {
+export interface PostOptions {
+  /** Called before each wait for one of the hall's quotas. `retryAfterMs` says how long it is. */
+  onWait?(error: GuildError): void;
+  /** Ends a wait, and the post with it, which then throws the signal's reason. */
+  readonly signal?: AbortSignal;
+  readonly onProgress?: UploadProgress;
+}
+
+/**
+ * Posts a mission that has a batch's label, unless it has been posted before. It waits for as long
+ * as the hall's quotas ask.
+ */
+export async function postOnce(
+  agent: Agent,
+  prepared: Prepared,
+  { onWait, signal, onProgress }: PostOptions = {},
+): Promise<MissionId> {
   const id = postIdOf(prepared.terms.batch!);
-  const mission = missionIdOf(agent.id, id);
-  try {
-    await agent.post(prepared, id);
-  } catch (error) {
-    // These are what an upload and a post get once another process has posted the mission.
-    if (!isRefusal(error, "not_role_holder", "id_reused")) throw error;
+  for (;;) {
+    signal?.throwIfAborted();
+    try {
+      return (await agent.post(prepared, id, onProgress)).mission;
+    } catch (error) {
+      // These are what an upload and a post get once another process has posted the mission.
+      if (isRefusal(error, "not_role_holder", "id_reused")) return missionIdOf(agent.id, id);
+      if (!isRefusal(error, "rate_limited")) throw error;
+      onWait?.(error);
+      await pause(error.retryAfterMs ?? 1000, signal);
+    }
   }
-  return mission;
 }
 
 function hasBatches({ info }: Agent): boolean {
