@@ -24,6 +24,8 @@ export interface Records {
   readonly file: string;
   /** Whether values carry their own types, as in JSON. In CSV every value is a string. */
   readonly typed: boolean;
+  /** The names of all its columns, wanted or not, as the file spells them. */
+  readonly names: readonly string[];
   /** The line on which each record starts. Its length is the number of records. */
   readonly lines: readonly number[];
   /** A wanted column, with one cell for each record. */
@@ -60,6 +62,7 @@ export class RecordsBuilder {
   readonly #slots = new Map<string, number>();
   readonly #columns: Cell[][] = [];
   readonly #lines: number[] = [];
+  #names: readonly string[] = [];
 
   constructor(file: string, { required, optional = [] }: Wanted) {
     this.file = file;
@@ -94,6 +97,7 @@ export class RecordsBuilder {
 
   /** Stops the reading unless `names`, the file's own, hold every required column. */
   requireAmong(names: readonly string[], line: number | undefined): void {
+    this.#names = names;
     const present = new Set(names.map((name) => this.slotOf(name)));
     const missing = [...new Set(this.#required)].filter((name) => !present.has(this.slotOf(name)));
     const field = missing[0];
@@ -115,6 +119,6 @@ export class RecordsBuilder {
       if (slot === undefined) throw new Error(`Cannot give column "${name}": it was not read`);
       return this.#columns[slot]!;
     };
-    return { file: this.file, typed, lines: this.#lines, column };
+    return { file: this.file, typed, names: this.#names, lines: this.#lines, column };
   }
 }
