@@ -73,13 +73,22 @@ export function byPath(a: { path: string }, b: { path: string }): number {
   return a.path < b.path ? -1 : a.path > b.path ? 1 : 0;
 }
 
-function vetSizes(root: string, listed: Listed[], complete: boolean, limits: FolderLimits): void {
+type Sized = Pick<Listed, "path" | "size">;
+
+/** Throws `too_large`, naming the biggest. `complete` is false if there are more than are listed. */
+export function vetSizes(
+  root: string,
+  listed: readonly Sized[],
+  complete: boolean,
+  limits: FolderLimits,
+  next = "Leave out what is not needed, with `exclude` or a .gitignore.",
+): void {
   const refuse = (what: string, sizes: Iterable<[string, number]>, unit: Unit): never => {
     const worst = [...sizes].sort((a, b) => b[1] - a[1]).slice(0, OFFENDERS)
       .map(([path, size]) => `${path} (${unit(size)})`);
     throw new GuildError("too_large", `${root} ${what}. The biggest: ${worst.join(", ")}`, {
       where: root,
-      next: "Leave out what is not needed, with `exclude` or a .gitignore.",
+      next,
     });
   };
   if (listed.length > limits.maxFiles) {
@@ -99,7 +108,7 @@ function vetSizes(root: string, listed: Listed[], complete: boolean, limits: Fol
 }
 
 /** Sums by entry of the root. */
-function totals(listed: Listed[], weigh: (file: Listed) => number): Map<string, number> {
+function totals(listed: readonly Sized[], weigh: (file: Sized) => number): Map<string, number> {
   const sums = new Map<string, number>();
   for (const file of listed) {
     const top = parentsOf(file.path)[0] ?? file.path;

@@ -14,7 +14,7 @@ import { closest } from "../../protocol/text/suggest.ts";
 import { PRISTINE } from "./paths.ts";
 import { type FolderLimits, readFolder } from "./write_folder.ts";
 
-const FOLDER_LIMITS: FolderLimits = {
+export const FOLDER_LIMITS: FolderLimits = {
   maxFiles: LIMITS.partyFiles - 2,
   maxFileBytes: LIMITS.fileBytes,
   maxBytes: LIMITS.partyBytes,

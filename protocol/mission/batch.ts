@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { groupBy } from "../group_by.ts";
+import { Score } from "../rules/tests/score.ts";
 import { AgentId } from "../trust/keys.ts";
 import { BatchLabel } from "./batch_label.ts";
 import { Status, statusOf } from "./card.ts";
@@ -23,6 +24,7 @@ export const BatchMission = z.object({
   closedAt: Time.optional(),
   costUsd: z.number().optional().describe("By the helpers' own word."),
   shown: z.string().optional().describe("What a runner's newest verdict shows."),
+  score: Score.optional().describe("What its runner measured, if its rule has a score."),
   waits: z.array(Wait),
 });
 export type BatchMission = z.infer<typeof BatchMission>;

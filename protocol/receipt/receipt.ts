@@ -15,7 +15,7 @@ import { RuleKind, STRENGTHS } from "../rules/kinds.ts";
 import { TestCounts } from "../rules/tests/counts.ts";
 import { SettlementRecord, settlementRecordOf } from "../settlement/settling.ts";
 import { sameJson } from "../trust/canonical.ts";
-import { Digest, hexOf } from "../trust/digest.ts";
+import { Digest, digestOfJson, hexOf } from "../trust/digest.ts";
 import { AgentId, type Signer } from "../trust/keys.ts";
 import { type Envelope, envelopeOf, sign, verify } from "../trust/signing.ts";
 import {
@@ -200,6 +200,14 @@ export function openReceipt({ payload }: Envelope): Receipt {
     unknownNeeds({ rulesVersion: versionIn(predicateType, PREDICATE_TYPE) });
   if (needs) throw tooNew(`The receipt is of ${describeNeeds(needs)}`);
   return parse(Receipt, statement, "The receipt");
+}
+
+/**
+ * The name of a receipt: the SHA-256 of its statement, which is how the log's summary pins it. It
+ * does not depend on the signature, and checks none.
+ */
+export function receiptDigestOf({ payload }: Envelope): Digest {
+  return digestOfJson(parseJson(base64.decode(payload), "The receipt"));
 }
 
 /** The bound pact with every signature on it, replacements' too, or `null` if none was bound. */
