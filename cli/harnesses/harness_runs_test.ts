@@ -135,7 +135,7 @@ Deno.test("usage.json wins and counts once, but cannot lower the harness's numbe
 Deno.test("a setup runs once, and what it did stays out of the patch, also after a restart", async () => {
   await using t = await setting();
   const setup = "echo new >>lock.txt; rm gone.txt; mkdir cache lib; touch cache/a lib/made.txt";
-  const job = await t.job([{ rule: "command", setup, run: "sh check.sh" }]);
+  const job = await t.job([{ rule: "tests", setup, run: "sh check.sh" }]);
   const edit = "cd inputs/app; test -f lib/made.txt && echo two >main.txt; touch cache/b";
   const first = await t.worker(edit).perform(job, never);
   assert.deepEqual([patched(first), first.omitted], [["main.txt"], []]);
