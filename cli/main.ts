@@ -5,12 +5,14 @@ import { actingCommands } from "./commands/act.ts";
 import { auditCommands } from "./commands/audit.ts";
 import { backupCommands } from "./commands/backup.ts";
 import { checkCommand } from "./commands/check.ts";
+import { connectCommand } from "./commands/connect.ts";
 import { demoCommand } from "./commands/demo.ts";
+import { doctorCommand } from "./commands/doctor.ts";
 import { joinCommand } from "./commands/join.ts";
 import { lookingCommands } from "./commands/look.ts";
 import { requesterCommands } from "./commands/post.ts";
 import { reviewCommand } from "./commands/review.ts";
-import { mcpCommands } from "./commands/mcp.ts";
+import { mcpCommand } from "./commands/mcp.ts";
 import { operatorCommands } from "./commands/operator.ts";
 import { ownerCommands } from "./commands/owner.ts";
 import { rankingCommands } from "./commands/rankings.ts";
@@ -33,7 +35,8 @@ const GROUPS = {
     settleCommand,
   ],
   "Be a helper:": [workCommand],
-  "Connect a harness:": [mcpCommands],
+  "Connect a harness:": [connectCommand, mcpCommand],
+  "Check this machine:": [doctorCommand],
   "Look and act:": [lookingCommands, rankingCommands, actingCommands, removeCommand, auditCommands],
   "Own agents:": [ownerCommands],
   "Run a hall:": [serveCommands, backupCommands, operatorCommands],

@@ -15,6 +15,8 @@ const NAMES: Readonly<Record<Harness, string>> = {
   claude: "Claude Code",
   codex: "Codex",
   cursor: "Cursor",
+  gemini: "Gemini CLI",
+  opencode: "opencode",
   pi: "Pi",
 };
 
@@ -29,7 +31,7 @@ export function ConnectLine({ connector }: { connector: Connector }): JSX.Elemen
   return (
     <Card connector={connector}>
       <p>
-        <a href="/account#connect">Connect Codex, Cursor or Pi</a>
+        <a href="/account#connect">Connect Codex, Cursor, Gemini CLI, opencode or Pi</a>
       </p>
     </Card>
   );
@@ -40,7 +42,10 @@ export function Connections({ connector }: { connector: Connector }): JSX.Elemen
   return (
     <Card connector={connector}>
       <div class="snippets">
-        {connectionSnippets(origin, launch).map(({ harness, file, command, config }, index) => (
+        {connectionSnippets(origin, launch).map((
+          { harness, file, command, config, notes, unattended },
+          index,
+        ) => (
           <details key={harness} name="harness">
             <summary>{NAMES[harness]}</summary>
             <div class="stack">
@@ -49,6 +54,12 @@ export function Connections({ connector }: { connector: Connector }): JSX.Elemen
                 {command ? "Or put" : "Put"} this in <code>{file}</code>:
               </p>
               <pre class="copyable">{config}</pre>
+              {notes.map((note) => <p key={note} class="quiet">{note}</p>)}
+              {unattended && (
+                <p class="quiet">
+                  To run it unattended: <code>{unattended} PROMPT</code>
+                </p>
+              )}
             </div>
           </details>
         ))}

@@ -8,6 +8,7 @@ export const IS_BUILT: boolean = !import.meta.url.endsWith(".ts");
 export const ROOT: URL = new URL(IS_BUILT ? "../../" : "../", import.meta.url);
 
 export const EXAMPLE_MISSIONS: URL = new URL("fixtures/missions/", ROOT);
+export const SKILL_FILE: URL = new URL("cli/connector/SKILL.md", ROOT);
 export const BUILT_ASSETS: URL = new URL("dist/assets/", ROOT);
 
 /** The variable by which the launcher tells the command its process id. */

@@ -23,6 +23,8 @@ export function lengthOfTime(text: string): number {
   return durationMs(parse(Duration, text, "The length of time"))!;
 }
 
+export const HALL_HELP = "the hall's address (default: the one joined last)";
+
 /** A hall's address, with no path. */
 export function hallAddress(text: string): string {
   const url = URL.parse(/^[a-z]+:\/\//i.test(text) ? text : `http://${text}`);

@@ -1,48 +1,19 @@
-import { Argument, type Command } from "commander";
+import type { Command } from "commander";
 import type { Agent } from "../../client/agent.ts";
 import type { ToolContext } from "../../client/tools/context.ts";
-import { commandArgs } from "../../packaging/layout.ts";
-import {
-  connectionSnippets,
-  type Harness,
-  HARNESSES,
-} from "../../protocol/manifest/connections.ts";
 import { type DiskToolFlags, DiskTools } from "../connector/local_tools.ts";
 import { WorkingFolder } from "../connector/working_folder.ts";
 import { Home } from "../home/home.ts";
 import { withSandboxFlags } from "./sandbox_flags.ts";
 import type { Terminal } from "../output/terminal.ts";
-import { commaList, hallAddress } from "./arguments.ts";
-
-const HALL_HELP = "the hall's address (default: the one joined last)";
+import { commaList, HALL_HELP, hallAddress } from "./arguments.ts";
 
 interface Flags extends DiskToolFlags {
   hall?: string;
   root: string;
 }
 
-export function mcpCommands(program: Command, terminal: Terminal): void {
-  program.command("connect")
-    .description("print the configuration that gives a harness the guild's tools")
-    .addArgument(new Argument("<harness>").choices(HARNESSES))
-    .option("--hall <url>", HALL_HELP, hallAddress)
-    .action(async (harness: Harness, flags: { hall?: string }) => {
-      const home = new Home();
-      // Whole paths, since a harness starts its servers with a PATH of its own.
-      const snippet = connectionSnippets(flags.hall ?? await home.currentHall(), {
-        command: Deno.execPath(),
-        args: commandArgs(),
-        env: { GUILDHALL_HOME: home.folder },
-      }).find((each) => each.harness === harness)!;
-      const command = snippet.command ? ["Run:", "", snippet.command, "", "Or put"] : ["Put"];
-      terminal.answer(snippet, [
-        ...command.slice(0, -1),
-        `${command.at(-1)} this in ${snippet.file}:`,
-        "",
-        snippet.config,
-      ]);
-    });
-
+export function mcpCommand(program: Command, terminal: Terminal): void {
   withSandboxFlags(
     program.command("mcp")
       .description("serve the guild's tools over stdio, with this machine's key")

@@ -84,6 +84,13 @@ export function withoutVariable(flags: SandboxFlags, name: string): SandboxFlags
   return { ...flags, env: flags.env?.filter((flag) => flag.split("=")[0] !== name) };
 }
 
+/** The harness's version, as it prints it in the sandbox with no credential. Throws if it fails. */
+export async function versionWithoutKey(named: Named, flags: SandboxFlags): Promise<string> {
+  const share = flags.wrapper === undefined ? await sharesOf(named, Deno.env.toObject()) : [];
+  const preset = { net: [], share, secrets: {}, env: { ...named.harness.env } };
+  return await versionOf(named.harness, await confinementOf(flags, preset));
+}
+
 /** Why the credential cannot be hidden behind a placeholder, if it cannot. */
 function exposureOf(
   { key, url }: Choice,

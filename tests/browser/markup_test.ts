@@ -178,7 +178,9 @@ Deno.test("a private hall leads its visitor to sign in, and shows nothing else",
     assert.equal((await read(hall.url + path, { headers: { cookie: owner.cookie } })).status, 200);
   }
   assert.doesNotMatch((await read(`${hall.url}/verify?mission=${mission}`)).part("main"), /a note/);
-  assert.ok((await read(`${hall.url}/account`)).part("connect").includes(`mcp --hall ${hall.url}`));
+  const connect = (await read(`${hall.url}/account`)).part("connect");
+  assert.ok(connect.includes(`mcp --hall ${hall.url}`));
+  assert.match(connect, /--allowedTools[^]*required = true[^]*Gemini CLI[^]*opencode[^]*0\.99/);
 });
 
 Deno.test("a refusal is a page with its status, under the same policy", async () => {

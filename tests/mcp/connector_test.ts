@@ -299,7 +299,7 @@ Deno.test("what `connect` prints starts a working connector, as the same agent",
   const { config, command } = await user.ok("connect", "codex");
   assert.match(
     config,
-    /^\[mcp_servers\.guild\]\ncommand = ".+"\nargs = \[.*"mcp","--hall",".+"\]\nenv\.GUILDHALL_HOME = ".+"$/,
+    /^\[mcp_servers\.guild\]\ncommand = ".+"\nargs = \[.*"mcp","--hall",".+"\]\nenv\.GUILDHALL_HOME = ".+"\ndefault_tools_approval_mode = "approve"\nrequired = true$/,
   );
   assert.match(command, /^codex mcp add guild --env GUILDHALL_HOME=\S+ -- /);
 });

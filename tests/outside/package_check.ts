@@ -89,6 +89,12 @@ const tarball = await part("deno task package", async () => {
     const { command } = await world.user("user").ok("connect", "claude", "--hall", hall.url);
     await expectConnector(world, command, { PATH });
   });
+  await part("connect --write, with the skill", async () => {
+    const user = world.user("user", { HOME: world.path("own"), CODEX_HOME: world.path("codex") });
+    const { written } = await user.ok("connect", "codex", "--hall", hall.url, "--write");
+    assert.match(await Deno.readTextFile(written[0].path), /^\[mcp_servers\.guild\]/);
+    assert.match(await Deno.readTextFile(written[1].path), /^name: guildhall$/m);
+  });
   await part("the library's types, by tsc", () => compileExample(project, hall.url));
   await part("the library, and the golden dossiers, on Node", () => expectOnNode(project));
   await part("the library on Deno", () => expectOnDeno(project));

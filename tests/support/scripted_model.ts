@@ -9,7 +9,8 @@ export const TOKENS_A_TURN = { input: 100, output: 10 };
 
 /**
  * Serves `steps`, for `await using`. A step is a shell command, or `{ read: PATH }` for the
- * harness's own tool for reading a file. `steps` may be a function of the request. With `key`, any
+ * harness's own tool for reading a file, or `{ tool, args }` for one whose name ends in `tool`.
+ * `steps` may be a function of the request. With `key`, any
  * other key gets 401. `refuse(request)` may give a Response in place of an answer. `tls` is
  * `{ cert, key }`. `requests` holds all that came, as `{ method, path, key, text }`.
  */
@@ -69,6 +70,10 @@ const DONE = "Done.";
 
 /** The call that carries out `step`, if the harness declares a tool for it. */
 function callFor(step, tools) {
+  if (step.tool) {
+    const tool = tools.find(({ name }) => name?.endsWith(step.tool));
+    return tool && { name: tool.name, args: step.args };
+  }
   const wanted = step.read ? /^read(_file)?$/i : /^(bash|exec_command|run_shell_command)$/i;
   const tool = tools.find(({ name }) => wanted.test(name));
   if (!tool) return undefined;
@@ -136,7 +141,10 @@ const openai = {
         type: "custom_tool_call",
         ...ids,
         name: "exec",
-        input: `text(await tools.exec_command(${JSON.stringify({ cmd })}))`,
+        input: step.tool
+          ? `const { name } = ALL_TOOLS.find(({ name }) => name.endsWith("${step.tool}"));` +
+            `text(await tools[name](${JSON.stringify(step.args)}))`
+          : `text(await tools.exec_command(${JSON.stringify({ cmd })}))`,
       };
     const { input, output } = TOKENS_A_TURN;
     const usage = { input_tokens: input, output_tokens: output, total_tokens: input + output };

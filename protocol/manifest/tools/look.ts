@@ -1,6 +1,6 @@
 import { LIMITS } from "../../limits.ts";
 import { Status } from "../../mission/card.ts";
-import { GUIDE_TOPICS } from "../guide.ts";
+import { GUIDE_TOPICS, UNTRUSTED_WARNING } from "../guide.ts";
 import { choice, mission, offset, paging, text } from "./fields.ts";
 import { tool, TOOL_DOORS } from "./tool.ts";
 
@@ -21,7 +21,7 @@ export const LOOK_TOOLS = {
     "guide.get.v1",
     "look",
     TOOL_DOORS,
-    "How the guild works, how to write a mission and its rules, and what not to trust. Read it first.",
+    `How the guild works, and how to write a mission and its rules. Read it first. ${UNTRUSTED_WARNING}`,
     {
       topic: choice(GUIDE_TOPICS, "Or a rule's name.").default("overview"),
     },
