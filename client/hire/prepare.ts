@@ -27,6 +27,7 @@ import { type PublishedFolder, publishedOf, withoutLinks } from "./published.ts"
 import { usableDeclaration } from "../settlement/declarations.ts";
 import type { ScanMode } from "../../protocol/safety/mode.ts";
 import { Waivers } from "../../protocol/safety/waivers.ts";
+import type { SharedInputs } from "./shared_inputs.ts";
 import { packFolder } from "./withheld.ts";
 
 const SUBJECT = "The mission";
@@ -51,26 +52,33 @@ export interface Prepared {
 export interface PrepareOptions {
   /** What to scan for: `agent.scan`, to scan as that agent's hall does. Default: `full`. */
   readonly scan?: ScanMode;
+  /** For the missions of a batch, so that a path which several name is read and scanned once. */
+  readonly shared?: SharedInputs;
 }
 
 /** Reads a mission and its files. Throws one refusal with every fault that it can find. */
 export function prepare(
   data: unknown,
   files: Files = NO_FILES,
-  { scan = "full" }: PrepareOptions = {},
+  { scan = "full", shared }: PrepareOptions = {},
 ): Promise<Prepared> {
-  return assemble(data, files, scan).catch((error) =>
+  return assemble(data, files, scan, shared).catch((error) =>
     Promise.reject(withWarnings(error, files.warnings))
   );
 }
 
-async function assemble(data: unknown, files: Files, scan: ScanMode): Promise<Prepared> {
+async function assemble(
+  data: unknown,
+  files: Files,
+  scan: ScanMode,
+  shared?: SharedInputs,
+): Promise<Prepared> {
   vetJson(data, SUBJECT);
   const needs = unknownNeeds(data);
   if (needs) throw tooNew(`${SUBJECT} needs ${describeNeeds(needs)}`, "rulesVersion");
   const mission = parse(MissionFile, data, SUBJECT);
   const waivers = new Waivers(mission.scan?.allow);
-  const reader = new Reader(files, new OutgoingFiles(scan, waivers));
+  const reader = new Reader(files, new OutgoingFiles(scan, waivers), shared);
   const inputs: Input[] = [];
   for (const [index, source] of mission.inputs.entries()) {
     await reader.at(
@@ -114,6 +122,8 @@ async function assemble(data: unknown, files: Files, scan: ScanMode): Promise<Pr
   };
 }
 
+type Packed = Awaited<ReturnType<typeof packFolder>>;
+
 class Reader {
   readonly problems: Problem[] = [];
   readonly published: PublishedFolder[] = [];
@@ -121,7 +131,11 @@ class Reader {
   readonly sealed: Posting["sealed"] = [];
   readonly withheld = new Map<Digest, Uint8Array>();
 
-  constructor(private readonly files: Files, readonly parcel: OutgoingFiles) {}
+  constructor(
+    private readonly files: Files,
+    readonly parcel: OutgoingFiles,
+    private readonly shared?: SharedInputs,
+  ) {}
 
   /** Runs `step`, and notes its refusal as a fault at `path`. */
   async at(path: PropertyKey[], step: () => Promise<unknown>): Promise<void> {
@@ -136,6 +150,21 @@ class Reader {
   }
 
   async input(source: InputSource, pinned?: number): Promise<Input> {
+    const isPath = typeof source === "string" || "path" in source;
+    if (!this.shared || !isPath) return await this.#input(source, pinned);
+    const { scan, waivers } = this.parcel;
+    const key = ["input", source, pinned, scan, waivers.allow];
+    const { input, reader } = await this.shared.once(key, async () => {
+      const reader = new Reader(this.files, new OutgoingFiles(scan, waivers));
+      return { input: await reader.#input(source, pinned), reader, size: reader.parcel.size };
+    });
+    this.parcel.include(reader.parcel);
+    this.published.push(...reader.published);
+    this.warnings.push(...reader.warnings);
+    return input;
+  }
+
+  async #input(source: InputSource, pinned?: number): Promise<Input> {
     if (typeof source === "object" && "git" in source) {
       return { kind: "git", name: source.name, url: source.git, commit: source.commit };
     }
@@ -238,11 +267,12 @@ class Reader {
             const isInput = field === "mutants" && inputs.some(({ name }) => name === path);
             if (path === undefined || pinOf(path) || isInput) continue;
             await this.at(["roles", role, "outputs", output, index, field], async () => {
-              const { digest, bytes, warnings } = await packFolder(
-                path,
-                this.files,
-                this.parcel.read,
-              );
+              const pack = async (): Promise<Packed & { size: number }> => {
+                const packed = await packFolder(path, this.files, this.parcel.read);
+                return { ...packed, size: packed.bytes.length };
+              };
+              const { digest, bytes, warnings } =
+                await (this.shared?.once(["withheld", path, inputs], pack) ?? pack());
               this.withheld.set(rule[field] = digest, bytes);
               this.warnings.push(...warnings);
             });

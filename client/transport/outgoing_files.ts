@@ -46,25 +46,37 @@ export class OutgoingFiles {
     for (const exposure of exposures) this.exposures.push(exposure);
     const bytes = options.salt ? withSalt(file.bytes) : file.bytes;
     const ref = { digest: await digestOfFile(bytes), size: bytes.length };
-    if (!this.#files.has(ref.digest)) {
-      this.#files.set(ref.digest, {
-        ...ref,
-        name: file.name,
-        bytes,
-        salted: options.salt ?? false,
-        public: holds,
-        ...waived.length > 0 && { waived: [...waived] },
-      });
-      if (
-        (this.#bytes += bytes.length) > LIMITS.partyBytes || this.#files.size > LIMITS.partyFiles
-      ) {
-        throw tooLarge(
-          file.name,
-          `${LIMITS.partyBytes / 2 ** 20} MiB and ${LIMITS.partyFiles} files for each party`,
-        );
-      }
-    }
+    this.#keep({
+      ...ref,
+      name: file.name,
+      bytes,
+      salted: options.salt ?? false,
+      public: holds,
+      ...waived.length > 0 && { waived: [...waived] },
+    });
     return { file: ref, holds };
+  }
+
+  /** Adds the files of `other`, as they were scanned there. */
+  include(other: OutgoingFiles): void {
+    for (const exposure of other.exposures) this.exposures.push(exposure);
+    for (const file of other.#files.values()) this.#keep(file);
+  }
+
+  /** The bytes of its distinct files. */
+  get size(): number {
+    return this.#bytes;
+  }
+
+  #keep(file: OutgoingFile): void {
+    if (this.#files.has(file.digest)) return;
+    this.#files.set(file.digest, file);
+    if ((this.#bytes += file.size) > LIMITS.partyBytes || this.#files.size > LIMITS.partyFiles) {
+      throw tooLarge(
+        file.name,
+        `${LIMITS.partyBytes / 2 ** 20} MiB and ${LIMITS.partyFiles} files for each party`,
+      );
+    }
   }
 
   readonly read: ReadFile = ({ digest }) => Promise.resolve(this.#files.get(digest)?.bytes);
