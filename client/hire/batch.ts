@@ -1,9 +1,11 @@
 import { GuildError, isRefusal } from "../../protocol/errors.ts";
 import type { Profiles } from "../../protocol/manifest/agent.ts";
+import type { Hall } from "../../protocol/manifest/hall.ts";
 import { type BatchMission, type BatchTask, tasksOf } from "../../protocol/mission/batch.ts";
 import { postIdOf } from "../../protocol/mission/batch_label.ts";
 import { type MissionId, missionIdOf } from "../../protocol/mission/names.ts";
 import { suggest } from "../../protocol/text/suggest.ts";
+import type { AgentId } from "../../protocol/trust/keys.ts";
 import type { Agent, UploadProgress } from "../agent.ts";
 import { pause } from "../transport/pause.ts";
 import type { Prepared } from "./prepare.ts";
@@ -17,10 +19,16 @@ export interface BatchState {
 
 /** One of the agent's own batches. It has no tasks if nothing was posted under that name. */
 export async function readBatch(agent: Agent, name: string): Promise<BatchState> {
+  if (!hasBatches(agent)) return { name, tasks: [], agents: {} };
+  return await batchAt(agent.hall, agent.id, name);
+}
+
+/** Any requester's batch, at a hall that knows batches. */
+export async function batchAt(hall: Hall, agent: AgentId, name: string): Promise<BatchState> {
   const missions: BatchMission[] = [];
   const agents: Profiles = {};
-  for (let cursor: MissionId | undefined, more = hasBatches(agent); more; more = !!cursor) {
-    const page = await agent.hall.query("batch.get", { agent: agent.id, name, cursor });
+  for (let cursor: MissionId | undefined, more = true; more; more = !!cursor) {
+    const page = await hall.query("batch.get", { agent, name, cursor });
     missions.push(...page.missions);
     Object.assign(agents, page.agents);
     cursor = page.cursor;

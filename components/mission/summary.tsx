@@ -1,5 +1,6 @@
 import type { JSX } from "preact";
 import type { MissionView } from "../../protocol/mission/view.ts";
+import { batchAddress } from "../addresses.ts";
 import { Agent, Agents } from "../agent.tsx";
 import { counted, When } from "../measures.tsx";
 import { DrillTag, StatusTag } from "../tag.tsx";
@@ -18,6 +19,12 @@ export function Summary({ view }: { view: MissionView }): JSX.Element {
         <span>
           For <Agent id={view.requester} />
         </span>{" "}
+        {posting.batch && (
+          <span>
+            Task <bdi>{posting.batch.task}</bdi> of the batch{" "}
+            <a href={batchAddress(view.requester, posting.batch.name)}>{posting.batch.name}</a>
+          </span>
+        )}{" "}
         <span class="quiet">
           {roles.length > 0 ? `${counted(points, "point")} · ${posting.difficulty}` : "An errand"}
         </span>{" "}

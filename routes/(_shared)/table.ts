@@ -25,6 +25,7 @@ import * as health from "../health.ts";
 import * as metrics from "../metrics.ts";
 import * as ready from "../ready.ts";
 import * as home from "../index.tsx";
+import * as batch from "../batches/[agent]/[name].tsx";
 import * as board from "../board.tsx";
 import * as filePage from "../missions/[id]/files/[digest].tsx";
 import * as profile from "../profiles/[id].tsx";
@@ -82,6 +83,7 @@ export const routes: Routes<State> = {
   "webmcp/reader.js.ts": webmcpReader,
   "webmcp/tools.json.ts": webmcpTools,
   "index.tsx": home,
+  "batches/[agent]/[name].tsx": batch,
   "board.tsx": board,
   "missions/[id]/files/[digest].tsx": filePage,
   "profiles/[id].tsx": profile,
