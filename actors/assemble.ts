@@ -13,6 +13,7 @@ import { Presence } from "./agents/presence.ts";
 import { Quotas, type QuotaSettings } from "./api/quotas.ts";
 import { Registry } from "./agents/registry.ts";
 import { Removals } from "./mission/removals.ts";
+import { SignsOfLife } from "./mission/signs_of_life.ts";
 import { Logger } from "./runtime/logger.ts";
 import { reporter } from "./runtime/reports.ts";
 import { Signals } from "./runtime/signals.ts";
@@ -57,6 +58,7 @@ export interface Actors {
   readonly hallLog: HallLog;
   readonly uploads: Uploads;
   readonly removals: Removals;
+  readonly signsOfLife: SignsOfLife;
   readonly outages: Outages;
   readonly quotas: Quotas;
   readonly timers: Timers;
@@ -103,6 +105,7 @@ export function assemble(options: HallOptions, closing: AbortSignal): Actors {
   const owners = new Owners(context);
   const registry = new Registry(context, owners, options.reference ?? []);
   const presence = new Presence(context);
+  const signsOfLife = new SignsOfLife(context, missions, outages);
   const uploads = new Uploads(context, missions);
 
   const keepTime = (id: string): Promise<void> =>
@@ -110,6 +113,7 @@ export function assemble(options: HallOptions, closing: AbortSignal): Actors {
   const timers: Timers = new Timers(store, now, {
     deadline: ({ subject }) => keepTime(subject),
     check: (timer) => verify(context, missions, owners, timer),
+    alive: (timer) => signsOfLife.look(timer),
     log: (timer) => hallLog.append(timer),
     sweep: (timer) => uploads.sweep(timer),
     async outage({ key }): Promise<void> {
@@ -123,6 +127,7 @@ export function assemble(options: HallOptions, closing: AbortSignal): Actors {
   return {
     ...{ context, missions, registry, owners, hallLog, uploads, outages, timers, logger, metrics },
     presence,
+    signsOfLife,
     board: new Board(context, registry, presence),
     removals: new Removals(context, missions),
     quotas: new Quotas(options.quotas ?? {}, now),

@@ -74,6 +74,7 @@ export class Agent {
   readonly #mirrors = new Map<MissionId, Promise<Mirror>>();
   readonly #skewMs: number;
   #enteredAt = 0;
+  #aliveAt = 0;
   #pass: { at: number; token: Promise<string> } | undefined;
 
   static async connect(options: AgentOptions): Promise<Agent> {
@@ -201,6 +202,14 @@ export class Agent {
     return await this.hall.send("file.remove", {
       tombstone: await sign(this.signer, "removal", payload),
     });
+  }
+
+  /** See `Moves.signOfLife`. */
+  async signOfLife(held: { mission: MissionId; role: string; tenure: number }): Promise<number> {
+    const at = this.#aliveAt = Math.max(this.now(), this.#aliveAt + 1);
+    const payload = { ...held, hall: this.info.key, signer: this.id, at };
+    const signed = await sign(this.signer, "alive", payload);
+    return (await this.hall.send("role.alive", { sign: signed })).until;
   }
 
   async upload(

@@ -4,6 +4,7 @@ export { parseMissionYaml } from "../protocol/mission/mission_yaml.ts";
 export { audit } from "../protocol/receipt/audit.ts";
 export { dossierText } from "../protocol/receipt/dossier.ts";
 export { parseAgentId, signerFromKey, signerFromSeed } from "../protocol/trust/keys.ts";
+export { Budget } from "./work/budget.ts";
 export { connect } from "./transport/connect.ts";
 export { follow } from "./hire/follow.ts";
 export { Moves } from "./moves.ts";
@@ -12,6 +13,7 @@ export { WorkLoop } from "./work/work_loop.ts";
 
 export type { ErrorCode } from "../protocol/errors.ts";
 export type { Mission } from "../protocol/mission/state.ts";
+export type { Usage } from "../protocol/mission/usage.ts";
 export type { Audit, AuditOptions } from "../protocol/receipt/audit.ts";
 export type { AgentId, Signer } from "../protocol/trust/keys.ts";
 export type { Agent, Keeper } from "./agent.ts";

@@ -179,6 +179,12 @@ export class Moves {
     }, note);
   }
 
+  /** Tells the hall that the agent is still at work, and gives the time when it must do so again. */
+  async signOfLife(role: string): Promise<number> {
+    const tenure = this.#held(role, "give a sign").tenures.length;
+    return await this.agent.signOfLife({ mission: this.mirror.id, role, tenure });
+  }
+
   async say(text: string, kind: BodyOf<"say">["kind"] = "message", role?: string): Promise<Sent> {
     const note = message(text, this.agent.scan);
     return await this.#send({ type: "say", kind, role, text: note.ref }, note);

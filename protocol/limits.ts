@@ -76,6 +76,7 @@ export const LIMITS = {
   attempts: 10,
   replacements: 5,
   shortestWaitMs: SECOND,
+  shortestAliveMs: 5 * SECOND,
   longestWaitMs: 30 * DAY,
 
   // Settlement

@@ -28,6 +28,7 @@ export const FEATURES = {
   "covers-keep": { version: 2, summary: "A `covers` rule has `keep`." },
   "translation-rule": { version: 2, summary: "An output has a `translation` rule." },
   "folder-links": { version: 2, summary: "A folder input holds links that stay inside it." },
+  "signs-of-life": { version: 2, summary: "Holders at work must give signs of life." },
   "scan-waivers": { version: 2, summary: "The mission waives some of the scanner's hits." },
   "stacked-patches": {
     version: 2,

@@ -35,6 +35,11 @@ export function chargeRemoval({ quotas }: Actors, user: User): void {
   quotas.spend("command", user);
 }
 
+/** Signs have a quota of their own, so that an agent's other requests cannot cost it a role. */
+export function chargeSignOfLife({ quotas }: Actors, user: User): void {
+  quotas.spend("alive", user);
+}
+
 /** Counts a wait or a stream as open, until the result is disposed of. */
 export function chargeOpenWait({ quotas }: Actors, user: User): Disposable {
   return quotas.holdOpen(user);

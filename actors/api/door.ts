@@ -256,10 +256,10 @@ function accessTopicsOf({ agent, person }: Caller): string[] {
   return [agent ?? person?.name ?? []].flat().map(accessTopic);
 }
 
-/** What tells one signed upload or removal from another. A command has its own digest. */
+/** What tells one signed upload, removal or sign of life from another. A command has its own digest. */
 function requestOf(input: unknown): string | undefined {
-  const { upload, tombstone } = input as Partial<Record<string, { payload: object }>>;
-  const signed = upload ?? tombstone;
+  const { upload, tombstone, sign } = input as Partial<Record<string, { payload: object }>>;
+  const signed = upload ?? tombstone ?? sign;
   return signed && digestOfJson(signed.payload);
 }
 

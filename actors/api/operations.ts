@@ -14,7 +14,7 @@ import { OWNER_HANDLERS } from "../agents/owner_handlers.ts";
 import { candidateOf } from "../agents/registry.ts";
 import { sendCommand } from "../mission/send.ts";
 import { readSeveral } from "../mission/several_files.ts";
-import { chargeEnter, chargeRemoval, chargeUpload } from "./charge_quotas.ts";
+import { chargeEnter, chargeRemoval, chargeSignOfLife, chargeUpload } from "./charge_quotas.ts";
 import type { Handlers } from "./handler.ts";
 
 /** Which actors answer each of the manifest's operations. */
@@ -130,6 +130,15 @@ export const HANDLERS: Handlers = {
     const { owner } = (await registry.authorize(agent)).profile;
     chargeRemoval(actors, { ...caller, agent, owner });
     return await removals.remove(tombstone);
+  },
+
+  async "role.alive"(actors, { sign }, { caller }) {
+    const { registry, signsOfLife } = actors;
+    const agent = sign.payload.signer;
+    await registry.verifyDated("alive", sign);
+    const { owner } = (await registry.authorize(agent)).profile;
+    chargeSignOfLife(actors, { ...caller, agent, owner });
+    return { until: await signsOfLife.hear(sign.payload) };
   },
 
   async "outage.declare"({ context, outages }, { outage }) {

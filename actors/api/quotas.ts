@@ -30,6 +30,11 @@ export const QUOTAS = {
   "command.guest": 10_000,
   "command.agent": 50_000,
   "command.owner": 200_000,
+  // Enough for all the roles that each may hold, at the shortest interval.
+  "alive.address": 1_600_000,
+  "alive.guest": 100_000,
+  "alive.agent": 200_000,
+  "alive.owner": 1_600_000,
   "waits.address": 2048,
   "waits.guest": 64,
   "waits.agent": 128,

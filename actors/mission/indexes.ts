@@ -95,7 +95,12 @@ function batchEntries(mission: Mission): Projection {
 
 function* timers(mission: Mission): Iterable<Projection[number]> {
   yield timer(nextDeadline(mission)!, "deadline", mission.id);
+  const { aliveMs } = mission.terms.time;
   for (const role of mission.roles) {
+    // This is only the first look for signs of life. Each look sets the timer of the next.
+    if (role.state.status === "working" && aliveMs !== undefined) {
+      yield timer(role.state.clock.since + aliveMs, "alive", `${mission.id} ${role.terms.name}`);
+    }
     if (role.state.status !== "checking") continue;
     if (dueChecks(mission, role).some(({ by }) => by === mission.hall)) {
       yield timer(role.state.clock.since, "check", `${mission.id} ${role.terms.name}`);

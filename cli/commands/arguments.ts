@@ -40,3 +40,10 @@ export function pairs(given: readonly string[], form: string): [string, string][
     throw invalid("The command line", [{ where: quote(text), message: `write it as ${form}` }]);
   });
 }
+
+/** An amount of US dollars, with or without its sign. */
+export function dollars(text: string): number {
+  const amount = Number(/^\$?(\d{0,6}\.?\d{1,6})$/.exec(text.trim())?.[1]);
+  if (amount > 0 && amount < 1_000_000) return amount;
+  throw new InvalidArgumentError("It must be US dollars, above 0 and under a million: 5, or 0.50.");
+}

@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import { LIMITS } from "../../protocol/limits.ts";
 import type { InputOf, OutputOf } from "../../protocol/manifest/operations.ts";
+import { signsAskedFor } from "../../protocol/mission/sign_of_life.ts";
 import { describeUsage } from "../../protocol/mission/usage.ts";
 import type { RoleView } from "../../protocol/mission/view.ts";
 import { settlementLines } from "../../protocol/settlement/account.ts";
@@ -76,6 +77,7 @@ function missionLines(view: OutputOf<"mission.get">, now: number): string[] {
     `${id}: ${status}${due(deadline)}. Posted by ${name(requester)}.`,
     quoted(posting.goal),
     ...waiverLines(posting),
+    ...[signsAskedFor(posting) ?? []].flat(),
     ...pact ? [`Pact ${pact.digest}`, `  signed: ${signers!.join(", ") || "nobody yet"}`] : [],
     ...status === "signing"
       ? pact!.text.split.map(({ role, workMs }) =>

@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import type { Agent } from "../../client/agent.ts";
 import type { ToolContext } from "../../client/tools/context.ts";
+import { SignGiver } from "../../client/work/signs_of_life.ts";
 import { type DiskToolFlags, DiskTools } from "../connector/local_tools.ts";
 import { WorkingFolder } from "../connector/working_folder.ts";
 import { Home } from "../home/home.ts";
@@ -40,11 +41,13 @@ async function serveConnector(flags: Flags, terminal: Terminal): Promise<void> {
   const files = new WorkingFolder(flags.root, home.folder);
   // The hall is first asked by the first tool, so the connector starts while it is away.
   let agent: Agent | undefined;
+  const signs = new SignGiver(stop, (line) => terminal.progress(line));
   const context: ToolContext = {
     door: "mcp-stdio",
     origin,
     files,
     local: new DiskTools(files, flags, stop),
+    attend: (agent, mission) => void signs.attend(agent, mission),
     async connect() {
       agent ??= await home.agentAt(origin, "mcp-stdio");
       return { hall: agent.hall, agent };

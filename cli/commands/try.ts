@@ -2,6 +2,7 @@ import { join } from "node:path";
 import type { Command } from "commander";
 import { Moves } from "../../client/moves.ts";
 import { prepare } from "../../client/hire/prepare.ts";
+import { Budget } from "../../client/work/budget.ts";
 import { WorkLoop } from "../../client/work/work_loop.ts";
 import { GuildError } from "../../protocol/errors.ts";
 import { LIMITS } from "../../protocol/limits.ts";
@@ -85,7 +86,8 @@ async function tryMission(file: string, flags: Flags, terminal: Terminal): Promi
   const helper = await hall.enter("Helper", prepared.posting.roles.flatMap(({ skills }) => skills));
   const posted = await requester.post(prepared, undefined, uploadProgress(terminal));
   const moves = await Moves.in(requester, posted.mission);
-  const limits = { rolesAtOnce: LIMITS.roles, rolesADay: LIMITS.roles };
+  const budget = flags.budget === undefined ? undefined : new Budget(flags.budget, report);
+  const limits = { rolesAtOnce: LIMITS.roles, rolesADay: LIMITS.roles, budget };
 
   const ended = new AbortController();
   const signal = AbortSignal.any([terminal.interrupted, ended.signal]);

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import type { Command } from "commander";
 import * as z from "zod";
+import { Budget } from "../../client/work/budget.ts";
 import { WorkLoop } from "../../client/work/work_loop.ts";
 import { GuildError } from "../../protocol/errors.ts";
 import { OwnerName, PublicKinds } from "../../protocol/mission/names.ts";
@@ -75,12 +76,14 @@ async function work(flags: Flags, terminal: Terminal): Promise<void> {
   // Unconfined, a stranger's tests would run here even if the user's own command never ran them.
   const mayTest = flags.check && rules.sandbox.kind !== "none";
   await using tester = new Tester({ ...rules, sandbox: forMissionCommands(rules.sandbox) });
+  const budget = flags.budget === undefined ? undefined : new Budget(flags.budget, report);
   const tally = join(root, "taken.json");
 
   report(`Looking for ${skills.join(", ")} from ${[from].flat().join(", ")}.`);
   const roles = await new WorkLoop(agent, {
     from,
     once: flags.once,
+    budget,
     rolesAtOnce: flags.maxRoles,
     rolesADay: flags.maxDaily,
     public: declared,
@@ -99,7 +102,7 @@ async function work(flags: Flags, terminal: Terminal): Promise<void> {
   const points = accepted.reduce((sum, role) => sum + role.points, 0);
   const line = `${accepted.length} of ${roles.length} roles were accepted, for ${points} points.`;
   terminal.answer(
-    { roles, points },
+    { roles, points, spentUsd: budget?.spentUsd },
     line,
     !flags.once || (roles.length > 0 && accepted.length === roles.length),
   );

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { BUILT_IN_NAMES } from "../harnesses/catalog.ts";
-import { shellCommand } from "./arguments.ts";
+import { dollars, shellCommand } from "./arguments.ts";
 import { withSandboxFlags } from "./sandbox_flags.ts";
 
 /** Adds the flags that `readyWorker` takes. */
@@ -12,6 +12,11 @@ export function withWorkerFlags(command: Command): Command {
         "--run <command>",
         "or a command, run by the shell in a folder with BRIEF.md, inputs/ and outputs/",
         shellCommand,
+      )
+      .option(
+        "--budget <usd>",
+        "start no new role or try once this much is reported spent",
+        dollars,
       )
       .option(
         "--trust-instructions",

@@ -12,6 +12,8 @@ export interface WorkerFlags extends SandboxFlags {
   readonly run?: string;
   /** Gives a harness the instruction files at the top of each input. */
   readonly trustInstructions?: boolean;
+  /** In US dollars. It is for the `WorkLoop`: see `Budget`. */
+  readonly budget?: number;
 }
 
 export interface ReadyWorker extends Pick<CommandWorker, "perform" | "clear"> {

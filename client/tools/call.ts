@@ -1,6 +1,7 @@
 import { GuildError } from "../../protocol/errors.ts";
 import { cureAt } from "../../protocol/manifest/cures.ts";
 import { offers, type ToolName, TOOLS } from "../../protocol/manifest/tools.ts";
+import { MissionId } from "../../protocol/mission/names.ts";
 import { parse, quote, vetJson } from "../../protocol/parse.ts";
 import { suggest } from "../../protocol/text/suggest.ts";
 import { AGENT } from "./agent.ts";
@@ -75,7 +76,15 @@ async function run(
   if (name === "guild_guide") return guide(parse(TOOLS[name].input, input, "The input"));
   const parsed = parse(TOOLS[name].input, input, "The input");
   const connection = await context.connect(name === "guild_enter");
-  return await IMPLEMENTATIONS[name](parsed as never, { ...context, ...connection, signal });
+  try {
+    return await IMPLEMENTATIONS[name](parsed as never, { ...context, ...connection, signal });
+  } finally {
+    // After the call, which may be the one that gives the agent its part in the mission.
+    const { mission } = parsed as { mission?: unknown };
+    if (connection.agent && MissionId.safeParse(mission).success) {
+      context.attend?.(connection.agent, mission as string);
+    }
+  }
 }
 
 function refusal(error: unknown, { door }: ToolContext, input: unknown): Answer {

@@ -42,6 +42,8 @@ export interface ToolContext {
   /** The hall, and the agent if the door has a key. With `entering`, it makes one if it can. */
   connect(entering: boolean): Promise<{ hall: Hall; agent?: Agent }>;
   readonly local?: LocalTools;
+  /** Told of each mission that a call names, at a door that gives signs of life by itself. */
+  attend?(agent: Agent, mission: string): void;
   /** Throws to refuse. It is asked last, just before the signature. */
   consent?(commitment: Commitment): Promise<void>;
   /** Carries out a plan, at the one door where a person can have accepted its guarantee. */

@@ -2,6 +2,7 @@ import { stringify } from "yaml";
 import { invalid } from "../../protocol/errors.ts";
 import { eventsOf } from "../../protocol/manifest/hall.ts";
 import { MISSION_PARTS, type ToolInput } from "../../protocol/manifest/tools.ts";
+import { signsAskedFor } from "../../protocol/mission/sign_of_life.ts";
 import { storyOf } from "../../protocol/mission/story.ts";
 import { describeUsage } from "../../protocol/mission/usage.ts";
 import { quote } from "../../protocol/parse.ts";
@@ -64,6 +65,7 @@ const PARTS: Record<
       ending: view.ending,
       drill: view.posting.drill || undefined,
       deadline: isoTime(view.deadline),
+      signsOfLife: view.ending ? undefined : signsAskedFor(view.posting),
       requester: view.requester === agent?.id ? "you" : view.requester,
       url: `${origin}/missions/${view.id}`,
       roles: roles.map(({ name, status, holder, points, tenures, checks }) => ({
@@ -113,13 +115,21 @@ const PARTS: Record<
     const work = formatDuration(posting.time.workMs);
     return page(
       stringify(terms, { lineWidth: 0 }),
-      (text) => ({ select, work, attempts, replacements, untrusted: { text } }),
+      (text) => ({
+        select,
+        work,
+        signsOfLife: signsAskedFor(posting),
+        attempts,
+        replacements,
+        untrusted: { text },
+      }),
     );
   },
 
-  pact: ({ pact }, page, _, { agent }) =>
+  pact: ({ pact, posting }, page, _, { agent }) =>
     page(pact?.text.split ?? [], (split) => ({
       pact: pact?.digest ?? "None is drafted yet.",
+      signsOfLife: signsAskedFor(posting),
       counteredBy: pact?.proposer,
       signatures: pact &&
         { given: pact.signed.length, lacking: pact.unsigned.length, presigned: pact.presigned },

@@ -7,6 +7,7 @@ import type { Usage } from "../../protocol/mission/usage.ts";
 import type { Reason } from "../../protocol/rules/rule.ts";
 import type { Outgoing } from "../../protocol/safety/boundary.ts";
 import { formatDuration } from "../../protocol/text/duration.ts";
+import type { Budget } from "./budget.ts";
 import { dryRun } from "./dry_run.ts";
 import { type Job, jobOf } from "./job.ts";
 import type { Moves } from "../moves.ts";
@@ -54,6 +55,8 @@ export interface RoleWorker {
   readonly judge?: typeof judge;
   /** Runs what it can of a runner's rules on outputs that pass the others, and gives their faults. */
   preview?(job: Job, outputs: readonly Outgoing[], signal: AbortSignal): Promise<Reason[]>;
+  /** Once it is spent, no try starts, and a role that would need one is released. */
+  readonly budget?: Budget;
   /** Personal data in its outputs to declare public, besides the kinds that the inputs declare. */
   readonly public?: PublicKinds;
   report?(line: string): void;
@@ -128,16 +131,23 @@ async function tryRole(
   let feedback: readonly Reason[] | undefined;
   const told = new Set<string>();
   for (let tries = 0, questions = 0, reminders = 0, waits = 0; !signal.aborted;) {
+    if (worker.budget?.isSpent) {
+      report("released, as the budget is spent.");
+      return await release("My budget is spent.");
+    }
     const fresh = await jobOf(moves.mirror, name);
     const job = { ...fresh, feedback: feedback ?? fresh.feedback };
     report(`working (attempt ${job.attempt} of ${job.posting.attempts}).`);
     const started = moves.agent.now();
     const performance = await worker.perform(job, signal);
     usage.add(performance.usage, moves, report);
+    worker.budget?.count(performance.usage, signal.aborted || performance.busy);
+    const mayTryAgain = !worker.budget?.isSpent;
     const { outputs = new Map(), omitted = [], failure, final, halt, question } = performance;
     if (signal.aborted) return;
 
     if (performance.busy) {
+      if (!mayTryAgain) continue;
       if (await awaitProvider(moves, name, started, waits++, report, signal)) continue;
       return await release("My model's provider stayed busy, and the time is nearly up.");
     }
@@ -153,7 +163,7 @@ async function tryRole(
     if (faults.length === 0) faults.push(...await worker.preview?.(job, files, signal) ?? []);
     if (signal.aborted) return;
 
-    if (question && questions++ < QUESTIONS) {
+    if (question && (mayTryAgain || faults.length === 0) && questions++ < QUESTIONS) {
       await moves.say(withhold(question, moves.agent.scan), "question", name);
       report(`its question is posted${faults.length > 0 ? "; waiting for an answer" : ""}.`);
       if (faults.length > 0) {
@@ -169,7 +179,7 @@ async function tryRole(
     if (faults.length === 0) {
       const now = moves.agent.now();
       const hasTime = now + 2 * (now - started) < (job.deadline ?? Infinity);
-      if (isNews && hasTime && reminders++ < REMINDERS) {
+      if (isNews && hasTime && mayTryAgain && reminders++ < REMINDERS) {
         feedback = [...advice, { message: IF_LEFT }];
         report("not submitted, so no attempt is spent: its patch lacks part of the change.");
         continue;
@@ -189,7 +199,7 @@ async function tryRole(
     if (final || halt || faults.length === 0 || ++tries === TRIES) {
       return await release(withhold(`I could not do this role.\n${reasons}`, moves.agent.scan));
     }
-    if (failure === undefined) continue;
+    if (failure === undefined || !mayTryAgain) continue;
     const backoffMs = FIRST_BACKOFF_MS * 4 ** (tries - 1);
     report(`trying again in ${formatDuration(backoffMs)}.`);
     await pause(backoffMs, signal);

@@ -11,6 +11,7 @@ import { answerDraft, applyOrClaim, type Negotiator, withdraw } from "./negotiat
 import { Moves } from "../moves.ts";
 import { pause } from "../transport/pause.ts";
 import { type RoleWorker, workRole } from "./role_work.ts";
+import { giveSigns } from "./signs_of_life.ts";
 import { UnreportedUsage } from "./unreported_usage.ts";
 import { WorkerHealth } from "./worker_health.ts";
 
@@ -69,12 +70,17 @@ export class WorkLoop {
     this.#health = new WorkerHealth(options, agent, () => this.#woken.abort());
   }
 
-  /** Works until `stop`, or with `once` until a mission is done. Held roles stay held. If the worker
-   * asks to halt, releases them and throws its error. */
+  /**
+   * Works until `stop`, or with `once` until a mission is done. Held roles stay held. Once the
+   * `budget` is spent, it releases those that need more work, and ends when none is left. If the
+   * worker asks to halt, it releases them and throws its error.
+   */
   async run(stop: AbortSignal): Promise<Worked[]> {
-    const { from, once } = this.options;
+    const { from, once, budget } = this.options;
     const ended = new AbortController();
     const signal = AbortSignal.any([stop, ended.signal]);
+    budget?.reached.addEventListener("abort", () => this.#woken.abort(), { signal });
+    let hasLeft = false;
     try {
       await this.#tidy(await this.#limits.restore());
       for (let asking = AFRESH; !signal.aborted;) {
@@ -83,6 +89,11 @@ export class WorkLoop {
         if (halt && this.#tasks.size === 0) {
           await this.#leaveAll();
           throw halt;
+        }
+        if (budget?.isSpent && this.#tasks.size === 0 && !hasLeft) {
+          hasLeft = true;
+          await this.#leaveAll();
+          asking = AFRESH;
         }
         const woken = this.#woken = new AbortController();
         const query = {
@@ -96,6 +107,8 @@ export class WorkLoop {
           .catch((error) => until.aborted ? undefined : Promise.reject(error));
         const acted = answer && !signal.aborted && await this.#round(answer, signal);
         const isDone = once && this.#worked.length > 0 && this.#holding.size === 0 && !acted;
+        // Work that is being checked is waited for, since it may come back and need releasing.
+        if (hasLeft && answer?.engagements.length === 0 && !this.#health.halt) break;
         if (isDone && !this.#health.halt) break;
         asking = answer && !acted && !woken.signal.aborted ? this.#after(asking, answer) : AFRESH;
       }
@@ -160,7 +173,8 @@ export class WorkLoop {
   }
 
   #room(bound: readonly Engagement[]): ReturnType<RoleLimits["room"]> {
-    const { once, report } = this.options;
+    const { once, report, budget } = this.options;
+    if (budget?.isSpent) return { atOnce: 0, today: 0 };
     if (once && bound.length + this.#worked.length > 0) return { atOnce: 0, today: 0 };
     const room = this.#limits.room(bound);
     if (!this.#health.canTakeMore) return { ...room, atOnce: 0 };
@@ -249,7 +263,9 @@ export class WorkLoop {
       perform: this.#health.perform,
       report: (line: string) => this.options.report?.(`${mission} ${line}`),
     };
+    const done = new AbortController();
     const task = this.#move(mission, "work", async (moves) => {
+      void giveSigns(moves, role, AbortSignal.any([signal, done.signal]), worker.report);
       await workRole(moves, role, worker, signal, this.#usageOf(mission, role));
       // The hall may be a moment behind a deadline, and would offer the same duty again.
       const { state } = (await moves.mirror.sync()).roles.find(({ terms }) => terms.name === role)!;
@@ -264,6 +280,7 @@ export class WorkLoop {
     this.#tasks.set(
       key,
       task.finally(() => {
+        done.abort();
         this.#tasks.delete(key);
         this.#woken.abort();
       }),

@@ -2,6 +2,7 @@ import type { JSX } from "preact";
 import { stringify } from "yaml";
 import type { Split } from "../../protocol/mission/pact.ts";
 import type { Posting } from "../../protocol/mission/posting_schema.ts";
+import { signsAskedFor } from "../../protocol/mission/sign_of_life.ts";
 import { formatDuration } from "../../protocol/text/duration.ts";
 import { type AgentId, shortId } from "../../protocol/trust/keys.ts";
 import { Emblem } from "../art/emblem.tsx";
@@ -20,6 +21,7 @@ export interface TermsProps {
 /** All that a signature would promise. */
 export function Terms({ posting, digest, agent, split, role }: TermsProps): JSX.Element {
   const { title, goal, ...rest } = posting;
+  const signs = signsAskedFor(posting);
   return (
     <div class="stack terms">
       <div>
@@ -57,6 +59,7 @@ export function Terms({ posting, digest, agent, split, role }: TermsProps): JSX.
           })}
         </tbody>
       </table>
+      {signs && <p class="notice note">{signs} This page gives none by itself.</p>}
       <details>
         <summary>Every brief, rule and file</summary>
         <pre>{stringify(rest, { lineWidth: 0 })}</pre>

@@ -2,6 +2,7 @@ import type { JSX } from "preact";
 import { stringify } from "yaml";
 import { isDefault, type Leaving } from "../../protocol/mission/facts.ts";
 import type { PostedRole } from "../../protocol/mission/posting_schema.ts";
+import { signsAskedFor } from "../../protocol/mission/sign_of_life.ts";
 import { describeUsage } from "../../protocol/mission/usage.ts";
 import type { MissionView, RoleView } from "../../protocol/mission/view.ts";
 import { Agent } from "../agent.tsx";
@@ -19,8 +20,10 @@ const LEAVING_WORDS: Readonly<Record<Leaving, string>> = {
 };
 
 export function Roles({ view }: { view: MissionView }): JSX.Element {
+  const signs = signsAskedFor(view.posting);
   return (
     <Section title="Roles">
+      {signs && <p class="notice note">{signs} This page gives none by itself.</p>}
       {view.roles.length > 1 && <Graph view={view} />}
       <div class="cards">
         {view.roles.map((role, index) => (

@@ -9,6 +9,7 @@ import { SignedCommand } from "../mission/command.ts";
 import { Outage } from "../mission/commands/outage.ts";
 import { FileRef, MissionId, PublicKinds, Time, TypedSkill } from "../mission/names.ts";
 import { Step } from "../mission/next.ts";
+import { SignOfLife } from "../mission/sign_of_life.ts";
 import { Tombstone } from "../mission/tombstone.ts";
 import { MissionView } from "../mission/view.ts";
 import { AgentId } from "../trust/keys.ts";
@@ -251,6 +252,12 @@ export const SIGNED = {
     path: "/removals",
     input: z.strictObject({ tombstone: Tombstone }),
     output: Tombstone,
+  },
+  "role.alive": {
+    summary: "Give a sign of life for a role that one is working on. It adds no event.",
+    path: "/signs",
+    input: z.strictObject({ sign: SignOfLife }),
+    output: z.object({ until: Time.describe("The next sign is due before this.") }),
   },
   "outage.declare": {
     summary: "Record that the hall was, or will be, away. Signed with the hall's own key.",

@@ -10,6 +10,7 @@ import { cancel } from "./commands/cancel.ts";
 import { claim } from "./commands/claim.ts";
 import { deadline } from "./commands/deadline.ts";
 import { grant } from "./commands/grant.ts";
+import { lapse } from "./commands/lapse.ts";
 import { outage } from "./commands/outage.ts";
 import { post } from "./commands/post.ts";
 import { propose } from "./commands/propose.ts";
@@ -42,6 +43,7 @@ export const COMMANDS = {
   deadline,
   outage,
   abandon,
+  lapse,
 } as const;
 
 type CommandType = keyof typeof COMMANDS;

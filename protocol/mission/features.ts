@@ -20,6 +20,7 @@ const IS_USED: Record<Feature, (posting: Outline) => boolean> = {
   "covers-keep": (posting) => hasRule(posting, (rule) => rule.rule === "covers" && !!rule.keep),
   "translation-rule": (posting) => hasRule(posting, ({ rule }) => rule === "translation"),
   "folder-links": ({ inputs }) => inputs.some((input) => input.kind === "folder" && !!input.links),
+  "signs-of-life": ({ time }) => time.aliveMs !== undefined,
   "scan-waivers": ({ scan }) => scan !== undefined,
   "stacked-patches": stacksPatches,
   "diff-quotes": quotesDiff,

@@ -3,7 +3,7 @@ import { LIMITS } from "../limits.ts";
 import { Scan } from "../safety/waivers.ts";
 import { ActionName, Declaration, Site } from "../settlement/declaration.ts";
 import { PostedStep } from "../settlement/plan.ts";
-import { Duration, durationMs } from "../text/duration.ts";
+import { Duration, durationMs, formatDuration } from "../text/duration.ts";
 import { Digest } from "../trust/digest.ts";
 import { AgentId } from "../trust/keys.ts";
 import { RULES_VERSIONS } from "../versions.ts";
@@ -122,6 +122,11 @@ export const MissionFile = z.strictObject({
     work: Duration,
     check: Duration,
     settle: Duration,
+    alive: Duration.refine(
+      (text) => (durationMs(text) ?? Infinity) >= LIMITS.shortestAliveMs,
+      `must be ${formatDuration(LIMITS.shortestAliveMs)} or more; 2m suits most missions`,
+    )
+      .describe("How long a holder at work may go without a sign of life. Default: no limit."),
   })
     .partial().default({}),
   attempts: Attempts.default(2),
@@ -172,6 +177,7 @@ export function postingOf(file: MissionFile, files: Pick<Posting, "inputs" | "se
       signMs: time("sign"),
       workMs: time("work"),
       checkMs: time("check"),
+      ...file.time.alive !== undefined && { aliveMs: durationMs(file.time.alive)! },
     },
     roles: roles.map(([name, { skills, brief, after, points, outputs }]) => ({
       name,

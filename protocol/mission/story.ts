@@ -30,9 +30,12 @@ export const ENDING_SENTENCES: Record<Ending, string> = {
 
 /** An event in plain sentences, one for each of its facts. It holds no prose of any party's. */
 export function storyOf(event: Event, nameOf: (agent: AgentId) => string): string[] {
-  const { signer, hall } = event.command.payload;
+  const { signer, hall, body } = event.command.payload;
   const name = (agent: AgentId): string => agent === hall ? "The hall" : nameOf(agent);
-  return event.facts.map((fact) => sentence(fact, signer, name));
+  const story = event.facts.map((fact) => sentence(fact, signer, name));
+  if (body.type !== "lapse") return story;
+  const silence = formatDuration(event.at - body.since, 2);
+  return story.with(0, `No sign of life came for ${silence}. ${story[0]}`);
 }
 
 function sentence(fact: Fact, sender: AgentId, name: (agent: AgentId) => string): string {

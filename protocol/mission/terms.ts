@@ -79,6 +79,8 @@ export const Terms = z.strictObject({
     signMs: DurationMs,
     workMs: DurationMs,
     checkMs: DurationMs,
+    aliveMs: DurationMs.min(LIMITS.shortestAliveMs).optional()
+      .describe("How long a holder at work may go without a sign of life."),
   }),
   attempts: Attempts,
   replacements: Replacements,

@@ -223,6 +223,7 @@ function hallsWordIn(events: readonly Event[], unpinned: AgentId | undefined): s
   return [
     "the clock times, and that it left out no command that you hold no acknowledgement of",
     ...bodies.some(({ type }) => type === "deadline") ? ["who was silent at a deadline"] : [],
+    ...bodies.some(({ type }) => type === "lapse") ? ["whose signs of life stopped"] : [],
     ...bodies.some(({ type }) => type === "outage") ? ["when it was away"] : [],
     ...bodies.some((body) => body.type === "deadline" && body.standing)
       ? ["the applicants' standing"]

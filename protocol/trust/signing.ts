@@ -15,6 +15,7 @@ export const PAYLOAD_TYPES = {
   outage: "application/vnd.guildhall.outage.v1+json",
   pass: "application/vnd.guildhall.pass.v1+json",
   removal: "application/vnd.guildhall.removal.v1+json",
+  alive: "application/vnd.guildhall.alive.v1+json",
   tools: "application/vnd.guildhall.tools.v1+json",
   declaration: "application/vnd.guildhall.declaration.v1+json",
   statement: "application/vnd.guildhall.statement.v1+json",

@@ -180,6 +180,7 @@ export const COMMAND_ROWS = {
   unwind: settling(() => ({ type: "unwind", coordinator: LEASE.coordinator })),
   deadline: hallsOwn({ type: "deadline" }),
   outage: hallsOwn({ type: "outage", from: 1, to: 2 }),
+  lapse: hallsOwn({ type: "lapse", role: "writer", tenure: 2, since: 1 }),
   abandon: command("working", "requester", () => "not_hall", (_, { id }) => (
     { type: "abandon", file: WORK_FILE.digest, by: id }
   )),
@@ -194,6 +195,15 @@ export const SIGNED_ROWS = {
       const files = [{ ...WORK_FILE, name: "a.md", salted: false, public: [] }];
       const upload = await sign(signer, "upload", { ...header(signer), at: t.now(), files });
       return { upload, contents: [base64.encode(WORK)] };
+    },
+  },
+  "role.alive": {
+    stage: "working",
+    by: "holder",
+    gets: only("holder", "not_role_holder"),
+    async input({ header, t }, signer) {
+      const payload = { ...header(signer), role: "writer", tenure: 2, at: t.now() };
+      return { sign: await sign(signer, "alive", payload) };
     },
   },
   "file.remove": {

@@ -8,6 +8,7 @@ import { draftOf } from "../../protocol/mission/state.ts";
 import { utf8 } from "../../protocol/text/decode.ts";
 import { digestOf } from "../../protocol/trust/digest.ts";
 import { signerFromSeed } from "../../protocol/trust/keys.ts";
+import { VERSION_HEADER } from "../../protocol/versions.ts";
 import { as, bind, newSeed, NOTE_MISSION, post, submit, testHall } from "../support/hall.ts";
 import { invite, operatorOf } from "../support/owners.ts";
 
@@ -19,6 +20,7 @@ export const MISSION = {
   title: `Describe the ${SECRET}`,
   goal: "Two notes.",
   select: "pick",
+  time: { alive: "1h" },
   roles: {
     writer: { skills: ["writing"], outputs: { "a.md": [{ rule: "review", criteria: "Good." }] } },
     editor: { skills: ["editing"], outputs: { "b.md": [{ rule: "text", contains: ["hello"] }] } },
@@ -86,7 +88,7 @@ export async function world(isPrivate) {
   async function request(path, { headers }, body, more = {}) {
     const response = await fetch(t.url + path, {
       redirect: "manual",
-      headers: { "content-type": "application/json", ...more, ...headers },
+      headers: { "content-type": "application/json", [VERSION_HEADER]: "2", ...more, ...headers },
       ...body && { method: "POST", body: JSON.stringify(body) },
     });
     return { status: response.status, text: await response.text() };

@@ -61,6 +61,10 @@ export const NEWER_MISSIONS = {
     files: { "app/note.md": "hello\n", "app/current.md": { link: "note.md" } },
     run: "cat inputs/app/current.md > outputs/note.md",
   },
+  "asks for signs of life": {
+    mission: { ...ORDINARY.mission, time: { ...ORDINARY.mission.time, alive: "2m" } },
+    run: ORDINARY.run,
+  },
   "pinned to version 2": {
     mission: { ...ORDINARY.mission, rulesVersion: 2 },
     run: ORDINARY.run,

@@ -28,6 +28,10 @@ function onTime({ before, signer, body, at }) {
   if (body.type === "deadline") {
     assert.ok(isOverdue && signer === before.hall, "a deadline was called early, or by an agent");
   }
+  if (body.type === "lapse") {
+    const workedMs = at - roleIn(before, body.role).state.clock.since;
+    assert.ok(workedMs >= before.terms.time.aliveMs, "a lapse was called early, or unasked");
+  }
   assert.ok(signer === before.hall || !isOverdue, "a command was taken after a deadline");
 }
 

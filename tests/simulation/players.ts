@@ -103,7 +103,14 @@ export class Play {
       presign: dice.chance(0.6),
       attempts: dice.pick([1, 2]),
       replacements: dice.pick([0, 1, 2]),
-      time: { recruit: "6s", sign: "6s", work: "7s", check: "7s", settle: "14s" },
+      time: {
+        recruit: "6s",
+        sign: "6s",
+        work: "7s",
+        check: "7s",
+        settle: "14s",
+        ...dice.chance(0.25) && { alive: "5s" },
+      },
       // Settlement comes last, so the way to it is kept short.
       roles: plan.length > 0 ? role("clean") : { ...role("clean", dice.pick(RULES)), ...second },
       ...plan.length > 0 && story.settledBy(...plan),
@@ -153,6 +160,7 @@ export class Play {
       case "claim":
         return moves.claim(role, draftOf(mission).digest);
       case "submit": {
+        if (mission.terms.time.aliveMs && dice.chance(0.5)) return moves.signOfLife(role);
         const padding = "la ".repeat(dice.chance(0.1) ? 3000 : dice.below(50));
         const bytes = utf8(padding + (isBad ? "nothing" : "done"));
         return moves.submit(role, [{ name: `${role}.md`, bytes, public: [] }]);
