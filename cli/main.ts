@@ -9,6 +9,7 @@ import { connectCommand } from "./commands/connect.ts";
 import { demoCommand } from "./commands/demo.ts";
 import { doctorCommand } from "./commands/doctor.ts";
 import { joinCommand } from "./commands/join.ts";
+import { logsCommand } from "./commands/logs.ts";
 import { lookingCommands } from "./commands/look.ts";
 import { requesterCommands } from "./commands/post.ts";
 import { reviewCommand } from "./commands/review.ts";
@@ -34,7 +35,7 @@ const GROUPS = {
     reviewCommand,
     settleCommand,
   ],
-  "Be a helper:": [workCommand],
+  "Be a helper:": [workCommand, logsCommand],
   "Connect a harness:": [connectCommand, mcpCommand],
   "Check this machine:": [doctorCommand],
   "Look and act:": [lookingCommands, rankingCommands, actingCommands, removeCommand, auditCommands],

@@ -7,7 +7,10 @@ import { chainIds } from "../runtime/chains.ts";
 /** Deletes the missions' indexes, and writes them again from the chains. Gives how many it read. */
 export async function rebuildIndexes({ context: { store }, missions }: Actors): Promise<number> {
   for (const index of [...INDEXES, "title"]) await store.clear([index]);
-  await store.clear(["timer"], ([, , kind]) => kind === "deadline" || kind === "check");
+  await store.clear(
+    ["timer"],
+    ([, , kind]) => kind === "deadline" || kind === "check" || kind === "alive",
+  );
   let count = 0;
   for await (const id of chainIds(store)) {
     const { chain, files } = await missions.read(id as MissionId);

@@ -6,6 +6,7 @@ import { type Digest, digestOfFile } from "../../protocol/trust/digest.ts";
 import { readFile } from "../files/read_mission.ts";
 import type { Home } from "../home/home.ts";
 import { readIfThere } from "../home/stored.ts";
+import { RunLogs } from "../logs/run_logs.ts";
 import type { Terminal } from "../output/terminal.ts";
 import { BaselineStore } from "../testing/baseline_store.ts";
 import { checkBaseline, unsound } from "../work/baseline_check.ts";
@@ -31,12 +32,14 @@ export interface RunnerSources extends WithheldFlag {
   /** Where hidden tests and baselines are kept. Without one, nothing is kept. */
   readonly home?: Home;
   readonly jobs?: number;
+  /** Default: the logs of `home`. */
+  readonly logs?: RunLogs;
 }
 
 /** A runner for missions that the user has chosen to run. */
 export async function localRunner(
   confinement: Confinement,
-  { missions, withheld: paths = [], home, jobs }: RunnerSources,
+  { missions, withheld: paths = [], home, jobs, logs }: RunnerSources,
   report: (line: string) => void,
 ): Promise<LocalRunner> {
   const packed = new Map<Digest, Uint8Array>(missions.flatMap((each) => [...each.withheld ?? []]));
@@ -45,14 +48,18 @@ export async function localRunner(
     packed.set(await digestOfFile(bytes), bytes);
   }
   const postings = missions.map(({ posting }) => posting);
-  return new LocalRunner({
-    ...confinement,
-    jobs,
-    sandbox: withToolchains(confinement.sandbox, postings, report),
-    baselines: home && new BaselineStore(home.baselinesFolder),
-    withheld: async (digest) =>
-      packed.get(digest) ?? (home && await readIfThere(home.withheldPath(digest))),
-  }, report);
+  return new LocalRunner(
+    {
+      ...confinement,
+      jobs,
+      sandbox: withToolchains(confinement.sandbox, postings, report),
+      baselines: home && new BaselineStore(home.baselinesFolder),
+      withheld: async (digest) =>
+        packed.get(digest) ?? (home && await readIfThere(home.withheldPath(digest))),
+    },
+    report,
+    logs ?? (home && new RunLogs(home.logsFolder, report)),
+  );
 }
 
 /** Throws unless the `tests` rules of a mission that is about to be posted are sound. */

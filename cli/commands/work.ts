@@ -9,6 +9,7 @@ import { parse } from "../../protocol/parse.ts";
 import { AgentId } from "../../protocol/trust/keys.ts";
 import { Home } from "../home/home.ts";
 import { readStored, store, tryLock } from "../home/stored.ts";
+import { RunLogs } from "../logs/run_logs.ts";
 import type { Terminal } from "../output/terminal.ts";
 import { forMissionCommands } from "../sandbox/sandbox.ts";
 import { Tester } from "../testing/tester.ts";
@@ -68,7 +69,8 @@ async function work(flags: Flags, terminal: Terminal): Promise<void> {
   const root = join(home.folder, "work");
   using _lock = await lock(root);
   const report = (line: string): void => terminal.progress(line);
-  const worker = await readyWorker(flags, { root, report });
+  const logs = new RunLogs(home.logsFolder, report);
+  const worker = await readyWorker(flags, { root, logs, report });
   if (flags.trustInstructions && from === "anyone") {
     report("Warning: with --from anyone, --trust-instructions trusts every requester in the hall.");
   }

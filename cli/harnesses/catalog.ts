@@ -86,5 +86,6 @@ function harnessOf({ command, read, ...entry }: z.infer<typeof Entry>): Harness 
       `export GUILDHALL_PROVIDER=${provider} GUILDHALL_MODEL=${shellWord(model)} ` +
       `GUILDHALL_BASE_URL=${shellWord(url)}\n${command}`,
     read: read && BUILT_IN[read].read,
+    show: read && BUILT_IN[read].show,
   };
 }

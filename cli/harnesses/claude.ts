@@ -2,6 +2,7 @@ import * as z from "zod";
 import { type Harness, PROMPT } from "./harness.ts";
 import { ANTHROPIC } from "./providers.ts";
 import { modelFlag } from "./shell.ts";
+import { callLines, resultLines } from "./shown_lines.ts";
 
 const Count = z.number().default(0);
 const Event = z.discriminatedUnion("type", [
@@ -22,6 +23,11 @@ const Event = z.discriminatedUnion("type", [
     }).optional(),
   }),
 ]);
+
+const Said = z.object({
+  type: z.enum(["assistant", "user"]),
+  message: z.object({ content: z.array(z.looseObject({ type: z.string() })) }),
+});
 
 export const claude: Harness = {
   program: "claude",
@@ -53,5 +59,23 @@ export const claude: Harness = {
       costUsd: event.total_cost_usd,
       error: is_error ? `${api_error_status ?? ""} ${result ?? subtype}`.trim() : "",
     };
+  },
+  show(line) {
+    const event = Event.safeParse(line).data;
+    if (event?.type === "system") return [`Started, with ${event.model}.`];
+    if (event?.type === "result") {
+      return [event.is_error ? `Failed: ${event.result ?? event.subtype}` : "Finished."];
+    }
+    return Said.safeParse(line).data?.message.content.flatMap((
+      { type, text, name, input, content },
+    ) =>
+      type === "tool_use"
+        ? callLines(String(name), input)
+        : type === "tool_result"
+        ? resultLines(content)
+        : typeof text === "string"
+        ? [text]
+        : []
+    );
   },
 };

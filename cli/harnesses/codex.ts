@@ -3,6 +3,7 @@ import { shellWord } from "../../protocol/manifest/connections.ts";
 import { type Harness, PROMPT } from "./harness.ts";
 import { OPENAI } from "./providers.ts";
 import { freshSettings, modelFlag } from "./shell.ts";
+import { callLines, resultLines } from "./shown_lines.ts";
 
 const Event = z.discriminatedUnion("type", [
   z.object({ type: z.literal("item.completed"), item: z.object({ type: z.string() }) }),
@@ -21,6 +22,15 @@ const SETTINGS = [
   "analytics.enabled=false",
   "check_for_update_on_startup=false",
 ];
+
+const Step = z.object({
+  type: z.string(),
+  item: z.looseObject({
+    type: z.string(),
+    text: z.string().optional(),
+    message: z.string().optional(),
+  }).optional(),
+});
 
 export const codex: Harness = {
   program: "codex",
@@ -52,5 +62,16 @@ export const codex: Harness = {
     if (event?.type === "turn.failed") return { error: event.error.message };
     return event &&
       { inputTokens: event.usage.input_tokens, outputTokens: event.usage.output_tokens };
+  },
+  show(line) {
+    const { type, item } = Step.safeParse(line).data ?? {};
+    if (type === "thread.started" || type === "turn.started") return [];
+    if (type === "turn.completed") return ["Finished."];
+    if (item?.type === "command_execution") {
+      if (type === "item.completed") return resultLines(item.aggregated_output);
+      return type === "item.started" ? callLines(item.type, item) : [];
+    }
+    if (!item) return undefined;
+    return type === "item.completed" ? [item.text ?? item.message ?? JSON.stringify(item)] : [];
   },
 };

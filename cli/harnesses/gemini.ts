@@ -2,6 +2,7 @@ import * as z from "zod";
 import { type Harness, PROMPT } from "./harness.ts";
 import { GOOGLE } from "./providers.ts";
 import { freshSettings, modelFlag } from "./shell.ts";
+import { callLines, resultLines } from "./shown_lines.ts";
 
 const Tokens = z.object({ input_tokens: z.number(), total_tokens: z.number() });
 const Event = z.discriminatedUnion("type", [
@@ -22,6 +23,18 @@ const SETTINGS = {
   hooksConfig: { enabled: false },
   skills: { enabled: false },
 };
+
+const Step = z.discriminatedUnion("type", [
+  z.object({ type: z.literal("init"), model: z.string() }),
+  z.object({ type: z.literal("message"), role: z.string(), content: z.string() }),
+  z.object({ type: z.literal("tool_use"), tool_name: z.string(), parameters: z.unknown() }),
+  z.object({
+    type: z.literal("tool_result"),
+    status: z.literal("success"),
+    output: z.string().optional(),
+  }),
+  z.object({ type: z.literal("result"), status: z.literal("success") }),
+]);
 
 export const gemini: Harness = {
   program: "gemini",
@@ -45,5 +58,12 @@ export const gemini: Harness = {
       outputTokens: stats && stats.total_tokens - stats.input_tokens,
       error: error?.message,
     };
+  },
+  show(line) {
+    const step = Step.safeParse(line).data;
+    if (step?.type === "init") return [`Started, with ${step.model}.`];
+    if (step?.type === "message") return step.role === "assistant" ? [step.content] : [];
+    if (step?.type === "tool_use") return callLines(step.tool_name, step.parameters);
+    return step?.type === "tool_result" ? resultLines(step.output) : step && ["Finished."];
   },
 };

@@ -1,4 +1,5 @@
 import type { Usage } from "../../protocol/mission/usage.ts";
+import type { Show } from "../logs/readable_lines.ts";
 import type { Variables } from "../sandbox/environment.ts";
 import type { Provider } from "./providers.ts";
 
@@ -22,6 +23,8 @@ export interface Harness {
   command(choice: Choice): string;
   /** What a line of JSON in its output says. */
   read?(event: unknown): Reading | undefined;
+  /** How a line of JSON in its output reads in a log. */
+  readonly show?: Show;
 }
 
 /** What the user's flag and variables settled. */

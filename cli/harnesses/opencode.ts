@@ -3,6 +3,7 @@ import { shellWord } from "../../protocol/manifest/connections.ts";
 import { type Harness, PROMPT } from "./harness.ts";
 import { ANTHROPIC, GOOGLE, OPENAI, versioned } from "./providers.ts";
 import { modelFlag } from "./shell.ts";
+import { callLines, resultLines } from "./shown_lines.ts";
 
 const Count = z.number().default(0);
 const Event = z.discriminatedUnion("type", [
@@ -32,6 +33,15 @@ const SWITCHED_OFF = [
   ...["PROJECT_CONFIG", "CLAUDE_CODE", "EXTERNAL_SKILLS", "DEFAULT_PLUGINS"],
   ...["AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD"],
 ];
+
+const Step = z.discriminatedUnion("type", [
+  z.object({ type: z.literal(["step_start", "step_finish"]) }),
+  z.object({ type: z.literal("text"), part: z.object({ text: z.string() }) }),
+  z.object({
+    type: z.literal("tool_use"),
+    part: z.object({ tool: z.string(), state: z.record(z.string(), z.unknown()) }),
+  }),
+]);
 
 export const opencode: Harness = {
   program: "opencode",
@@ -71,5 +81,12 @@ export const opencode: Harness = {
       outputTokens: output + reasoning,
       costUsd: cost,
     };
+  },
+  show(line) {
+    const step = Step.safeParse(line).data;
+    if (step?.type === "text") return [step.part.text];
+    if (step?.type !== "tool_use") return step && [];
+    const { input, output, error } = step.part.state;
+    return [...callLines(step.part.tool, input), ...resultLines(output ?? error)];
   },
 };

@@ -2,6 +2,7 @@ import * as z from "zod";
 import { type Harness, PROMPT } from "./harness.ts";
 import { ANTHROPIC, GOOGLE, OPENAI, versioned } from "./providers.ts";
 import { freshSettings, modelFlag } from "./shell.ts";
+import { callLines, resultLines } from "./shown_lines.ts";
 
 const Count = z.number().default(0);
 const TurnEnd = z.object({
@@ -17,6 +18,23 @@ const TurnEnd = z.object({
       cost: z.object({ total: z.number() }).optional(),
     }),
   }),
+});
+
+const Step = z.discriminatedUnion("type", [
+  z.object({ type: z.literal("tool_execution_start"), toolName: z.string(), args: z.unknown() }),
+  z.object({ type: z.literal("tool_execution_end"), result: z.object({ content: z.unknown() }) }),
+  z.object({
+    type: z.literal("message_end"),
+    message: z.object({
+      role: z.literal("assistant"),
+      content: z.array(z.object({ text: z.string().optional() })),
+      errorMessage: z.string().optional(),
+    }),
+  }),
+]);
+/** Each of these repeats what a `Step` says. */
+const Repeat = z.object({
+  type: z.string().regex(/^(session|(agent|turn|message|tool_execution)_\w+)$/),
 });
 
 export const pi: Harness = {
@@ -44,5 +62,16 @@ export const pi: Harness = {
       outputTokens: usage.output,
       costUsd: usage.cost?.total,
     };
+  },
+  show(line) {
+    const step = Step.safeParse(line).data;
+    if (!step) return Repeat.safeParse(line).success ? [] : undefined;
+    if (step.type === "tool_execution_start") return callLines(step.toolName, step.args);
+    if (step.type === "tool_execution_end") return resultLines(step.result.content);
+    const { content, errorMessage } = step.message;
+    return [
+      ...content.flatMap(({ text }) => text ?? []),
+      ...errorMessage ? [`Failed: ${errorMessage}`] : [],
+    ];
   },
 };

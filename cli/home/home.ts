@@ -110,6 +110,11 @@ export class Home implements Keeper, CheckpointMemory {
     return this.#path("baselines");
   }
 
+  /** What commands printed for missions. */
+  get logsFolder(): string {
+    return this.#path("logs");
+  }
+
   async lastCheckpoint(hall: AgentId): Promise<string | undefined> {
     return (await readStored(this.#checkpoint(hall), z.object({ checkpoint: z.string() })))
       ?.checkpoint;

@@ -7,6 +7,7 @@ import type { Reason } from "../../protocol/rules/rule.ts";
 import { durationMs } from "../../protocol/text/duration.ts";
 import { type Digest, digestOf } from "../../protocol/trust/digest.ts";
 import type { Confinement } from "../commands/sandbox_flags.ts";
+import type { RunLogs, RunSubject } from "../logs/run_logs.ts";
 import { runCommand, type RunOptions, type RunResult } from "../sandbox/run.ts";
 import { layOutEarlierWork, layOutOwnWork } from "./apply_patches.ts";
 import { layOutInputs, type Tree } from "./inputs.ts";
@@ -22,6 +23,8 @@ export interface CommandCase extends Pick<DueRule, "output" | "index"> {
   readonly rule: CommandRule;
   readonly confinement: Confinement & Pick<RunOptions, "onBlocked">;
   readonly signal: AbortSignal;
+  /** Where to keep the output of its setup and its command, for a mission that is posted. */
+  readonly log?: { readonly logs: RunLogs; readonly subject: Omit<RunSubject, "kind"> };
 }
 
 /** Runs the rule on the role's outputs, in a fresh folder. Throws an `Obstacle` if it cannot. */
@@ -47,7 +50,7 @@ export async function runCommandRule(given: CommandCase): Promise<Run> {
   const { ended, code, logDigest } = result;
   if (ended === "exit" && code === 0) return verdict("ok", 0, logDigest, []);
   const lacking = lackingResource(result);
-  if (lacking && lacking === lackingResource(await runUnpatched(given))) {
+  if (lacking && lacking === lackingResource(await runUnpatched({ ...given, log: undefined }))) {
     throw new Obstacle(`the command lacks ${lacking}, with the work and without it.`, result);
   }
   const tail = tailToSend(result.tail, confinement.sandbox.env);
@@ -72,7 +75,9 @@ export async function runUnpatched(given: CommandCase): Promise<RunResult> {
 async function setUp(given: CommandCase, folder: string): Promise<ReadonlyMap<string, Tree>> {
   const { job, rule, confinement, signal } = given;
   const trees = await layOutInputs(job, folder, confinement, signal);
-  const setup = rule.setup === undefined ? undefined : await run(given, folder, rule.setup, true);
+  const setup = rule.setup === undefined
+    ? undefined
+    : await run(given, folder, rule.setup, "setup");
   if (setup && setup.code !== 0) {
     throw new Obstacle(`setup ${howItEnded(setup, timeoutOf(given), LOG_BYTES)}.`, setup);
   }
@@ -85,12 +90,13 @@ async function runIn(
   trees: ReadonlyMap<string, Tree>,
 ): Promise<RunResult> {
   const { job: { posting }, rule } = given;
-  const result = await run(given, folder, rule.run, false);
+  const result = await run(given, folder, rule.run, "rule");
   if (result.ended === "not_started" || result.ended === "aborted") {
     throw new Obstacle("its sandbox cannot run the command.", result);
   }
   const inputs = new Map(posting.inputs.map(({ name }) => [name, trees.get(name)!]));
-  const probe = (command: string): Promise<RunResult> => run(given, folder, command, false);
+  const probe = (command: string): Promise<RunResult> =>
+    run({ ...given, log: undefined }, folder, command, "rule");
   const lacking = await lackingProgram(result, rule.run, inputs, probe);
   if (lacking) throw new Obstacle(`it lacks the program ${lacking}.`, result);
   return result;
@@ -100,20 +106,24 @@ function run(
   given: CommandCase,
   folder: string,
   command: string,
-  network: boolean,
+  kind: "setup" | "rule",
 ): Promise<RunResult> {
-  const { job, output, confinement, signal } = given;
+  const { job, output, confinement, signal, log } = given;
   const target = patchTarget(job, output);
-  return runCommand(confinement.sandbox, {
+  const options = {
     command,
     folder,
     cwd: target && target.kind !== "file" ? target.name : undefined,
-    network,
+    network: kind === "setup",
     signal,
     timeoutMs: timeoutOf(given),
     maxOutputBytes: LOG_BYTES,
     onBlocked: confinement.onBlocked,
-  });
+  };
+  const { sandbox } = confinement;
+  return log
+    ? log.logs.run({ ...log.subject, kind }, sandbox, options)
+    : runCommand(sandbox, options);
 }
 
 function timeoutOf({ rule }: CommandCase): number {

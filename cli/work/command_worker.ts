@@ -9,8 +9,9 @@ import { encodingNotice } from "../../protocol/text/encoding_notice.ts";
 import type { Confinement } from "../commands/sandbox_flags.ts";
 import { readInside } from "../files/write_folder.ts";
 import type { CommandRun, HarnessRuns, Start } from "../harnesses/harness_runs.ts";
+import type { Show } from "../logs/readable_lines.ts";
+import { runLogged, type RunLogs } from "../logs/run_logs.ts";
 import { blockedNotices } from "../sandbox/blocked.ts";
-import { runCommand } from "../sandbox/run.ts";
 import { isAboutFiles } from "./inputs.ts";
 import { layOutAndSetUp } from "./mission_setup.ts";
 import { RoleFolders } from "./role_folders.ts";
@@ -26,6 +27,8 @@ export interface CommandWorkerOptions extends Confinement {
   readonly harness?: HarnessRuns;
   /** Whether a mission's `setup` is run before the command. */
   readonly runsSetup?: boolean;
+  readonly logs?: RunLogs;
+  readonly show?: Show;
   report(line: string): void;
 }
 
@@ -75,7 +78,8 @@ export class CommandWorker {
   };
 
   async #run(job: Job, folder: string, signal: AbortSignal): Promise<CommandRun> {
-    const { sandbox, command, harness, report } = this.options;
+    const { sandbox, command, harness, logs, show, report } = this.options;
+    const { mission, attempt, role: { name: role } } = job;
     const start: Start = (added) => {
       const env = {
         GUILDHALL_MISSION: job.mission,
@@ -84,7 +88,10 @@ export class CommandWorker {
         ...added.env,
       };
       const options = { ...added, command, folder, network: true, signal, env };
-      return runCommand(sandbox, { ...options, onBlocked: blockedNotices(report) });
+      return runLogged(logs, { mission, role, attempt, kind: "work", show }, sandbox, {
+        ...options,
+        onBlocked: blockedNotices(report),
+      });
     };
     return harness ? await harness.run(job, folder, start) : { run: await start({}) };
   }

@@ -7,9 +7,10 @@ import { entryAt } from "../files/paths.ts";
 import { SetupChanges } from "../files/setup_changes.ts";
 import { folderInside } from "../files/write_folder.ts";
 import { readStored, store } from "../home/stored.ts";
+import { runLogged, type RunLogs } from "../logs/run_logs.ts";
 import { blockedNotices } from "../sandbox/blocked.ts";
 import type { Sandbox } from "../sandbox/kinds.ts";
-import { runCommand } from "../sandbox/run.ts";
+import type { RunOptions, RunResult } from "../sandbox/run.ts";
 import { forMissionCommands } from "../sandbox/sandbox.ts";
 import { quoted } from "./brief.ts";
 import type { RoleFolders } from "./role_folders.ts";
@@ -37,10 +38,10 @@ interface Check {
 export async function layOutAndSetUp(
   job: Job,
   folder: string,
-  options: { folders: RoleFolders; sandbox: Sandbox; report(line: string): void },
+  options: { folders: RoleFolders; sandbox: Sandbox; logs?: RunLogs; report(line: string): void },
   signal: AbortSignal,
 ): Promise<Map<string, SetupChanges>> {
-  const { folders, sandbox, report } = options;
+  const { folders, sandbox, logs, report } = options;
   const checks = checksOf(job);
   const path = `${folder}.setup.json`;
   let record = await readStored(path, SetupRecord);
@@ -48,7 +49,15 @@ export async function layOutAndSetUp(
   if (checks.some(({ setup }) => setup !== undefined) && !entryAt(folder)) {
     await store(path, {});
     await folders.layOut(job, folder, signal);
-    const passed = await runSetups(checks, folder, forMissionCommands(sandbox), report, signal);
+    const subject = {
+      mission: job.mission,
+      role: job.role.name,
+      attempt: job.attempt,
+      kind: "setup",
+    } as const;
+    const run = (how: RunOptions): Promise<RunResult> =>
+      runLogged(logs, subject, forMissionCommands(sandbox), how);
+    const passed = await runSetups(checks, folder, run, report, signal);
     if (signal.aborted) return new Map();
     record = { done: { passed, changes: [...await folders.changesSoFar(job, folder)] } };
     await store(path, record);
@@ -68,7 +77,7 @@ function checksOf(job: Job): Check[] {
 async function runSetups(
   checks: readonly Check[],
   folder: string,
-  sandbox: Sandbox,
+  run: (options: RunOptions) => Promise<RunResult>,
   report: (line: string) => void,
   signal: AbortSignal,
 ): Promise<boolean> {
@@ -77,7 +86,7 @@ async function runSetups(
   for (const { setup, cwd, timeout = DEFAULT_COMMAND_TIMEOUT } of distinct.values()) {
     if (setup === undefined) continue;
     report("Running the mission's setup.");
-    const { ended, code, tail, hint } = await runCommand(sandbox, {
+    const { ended, code, tail, hint } = await run({
       command: setup,
       // As for a runner, it sees the inputs alone, and so cannot rewrite the brief.
       folder: folderInside(folder, "inputs"),

@@ -2,6 +2,7 @@ import { GuildError } from "../../protocol/errors.ts";
 import { type Confinement, confinementOf, type SandboxFlags } from "../commands/sandbox_flags.ts";
 import { HarnessRuns } from "../harnesses/harness_runs.ts";
 import { readyHarness, withoutVariable } from "../harnesses/readiness.ts";
+import type { RunLogs } from "../logs/run_logs.ts";
 import { CommandWorker } from "./command_worker.ts";
 import { readied } from "./readiness.ts";
 
@@ -30,7 +31,7 @@ export interface ReadyWorker extends Pick<CommandWorker, "perform" | "clear"> {
  */
 export async function readyWorker(
   flags: WorkerFlags,
-  options: { readonly root: string; report(line: string): void },
+  options: { readonly root: string; readonly logs?: RunLogs; report(line: string): void },
 ): Promise<ReadyWorker> {
   const { report } = options;
   const { run, trustInstructions } = flags;
@@ -43,6 +44,7 @@ export async function readyWorker(
       command: ready.harness.command(ready.choice),
       harness: new HarnessRuns(ready, { trustInstructions, report }),
       runsSetup: true,
+      show: ready.harness.show,
     });
     // A rule runs what the model wrote, and its log goes back to the model.
     const keyless = { ...withoutVariable(flags, ready.choice.key), secret: [] };

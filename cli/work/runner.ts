@@ -1,10 +1,11 @@
 import type { Run, Runner } from "../../client/hire/follow.ts";
-import type { RoleFiles } from "../../client/work/job.ts";
+import type { Job, RoleFiles } from "../../client/work/job.ts";
 import type { DueRule } from "../../protocol/mission/checks.ts";
 import type { Rule } from "../../protocol/rules/mod.ts";
 import { listed } from "../../protocol/rules/reasons.ts";
 import { shortfallUnder } from "../../protocol/rules/tests/counts.ts";
 import type { TestsRule } from "../../protocol/rules/tests/rule.ts";
+import type { RunLogs } from "../logs/run_logs.ts";
 import { blockedNotices } from "../sandbox/blocked.ts";
 import { type Parts, Tester, type TesterOptions } from "../testing/tester.ts";
 import { runCommandRule } from "./command_rule.ts";
@@ -23,13 +24,17 @@ export class LocalRunner implements AsyncDisposable {
   readonly options: TesterOptions;
   readonly tester: Tester;
 
-  constructor(options: TesterOptions, private readonly report: (line: string) => void) {
+  constructor(
+    options: TesterOptions,
+    private readonly report: (line: string) => void,
+    private readonly logs?: RunLogs,
+  ) {
     this.options = { ...options, onBlocked: blockedNotices(report) };
     this.tester = new Tester(this.options);
   }
 
   readonly run = (async (
-    job: RoleFiles,
+    job: RoleFiles | Job,
     at: RuleAt,
     signal: AbortSignal,
     parts: Parts = "all",
@@ -47,6 +52,13 @@ export class LocalRunner implements AsyncDisposable {
         rule,
         confinement: this.options,
         signal,
+        // A job's attempt is the next one, and this is a check of the last.
+        log: this.logs && "mission" in job
+          ? {
+            logs: this.logs,
+            subject: { mission: job.mission, role: job.role.name, attempt: job.attempt - 1 },
+          }
+          : undefined,
       });
     } catch (error) {
       if (error instanceof Obstacle) {

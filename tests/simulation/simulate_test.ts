@@ -31,6 +31,7 @@ const AT_ALL = [
   ...Object.keys(ENDINGS).map((ending) => `closed: ${ending}`),
   ...["crash of both", "orderly restart", "paused", "revoked signer refused", "stated"],
   "ended: unverified",
+  "lapse",
 ];
 
 Deno.test("a hall under seeded faults keeps every invariant", async (t) => {
