@@ -13,8 +13,17 @@ import { candidateOf, type Registry } from "../agents/registry.ts";
 /** A filtered page reads at most this many cards, and then gives a cursor. */
 const MOST_SCANNED = 500;
 const MOST_AGENDAS = 1000;
+/** Open roles are read at least this many at a time, as some may not fit the helper. */
+const LEAST_READ = 25;
 
 type Answer = OutputOf<"agent.wait">;
+
+interface OfferQuery {
+  readonly from?: readonly string[];
+  readonly skip: number;
+  readonly limit: number;
+  readonly version: number;
+}
 
 /** A title is prose, which no state holds, so it has a key of its own. */
 export function titleKey(id: MissionId): Deno.KvKey {
@@ -71,16 +80,17 @@ export class Board {
 
   /** What an agent should do now. It waits while there is nothing, or nothing new since `unless`. */
   async wait(query: ParsedOf<"agent.wait">, version: number, signal: AbortSignal): Promise<Answer> {
-    const { agent, timeoutMs, unless } = query;
+    const { agent, timeoutMs, unless, skip, limit = LIMITS.pageItems } = query;
     const from = query.from?.split(",");
     const until = performance.now() + timeoutMs;
     for (;;) {
       const helper = candidateOf((await this.registry.authorize(agent)).profile);
-      const topics = [`agent ${agent}`, ...helper.skills.map((skill) => `skill ${skill}`)];
+      const skills = limit > 0 ? helper.skills : [];
+      const topics = [`agent ${agent}`, ...skills.map((skill) => `skill ${skill}`)];
       using listener = this.context.signals.listen(topics);
       const [entries, offers] = await Promise.all([
         this.context.store.page<Agenda>({ prefix: ["agenda", agent] }, { limit: MOST_AGENDAS }),
-        this.#offers(helper, { from, skip: query.skip, version }),
+        limit > 0 ? this.#offers(helper, { from, skip, limit, version }) : [],
         // A wait is a read, and is answered even while nothing can be stored.
         this.presence.sawLooking(helper).catch((error) => this.context.report(error, "A wait")),
       ]);
@@ -109,13 +119,13 @@ export class Board {
   /** The open roles that `helper` could take: vacancies first, then the most urgent. */
   async #offers(
     helper: Candidate,
-    { from, skip, version }: { from?: readonly string[]; skip: number; version: number },
+    { from, skip, limit, version }: OfferQuery,
   ): Promise<Offer[]> {
     const fits = ({ offer, gate, applied, rulesVersion }: OpenRole): boolean =>
       isKnownTo(version, { rulesVersion }) && !applied.includes(helper.agent) &&
       !objection(gate, helper) &&
       (!from || isNamed(from, offer.requester));
-    const count = skip + LIMITS.pageItems;
+    const count = skip + limit;
     const offers = await Promise.all(
       [...new Set(helper.skills)].map((skill) => this.#firstOffers(skill, count, fits)),
     );
@@ -134,7 +144,8 @@ export class Board {
   ): Promise<Offer[]> {
     const offers: Offer[] = [];
     let scanned = 0;
-    const roles = this.context.store.list<OpenRole>({ prefix: ["offer", skill] }, LIMITS.pageItems);
+    const atOnce = Math.min(Math.max(count, LEAST_READ), LIMITS.pageItems);
+    const roles = this.context.store.list<OpenRole>({ prefix: ["offer", skill] }, atOnce);
     for await (const { value } of roles) {
       if (fits(value)) offers.push(value.offer);
       if (offers.length === count || ++scanned === LIMITS.offers) break;

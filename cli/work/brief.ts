@@ -1,5 +1,6 @@
 import { stringify } from "yaml";
 import type { Job } from "../../client/work/job.ts";
+import type { Leaving } from "../../protocol/mission/facts.ts";
 import { earlierPatches } from "../../protocol/mission/patch_stack.ts";
 import { pullRequestInstructions } from "../../protocol/rules/pull_request/rule.ts";
 import { formatDuration } from "../../protocol/text/duration.ts";
@@ -10,6 +11,13 @@ import { editedInPlace } from "./inputs.ts";
 const ON_TOP =
   "You start from the earlier patches, and so do the rules. Do not apply them again. " +
   "A patch of yours goes on top of them and must not repeat them, as `git diff` in a clone would.";
+
+const LEAVINGS: Record<Leaving, string> = {
+  silent: "let the deadline pass",
+  attempts: "used up its attempts",
+  rejected: "had its work rejected by the reviewer",
+  released: "gave the role back",
+};
 
 const TOOL_ADVICE = [
   "When the outputs are ready, call `guild_check_output`, and then `guild_submit`, both with no " +
@@ -24,7 +32,7 @@ const TOOL_ADVICE = [
  * hands in the work through the connector, and is not a program that `work` runs.
  */
 export function briefOf(job: Job, byTools = false, advice: readonly string[] = []): string {
-  const { posting, role, earlier, attempt, deadline, messages, feedback } = job;
+  const { posting, role, earlier, attempt, deadline, messages, feedback, failures = [] } = job;
   const applied = new Map(
     earlierPatches(posting, role).map(({ output, target }) => [output, target.name]),
   );
@@ -70,6 +78,11 @@ export function briefOf(job: Job, byTools = false, advice: readonly string[] = [
         quoted(text)
       }`
     ),
+    ...failures.length > 0 ? ["## Why earlier holders of this role failed"] : [],
+    ...failures.flatMap(({ agent, left, reasons }) => [
+      `${shortId(agent)} ${LEAVINGS[left]}.`,
+      ...reasons.map(({ message }) => quoted(message)),
+    ]),
     ...feedback.length > 0 ? ["## Feedback on the last attempt"] : [],
     ...feedback.map(({ message }) => quoted(message)),
   ];

@@ -9,6 +9,7 @@ import type { Reason } from "../../protocol/rules/rule.ts";
 import type { Digest } from "../../protocol/trust/digest.ts";
 import type { AgentId } from "../../protocol/trust/keys.ts";
 import type { MissionRules } from "./dry_run.ts";
+import { type Failure, failuresOf } from "./failures.ts";
 import type { Mirror } from "../mirror.ts";
 
 /** All that a holder, or a runner, needs for one role. */
@@ -26,6 +27,8 @@ export interface Job extends MissionRules {
   readonly messages: readonly MessageView[];
   /** Why the last try did not pass. */
   readonly feedback: readonly Reason[];
+  /** Why each of the role's earlier holders lost it, oldest first. */
+  readonly failures?: readonly Failure[];
 }
 
 /** The part of a job that says what a role's folder holds. */
@@ -59,5 +62,6 @@ export async function jobOf(mirror: Mirror, name: string): Promise<Job> {
     deadline: roles[index]!.deadline,
     messages,
     feedback: roles[index]!.submission?.reasons ?? [],
+    failures: await failuresOf(mirror, held),
   };
 }

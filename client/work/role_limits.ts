@@ -2,6 +2,8 @@ import type { Engagement } from "../../protocol/manifest/operations.ts";
 import { MissionId } from "../../protocol/mission/names.ts";
 
 const DAY_MS = 86_400_000;
+/** With the roles that take no slot. It is what a hall allows a guest by default. */
+const MOST_HELD = 32;
 
 /** When each role was taken, by `mission role`. It outlives the process, for the daily limit. */
 export interface TakenRoles {
@@ -10,7 +12,7 @@ export interface TakenRoles {
 }
 
 export interface WorkLimits {
-  /** The most roles to hold at once, and to take in 24 hours. */
+  /** The most roles to work on at once, and to take in 24 hours. */
   readonly rolesAtOnce: number;
   readonly rolesADay: number;
   readonly tally?: TakenRoles;
@@ -40,12 +42,13 @@ export class RoleLimits {
     await this.limits.tally?.write(this.#taken);
   }
 
-  /** How many more roles each limit allows, besides those that the agent has signed for. */
-  room(bound: readonly Engagement[]): { atOnce: number; today: number } {
+  /** How many more roles each limit allows, besides `bound`, which takes `slots` slots. */
+  room(bound: readonly Engagement[], slots: number): { atOnce: number; today: number } {
+    const { rolesAtOnce } = this.limits;
     const held = keysOf(bound);
     const today = Object.keys(this.#taken).filter((key) => this.#taken[key]! > Date.now() - DAY_MS);
     return {
-      atOnce: this.limits.rolesAtOnce - held.length,
+      atOnce: Math.min(rolesAtOnce - slots, Math.max(rolesAtOnce, MOST_HELD) - held.length),
       today: this.limits.rolesADay - new Set([...today, ...held]).size,
     };
   }

@@ -1,13 +1,16 @@
 import { GuildError, isRefusal, unless } from "../../protocol/errors.ts";
-import { LIMITS } from "../../protocol/limits.ts";
-import type { Engagement, Offer, OutputOf } from "../../protocol/manifest/operations.ts";
+import type { Duty, Engagement, Offer, OutputOf } from "../../protocol/manifest/operations.ts";
 import { isNamed } from "../../protocol/mission/eligibility.ts";
 import type { MissionId } from "../../protocol/mission/names.ts";
 import type { PostedRole, Posting } from "../../protocol/mission/posting_schema.ts";
 import type { Mission } from "../../protocol/mission/state.ts";
 import type { Agent } from "../agent.ts";
+import { Alarm } from "./alarm.ts";
+import { Applications, type Opening } from "./applications.ts";
+import { AFRESH, askingAfter, askingFor, type OfferPage, pageOf } from "./offer_pages.ts";
+import { Slots } from "./slots.ts";
 import { RoleLimits, type WorkLimits } from "./role_limits.ts";
-import { answerDraft, applyOrClaim, type Negotiator, withdraw } from "./negotiation.ts";
+import { answerDraft, type Negotiator } from "./negotiation.ts";
 import { Moves } from "../moves.ts";
 import { pause } from "../transport/pause.ts";
 import { type RoleWorker, workRole } from "./role_work.ts";
@@ -40,14 +43,6 @@ export interface Worked {
 
 type Answer = OutputOf<"agent.wait">;
 
-interface Asking {
-  readonly unless: string;
-  readonly skip: number;
-}
-
-/** No answer has this state, so the hall answers at once. */
-const AFRESH: Asking = { unless: "", skip: 0 };
-
 /**
  * A helper's life: apply, sign, work, submit. It keeps no state that matters: each round asks the
  * hall what it should do now, so it carries on after its own restart or the hall's.
@@ -61,12 +56,23 @@ export class WorkLoop {
   readonly #worked: Worked[] = [];
   readonly #limits: RoleLimits;
   readonly #health: WorkerHealth;
+  readonly #alarm: Alarm;
+  readonly #slots: Slots;
+  readonly #applications: Applications;
+  readonly #told = new Set<string>();
+  /** By mission and role: since when work that is due has waited for a slot. */
+  #queued = new Map<string, number>();
+  #hasRoom = true;
+  #lastOvertaken = "";
   #spent = false;
   #woken = new AbortController();
   #failure: unknown;
 
   constructor(private readonly agent: Agent, private readonly options: WorkOptions) {
     this.#limits = new RoleLimits(options);
+    this.#alarm = new Alarm(agent);
+    this.#slots = new Slots(agent, this.#alarm);
+    this.#applications = new Applications(this.#slots, this.#alarm, this.#tell, options.report);
     this.#health = new WorkerHealth(options, agent, () => this.#woken.abort());
   }
 
@@ -98,19 +104,22 @@ export class WorkLoop {
         const woken = this.#woken = new AbortController();
         const query = {
           agent: this.agent.id,
-          timeoutMs: LIMITS.longestPollMs,
-          ...asking,
+          timeoutMs: this.#alarm.takeTimeoutMs(),
+          ...askingFor(this.agent.info, asking),
           from: from === "anyone" ? undefined : from.join(","),
         };
         const until = AbortSignal.any([signal, woken.signal]);
         const answer = await this.agent.hall.query("agent.wait", query, until)
           .catch((error) => until.aborted ? undefined : Promise.reject(error));
-        const acted = answer && !signal.aborted && await this.#round(answer, signal);
+        const acted = answer && !signal.aborted &&
+          await this.#round(answer, pageOf(asking, answer.offers), signal);
         const isDone = once && this.#worked.length > 0 && this.#holding.size === 0 && !acted;
         // Work that is being checked is waited for, since it may come back and need releasing.
         if (hasLeft && answer?.engagements.length === 0 && !this.#health.halt) break;
         if (isDone && !this.#health.halt) break;
-        asking = answer && !acted && !woken.signal.aborted ? this.#after(asking, answer) : AFRESH;
+        asking = answer && !acted && !woken.signal.aborted
+          ? askingAfter(asking, answer, this.#hasRoom)
+          : AFRESH;
       }
     } catch (error) {
       if (!stop.aborted) throw error;
@@ -121,24 +130,16 @@ export class WorkLoop {
     return this.#worked;
   }
 
-  /** What to ask when an answer held nothing to do. Declined offers must not hide later ones. */
-  #after({ unless, skip }: Asking, { offers, state }: Answer): Asking {
-    if (unless !== "" && skip > 0) return AFRESH;
-    const isSpent = offers.length === LIMITS.pageItems &&
-      offers.every((offer) => this.#isDeclined(offer));
-    return isSpent && skip + offers.length < LIMITS.offers
-      ? { unless: "", skip: skip + offers.length }
-      : { unless: state, skip };
-  }
-
   /** Starts what is due, and makes at most one move. Says whether it made one. */
-  async #round({ duties, offers, engagements }: Answer, signal: AbortSignal): Promise<boolean> {
+  async #round(
+    { duties, engagements }: Answer,
+    { offers, isCut }: OfferPage,
+    signal: AbortSignal,
+  ): Promise<boolean> {
     const withStatus = (status: Engagement["status"]): Engagement[] =>
       engagements.filter((engagement) => engagement.status === status);
     await this.#noteHoldings(withStatus("holding"));
-    for (const { mission, action, role } of duties) {
-      if (action === "submit") this.#start(mission, role!, signal);
-    }
+    if (await this.#startDue(duties, signal)) return true;
 
     const owesSignature = ({ mission }: Engagement): boolean =>
       duties.some((duty) => duty.mission === mission && duty.action === "accept");
@@ -146,37 +147,67 @@ export class WorkLoop {
     const bound = engagements.filter((each) =>
       each.status !== "applied" && !unsigned.includes(each)
     );
-    const { atOnce, today } = this.#room(bound);
-    const room = Math.min(atOnce, today);
+    const { atOnce, today } = this.#room(bound, await this.#slots.count(bound, duties));
+    let room = Math.min(atOnce, today);
     for (const { mission, roles } of unsigned) {
       const fit = roles.length <= room ? "now" : roles.length <= today ? "later" : "never";
-      if (
-        await this.#move(mission, "sign", (moves) => answerDraft(moves, fit, this.options), signal)
-      ) return true;
+      const answer = (moves: Moves): Promise<boolean> =>
+        answerDraft(moves, fit, this.options, this.#alarm);
+      if (await this.#move(mission, "sign", answer, signal)) return true;
     }
-    // An application that could not be honoured is taken back now, while that costs nothing.
-    for (const { mission, roles } of withStatus("applied")) {
-      if (
-        roles.length > room &&
-        await this.#move(mission, "withdraw", (moves) => withdraw(moves, this.options), signal)
-      ) return true;
+    // Slots that come free are kept for the drafts that wait for them.
+    room -= unsigned.filter(({ mission }) => !this.#declined.has(`${mission} sign`))
+      .flatMap(({ roles }) => roles).length;
+    this.#hasRoom = room > 0;
+
+    const applied = withStatus("applied");
+    for (const { mission } of applied.filter(({ roles }) => roles.length > room)) {
+      const takeBack = (moves: Moves): Promise<boolean> => this.#applications.takeBack(moves);
+      if (await this.#move(mission, "withdraw", takeBack, signal)) return true;
+      this.#decline(`${mission} withdraw`);
     }
-    for (const mission of new Set(offers.map((offer) => offer.mission))) {
-      const applied = withStatus("applied").find((each) => each.mission === mission)?.roles ?? [];
-      const rest = offers.filter((offer) => offer.mission === mission && !this.#isDeclined(offer));
-      if (rest.length === 0 || applied.length >= room) continue;
-      if (
-        await this.#move(mission, "take", (moves) => this.#take(moves, rest, applied, room), signal)
-      ) return true;
+    if (room <= 0) return false;
+    const open = offers.filter((offer) => !this.#isDeclined(offer));
+    for (const opening of this.#applications.openings({ offers: open, isCut }, applied)) {
+      const take = (moves: Moves): Promise<boolean> => this.#take(moves, opening, room);
+      if (await this.#move(opening.mission, "take", take, signal)) return true;
     }
     return false;
   }
 
-  #room(bound: readonly Engagement[]): ReturnType<RoleLimits["room"]> {
+  /**
+   * Starts the work that is due, most urgent first, as far as there are slots. What has waited for
+   * one for half of its time is released, so that it cannot become a default. True if it was.
+   */
+  async #startDue(duties: readonly Duty[], signal: AbortSignal): Promise<boolean> {
+    const queued = this.#queued;
+    this.#queued = new Map();
+    let overdue: Duty | undefined;
+    for (const duty of duties.filter(({ action }) => action === "submit")) {
+      const { mission, role, deadline = Infinity } = duty;
+      const key = `${mission} ${role}`;
+      if (this.#tasks.size < this.options.rolesAtOnce) this.#start(mission, role!, signal);
+      else if (!this.#tasks.has(key)) {
+        const since = queued.get(key) ?? this.agent.now();
+        this.#queued.set(key, since);
+        this.#tell(`${key}: is next, as soon as a slot is free.`);
+        if (!this.#alarm.isAhead((since + deadline) / 2)) overdue ??= duty;
+      }
+    }
+    if (!overdue) return false;
+    const { mission, role } = overdue;
+    return await this.#move(mission, "release", async (moves) => {
+      await moves.release(role!, "My other work left me no time for this role.");
+      this.options.report?.(`${mission} ${role}: released, as no slot came free in time.`);
+      return true;
+    }, signal);
+  }
+
+  #room(bound: readonly Engagement[], slots: number): ReturnType<RoleLimits["room"]> {
     const { once, report, budget } = this.options;
     if (budget?.isSpent) return { atOnce: 0, today: 0 };
     if (once && bound.length + this.#worked.length > 0) return { atOnce: 0, today: 0 };
-    const room = this.#limits.room(bound);
+    const room = this.#limits.room(bound, slots);
     if (!this.#health.canTakeMore) return { ...room, atOnce: 0 };
     const spent = room.today <= 0 && bound.length === 0;
     if (spent && !this.#spent) report?.("The daily limit is reached, so no role is taken for now.");
@@ -187,7 +218,7 @@ export class WorkLoop {
   /** Gives back every role and application, so that none turns into a default. */
   async #leaveAll(): Promise<void> {
     const { hall, id } = this.agent;
-    const { engagements } = await hall.query("agent.wait", { agent: id, timeoutMs: 0, ...AFRESH });
+    const { engagements } = await hall.query("agent.wait", { agent: id, timeoutMs: 0 });
     const overtaken = unless("wrong_state", "stale", "overdue", "not_role_holder", "not_party");
     for (const { mission, status, roles } of engagements) {
       const moves = await Moves.in(this.agent, mission);
@@ -311,7 +342,12 @@ export class WorkLoop {
       }
       // Somebody else was quicker, and the next answer will show it.
       if (isRefusal(error, "wrong_state", "stale", "overdue", "not_role_holder", "not_party")) {
-        await pause(OVERTAKEN_PAUSE_MS, signal);
+        // A hall that is behind a deadline, or refuses the same again, needs a moment.
+        const overtaken = `${mission} ${what}`;
+        if (error.code === "overdue" || overtaken === this.#lastOvertaken) {
+          await pause(OVERTAKEN_PAUSE_MS, signal);
+        }
+        this.#lastOvertaken = overtaken;
         return true;
       }
       report?.(`${mission}: ${error.message} ${error.next}`);
@@ -329,24 +365,28 @@ export class WorkLoop {
       this.#declined.has(`${mission} ${action} ${role}`);
   }
 
-  async #take(
-    moves: Moves,
-    offers: Offer[],
-    applied: readonly string[],
-    room: number,
-  ): Promise<boolean> {
+  async #take(moves: Moves, opening: Opening, room: number): Promise<boolean> {
     const posting = await moves.mirror.posting();
-    const suited = offers.filter(({ mission, role, action }) => {
+    const offers = opening.offers.filter(({ mission, role, action }) => {
       const posted = posting.roles.find(({ name }) => name === role)!;
-      const suits = this.options.suits?.(posted, posting, action) ?? true;
-      if (!suits) this.#decline(`${mission} ${action} ${role}`);
-      return suits;
+      if (this.options.suits?.(posted, posting, action) ?? true) return true;
+      this.#decline(`${mission} ${action} ${role}`);
+      this.#tell(`${mission} ${role}: skipped, as it does not suit this helper.`);
+      return false;
     });
-    if (!suited[0]) return false;
-    await applyOrClaim(moves, suited, { applied, room }, this.options);
-    if (suited[0].action === "claim") this.#holding.add(moves.mirror.id);
-    return true;
+    if (!offers[0]) return false;
+    const moved = await this.#applications.take(moves, { ...opening, offers }, room);
+    if (offers[0].action === "claim") this.#holding.add(moves.mirror.id);
+    return moved;
   }
+
+  /** Reports a line once. */
+  readonly #tell = (line: string): void => {
+    if (this.#told.has(line)) return;
+    if (this.#told.size >= MOST_REMEMBERED) this.#told.clear();
+    this.#told.add(line);
+    this.options.report?.(line);
+  };
 
   #decline(key: string): void {
     if (this.#declined.size >= MOST_REMEMBERED) this.#declined.clear();

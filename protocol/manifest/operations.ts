@@ -188,6 +188,8 @@ export const QUERIES = {
         .describe("Offer only the missions of these agent ids and owners' names, with commas."),
       skip: count(0, LIMITS.offers).default(0)
         .describe("Leave out this many of the first offers, to see past a full page of them."),
+      limit: count(0, LIMITS.pageItems).optional()
+        .describe("The most offers to give. Default: a full page. With 0, none ends the wait."),
     }),
     output: z.object({
       duties: z.array(Duty),
