@@ -23,6 +23,7 @@ function delivery(name, which) {
 
 const WRONG = {
   "fix-test": [/fix\.patch: the command exited with 1/, /hello-world-/],
+  "hidden-tests": [/0 of 2 hidden tests passed/],
   "clean-table": [/line 2, row 1, field "placed".*03\/02\/2025/, /decimal comma/, /"0022"/],
   "label-data": [/too few answers match the hidden sample/],
   "translate": [/lacks "\{name\}"/, /not translated: 2 of 6/],

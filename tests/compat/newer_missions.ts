@@ -1,5 +1,6 @@
 // Missions that the first release cannot read. A new feature adds its row here, and
 // release_check.ts then holds the hall to keeping such a mission from released clients.
+import { APP, filesIn, HELDOUT, MEND, RULE } from "../support/tap_project.ts";
 import { ORDINARY, SKILL } from "./worlds.ts";
 
 function oneRule(source, output, rule) {
@@ -64,6 +65,20 @@ export const NEWER_MISSIONS = {
   "asks for signs of life": {
     mission: { ...ORDINARY.mission, time: { ...ORDINARY.mission.time, alive: "2m" } },
     run: ORDINARY.run,
+  },
+  "with a tests rule and hidden tests": {
+    mission: {
+      ...ORDINARY.mission,
+      inputs: ["app"],
+      roles: {
+        fixer: {
+          skills: [SKILL],
+          outputs: { "fix.patch": [{ rule: "patch" }, { ...RULE, hidden: "heldout" }] },
+        },
+      },
+    },
+    files: filesIn({ app: APP, heldout: HELDOUT }),
+    run: MEND,
   },
   "pinned to version 2": {
     mission: { ...ORDINARY.mission, rulesVersion: 2 },

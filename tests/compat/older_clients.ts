@@ -52,8 +52,10 @@ export async function expectOlderClientsCarryOn(newer, examples, older) {
   const closed = new Map();
   for (const example of examples) {
     const mission = await post(example);
-    await workOnce(helper, requester, example.run).exit(0);
+    // A helper waits for its verdict, which the requester may have to give.
+    const work = workOnce(helper, requester, example.run);
     closed.set(mission, await expectCompleted(requester, mission));
+    await work.exit(0);
     await expectAuditPasses(requester, closed.get(mission));
   }
   const held = await post(examples[0]);

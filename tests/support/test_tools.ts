@@ -27,8 +27,13 @@ export async function nodeModules(pinned) {
   return join(installed, "node_modules");
 }
 
+/** A build cache for Go that outlives a check, so that the standard library is compiled once. */
+export function goCache() {
+  return installedOnce("go-build", [], () => {});
+}
+
 /** A folder under the system's temp that `install` fills once, for every check that asks. */
-async function installedOnce(kind, pinned, install) {
+export async function installedOnce(kind, pinned, install) {
   const root = join(tmpdir(), `guildhall-test-tools-${Deno.uid()}`);
   const folder = join(root, `${kind}-${digestOfJson(pinned).slice(-12)}`);
   await Deno.mkdir(root, { recursive: true, mode: 0o700 });

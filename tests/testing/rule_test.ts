@@ -1,26 +1,9 @@
 import assert from "node:assert/strict";
 import { utf8 } from "../../protocol/text/decode.ts";
 import { sandboxTest } from "../support/sandbox.ts";
+import { APP, CALC, FIX, HELDOUT, mended, RULE, TESTS } from "../support/tap_project.ts";
 import { patchOf, testRunner } from "../support/tests_rule.ts";
 
-// A runner of a few lines of shell, which prints TAP, keeps these quick. Real runners, and cheats
-// against them, are checked under tests/outside.
-
-const HARNESS = `n=0
-check() { n=$((n+1)); if [ "$2" = "$3" ]; then echo "ok $n - $1"; else echo "not ok $n - $1"; fi; }
-skip() { n=$((n+1)); echo "ok $n - $1 # SKIP"; }
-echo "TAP version 13"
-. ./calc.sh
-for file in tests/*.sh; do . "./$file"; done
-echo "1..$n"
-`;
-const CALC = "add() { echo $(($1 - $2)); }\nneg() { echo $((0 - $1)); }\n";
-const TESTS = 'check adds "$(add 1 2)" 3\ncheck negates "$(neg 1)" -1\n';
-const APP = { "run.sh": HARNESS, "calc.sh": CALC, "tests/calc.sh": TESTS };
-const RULE = { rule: "tests", run: "sh run.sh" };
-
-const mended = (text) => text.replace("$1 - $2", "$1 + $2");
-const FIX = { "calc.sh": mended };
 const appended = (line) => (text) => `${text}${line}\n`;
 
 sandboxTest("work is judged test by test, and never by the exit status", async (t) => {
@@ -142,11 +125,7 @@ sandboxTest("a rule can protect more, or let a task change its tests", async () 
 sandboxTest(
   "of hidden tests a helper learns counts, whatever its code prints or leaves",
   async () => {
-    const heldout = {
-      "tests/secret_file.sh":
-        'check secret_name "$(add 40 2)" 42\ncheck secret_too "$(add 1 0)" 1\n',
-    };
-    await using runner = await testRunner({ app: APP, heldout });
+    await using runner = await testRunner({ app: APP, heldout: HELDOUT });
     const { verdict } = await runner.mission({ ...RULE, hidden: "heldout" });
     assert.match((await verdict(FIX)).shown, /^1 fixed, 1 kept, 2 hidden passed/);
     const spy =
