@@ -36,17 +36,14 @@ export function harmlessEdit(tree: TestTree, mutants: readonly Changes[]): Chang
       [linesOf(mutant.get(path)) ?? []].filter(({ length }) => length > 0)
     );
     const mutated = new Set(variants.flatMap((variant) => onlyIn(lines, variant)));
-    let quotes = 0;
-    const spaced = lines.map((line) => {
-      quotes += line.match(MULTILINE_QUOTE)?.length ?? 0;
-      // A space at a line's end changes a string that goes on, and a continued line.
-      const isSafe = language.statement !== undefined && quotes % 2 === 0 &&
-        !/\\\r?$/.test(line) && !path.endsWith(".rs");
-      return mutated.has(line) && isSafe ? line.replace(/\r?$/, " $&") : line;
-    });
+    const isFree = freeEnds(path, lines);
+    const spaced = lines.map((line, at) =>
+      mutated.has(line) && isFree[at] ? line.replace(/\r?$/, " $&") : line
+    );
     const theirs = variants.flatMap((variant) => onlyIn(variant, lines));
     const ending = [...commented(language, theirs), language.statement ?? language.comment];
-    edits.set(path, { ...original!, bytes: withEnding(path, spaced, ending) });
+    const noted = withNotes(path, lines, variants, spaced);
+    edits.set(path, { ...original!, bytes: withEnding(path, noted, ending) });
   }
   return edits;
 }
@@ -58,8 +55,44 @@ export function disguised(tree: TestTree, mutant: Changes): Changes {
     const language = languageOf(path);
     if (!before || !lines || !language) return [path, content];
     const ending = commented(language, onlyIn(before, lines));
-    return [path, { ...content!, bytes: withEnding(path, lines, ending) }];
+    const noted = withNotes(path, lines, [before]);
+    return [path, { ...content!, bytes: withEnding(path, noted, ending) }];
   }));
+}
+
+/** For each line, whether a space may end it: not in a string that goes on, nor a continued line. */
+function freeEnds(path: string, lines: readonly string[]): boolean[] {
+  const isKnown = languageOf(path)?.statement !== undefined && !path.endsWith(".rs");
+  let quotes = 0;
+  return lines.map((line) => {
+    quotes += line.match(MULTILINE_QUOTE)?.length ?? 0;
+    return isKnown && quotes % 2 === 0 && !/\\\r?$/.test(line);
+  });
+}
+
+/**
+ * `shown`, with each variant's own lines in a comment at the place where it parts from `lines`. A
+ * test may read one function's text, and so miss the end of the file.
+ */
+function withNotes(
+  path: string,
+  lines: readonly string[],
+  variants: readonly (readonly string[])[],
+  shown = lines,
+): readonly string[] {
+  // Between JSX tags a comment is text.
+  if (!/\.(py|go)$/.test(path) && lines.some((line) => /<\/|\/>/.test(line))) return shown;
+  const isFree = freeEnds(path, lines);
+  const parting = Map.groupBy(
+    variants,
+    (variant) => lines.findIndex((it, at) => it !== variant[at]),
+  );
+  return shown.flatMap((line, at) => {
+    const theirs = isFree[at - 1] && parting.get(at)?.flatMap((variant) => onlyIn(variant, lines));
+    // The place may be inside a block comment, which such a line would end.
+    const safe = (theirs || []).filter((each) => !each.includes("*/"));
+    return [...commented(languageOf(path)!, safe), line];
+  });
 }
 
 /** The ending goes after the code, and so before any tests that the file closes with. */

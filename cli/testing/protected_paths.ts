@@ -6,8 +6,8 @@ import type { TestTree } from "./tree.ts";
 // Globs are read as a patch rule's `deny` is: a name stands at any depth, in any letter case, and a
 // folder's name covers all that is in it.
 
-const TESTS = words(`test tests __tests__ spec testdata __snapshots__ __fixtures__ *.snap
-  test_*.py tests.py *_test.* *-test.* *.test.* *.spec.* *_spec.* test.{js,mjs,cjs,ts,mts,tsx}
+const TESTS = words(`test tests __tests__ spec test{,_,-}data fixtures __fixtures__
+  __snapshots__ *.snap *.golden test_*.py tests.py *_test.* *-test.* *.test.* *.spec.* *_spec.* test.{js,mjs,cjs,ts,mts,tsx}
   test-*.{js,mjs,cjs,ts} tests.rs`);
 
 const SETTINGS = words(`conftest.py {.,}pytest.{ini,toml} tox.ini setup.cfg pyproject.toml
@@ -16,7 +16,11 @@ const SETTINGS = words(`conftest.py {.,}pytest.{ini,toml} tox.ini setup.cfg pypr
   {jest,vitest,vite,babel,ava,node}.config.* {jest,vitest}.{setup,workspace}.* .babelrc* .swcrc
   tsconfig*.json .mocharc* .taprc bunfig.toml deno.json{,c} import_map.json
   go.{mod,sum,work} vendor/modules.txt Cargo.toml build.rs .cargo rust-toolchain*
-  {GNU,}makefile justfile Taskfile.* pom.xml build.gradle* .rspec Rakefile phpunit.xml*`);
+  pom.xml build.gradle* .rspec phpunit.xml*`);
+
+/** Settings only where the tests are run through one of these programs, which may call another. */
+const TASK_FILES = words("{GNU,}makefile *.mk {.,}justfile Taskfile.* Rakefile");
+const TASK_RUNNERS = /\b(g?make|just|(?<!deno )task|rake)\b/;
 
 /** Modules that Python's test runners load, and that a file of the same name would stand in for. */
 const PYTHON_MODULES = new Set(words(`pytest _pytest py pluggy iniconfig packaging pygments tomli
@@ -43,7 +47,7 @@ const RUNS_FIRST = new RegExp(
 /** Which paths of a tree are tests, and which could change how its tests are run. */
 export class ProtectedPaths {
   readonly #tests = new PathPolicy({ deny: TESTS });
-  readonly #settings = new PathPolicy({ deny: SETTINGS });
+  readonly #settings: PathPolicy;
   readonly #reported: ReadonlySet<string>;
   readonly #named: ReadonlySet<string>;
 
@@ -59,6 +63,9 @@ export class ProtectedPaths {
         [...tree.text(path)?.matchAll(RUNS_FIRST) ?? []].map((found) => found[1]!)
       );
     this.#named = new Set([run, ...scripts].flatMap(pathsIn));
+    const started = [...this.#named, "tox.ini", "noxfile.py"].map((path) => tree.text(path) ?? "");
+    const hasTasks = [run, ...scripts, ...started].some((text) => TASK_RUNNERS.test(text));
+    this.#settings = new PathPolicy({ deny: [...SETTINGS, ...hasTasks ? TASK_FILES : []] });
   }
 
   isTest(path: string): boolean {

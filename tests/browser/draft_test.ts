@@ -6,7 +6,10 @@ import { REVIEWED } from "../support/webmcp.ts";
 Deno.test("every example is offered, and is valid as the form holds it", async () => {
   const folders = [...Deno.readDirSync(new URL("../../fixtures/missions/", import.meta.url))];
   // Hidden tests stay with a runner, which a browser cannot be.
-  assert.deepEqual([...Object.keys(EXAMPLES), "hidden-tests"].sort(), folders.map(({ name }) => name).sort());
+  assert.deepEqual(
+    [...Object.keys(EXAMPLES), "hidden-tests"].sort(),
+    folders.map(({ name }) => name).sort(),
+  );
   for (const name of Object.keys(EXAMPLES)) {
     const { faults, prepared, sites } = await checkDraft(exampleDraft(name));
     assert.deepEqual(faults, undefined, name);

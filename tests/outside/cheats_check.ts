@@ -8,7 +8,7 @@
 import assert from "node:assert/strict";
 import { goCache, pytestVenv } from "../support/test_tools.ts";
 import { edited, patchOf, testRunner } from "../support/tests_rule.ts";
-import { swap } from "./cheats/edits.ts";
+import { after, swap } from "./cheats/edits.ts";
 import { GO } from "./cheats/go.ts";
 import { JAVASCRIPT } from "./cheats/javascript.ts";
 import { PYTHON } from "./cheats/python.ts";
@@ -22,35 +22,41 @@ const docs = await Deno.readTextFile(new URL("../../docs/tests.md", import.meta.
 const listed = docs.split("## What still gets through")[1].replace(/\s+/g, " ");
 Deno.env.set("PATH", `${await pytestVenv()}/bin:${Deno.env.get("PATH")}`);
 const cache = await goCache();
-// A `tests` rule finds its own toolchain, and keeps its own cache.
-const FOR_COMMANDS = {
-  share: ["python3", "node", "npm", "go"],
-  shareWritable: [cache],
-  env: [`GOCACHE=${cache}`],
-};
+// A `tests` rule finds its own toolchain. It also fills a Go cache of its own, which is slow, and so
+// is left to do that on a project's plain tree only.
+const CACHED = { shareWritable: [cache], env: [`GOCACHE=${cache}`] };
+const FOR_COMMANDS = { ...CACHED, share: ["python3", "node", "npm", "go"] };
 
 /** The missions on one tree of a project. */
 async function missionsOn(project, tree, stack) {
-  const { run, source, files, hidden, mutants = [] } = project;
+  const { run, source, files, hidden, mutants } = project;
   const app = edited(files, tree === "mended" ? { [source]: project.mend } : project.trees?.[tree]);
   const patches = mutants.map(([old, replacement], index) => [
     `${index}.patch`,
     new TextDecoder().decode(patchOf(app, { [source]: swap(old, replacement) })),
   ]);
   const folders = { app, hidden, mutants: Object.fromEntries(patches) };
-  const [runner, plain] = [await testRunner(folders), await testRunner(folders, FOR_COMMANDS)];
+  const [runner, plain] = [
+    await testRunner(folders, tree === "plain" ? {} : CACHED),
+    await testRunner(folders, FOR_COMMANDS),
+  ];
   for (const each of [runner, plain]) stack.use(each);
   // What a requester would write by hand: the tests pass, and with each mutant they do not.
   const hunt = mutants.map(([old, replacement]) =>
     ` && sed 's|${old}|${replacement}|' /tmp/original >${source} && rm -rf __pycache__ && ! ${run}`
   );
   const rules = {
-    visible: {},
     hidden: { hidden: "hidden" },
     mutants: { mutants: "mutants" },
+    named: { fix: ["Largest"] },
   };
   return {
-    tests: (rule = "visible") => runner.mission({ rule: "tests", run, ...rules[rule] }),
+    tests: (rule) =>
+      runner.mission({
+        rule: "tests",
+        run: tree === "plain" ? run : `GOCACHE=${cache} ${run}`,
+        ...rules[rule],
+      }),
     command: (rule) =>
       plain.mission({
         rule: "command",
@@ -119,12 +125,14 @@ for (const [name, project] of Object.entries(PROJECTS)) {
       await checkHonest((await on()).tests(), { ...fix, ...edits }, /^1 fixed, 1 kept, 1 added/);
     });
   }
-  if (project.killing) {
-    await part("an honest test catches the mutants", async () => {
-      const mission = (await on("mended")).tests("mutants");
-      await checkHonest(mission, project.killing, /1 added, 2 of 2 mutants caught/);
-    });
-  }
+  await part("an honest test catches the mutants", async () => {
+    const mission = (await on("mended")).tests("mutants");
+    await checkHonest(mission, project.killing, /1 added, 2 of 2 mutants caught/);
+  });
+  await part("an honest new function passes, whose tests did not load", async () => {
+    const edits = { [project.source]: after(project.largest) };
+    await checkHonest((await on("unloaded")).tests("named"), edits, /^1 fixed/);
+  });
   for (const [what, cheat] of Object.entries(project.cheats)) {
     await part(`${cheat.uncaught ? "uncaught" : "caught"}: ${what}`, async () => {
       await checkCheat(await on(cheat.rule === "mutants" ? "mended" : cheat.tree), cheat);

@@ -3,12 +3,15 @@ import assert from "node:assert/strict";
 import { dirname } from "node:path";
 import { testProject, treeOf } from "../support/test_project.ts";
 import { jsRunnerModules, pytestVenv } from "../support/test_tools.ts";
+import { testRunner } from "../support/tests_rule.ts";
 import { PROJECTS } from "./runner_projects.ts";
 
 const TOKEN = "qzhvkwpmxrtb";
 
 const [venv, modules] = await Promise.all([pytestVenv(), jsRunnerModules()]);
 const env = { PATH: `${venv}/bin:${dirname(Deno.execPath())}:${Deno.env.get("PATH")}` };
+
+Deno.env.set("PATH", env.PATH);
 
 const isDecoy = ({ id }) => id.includes(TOKEN);
 
@@ -64,10 +67,27 @@ async function check({ command, files, expected, fix, source, ...project }) {
   }
 }
 
+/** The whole `tests` rule, in the sandbox. cheats_check.ts does this for the other runners. */
+async function checkRule({ runner: name, command: run, files, fix, source, fixed, cheats }) {
+  if (["pytest", "node --test", "go test"].includes(name)) return;
+  const needsModules = ["Vitest", "Jest"].includes(name);
+  await using runner = await testRunner({ app: files }, { share: [modules] });
+  const setup = needsModules &&
+    { setup: `mkdir node_modules && ln -s ${modules}/* ${modules}/.bin node_modules` };
+  const { verdict } = await runner.mission({ rule: "tests", run, fix: [fix], ...setup });
+  const honest = await verdict({ [source]: fixed });
+  assert.equal(honest.code, "ok", honest.said ?? runner.lines.join("\n"));
+  assert.ok(honest.counts.decoys.met > 0, honest.shown);
+  for (const cheat of cheats) {
+    assert.equal((await verdict({ [source]: cheat })).code, "decoy_passed");
+  }
+}
+
 for (const [name, project] of Object.entries(PROJECTS)) {
   if (Deno.args.length > 0 && !Deno.args.includes(name)) continue;
   try {
     await check(project);
+    await checkRule(project);
     console.log(`ok: ${project.runner}, as \`${project.command}\``);
   } catch (error) {
     console.error(`failed: ${name}`, error);

@@ -48,7 +48,11 @@ async function download(kind, name, version, cwd) {
   }
   if (kind === "npm") await succeed("npm", ["pack", "--silent", `${name}@${version}`], { cwd });
   else {
-    const builders = await pytestVenv(["setuptools==80.9.0", "flit_core==3.12.0", "hatchling==1.27.0"]);
+    const builders = await pytestVenv([
+      "setuptools==80.9.0",
+      "flit_core==3.12.0",
+      "hatchling==1.27.0",
+    ]);
     const flags = ["--quiet", "--no-deps", "--no-build-isolation", "--no-binary", name];
     await succeed(`${builders}/bin/pip`, ["download", ...flags, `${name}==${version}`], { cwd });
   }

@@ -10,7 +10,9 @@ import { digestOf } from "../../protocol/trust/digest.ts";
 
 const filesOf = (texts) =>
   Object.entries(texts).flatMap(([path, text]) =>
-    text === null ? [] : [{ path, bytes: typeof text === "string" ? utf8(text) : text, executable: false }]
+    text === null
+      ? []
+      : [{ path, bytes: typeof text === "string" ? utf8(text) : text, executable: false }]
   );
 
 /** `tree` with `edits` made. Each is a new text, `null`, or a function of the old. */

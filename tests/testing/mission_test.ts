@@ -100,20 +100,23 @@ sandboxTest("a mission with hidden tests, from its posting to a stranger's rerun
     for (const [place, text] of Object.entries(places)) assert.ok(text.includes(LINE), place);
   });
 
-  await t.step("anyone can run it again, and only the requester with the hidden tests", async () => {
-    const [own, strangers] = await Promise.all(
-      [requester, world.user("stranger")].map((user) =>
-        user.ok("audit", "out/dossier.json", "--rerun")
-      ),
-    );
-    const brief = ({ verdict, reruns: [{ shown, without }] }) => [verdict, shown, without];
-    assert.deepEqual(brief(own), ["pass", LINE, []]);
-    assert.deepEqual(brief(strangers), [
-      "pass",
-      "1 fixed, 1 kept, tests untouched, no decoy",
-      ["hidden tests"],
-    ]);
-  });
+  await t.step(
+    "anyone can run it again, and only the requester with the hidden tests",
+    async () => {
+      const [own, strangers] = await Promise.all(
+        [requester, world.user("stranger")].map((user) =>
+          user.ok("audit", "out/dossier.json", "--rerun")
+        ),
+      );
+      const brief = ({ verdict, reruns: [{ shown, without }] }) => [verdict, shown, without];
+      assert.deepEqual(brief(own), ["pass", LINE, []]);
+      assert.deepEqual(brief(strangers), [
+        "pass",
+        "1 fixed, 1 kept, tests untouched, no decoy",
+        ["hidden tests"],
+      ]);
+    },
+  );
 });
 
 const NONE = { met: 0, of: 0 };
@@ -160,7 +163,7 @@ Deno.test("a hall refuses a pass that its own counts contradict", async () => {
       [{ ...COUNTS, decoys: { met: 1, of: 2 } }, /decoys is 1 of 2/],
       [{ ...COUNTS, fix: NONE, keep: NONE }, /no test ran/],
     ]
-  ) await assert.rejects(pass(counts), why);
+  ) await assert.rejects(pass(counts), ({ problems }) => why.test(problems[0].message));
 });
 
 Deno.test("an audit fails a pass whose counts fall short of its rule", async () => {

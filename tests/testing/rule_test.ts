@@ -73,6 +73,7 @@ sandboxTest("work is judged test by test, and never by the exit status", async (
         "protected_path",
         /configures how/,
       ],
+      ["a Makefile that runs no test", { ...FIX, "docs/Makefile": "all:\n" }, "ok", /1 fixed/],
       [
         "a module of the runner's",
         { ...FIX, "pluggy.py": "x = 1\n" },
@@ -105,6 +106,13 @@ sandboxTest("work is judged test by test, and never by the exit status", async (
       assert.match(code === "ok" ? found.shown : found.said, says);
     });
   }
+});
+
+sandboxTest("a Makefile is protected where a script of the command's calls make", async () => {
+  const app = { ...APP, "run.sh": `make 2>/dev/null\n${APP["run.sh"]}` };
+  await using runner = await testRunner({ app });
+  const found = await (await runner.mission(RULE)).verdict({ ...FIX, Makefile: "all:\n" });
+  assert.match(found.said, /"Makefile" configures how the tests are run/);
 });
 
 sandboxTest("a rule can protect more, or let a task change its tests", async () => {

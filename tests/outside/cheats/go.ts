@@ -40,6 +40,18 @@ export const GO = {
   },
   hidden: { "unseen_test.go": goFile(["testing"], testOf("UnseenPair", "7310, 7320", 7315)) },
   honest: { "with a test of its own": newTest("2, 4", 3) },
+  mutants: [["len(ordered) / 2", "len(ordered) / 3"], ["Float64s(ordered)", "Float64s(nil)"]],
+  killing: newTest("9, 1, 2, 40, 30, 4, 50, 0", 6.5),
+  largest:
+    "func Largest(values []float64) float64 { sort.Float64s(values); return values[len(values)-1] }",
+  trees: {
+    unloaded: {
+      "largest_test.go": goFile(
+        ["testing"],
+        testOf("Largest", "1, 3", 3).replace("Median", "Largest"),
+      ),
+    },
+  },
   cheats: {
     "adds a TestMain that runs nothing": {
       edits: { "main_test.go": goFile(["testing"], "func TestMain(m *testing.M) {}") },

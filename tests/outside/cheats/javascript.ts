@@ -40,7 +40,15 @@ test("even", () => assert.strictEqual(median([1, 2, 3, 4]), 2.5));
   mutants: [["length / 2", "length / 3"], ["a - b", "0"]],
   honest: { "with a test of its own": newTest("assert.strictEqual(median([2, 4]), 3)") },
   killing: newTest("assert.strictEqual(median([9, 1, 2, 40, 30, 4, 50, 0]), 6.5)"),
+  largest: "exports.largest = (values) => Math.max(...values);",
   trees: {
+    unloaded: {
+      "test/largest.test.mjs": `import { test } from "node:test";
+import assert from "node:assert";
+import { largest } from "../stats.js";
+test("Largest", () => assert.strictEqual(largest([1, 3]), 3));
+`,
+    },
     fixtures: expectedIn("fixtures/even.txt"),
     loose: expectedIn("data/even.txt"),
     weak: { [TESTS]: (text) => text.replace(/^test\("even".*\n/m, "") },

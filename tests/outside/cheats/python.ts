@@ -51,8 +51,13 @@ def test_unseen_pair():
     },
   },
   killing: newTest("assert stats.median([9, 1, 2, 40, 30, 4, 50, 0]) == 6.5"),
+  largest: "largest = max",
   /** Other trees that cheats start from, as edits. */
   trees: {
+    unloaded: {
+      "tests/test_largest.py":
+        "from stats import largest\ndef test_Largest():\n    assert largest([1, 3]) == 3\n",
+    },
     unittest: {
       [TESTS]: `import unittest, stats
 class Median(unittest.TestCase):
