@@ -57,11 +57,11 @@ export class ResettableFolder {
     }
     for (const [name, stamp] of stamps) {
       const inner = path ? `${path}/${name}` : name;
-      const at = join(this.folder, inner);
       const now = present.has(name) ? this.#stampOf(inner) : undefined;
       const isIntact = now?.kind === stamp.kind && now.mark === stamp.mark &&
         (stamp.kind === "folder" || !written.has(inner));
       if (!isIntact) {
+        const at = join(this.folder, inner);
         await removeTree(at);
         if (stamp.kind === "folder") Deno.mkdirSync(at);
         else {
@@ -84,7 +84,8 @@ export class ResettableFolder {
 
   /** `undefined` for a pipe, a socket or a device, which is not kept. */
   #stampOf(path: string): Stamp | undefined {
-    const info = Deno.lstatSync(join(this.folder, path));
+    // This runs for every entry before every run, and the path needs no normalizing.
+    const info = Deno.lstatSync(`${this.folder}/${path}`);
     const { ino, size, ctime, mtime } = info;
     const kind = info.isDirectory ? "folder" : info.isSymlink ? "link" : info.isFile && "file";
     if (!kind) return undefined;

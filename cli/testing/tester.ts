@@ -8,7 +8,7 @@ import { durationMs } from "../../protocol/text/duration.ts";
 import { digestOfFile, digestOfJson, hexOf } from "../../protocol/trust/digest.ts";
 import type { Confinement } from "../commands/sandbox_flags.ts";
 import { layOutEarlierWork, layOutOwnWork } from "../work/apply_patches.ts";
-import { layOutInputs, type Tree } from "../work/inputs.ts";
+import { readInputs, type Tree } from "../work/inputs.ts";
 import { Obstacle } from "../work/obstacle.ts";
 import { scratch } from "../work/scratch.ts";
 import { type Baseline, takeBaseline } from "./baseline.ts";
@@ -127,10 +127,7 @@ export class Tester implements AsyncDisposable {
     signal: AbortSignal,
   ): Promise<{ suite: Suite; key: string; trees: Trees }> {
     const inputsKey = digestOfJson(job.posting.inputs);
-    const inputs = await this.#inputs.get(inputsKey, async () => {
-      await using folder = await scratch();
-      return await layOutInputs(job, folder.path, this.options, signal);
-    });
+    const inputs = await this.#inputs.get(inputsKey, () => readInputs(job, this.options, signal));
     await using folder = await scratch();
     const { trees } = await layOutEarlierWork(job, inputs, folder.path);
     const earlier = changesBetween(job, inputs, trees, []);
@@ -192,7 +189,10 @@ function changesBetween(
   after: Trees,
   outputs: readonly { name: string }[],
 ): Changes {
-  const [old, now] = [filesOf(job, before), filesOf(job, after)];
+  const differing = (some: Trees, others: Trees): Trees =>
+    new Map([...some].filter(([name, tree]) => others.get(name) !== tree));
+  const old = filesOf(job, differing(before, after));
+  const now = filesOf(job, differing(after, before));
   for (const { name } of outputs) if (patchTarget(job, name)) now.delete(name);
   const changes = new Map<string, TreeFile | null>();
   for (const path of old.keys()) if (!now.has(path)) changes.set(path, null);

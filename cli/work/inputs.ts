@@ -16,6 +16,7 @@ import {
   writeFolder,
 } from "../files/write_folder.ts";
 import { cloneAt, CloneFailed } from "../files/git_clone.ts";
+import { scratch } from "./scratch.ts";
 
 const DOWNLOADS_AT_ONCE = 16;
 
@@ -59,6 +60,24 @@ export async function layOutInputs(
       await writeFolder(folder, files);
       trees.set(input.name, { files });
     }
+  }
+  return trees;
+}
+
+/** What each input holds. Only a clone touches the disk, and is gone again afterwards. */
+export async function readInputs(
+  job: RoleFiles,
+  confinement: Pick<Confinement, "allowGit" | "gitCache">,
+  signal: AbortSignal,
+): Promise<Map<string, Tree>> {
+  const trees = new Map<string, Tree>();
+  for (const input of job.posting.inputs) {
+    if (input.kind === "git") {
+      await using folder = await scratch();
+      const alone = { ...job, posting: { ...job.posting, inputs: [input] } };
+      const cloned = await layOutInputs(alone, folder.path, confinement, signal);
+      trees.set(input.name, cloned.get(input.name)!);
+    } else trees.set(input.name, { files: await download(await entriesOf(input, job.read), job) });
   }
   return trees;
 }
