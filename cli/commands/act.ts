@@ -6,6 +6,7 @@ import { storyOf } from "../../protocol/mission/story.ts";
 import { POINT_CAPS } from "../../protocol/mission/terms.ts";
 import { quote } from "../../protocol/parse.ts";
 import type { AgentId } from "../../protocol/trust/keys.ts";
+import { agentFor } from "../hire/find_agent.ts";
 import { Home } from "../home/home.ts";
 import { Names } from "../output/names.ts";
 import type { Terminal } from "../output/terminal.ts";
@@ -17,7 +18,8 @@ export async function act(
   id: string,
   move: (moves: Moves) => Promise<Sent>,
 ): Promise<void> {
-  await report(terminal, await Moves.in(await new Home().agent(terminal), id), move);
+  const agent = await agentFor(new Home(), terminal, { mission: id });
+  await report(terminal, await Moves.in(agent, id), move);
 }
 
 export async function report(

@@ -9,6 +9,7 @@ import { openReceipt } from "../../protocol/receipt/receipt.ts";
 import { AgentId, shortId } from "../../protocol/trust/keys.ts";
 import { Envelope } from "../../protocol/trust/signing.ts";
 import { readFile } from "../files/read_mission.ts";
+import { agentFor } from "../hire/find_agent.ts";
 import { Home } from "../home/home.ts";
 import { receiptLines } from "../output/receipt_text.ts";
 import type { Terminal } from "../output/terminal.ts";
@@ -33,7 +34,7 @@ export function auditCommands(program: Command, terminal: Terminal): void {
     .argument("<id>")
     .action(async (mission: string) => {
       const home = new Home();
-      const { hall, info } = await home.agent(terminal);
+      const { hall, info } = await agentFor(home, terminal, { mission });
       const receipt = await hall.query("mission.receipt", { mission });
       await witnessReceipt(hall, info.key, home, mission, receipt);
       for await (const piece of dossierText(hall, mission)) terminal.print(piece);

@@ -6,6 +6,7 @@ import { describeUsage } from "../../protocol/mission/usage.ts";
 import type { RoleView } from "../../protocol/mission/view.ts";
 import { settlementLines } from "../../protocol/settlement/account.ts";
 import { formatDuration } from "../../protocol/text/duration.ts";
+import { agentFor } from "../hire/find_agent.ts";
 import { Home } from "../home/home.ts";
 import { Names } from "../output/names.ts";
 import { stepLine } from "../output/step_text.ts";
@@ -43,7 +44,7 @@ export function lookingCommands(program: Command, terminal: Terminal): void {
     .description("show one mission, and what this agent may do in it")
     .argument("<id>")
     .action(async (mission: string) => {
-      const agent = await new Home().agent(terminal);
+      const agent = await agentFor(new Home(), terminal, { mission });
       const view = await agent.hall.query("mission.get", { mission, agent: agent.id });
       terminal.answer(view, missionLines(view, agent.now()));
     });

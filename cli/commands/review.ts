@@ -4,6 +4,7 @@ import { Moves } from "../../client/moves.ts";
 import { GuildError } from "../../protocol/errors.ts";
 import { nextSteps } from "../../protocol/mission/next.ts";
 import type { Role } from "../../protocol/mission/state.ts";
+import { agentFor } from "../hire/find_agent.ts";
 import { defaultOut, saveOutputs } from "../output/following.ts";
 import { Home } from "../home/home.ts";
 import type { Terminal } from "../output/terminal.ts";
@@ -25,7 +26,7 @@ export function reviewCommand(program: Command, terminal: Terminal): void {
     .option("--changes <text>", "send it back, with what should change")
     .option("--out <dir>", "where to save the work (default: guildhall-out/ID/review)")
     .action(async (id: string, flags: Flags) => {
-      const moves = await Moves.in(await new Home().agent(terminal), id);
+      const moves = await Moves.in(await agentFor(new Home(), terminal, { mission: id }), id);
       const role = waitingRole(moves, flags.role);
       const { name } = role.terms;
       if (flags.accept || flags.changes !== undefined) {

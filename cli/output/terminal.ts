@@ -12,12 +12,15 @@ const EXIT_CODES: Partial<Record<ErrorCode, number>> = {
 
 /** The longest line that a terminal hands over, so that no part of one is left for the next. */
 const LINE_BYTES = 4096;
+const USUAL_ROWS = 24;
 
 /** What a command shows. Other people's text passes through here, so escapes are taken out. */
 export class Terminal {
   exitCode = 0;
   #answered = false;
   #stop: AbortController | undefined;
+  #live: readonly string[] = [];
+  #isAsking = false;
 
   constructor(readonly json: boolean) {}
 
@@ -33,7 +36,25 @@ export class Terminal {
   }
 
   progress(text: string): void {
-    write(Deno.stderr, `${plainText(text)}\n`);
+    this.#draw(`${plainText(text)}\n`, this.#live);
+  }
+
+  /** How many lines `redraw` has room for, or `undefined` if standard error is no screen. */
+  get liveRows(): number | undefined {
+    if (!Deno.stderr.isTerminal() || Deno.env.get("TERM") === "dumb") return undefined;
+    return (Deno.consoleSize().rows || USUAL_ROWS) - 1;
+  }
+
+  /** Replaces the lines that stay below the progress. They are cut at the screen's edge. */
+  redraw(lines: readonly string[]): void {
+    if (!this.#isAsking) this.#draw("", lines.map((line) => plainText(line).replace(/\n/g, " ")));
+  }
+
+  #draw(text: string, live: readonly string[]): void {
+    const erase = this.#live.length > 0 ? `\r\x1b[${this.#live.length}A\x1b[J` : "";
+    const unwrapped = live.length > 0 ? `\x1b[?7l${live.join("\n")}\x1b[?7h\n` : "";
+    this.#live = live;
+    write(Deno.stderr, erase + text + unwrapped);
   }
 
   /**
@@ -41,14 +62,15 @@ export class Terminal {
    * goes to standard error, as `--json` needs.
    */
   async ask(question: string): Promise<string | undefined> {
-    write(Deno.stderr, `${plainText(question)} `);
+    this.#draw(`${plainText(question)} `, []);
+    this.#isAsking = true;
     const line = new Uint8Array(LINE_BYTES);
     const size = await new Promise<number | null>((resolve, reject) => {
       const { interrupted } = this;
       if (interrupted.aborted) return resolve(null);
       interrupted.addEventListener("abort", () => resolve(null));
       Deno.stdin.read(line).then(resolve, reject);
-    });
+    }).finally(() => this.#isAsking = false);
     return size ? new TextDecoder().decode(line.subarray(0, size)).trim() : undefined;
   }
 

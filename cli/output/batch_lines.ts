@@ -1,0 +1,85 @@
+import type { BatchState } from "../../client/hire/batch.ts";
+import {
+  type BatchMission,
+  type BatchTask,
+  outcomeOf,
+  totalCost,
+} from "../../protocol/mission/batch.ts";
+import { formatUsd } from "../../protocol/mission/usage.ts";
+import { describeWait } from "../../protocol/mission/waiting.ts";
+import { clip } from "../../protocol/rules/reasons.ts";
+import { formatDuration } from "../../protocol/text/duration.ts";
+import type { AgentId } from "../../protocol/trust/keys.ts";
+import { Names } from "./names.ts";
+
+const ID_CHARS = 32;
+
+/** One mission of a batch, in words. */
+export interface BatchLine {
+  readonly mission: BatchMission;
+  readonly task: string;
+  readonly state: string;
+  readonly holder: string;
+  readonly attempt: string;
+  readonly time: string;
+  readonly cost: string;
+  /** Whom it waits for, unless that is just its holder. */
+  readonly waits: string;
+}
+
+/** A line for each task, or for each entry of a contest. */
+export function batchLines(batch: BatchState, now: number): BatchLine[] {
+  const nameOf = namesIn(batch);
+  return batch.tasks.flatMap(({ missions }) => missions).map((mission) => {
+    const { label, holder, attempt, left, postedAt, startedAt, closedAt, costUsd } = mission;
+    const waits = mission.waits.filter(({ what }) => what !== "work");
+    const isVacant = waits.some(({ what }) => what === "replacement");
+    const isChecking = waits.some(({ what }) => ["check", "run", "review"].includes(what));
+    const before = left - Number(isVacant || (closedAt !== undefined && left > 0));
+    return {
+      mission,
+      task: clip(label.task, ID_CHARS) + (label.entry ? ` #${label.entry}` : ""),
+      state: outcomeOf(mission) ??
+        (isVacant ? "vacant" : isChecking ? "checking" : startedAt ? "working" : "waiting"),
+      holder: holder ? nameOf(holder) : "",
+      attempt: attempt ? `attempt ${attempt}${before > 0 ? `, helper ${before + 1}` : ""}` : "",
+      time: formatDuration((closedAt ?? now) - (startedAt ?? postedAt), 2),
+      cost: costUsd === undefined ? "" : formatUsd(costUsd),
+      waits: waits.length === 0
+        ? ""
+        : `waits for ${waits.map((wait) => describeWait(wait, nameOf)).join(" and ")}`,
+    };
+  });
+}
+
+/** Rows of cells, in columns. One that is empty in every row takes no room. */
+export function inColumns(rows: readonly (readonly string[])[]): string[] {
+  const widths = (rows[0] ?? []).map((_, at) => Math.max(...rows.map((row) => row[at]!.length)));
+  return rows.map((row) =>
+    row.flatMap((cell, at) => widths[at] ? cell.padEnd(widths[at]) : []).join("  ").trimEnd()
+  );
+}
+
+/** `28 completed, 2 failed, $1.20 reported`. */
+export function tallyOf(tasks: readonly BatchTask[]): string {
+  const states = Map.groupBy(
+    tasks,
+    ({ outcome, missions }) =>
+      outcome ?? (missions.some(({ startedAt }) => startedAt) ? "under way" : "waiting"),
+  );
+  const cost = costOf(tasks);
+  return [
+    ...[...states].map(([state, { length }]) => `${length} ${state}`),
+    ...cost === undefined ? [] : [`${formatUsd(cost)} by the helpers' own word`],
+  ].join(", ");
+}
+
+/** Of every round. */
+export function costOf(tasks: readonly BatchTask[]): number | undefined {
+  const missions = tasks.flatMap(({ missions, earlier }) => [...missions, ...earlier]);
+  return totalCost(missions.map(({ costUsd }) => costUsd));
+}
+
+function namesIn({ agents }: BatchState): (agent: AgentId) => string {
+  return new Names(agents).of;
+}
