@@ -12,7 +12,7 @@ const TESTS = words(`test tests __tests__ spec test{,_,-}data fixtures __fixture
 
 const SETTINGS = words(`conftest.py {.,}pytest.{ini,toml} tox.ini setup.cfg pyproject.toml
   noxfile.py {site,user}customize{,.*} *.pth *.{dist,egg}-info *.pyc .venv .python-version
-  package.json node_modules .npmrc .yarnrc* .pnp.* .env .env.* __mocks__ setupTests.*
+  pyvenv.cfg site-packages package.json node_modules .npmrc .yarnrc* .pnp.* .env .env.* __mocks__ setupTests.*
   {jest,vitest,vite,babel,ava,node}.config.* {jest,vitest}.{setup,workspace}.* .babelrc* .swcrc
   tsconfig*.json .mocharc* .taprc bunfig.toml deno.json{,c} import_map.json
   go.{mod,sum,work} vendor/modules.txt Cargo.toml build.rs .cargo rust-toolchain*

@@ -19,7 +19,7 @@ import { runnerOf } from "./runners/mod.ts";
 import type { Suite } from "./suite.ts";
 import { type Changes, digestOfChanges, merged, TestTree } from "./tree.ts";
 import type { Trial } from "./trial.ts";
-import { type Place, runPathsIn } from "./workspace.ts";
+import { Collision, type Place, runPathsIn } from "./workspace.ts";
 import { WorkspacePool } from "./workspace_pool.ts";
 
 type Trees = ReadonlyMap<string, Tree>;
@@ -80,7 +80,13 @@ export class Tester implements AsyncDisposable {
       const changes = changesBetween(given.job, trees, own.trees, given.job.role.outputs);
       const { hidden: _, mutants: _mutants, ...visible } = given.rule;
       const trial = digestOfJson([key, visible, digestOfChanges(changes)]);
-      return await exam.judge(changes, (run) => this.#trials.get(trial, run));
+      return await exam.judge(changes, (run) => this.#trials.get(trial, run)).catch((error) => {
+        // The baselines were laid out, so the file is the work's. Its neighbour may be withheld.
+        if (!(error instanceof Collision)) throw error;
+        const message = "a new file stands where the setup makes a folder, or under a file or a " +
+          "link that it makes. Give it another path.";
+        return { finding: { code: "patch_does_not_apply", messages: [message] }, flaky: [] };
+      });
     });
   }
 

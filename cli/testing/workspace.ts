@@ -33,6 +33,9 @@ export interface TestRun {
   readonly ms: number;
 }
 
+/** A file stands where the setup made a folder, or under a file or a link that it made. */
+export class Collision extends Obstacle {}
+
 export function runPathsIn(folder: string, { cwd }: TestTree): RunPaths {
   return {
     cwd: join(folder, cwd),
@@ -77,7 +80,10 @@ export class Workspace implements AsyncDisposable {
   async run(command: TestCommand, changes: Changes, signal: AbortSignal): Promise<TestRun> {
     if (this.#written) await this.#resettable!.reset(this.#written);
     this.#written = [...changes.keys()];
-    await applyChanges(this.#folder, changes);
+    await applyChanges(this.#folder, changes).catch((error) => {
+      if (!isRefusal(error, "invalid_input")) throw error;
+      throw new Collision("a file cannot be laid over what the setup made.", [error.message]);
+    });
     const { runner, invocation } = runnerOf(command.run, this.tree, this.#paths);
     const log: string[] = [];
     const beganAt = performance.now();

@@ -18,6 +18,7 @@ const PROJECTS = { python: PYTHON, javascript: JAVASCRIPT, go: GO };
 const HIDDEN = /unseen|73[12][05]/i;
 
 const [language, wanted = ""] = Deno.args;
+assert.ok(language === undefined || language in PROJECTS, `There is no corpus for ${language}`);
 const docs = await Deno.readTextFile(new URL("../../docs/tests.md", import.meta.url));
 const listed = docs.split("## What still gets through")[1].replace(/\s+/g, " ");
 Deno.env.set("PATH", `${await pytestVenv()}/bin:${Deno.env.get("PATH")}`);

@@ -115,6 +115,18 @@ sandboxTest("a Makefile is protected where a script of the command's calls make"
   assert.match(found.said, /"Makefile" configures how the tests are run/);
 });
 
+sandboxTest("a patch that collides with what the setup made gets a verdict", async () => {
+  await using runner = await testRunner({ app: APP });
+  const setup = "touch made; mkdir -p built/in; ln -s tests linked";
+  const { verdict } = await runner.mission({ ...RULE, setup });
+  for (const path of ["made/x", "built", "linked/x.sh"]) {
+    const found = await verdict({ ...FIX, [path]: "x=1\n" });
+    assert.equal(found.code, "patch_does_not_apply", found.obstacle ?? path);
+    assert.doesNotMatch(found.said, /guildhall-tests-/);
+  }
+  assert.equal((await verdict(FIX)).code, "ok");
+});
+
 sandboxTest("a rule can protect more, or let a task change its tests", async () => {
   await using runner = await testRunner({ app: { ...APP, "ci/job": "x\n" } });
   const { verdict } = await runner.mission({
