@@ -33,8 +33,9 @@ export async function worldOf(build) {
     async missionFile({ mission, files = {} }) {
       const folder = crypto.randomUUID();
       for (const [name, content] of Object.entries(files)) {
-        if (content.link) await Deno.symlink(content.link, world.path(folder, name));
-        else await world.write(`${folder}/${name}`, content);
+        if (typeof content.link === "string") {
+          await Deno.symlink(content.link, world.path(folder, name));
+        } else await world.write(`${folder}/${name}`, content);
       }
       return await world.write(`${folder}/mission.json`, mission);
     },
