@@ -24,6 +24,7 @@ const Event = z.discriminatedUnion("type", [
   }),
 ]);
 
+const Redraw = z.object({ type: z.literal("system"), subtype: z.string().startsWith("ui_") });
 const Said = z.object({
   type: z.enum(["assistant", "user"]),
   message: z.object({ content: z.array(z.looseObject({ type: z.string() })) }),
@@ -61,6 +62,7 @@ export const claude: Harness = {
     };
   },
   show(line) {
+    if (Redraw.safeParse(line).success) return [];
     const event = Event.safeParse(line).data;
     if (event?.type === "system") return [`Started, with ${event.model}.`];
     if (event?.type === "result") {

@@ -207,6 +207,17 @@ async function takesTrustedInstructions(name) {
   assert.deepEqual(canariesIn(model.heard()), ["canary-agents", "canary-claude", "canary-gemini"]);
 }
 
+async function leavesReadableLog(name) {
+  const step = `echo "key: $${CASES[name].key}"; echo one-$((1 + 1)); ${WRITE_NOTE}`;
+  await using model = scriptedModel({ steps: [step] });
+  const user = world.user(`Reader-${name}`, variablesFor(name, model));
+  const { mission } = await user.ok("try", "note.json", "--with", name);
+  const { runs: [{ output }] } = await user.ok("logs", mission);
+  assert.match(output, /^\$ .*echo one-[^]*^ {2}.*one-2$/m);
+  assert.doesNotMatch(output, /^\{/m);
+  assert.ok(!output.includes(KEY));
+}
+
 /** `speaking` is a harness whose variables are those of the model's provider. */
 async function reportsUsage(name, chosen, speaking) {
   await using model = scriptedModel({ steps: [WRITE_NOTE] });
@@ -273,6 +284,7 @@ for (const name of names) {
       "finishes a mission over HTTPS, loads no canary and leaks nothing": finishesAndLeaksNothing,
       "would load canaries without its guards": loadsCanariesUnguarded,
       "takes trusted instructions, and still no hook": takesTrustedInstructions,
+      "leaves a log of plain lines": leavesReadableLog,
       "waits out a rate limit, and stops on a revoked key": waitsAndThenStops,
     })
   ) await part(`${name} ${what}`, () => check(name));
