@@ -35,10 +35,10 @@ function roleLines(role: RoleRecord, nameOf: (agent: AgentId) => string): string
       ...usage ? [`    ${describeUsage(usage)}`] : [],
     ]),
     ...role.checks.filter(({ status }) => status !== "pending" || role.status === "unverified")
-      .flatMap(({ output, rule, strength, by, status, code, counts }) => [
+      .flatMap(({ output, rule, strength, by, status, code, counts, score }) => [
         `  ${output}, ${rule}: ${status}${status === "fail" ? ` (${code})` : ""}, ` +
         `${strength}${by ? ` by ${nameOf(by)}` : ""}`,
-        ...[shownBy({ rule, status, counts }) ?? []].flat().map((shown) => `    ${shown}`),
+        ...[shownBy({ rule, status, counts, score }) ?? []].flat().map((shown) => `    ${shown}`),
       ]),
     ...role.silent.map((agent) => `  No verdict came from ${nameOf(agent)}`),
   ];

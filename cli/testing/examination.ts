@@ -3,6 +3,7 @@ import { quoted } from "../../protocol/rules/reasons.ts";
 import type { RuleFault } from "../../protocol/rules/rule.ts";
 import type { Share, TestCounts } from "../../protocol/rules/tests/counts.ts";
 import { pinOf, type TestsRule } from "../../protocol/rules/tests/rule.ts";
+import type { Score } from "../../protocol/rules/tests/score.ts";
 import type { Baseline } from "./baseline.ts";
 import { isMet, type Judged } from "./comparison.ts";
 import {
@@ -44,6 +45,8 @@ export interface Examined {
   readonly finding?: Finding;
   /** Absent if no test was run. */
   readonly counts?: TestCounts;
+  /** Only for a pass of the whole rule, if that has a score command. */
+  readonly score?: Score;
   /** The flaky tests that a helper can see. */
   readonly flaky: readonly string[];
 }
@@ -79,6 +82,12 @@ export class Examination {
     const mutants = await readMutants(folders.mutants ?? [], tree);
     const visible = visibleExpectations(rule, baseline, tree);
     return new Examination(suite, rule, visible, baseline.ms, overlay, mutants, hidden);
+  }
+
+  /** What is expected of the tests as they are and, if there are any, with the hidden ones. */
+  get expectations(): { readonly overlay: Changes; readonly expected: Expectations }[] {
+    const hidden = this.#hidden ? [{ overlay: this.overlay, expected: this.#hidden }] : [];
+    return [{ overlay: NOTHING, expected: this.visible }, ...hidden];
   }
 
   get survey(): Survey {

@@ -131,7 +131,9 @@ export function unsoundness(
     add(["hidden"], `holds no test that the command runs; ${cure}`);
   }
   const toFix = visible.fix.length + (hidden?.expected.fix.length ?? 0);
-  if (faults.length === 0 && rule.fix === undefined && toFix === 0 && !rule.mutants) {
+  if (
+    faults.length === 0 && rule.fix === undefined && toFix === 0 && !rule.mutants && !rule.score
+  ) {
     const message = "finds no test that fails before any patch, so doing nothing would pass; add " +
       "a failing or hidden test, or write fix: [] for a task that only keeps the suite green";
     add([], message);

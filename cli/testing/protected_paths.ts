@@ -95,7 +95,7 @@ export class ProtectedPaths {
   }
 }
 
-function pathsIn(text: string): string[] {
+export function pathsIn(text: string): string[] {
   return text.replace(/--cov\S*/g, "").split(/[\s"'`=,;&|()[\]\\]+|<rootDir>\//)
     .filter((word) => word !== "").map((word) => posix.normalize(word));
 }

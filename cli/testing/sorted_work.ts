@@ -3,6 +3,7 @@ import type { TestsRule } from "../../protocol/rules/tests/rule.ts";
 import { fromUtf8, utf8 } from "../../protocol/text/decode.ts";
 import type { Content } from "../files/write_folder.ts";
 import type { ProtectedPaths } from "./protected_paths.ts";
+import { namedByScore } from "./scoring.ts";
 import type { Changes, TestTree } from "./tree.ts";
 
 /** A helper's changes, by what they are to the tests. */
@@ -34,6 +35,7 @@ export function sortWork(
 ): SortedWork {
   const protect = new PathPolicy({ deny: rule.protect });
   const mayChange = new PathPolicy({ allow: rule.mayChange ?? [] });
+  const scored = namedByScore(rule.score, tree);
   const [code, tests] = [new Map<string, Content | null>(), new Map<string, Content | null>()];
   const [extended, permitted]: [string[], string[]] = [[], []];
   const forbidden: { path: string; why: string }[] = [];
@@ -50,6 +52,8 @@ export function sortWork(
 
     const why = protect.rule(path).kind !== "allowed"
       ? "is protected by the rule"
+      : scored.has(path)
+      ? "is named by the score command"
       : paths.asSetting(path) ??
         (isAddition || !(isTest || inline)
           ? undefined

@@ -1,3 +1,4 @@
+import type { RunResult } from "../sandbox/run.ts";
 import type { TestRunner } from "./runners/test_runner.ts";
 import type { Changes, TestTree } from "./tree.ts";
 import type { TestRun } from "./workspace.ts";
@@ -10,4 +11,8 @@ export interface Suite {
   readonly timeoutMs: number;
   /** Runs the tests on that tree with `changes` made. */
   run(changes: Changes, timeoutMs?: number): Promise<TestRun>;
+  /** Has `use` run a command as it is written, while nothing else runs. */
+  alone<T>(
+    use: (run: (command: string, changes: Changes) => Promise<RunResult>) => Promise<T>,
+  ): Promise<T>;
 }

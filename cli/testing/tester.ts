@@ -4,6 +4,7 @@ import type { RoleFiles } from "../../client/work/job.ts";
 import { patchTarget } from "../../client/work/patch_target.ts";
 import { DEFAULT_COMMAND_TIMEOUT } from "../../protocol/rules/command.ts";
 import { pinOf, type TestsRule } from "../../protocol/rules/tests/rule.ts";
+import { SCORE_RUNS } from "../../protocol/rules/tests/score.ts";
 import { durationMs } from "../../protocol/text/duration.ts";
 import { digestOfFile, digestOfJson, hexOf } from "../../protocol/trust/digest.ts";
 import type { Confinement } from "../commands/sandbox_flags.ts";
@@ -14,12 +15,14 @@ import { scratch } from "../work/scratch.ts";
 import { type Baseline, takeBaseline } from "./baseline.ts";
 import type { BaselineStore } from "./baseline_store.ts";
 import { Examination, type Examined, type RuleFolders, type Survey } from "./examination.ts";
+import type { Expectations } from "./expectations.ts";
 import { Remembered } from "./remembered.ts";
 import { runnerOf } from "./runners/mod.ts";
+import { measure, scoreFaults } from "./scoring.ts";
 import type { Suite } from "./suite.ts";
 import { type Changes, digestOfChanges, merged, TestTree } from "./tree.ts";
 import type { Trial } from "./trial.ts";
-import { Collision, type Place, runPathsIn } from "./workspace.ts";
+import { Collision, type Place, runPathsIn, type TestRun } from "./workspace.ts";
 import { WorkspacePool } from "./workspace_pool.ts";
 
 type Trees = ReadonlyMap<string, Tree>;
@@ -42,11 +45,23 @@ export interface TestsCase {
   readonly rule: TestsRule;
 }
 
+/** A rule's tests, with or without its hidden ones, to be run on any work. */
+export interface TestSet {
+  /** The same for all that give the same results. */
+  readonly key: string;
+  readonly expected: Expectations;
+  readonly tree: TestTree;
+  readonly timeoutMs: number;
+  /** The paths of `changes` start in the input that is patched. */
+  run(changes: Changes): Promise<TestRun>;
+}
+
 /** Runs `tests` rules on this machine. Missions with the same inputs share setups and baselines. */
 export class Tester implements AsyncDisposable {
   readonly #pool: WorkspacePool;
   readonly #inputs = new Remembered<Trees>(2);
   readonly #baselines = new Remembered<Baseline>(256);
+  readonly #scoreFaults = new Remembered<Survey["faults"]>(64);
   readonly #trials = new Remembered<Trial>(64);
 
   constructor(private readonly options: TesterOptions) {
@@ -55,7 +70,34 @@ export class Tester implements AsyncDisposable {
 
   /** What the tests say with no work done. With `fresh`, no baseline is taken from the disk. */
   survey(given: TestsCase, signal: AbortSignal, fresh = false): Promise<Survey> {
-    return this.#examining(given, { signal, fresh, parts: "all" }, ({ exam }) => exam.survey);
+    return this.#examining(given, { signal, fresh, parts: "all" }, async ({ exam, key, suite }) => {
+      const { survey } = exam;
+      const { score } = given.rule;
+      if (score === undefined) return survey;
+      const faults = await this.#scoreFaults.get(key + score, () => scoreFaults(suite, score));
+      return { ...survey, faults: [...survey.faults, ...faults] };
+    });
+  }
+
+  /** The rule's visible tests and then, if it has hidden ones, all of them. */
+  testSetsOf(given: TestsCase, signal: AbortSignal): Promise<TestSet[]> {
+    return this.#examining(
+      given,
+      { signal, parts: "all" },
+      ({ exam, key, suite }) =>
+        exam.expectations.map(({ overlay, expected }) => ({
+          key: digestOfJson([key, digestOfChanges(overlay)]),
+          expected,
+          tree: suite.tree.with(overlay),
+          timeoutMs: suite.timeoutMs,
+          run: (changes) => {
+            const work = new Map(
+              [...changes].map(([path, file]) => [suite.tree.whole(path), file]),
+            );
+            return suite.run(merged(work, overlay));
+          },
+        })),
+    );
   }
 
   /**
@@ -63,7 +105,7 @@ export class Tester implements AsyncDisposable {
    * Throws an `Obstacle` if the tests cannot run here, or if the rule is unsound.
    */
   judge(given: TestsCase, parts: Parts, signal: AbortSignal): Promise<Examined> {
-    return this.#examining(given, { signal, parts }, async ({ exam, key, trees }) => {
+    return this.#examining(given, { signal, parts }, async ({ exam, key, trees, suite }) => {
       const { faults } = exam.survey;
       if (parts === "all" && faults.length > 0) {
         const details = faults.map(({ path, message }) =>
@@ -80,13 +122,20 @@ export class Tester implements AsyncDisposable {
       const changes = changesBetween(given.job, trees, own.trees, given.job.role.outputs);
       const { hidden: _, mutants: _mutants, ...visible } = given.rule;
       const trial = digestOfJson([key, visible, digestOfChanges(changes)]);
-      return await exam.judge(changes, (run) => this.#trials.get(trial, run)).catch((error) => {
-        // The baselines were laid out, so the file is the work's. Its neighbour may be withheld.
-        if (!(error instanceof Collision)) throw error;
-        const message = "a new file stands where the setup makes a folder, or under a file or a " +
-          "link that it makes. Give it another path.";
-        return { finding: { code: "patch_does_not_apply", messages: [message] }, flaky: [] };
-      });
+      const examined: Examined = await exam.judge(changes, (run) => this.#trials.get(trial, run))
+        .catch((error) => {
+          // The baselines were laid out, so the file is the work's. Its neighbour may be withheld.
+          if (!(error instanceof Collision)) throw error;
+          const message =
+            "a new file stands where the setup makes a folder, or under a file or a " +
+            "link that it makes. Give it another path.";
+          return { finding: { code: "patch_does_not_apply", messages: [message] }, flaky: [] };
+        });
+      if (examined.finding || given.rule.score === undefined) return examined;
+      // A helper needs to know only that the command works with its patch.
+      const runs = parts === "all" ? SCORE_RUNS : 1;
+      const { finding, score } = await measure(suite, given.rule.score, changes, runs);
+      return { ...examined, finding, ...parts === "all" && { score } };
     });
   }
 
@@ -97,7 +146,7 @@ export class Tester implements AsyncDisposable {
   async #examining<T>(
     given: TestsCase,
     { signal, fresh, parts }: { signal: AbortSignal; fresh?: boolean; parts: Parts },
-    use: (found: { exam: Examination; key: string; trees: Trees }) => T | Promise<T>,
+    use: (found: { exam: Examination; key: string; trees: Trees; suite: Suite }) => T | Promise<T>,
   ): Promise<T> {
     const { baselines, withheld } = this.options;
     const { suite, key, trees } = await this.#suiteOf(given, signal);
@@ -115,7 +164,7 @@ export class Tester implements AsyncDisposable {
     };
     try {
       const exam = await Examination.of(suite, given.rule, folders, baselineOf);
-      return await use({ exam, key, trees });
+      return await use({ exam, key, trees, suite });
     } catch (error) {
       // Somebody may mend this machine before the next try, so nothing from this one is kept.
       if (error instanceof Obstacle && !signal.aborted) {
@@ -156,6 +205,15 @@ export class Tester implements AsyncDisposable {
         const command = { run, setup, timeoutMs };
         return this.#pool.run({ ...site, command }, merged(earlier, changes), signal, limitMs);
       },
+      alone: (use) =>
+        this.#pool.alone(
+          { ...site, command: { run, setup, timeoutMs } },
+          signal,
+          (workspace) =>
+            use((run, changes) =>
+              workspace.runPlain({ run, timeoutMs }, merged(earlier, changes), signal)
+            ),
+        ),
     };
     return { suite, key: digestOfJson([site.key, run, digestOfChanges(earlier)]), trees };
   }

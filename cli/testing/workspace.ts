@@ -78,12 +78,7 @@ export class Workspace implements AsyncDisposable {
 
   /** Runs the tests with `changes` made, and with no network. */
   async run(command: TestCommand, changes: Changes, signal: AbortSignal): Promise<TestRun> {
-    if (this.#written) await this.#resettable!.reset(this.#written);
-    this.#written = [...changes.keys()];
-    await applyChanges(this.#folder, changes).catch((error) => {
-      if (!isRefusal(error, "invalid_input")) throw error;
-      throw new Collision("a file cannot be laid over what the setup made.", [error.message]);
-    });
+    await this.#startFrom(changes);
     const { runner, invocation } = runnerOf(command.run, this.tree, this.#paths);
     const log: string[] = [];
     const beganAt = performance.now();
@@ -102,8 +97,28 @@ export class Workspace implements AsyncDisposable {
     return { results: withDistinctIds(results), process, ms };
   }
 
+  /** The same for a command that is no test runner, and so is run as it is written. */
+  async runPlain(command: TestCommand, changes: Changes, signal: AbortSignal): Promise<RunResult> {
+    await this.#startFrom(changes);
+    const options = { ...this.#options(command, signal), command: command.run, network: false };
+    const process = await runCommand(this.place.sandbox, { ...options, env: {} });
+    if (process.ended === "not_started" || process.ended === "aborted") {
+      throw new Obstacle("its sandbox cannot run the command.", process);
+    }
+    return process;
+  }
+
   [Symbol.asyncDispose](): Promise<void> {
     return removeTree(this.root);
+  }
+
+  async #startFrom(changes: Changes): Promise<void> {
+    if (this.#written) await this.#resettable!.reset(this.#written);
+    this.#written = [...changes.keys()];
+    await applyChanges(this.#folder, changes).catch((error) => {
+      if (!isRefusal(error, "invalid_input")) throw error;
+      throw new Collision("a file cannot be laid over what the setup made.", [error.message]);
+    });
   }
 
   async #setUp(command: TestCommand, signal: AbortSignal): Promise<void> {

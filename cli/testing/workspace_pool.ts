@@ -1,6 +1,13 @@
 import type { Changes, TestTree } from "./tree.ts";
 import { type Place, type TestCommand, type TestRun, Workspace } from "./workspace.ts";
 
+/** What a workspace is made of. Those with one `key` must have the same tree and setup. */
+interface Site {
+  readonly key: string;
+  readonly tree: TestTree;
+  readonly command: TestCommand;
+}
+
 interface Idle {
   readonly key: string;
   readonly workspace: Workspace;
@@ -18,36 +25,50 @@ export class WorkspacePool implements AsyncDisposable {
     this.#free = size;
   }
 
-  /** Runs in a workspace of `tree`. Those with one `key` must have the same tree and setup. */
-  async run(
-    { key, tree, command }: { key: string; tree: TestTree; command: TestCommand },
-    changes: Changes,
-    signal: AbortSignal,
-    timeoutMs: number,
-  ): Promise<TestRun> {
-    if (this.#free > 0) this.#free--;
-    else await new Promise<void>((resolve) => this.#waiting.push(resolve));
-    try {
-      const workspace = await this.#take(key) ??
-        await Workspace.open(tree, this.place, command, signal);
-      try {
-        const run = await workspace.run({ ...command, timeoutMs }, changes, signal);
-        this.#idle.push({ key, workspace });
-        return run;
-      } catch (error) {
-        await workspace[Symbol.asyncDispose]();
-        throw error;
-      }
-    } finally {
-      const next = this.#waiting.shift();
-      if (next) next();
-      else this.#free++;
-    }
+  run(site: Site, changes: Changes, signal: AbortSignal, timeoutMs: number): Promise<TestRun> {
+    const command = { ...site.command, timeoutMs };
+    return this.#using(site, 1, signal, (workspace) => workspace.run(command, changes, signal));
+  }
+
+  /** Lends a workspace once every run under way has ended, and starts no other meanwhile. */
+  alone<T>(site: Site, signal: AbortSignal, use: (workspace: Workspace) => Promise<T>): Promise<T> {
+    return this.#using(site, this.size, signal, use);
   }
 
   /** Drops the idle workspaces, so that the next run sets up afresh. */
   async [Symbol.asyncDispose](): Promise<void> {
     for (const { workspace } of this.#idle.splice(0)) await workspace[Symbol.asyncDispose]();
+  }
+
+  async #using<T>(
+    { key, tree, command }: Site,
+    slots: number,
+    signal: AbortSignal,
+    use: (workspace: Workspace) => Promise<T>,
+  ): Promise<T> {
+    // Its places in the queue are taken together, so two that want all cannot each get a part.
+    await Promise.all(Array.from({ length: slots }, async () => {
+      if (this.#free > 0) this.#free--;
+      else await new Promise<void>((resolve) => this.#waiting.push(resolve));
+    }));
+    try {
+      const workspace = await this.#take(key) ??
+        await Workspace.open(tree, this.place, command, signal);
+      try {
+        const result = await use(workspace);
+        this.#idle.push({ key, workspace });
+        return result;
+      } catch (error) {
+        await workspace[Symbol.asyncDispose]();
+        throw error;
+      }
+    } finally {
+      for (let slot = 0; slot < slots; slot++) {
+        const next = this.#waiting.shift();
+        if (next) next();
+        else this.#free++;
+      }
+    }
   }
 
   async #take(key: string): Promise<Workspace | undefined> {

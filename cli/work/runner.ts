@@ -82,13 +82,13 @@ export class LocalRunner implements AsyncDisposable {
     rule: TestsRule,
     { signal, parts }: { signal: AbortSignal; parts: Parts },
   ): Promise<Run> {
-    const { finding, counts, flaky } = await this.tester.judge(
+    const { finding, counts, score, flaky } = await this.tester.judge(
       { job, output, rule },
       parts,
       signal,
     );
     // Such as when the one test to fix has turned out to be flaky.
-    const shortfall = !finding && parts === "all" && shortfallUnder(rule, counts!);
+    const shortfall = !finding && parts === "all" && shortfallUnder(rule, counts!, score);
     if (shortfall) throw new Obstacle(`its tests cannot show that the work is done: ${shortfall}.`);
     const reasons = finding?.messages.map((message) => (
       { file: output, message: `${output}: ${tailToSend(message, this.options.sandbox.env)}` }
@@ -100,6 +100,7 @@ export class LocalRunner implements AsyncDisposable {
         status: finding ? "fail" : "pass",
         code: finding?.code ?? "ok",
         counts,
+        ...score && { score },
       },
       reasons: reasons ?? [],
       remark: flaky.length > 0

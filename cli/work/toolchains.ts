@@ -25,7 +25,7 @@ export function withToolchains(
 ): Sandbox {
   const commands = postings.flatMap(({ roles }) => roles).flatMap(({ outputs }) => outputs)
     .flatMap(({ rules }) => rules)
-    .flatMap((rule) => rule.rule === "tests" ? [rule.run, rule.setup ?? ""] : []);
+    .flatMap((rule) => rule.rule === "tests" ? [rule.run, rule.setup ?? "", rule.score ?? ""] : []);
   return withProgramsOf(sandbox, commands, report);
 }
 

@@ -65,6 +65,7 @@ function notRun(posting: Posting, { output, index, rule, reasons }: Judgement): 
     rule,
     setup: posted.setup && clip(posted.setup, COMMAND_CHARS),
     run: clip(posted.run, COMMAND_CHARS),
+    score: posted.rule === "tests" && posted.score ? clip(posted.score, COMMAND_CHARS) : undefined,
     runIn: target && target.kind !== "file" ? `inputs/${target.name}` : "inputs",
   };
 }

@@ -50,6 +50,7 @@ export function batchMissionOf(mission: Mission, label: BatchLabel): BatchMissio
     closedAt: stage.phase === "closed" ? stage.at : undefined,
     costUsd: totalCost(tenures.map(({ usage }) => usage?.costUsd)),
     shown: shown?.at(-1),
+    score: role?.submission?.results.findLast(({ score }) => score)?.score,
     waits: waitsOf(mission),
   };
 }

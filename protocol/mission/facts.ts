@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { LIMITS } from "../limits.ts";
 import { TestCounts } from "../rules/tests/counts.ts";
+import { Score } from "../rules/tests/score.ts";
 import { Effect, Move } from "../settlement/statement.ts";
 import { Digest } from "../trust/digest.ts";
 import { AgentId, Signature } from "../trust/keys.ts";
@@ -32,6 +33,7 @@ export const Result = z.strictObject({
   ran: z.strictObject({ exit: z.int().min(-1).max(0xffffffff), log: Digest }).optional()
     .describe("For a command rule: its exit status (-1 if it was stopped) and its log's digest."),
   counts: TestCounts.optional().describe("For a tests rule, where the tests ran."),
+  score: Score.optional().describe("For a tests rule that has a score command, and passes."),
   saw: z.strictObject({ repoId: z.int(), number: z.int(), head: GitCommit, author: z.int() })
     .optional().describe("For a pull-request rule: what GitHub showed, by its numeric ids."),
 });

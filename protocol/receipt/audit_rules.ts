@@ -82,9 +82,10 @@ export async function auditRules(
 
 /** What a runner saw is its word, but its own counts must bear out its pass. */
 function auditCounts(where: string, role: PostedRole, { results }: Judged["body"]): void {
-  for (const { output: name, index, status, counts } of results) {
+  for (const { output: name, index, status, counts, score } of results) {
     const rule = role.outputs.find((output) => output.name === name)!.rules[index]!;
-    const shortfall = rule.rule === "tests" && status === "pass" && shortfallUnder(rule, counts!);
+    const shortfall = rule.rule === "tests" && status === "pass" &&
+      shortfallUnder(rule, counts!, score);
     if (!shortfall) continue;
     const message = `The runner passed ${name} against its own counts: ${shortfall}.`;
     throw new Flawed("verdict_differs", where, message);

@@ -13,6 +13,7 @@ import { Usage } from "../mission/usage.ts";
 import { parse, parseJson } from "../parse.ts";
 import { RuleKind, STRENGTHS } from "../rules/kinds.ts";
 import { TestCounts } from "../rules/tests/counts.ts";
+import { Score } from "../rules/tests/score.ts";
 import { SettlementRecord, settlementRecordOf } from "../settlement/settling.ts";
 import { sameJson } from "../trust/canonical.ts";
 import { Digest, digestOfJson, hexOf } from "../trust/digest.ts";
@@ -55,6 +56,7 @@ const RoleRecord = z.strictObject({
     status: z.enum(["pass", "fail", "pending"]),
     code: z.string().optional(),
     counts: TestCounts.optional(),
+    score: Score.optional(),
     shown: z.string().optional().describe("From version 2 on: what a runner's verdict shows."),
   })).describe("Of the last holder's last submission."),
   silent: z.array(AgentId).describe("Whose verdict never came."),
@@ -151,11 +153,21 @@ function roleRecord(mission: Mission, role: Role): RoleRecord {
     )),
     checks: checksOf(mission, terms).map((check) => {
       const { output, rule, strength } = check;
-      const { status = "pending", code, counts } = about(role.submission?.results ?? [], check) ??
-        {};
+      const { status = "pending", code, counts, score } =
+        about(role.submission?.results ?? [], check) ??
+          {};
       const by = check.by === mission.hall ? undefined : check.by;
-      const shown = mission.terms.rulesVersion > 1 && shownBy({ rule, status, counts });
-      return { output, rule, strength, by, status, code, ...shown && { counts, shown } };
+      const shown = mission.terms.rulesVersion > 1 && shownBy({ rule, status, counts, score });
+      return {
+        output,
+        rule,
+        strength,
+        by,
+        status,
+        code,
+        ...shown && { counts, shown },
+        ...score && { score },
+      };
     }),
     silent: [...state.silent],
   };

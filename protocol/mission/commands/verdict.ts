@@ -48,7 +48,7 @@ export const verdict = commandKind({
 });
 
 function contradiction({ rule }: DueRule, result: Result): string | undefined {
-  const { status, code, ran, saw, counts } = result;
+  const { status, code, ran, saw, counts, score } = result;
   if ((status === "pass") !== (code === "ok")) return 'the code is "ok" for a pass, and only then';
   if ((rule === "command") !== (ran !== undefined)) {
     return 'a command rule has "ran", and no other rule does';
@@ -59,6 +59,7 @@ function contradiction({ rule }: DueRule, result: Result): string | undefined {
   if (rule === "tests" ? status === "pass" && !counts : counts) {
     return 'a tests rule that passes has "counts", and no other rule does';
   }
+  if (score && !(counts && status === "pass")) return 'only a tests rule that passes has "score"';
   const shortfall = counts && status === "pass" && shortfallOf(counts);
   if (shortfall) return `its counts are not those of a pass: ${shortfall}`;
   if ((rule === "pull-request" && status === "pass") !== (saw !== undefined)) {

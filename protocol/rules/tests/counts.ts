@@ -1,5 +1,6 @@
 import * as z from "zod";
 import type { TestsRule } from "./rule.ts";
+import { beatsUnpatched, describeScore, type Score } from "./score.ts";
 
 const Count = z.int().min(0).max(1e9);
 const Share = z.strictObject({ met: Count, of: Count });
@@ -35,13 +36,21 @@ export function killsEnough({ kill = 1 }: Pick<TestsRule, "kill">, { met, of }: 
 }
 
 /** Why `rule` could not pass with `counts`, if it could not. An audit asks. */
-export function shortfallUnder(rule: TestsRule, counts: TestCounts): string | undefined {
+export function shortfallUnder(
+  rule: TestsRule,
+  counts: TestCounts,
+  score?: Score,
+): string | undefined {
+  if (rule.score && !score) return "it has a score command, and no score was given";
+  if (score && !rule.score) return "it has no score command, and a score was given";
   if (rule.fix?.length && counts.fix.of === 0) return "it names tests to fix, and none was fixed";
   if (rule.hidden && counts.hidden.of === 0) return "it has hidden tests, and none ran";
   if (rule.decoys?.length && counts.decoys.of === 0) return "it has decoys, and none ran";
   if (rule.mutants && !killsEnough(rule, counts.mutants)) return "too few mutants were caught";
   if (!rule.mayChange?.length && counts.changed > 0) return "protected files were changed";
-  if (rule.fix === undefined && isWeak(counts)) return "nothing was shown that was not so before";
+  if (rule.fix === undefined && !score && isWeak(counts)) {
+    return "nothing was shown that was not so before";
+  }
   return shortfallOf(counts);
 }
 
@@ -51,7 +60,7 @@ export function isWeak({ fix, hidden, mutants }: TestCounts): boolean {
 }
 
 /** `2 fixed, 412 kept, 14 hidden passed, tests untouched`. Receipts hold it, so it never changes. */
-export function describeCounts(counts: TestCounts): string {
+export function describeCounts(counts: TestCounts, score?: Score): string {
   const { fix, keep, hidden, added, decoys, mutants, flaky, extended, changed } = counts;
   const share = ({ met, of }: Share, what: string): string[] =>
     of === 0 ? [] : [`${met === of ? met : `${met} of ${of}`} ${what}`];
@@ -68,7 +77,9 @@ export function describeCounts(counts: TestCounts): string {
     ...files(changed, "protected file", "changed by leave"),
     ...flaky > 0 ? [`${flaky} flaky ignored`] : [],
     ...decoys.of === 0 ? ["no decoy"] : files(decoys.of - decoys.met, "decoy", "did not fail"),
+    ...score ? [describeScore(score)] : [],
   ];
-  const onlyGreen = isWeak(counts) && shortfallOf(counts) === undefined;
+  const onlyGreen = isWeak(counts) && shortfallOf(counts) === undefined &&
+    !(score && beatsUnpatched(score));
   return `${onlyGreen ? "only kept the suite green: " : ""}${parts.join(", ")}`;
 }

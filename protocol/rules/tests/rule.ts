@@ -35,6 +35,9 @@ export const testsSchema = z.strictObject({
   mayChange: Globs.optional().describe("Tests and test settings that this task may change."),
   mutants: Folder.optional().describe("A folder of patches that the new tests must catch."),
   kill: z.number().gt(0).max(1).optional().describe("The share of mutants to catch. Default: 1."),
+  score: commandSchema.shape.run.optional().describe(
+    "Once the tests pass, runs with and without the patch, and prints a number last. Lower is better.",
+  ),
 }).describe("Test by test: those to fix pass, those that passed still do, and none was touched.");
 export type TestsRule = z.infer<typeof testsSchema>;
 

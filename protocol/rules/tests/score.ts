@@ -12,26 +12,14 @@ export const Score = z.strictObject({
 });
 export type Score = z.infer<typeof Score>;
 
-/** An accepted entry of a contest. */
-export interface ContestEntry {
-  readonly score?: Score;
-  /** Its patch's added and removed lines. */
-  readonly lines: number;
-  readonly bytes: number;
-}
-
 /** Whether a patch did better than any run of the unpatched tree, and so than its noise. */
 export function beatsUnpatched({ median, unpatchedBest }: Score): boolean {
   return median < unpatchedBest;
 }
 
-/**
- * With scores, the lowest median among those that beat the unpatched tree, or else nobody. Without
- * them, and in a tie, the smallest patch, and then the first.
- */
-export function winnerOf<Entry extends ContestEntry>(entries: readonly Entry[]): Entry | undefined {
-  const isScored = entries.some(({ score }) => score);
-  return entries.filter(({ score }) => !isScored || (score && beatsUnpatched(score))).sort((a, b) =>
-    (a.score?.median ?? 0) - (b.score?.median ?? 0) || a.lines - b.lines || a.bytes - b.bytes
-  )[0];
+/** `score 12 (unpatched 40, at best 38)`. Receipts hold it, so it never changes. */
+export function describeScore(score: Score): string {
+  const { median, unpatched, unpatchedBest } = score;
+  const verdict = beatsUnpatched(score) ? "" : ", no better";
+  return `score ${median}${verdict} (unpatched ${unpatched}, at best ${unpatchedBest})`;
 }
