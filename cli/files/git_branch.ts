@@ -17,9 +17,10 @@ export async function tipOf(root: string, branch: string): Promise<string | unde
 export async function receiptsIn(
   root: string,
   args: readonly string[],
+  paths: readonly string[] = [],
 ): Promise<Map<string, string>> {
   const format = `--format=%H %(trailers:key=${RECEIPT_TRAILER},valueonly,unfold,separator=%x20)`;
-  const { text } = await git(root, ["log", "--no-show-signature", format, ...args, "--"]);
+  const { text } = await git(root, ["log", "--no-show-signature", format, ...args, "--", ...paths]);
   return new Map(
     text.split("\n").flatMap((line) => {
       const [commit, ...receipts] = line.trim().split(" ");

@@ -92,6 +92,19 @@ export class GitTree {
     });
   }
 
+  /** What turns `earlier` into this tree. */
+  async changesSince(earlier: GitTree): Promise<TreeChanges> {
+    const written = await this.read([...this.entries.values()].filter(({ path, id, mode }) => {
+      const before = earlier.entries.get(path);
+      return before?.id !== id || before.mode !== mode;
+    }));
+    const deleted = [...earlier.entries.keys()].filter((path) => !this.entries.has(path));
+    return new Map<string, TreeFile | null>([
+      ...deleted.map((path) => [path, null] as const),
+      ...written.map((file) => [file.path, file] as const),
+    ]);
+  }
+
   /**
    * What `patches` do, one on top of another. They are applied by the code that checked them and not
    * by git, so the result is the tree that was tested. Throws `wrong_state` if one does not apply.
