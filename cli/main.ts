@@ -2,6 +2,7 @@ import { Command, CommanderError } from "commander";
 import manifest from "../package.json" with { type: "json" };
 import { GuildError } from "../protocol/errors.ts";
 import { actingCommands } from "./commands/act.ts";
+import { applyCommand } from "./commands/apply.ts";
 import { auditCommands } from "./commands/audit.ts";
 import { backupCommands } from "./commands/backup.ts";
 import { checkCommand } from "./commands/check.ts";
@@ -29,6 +30,7 @@ const GROUPS = {
   "Hire help:": [
     joinCommand,
     requesterCommands,
+    applyCommand,
     checkCommand,
     tryCommand,
     demoCommand,

@@ -27,6 +27,8 @@ export interface PlacedPatch {
   readonly bytes: Uint8Array;
   readonly within: string;
   readonly version: RulesVersion;
+  /** The name of the file in that folder, if the patch is of that file alone. */
+  readonly onlyFile?: string;
 }
 
 /** The files of one commit, read from git's objects, so that no filter or checkout bears on them. */
@@ -111,7 +113,7 @@ export class GitTree {
    */
   async changesOf(patches: readonly PlacedPatch[]): Promise<TreeChanges> {
     const changes = new Map<string, TreeFile | null>();
-    for (const { bytes, within, version } of patches) {
+    for (const { bytes, within, version, onlyFile } of patches) {
       const modes = new Map([...this.entries.values()].map(({ path, mode }) => [path, mode]));
       for (const [path, file] of changes) {
         if (file) modes.set(path, modeOf(file));
@@ -127,7 +129,7 @@ export class GitTree {
         (changes.get(within + path) ?? (await this.read([this.entries.get(within + path)!]))[0]!)
           .bytes;
       const has = (path: string): boolean => paths.has(path);
-      const tree = { paths, has, read, executables, links: pathsWith(MODES.link) };
+      const tree = { paths, has, read, executables, onlyFile, links: pathsWith(MODES.link) };
       const applied = await applyPatch(bytes, tree, version);
       if (!applied.ok) throw this.#doesNotApply(applied.reasons[0]!.message);
       for (const [inner, change] of applied.changes) {

@@ -1,16 +1,12 @@
-import { base64 } from "@scure/base";
 import type { RoleFiles } from "../../client/work/job.ts";
-import { Chain } from "../../protocol/mission/chain.ts";
-import type { ReadFile } from "../../protocol/mission/files.ts";
 import { deliveredOf } from "../../protocol/mission/judge.ts";
-import { readPosting } from "../../protocol/mission/posting.ts";
 import type { Posting } from "../../protocol/mission/posting_schema.ts";
 import { shownBy } from "../../protocol/mission/shown.ts";
 import { rolesBefore } from "../../protocol/mission/terms.ts";
 import type { Dossier } from "../../protocol/receipt/dossier.ts";
+import { openDossier } from "../../protocol/receipt/open_dossier.ts";
 import { isRun } from "../../protocol/rules/kinds.ts";
 import { pinOf } from "../../protocol/rules/tests/rule.ts";
-import { digestOfJson } from "../../protocol/trust/digest.ts";
 import { type LocalRunner, ruleAt } from "./runner.ts";
 
 /** A runner's pass of accepted work, and what the same rule gives on this machine. */
@@ -32,14 +28,7 @@ export async function rerun(
   openRunner: (posting: Posting) => Promise<LocalRunner>,
   signal: AbortSignal,
 ): Promise<Rerun[]> {
-  const chain = new Chain(dossier.hall, dossier.mission);
-  for (const event of dossier.events) chain.restore(event, digestOfJson(event));
-  const mission = chain.mission!;
-  const read: ReadFile = ({ digest }) => {
-    const text = dossier.files[digest];
-    return Promise.resolve(text === undefined ? undefined : base64.decode(text));
-  };
-  const posting = await readPosting(mission.terms, read);
+  const { mission, posting, read } = await openDossier(dossier);
   const delivered = deliveredOf(mission);
   const due = posting.roles.filter((_, at) => mission.roles[at]?.state.status === "accepted")
     .flatMap((role) =>

@@ -66,6 +66,20 @@ export const NEWER_MISSIONS = {
     mission: { ...ORDINARY.mission, time: { ...ORDINARY.mission.time, alive: "2m" } },
     run: ORDINARY.run,
   },
+  "with a score": {
+    mission: {
+      ...ORDINARY.mission,
+      inputs: ["app"],
+      roles: {
+        fixer: {
+          skills: [SKILL],
+          outputs: { "fix.patch": [{ rule: "patch" }, { ...RULE, score: "echo 1" }] },
+        },
+      },
+    },
+    files: filesIn({ app: APP }),
+    run: MEND,
+  },
   "with a tests rule and hidden tests": {
     mission: {
       ...ORDINARY.mission,
