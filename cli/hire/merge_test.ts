@@ -39,25 +39,32 @@ function started(dir) {
   return Repository.open(dir.root);
 }
 
-sandboxTest("tasks are stacked, those that clash are named, and a merge resumes", async () => {
-  await using dir = scratch(APP);
-  const repository = await started(dir);
+/** A branch for each task, and a runner for their tests. */
+async function accepted(repository, app, wanted, flags) {
   const base = await repository.head();
   const [tasks, missions] = [[], []];
-  for (const [id, [fields, edits]] of Object.entries(TASKS)) {
+  for (const [id, [fields, edits]] of Object.entries(wanted)) {
     const file = missionWith({ rule: "tests", run: "sh run.sh", ...fields });
-    missions.push(await prepare(file, foldersOf({ app: APP, hidden: HIDDEN }), { scan: "off" }));
+    missions.push(await prepare(file, foldersOf({ app, hidden: HIDDEN }), { scan: "off" }));
     const { posting, parcel } = missions.at(-1);
     const [role] = posting.roles;
     const job = { posting, role, read: parcel.read, earlier: new Map(), delivered: new Map() };
-    const [receipt, patch] = [digestOfJson(id), patchOf(APP, edits)];
+    const [receipt, patch] = [digestOfJson(id), patchOf(app, edits)];
     const branch = { branch: `guild/x/${id}`, base, patch, subject: id, receipt, at: 0 };
     const { commit } = await repository.makeBranch(branch);
     const tests = { job, output: "fix.patch", rule: role.outputs[0].rules[1] };
     tasks.push({ id, commit, receipt, tests });
   }
-  const sandbox = await chooseSandbox({ sandbox: true, secrets: [] });
-  await using runner = await localRunner({ sandbox, allowGit: [] }, { missions }, () => {});
+  const sandbox = await chooseSandbox({ sandbox: true, secrets: [], ...flags });
+  const runner = await localRunner({ sandbox, allowGit: [] }, { missions }, () => {});
+  return { base, tasks, runner };
+}
+
+sandboxTest("tasks are stacked, those that clash are named, and a merge resumes", async () => {
+  await using dir = scratch(APP);
+  const repository = await started(dir);
+  const { base, tasks, runner } = await accepted(repository, APP, TASKS);
+  await using _ = runner;
   const stop = new AbortController();
   const plan = { repository, branch: "all", base, tasks, tester: runner.tester };
   await assert.rejects(mergeTasks({ ...plan, signal: stop.signal, report: () => stop.abort() }));
@@ -91,6 +98,26 @@ sandboxTest("tasks are stacked, those that clash are named, and a merge resumes"
   const report = () => dir.git("", "branch", "-f", "moved", "guild/x/e");
   await assert.rejects(mergeTasks({ ...again, branch: "moved", report }), /was moved/);
   assert.equal(dir.git("", "rev-parse", "moved"), tasks.at(-1).commit);
+});
+
+sandboxTest("neither a flaky test nor one that a task may remove keeps a task out", async () => {
+  await using marks = scratch();
+  // It fails the first time that it sees the fix.
+  const moody = `if [ $a = 1 ] && mkdir ${
+    marks.at("seen")
+  }; then x=2; fi; check moody \${x:-1} 1\n`;
+  const app = { ...APP, "tests/moody.sh": moody, "tests/old.sh": "check old 1 1\n" };
+  await using dir = scratch(app);
+  const repository = await started(dir);
+  const drop = [{ fix: [], mayChange: ["tests/old.sh"] }, { "tests/old.sh": null }];
+  const { base, tasks, runner } = await accepted(repository, app, { a: TASKS.a, drop }, {
+    shareWritable: [marks.root],
+  });
+  await using _ = runner;
+  const { signal } = new AbortController();
+  const plan = { repository, branch: "all", base, tasks, tester: runner.tester, signal };
+  assert.deepEqual((await mergeTasks({ ...plan, report() {} })).merged, ["a", "drop"]);
+  assert.ok(Deno.statSync(marks.at("seen")).isDirectory);
 });
 
 Deno.test("a branch that is checked out, has diverged or cannot exist is refused", async () => {
