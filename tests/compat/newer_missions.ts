@@ -8,6 +8,11 @@ function oneRule(source, output, rule) {
   return { ...ORDINARY.mission, inputs: [source], roles: { writer } };
 }
 
+function tested(fields) {
+  const outputs = { "fix.patch": [{ rule: "patch" }, { ...RULE, ...fields }] };
+  return { ...ORDINARY.mission, inputs: ["app"], roles: { fixer: { skills: [SKILL], outputs } } };
+}
+
 /**
  * By name: the `mission`, whose roles want `SKILL`, any `files` that lie beside it, and the shell
  * command that does its work, `run`.
@@ -66,31 +71,9 @@ export const NEWER_MISSIONS = {
     mission: { ...ORDINARY.mission, time: { ...ORDINARY.mission.time, alive: "2m" } },
     run: ORDINARY.run,
   },
-  "with a score": {
-    mission: {
-      ...ORDINARY.mission,
-      inputs: ["app"],
-      roles: {
-        fixer: {
-          skills: [SKILL],
-          outputs: { "fix.patch": [{ rule: "patch" }, { ...RULE, score: "echo 1" }] },
-        },
-      },
-    },
-    files: filesIn({ app: APP }),
-    run: MEND,
-  },
+  "with a score": { mission: tested({ score: "echo 1" }), files: filesIn({ app: APP }), run: MEND },
   "with a tests rule and hidden tests": {
-    mission: {
-      ...ORDINARY.mission,
-      inputs: ["app"],
-      roles: {
-        fixer: {
-          skills: [SKILL],
-          outputs: { "fix.patch": [{ rule: "patch" }, { ...RULE, hidden: "heldout" }] },
-        },
-      },
-    },
+    mission: tested({ hidden: "heldout" }),
     files: filesIn({ app: APP, heldout: HELDOUT }),
     run: MEND,
   },
