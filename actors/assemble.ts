@@ -107,6 +107,7 @@ export function assemble(options: HallOptions, closing: AbortSignal): Actors {
   const presence = new Presence(context);
   const signsOfLife = new SignsOfLife(context, missions, outages);
   const uploads = new Uploads(context, missions);
+  const removals = new Removals(context, missions);
 
   const keepTime = (id: string): Promise<void> =>
     missions.run(id as MissionId, (actor) => actor.keepTime());
@@ -116,6 +117,7 @@ export function assemble(options: HallOptions, closing: AbortSignal): Actors {
     alive: (timer) => signsOfLife.look(timer),
     log: (timer) => hallLog.append(timer),
     sweep: (timer) => uploads.sweep(timer),
+    removal: (timer) => removals.removeFromBatch(timer),
     async outage({ key }): Promise<void> {
       for await (const id of timers.subjects("deadline")) {
         await keepTime(id).catch((error) => context.report(error, `The outage of ${id}`));
@@ -129,7 +131,7 @@ export function assemble(options: HallOptions, closing: AbortSignal): Actors {
     presence,
     signsOfLife,
     board: new Board(context, registry, presence),
-    removals: new Removals(context, missions),
+    removals,
     quotas: new Quotas(options.quotas ?? {}, now),
   };
 }

@@ -31,6 +31,10 @@ const UPLOADS_AT_ONCE = 2;
 /** Told, after each upload, how many of the distinct files the hall has. */
 export type UploadProgress = (done: number, all: number) => void;
 
+/** Makes a request, and may make it again if it is refused. */
+export type Retry = <T>(request: () => Promise<T>) => Promise<T>;
+const ONCE: Retry = (request) => request();
+
 /** Where an agent keeps the hall's acknowledgements, its only proof against a hall that forgets. */
 export interface Keeper {
   keep(acknowledgement: Acknowledgement): Promise<void>;
@@ -169,6 +173,7 @@ export class Agent {
     { terms, parcel, partial, withheld }: Prepared,
     id: string = crypto.randomUUID(),
     onProgress?: UploadProgress,
+    retry: Retry = ONCE,
   ): Promise<Sent> {
     if (partial) {
       throw invalid("The mission", [{
@@ -184,8 +189,10 @@ export class Agent {
       await this.options.keeper?.keepWithheld?.(digest, bytes);
     }
     const mission = missionIdOf(this.id, id);
-    await this.upload(mission, parcel, onProgress);
-    return await this.#send({ mission, id, seen: null, body: { type: "post", terms } });
+    await this.upload(mission, parcel, onProgress, retry);
+    return await retry(() =>
+      this.#send({ mission, id, seen: null, body: { type: "post", terms } })
+    );
   }
 
   /** Sends a command that rests on the mission as `mirror` has it. */
@@ -216,6 +223,7 @@ export class Agent {
     mission: MissionId,
     parcel: OutgoingFiles,
     onProgress?: UploadProgress,
+    retry: Retry = ONCE,
   ): Promise<void> {
     if (scansLess(parcel.scan, this.scan)) {
       const message = `is ${parcel.scan}, and this hall's is ${this.scan}; prepare it with that`;
@@ -227,11 +235,13 @@ export class Agent {
     let done = 0;
     await inParallel(batches, UPLOADS_AT_ONCE, async (batch) => {
       const files = batch.map(({ bytes: _, ...file }) => file);
-      const payload = { hall: this.info.key, mission, signer: this.id, at: this.now(), files };
-      const upload = await sign(this.signer, "upload", payload);
-      await this.hall.send("file.upload", {
-        upload,
-        contents: batch.map(({ bytes }) => base64.encode(bytes)),
+      await retry(async () => {
+        const payload = { hall: this.info.key, mission, signer: this.id, at: this.now(), files };
+        const upload = await sign(this.signer, "upload", payload);
+        await this.hall.send("file.upload", {
+          upload,
+          contents: batch.map(({ bytes }) => base64.encode(bytes)),
+        });
       });
       onProgress?.(done += batch.length, all);
     });

@@ -86,6 +86,7 @@ export const LIMITS = {
 
   // Batches
   batchTasks: 2000,
+  batchMissions: 20_000,
   batchRounds: 100,
   contestEntries: 16,
   taskIdChars: 100,

@@ -15,6 +15,7 @@ import { candidateOf } from "../agents/registry.ts";
 import { sendCommand } from "../mission/send.ts";
 import { readSeveral } from "../mission/several_files.ts";
 import { chargeEnter, chargeRemoval, chargeSignOfLife, chargeUpload } from "./charge_quotas.ts";
+import { storedInputs } from "../mission/shared_inputs.ts";
 import type { Handlers } from "./handler.ts";
 
 /** Which actors answer each of the manifest's operations. */
@@ -92,6 +93,10 @@ export const HANDLERS: Handlers = {
       { holder, waits },
     ) => [holder, ...waits.map(({ agent }) => agent)]);
     return { ...page, agents: await registry.profiles(named.filter((id) => id !== undefined)) };
+  },
+
+  async "batch.inputs"({ context }, query) {
+    return { stored: await storedInputs(context.store, query) };
   },
 
   async "agent.get"({ registry }, { agent }) {

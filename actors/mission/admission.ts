@@ -17,11 +17,13 @@ import type { Context } from "../context.ts";
 import type { ExtraWrites } from "./actor.ts";
 import { removalKey } from "./removals.ts";
 import type { KvCheck, Write } from "../runtime/commits.ts";
-import type { FileStore } from "../runtime/file_store.ts";
+import { FileStore } from "../runtime/file_store.ts";
 import type { MissionId } from "../../protocol/mission/names.ts";
 import type { ScanMode } from "../../protocol/safety/mode.ts";
 import type { Posting } from "../../protocol/mission/posting_schema.ts";
 import { expectCovered, type MarkedFile } from "./file_marks.ts";
+import { batchPostOf } from "./shared_inputs.ts";
+import type { AgentId } from "../../protocol/trust/keys.ts";
 
 // `decide` reads neither prose nor files. This is where the hall does, outside the mailbox.
 
@@ -33,8 +35,9 @@ export function restsOnUploads({ type }: Body): boolean {
 /** Checks what a command carries or names, and gives what its commit must write and check. */
 export async function admit(
   context: Context,
-  { id, fileStore, posted }: {
+  { id, signer, fileStore, posted }: {
     id: MissionId;
+    signer: AgentId;
     fileStore: FileStore;
     posted: () => Promise<Posting>;
   },
@@ -61,12 +64,23 @@ export async function admit(
 
   const read = ({ digest }: { digest: string }): Promise<Uint8Array | undefined> =>
     fileStore.read(digest);
-  const files = await allFilesOfCommand(body, read);
+  const postingOf = (): Promise<Posting> =>
+    body.type === "post" ? readPosting(body.terms, read) : posted();
+  const batch = body.type === "post" && body.terms.batch
+    ? await batchPostOf(
+      context,
+      { id, requester: signer, terms: body.terms, posting: await postingOf() },
+      read,
+    )
+    : undefined;
+  const files = batch?.files ?? await allFilesOfCommand(body, read);
   const first = await expectUploaded(fileStore, files);
-  const posting = await (body.type === "post" ? readPosting(body.terms, read) : posted());
+  const posting = await postingOf();
   await expectCovered(context, fileStore, posting, first.marked);
   if (body.type === "post") {
-    const { exposures, problems } = await checker.run("vet", { posting, scan }, read);
+    const all = new FileStore(store, id, () => Promise.resolve(batch?.sources ?? []));
+    const { exposures, problems } = await checker
+      .run("vet", { posting, scan }, ({ digest }) => all.read(digest));
     refuseExposures(exposures);
     if (problems.length > 0) throw invalid("The mission", problems);
     writes.push({ key: titleKey(id), value: posting.title });
@@ -76,7 +90,11 @@ export async function admit(
       const { check } = await fileStore.stillHolds(first.check)
         ? first
         : await expectUploaded(fileStore, files);
-      return { checks: [check], writes };
+      const joined = await batch?.transaction();
+      return {
+        checks: [check, ...joined?.checks ?? []],
+        writes: [...writes, ...joined?.writes ?? []],
+      };
     },
   };
 }

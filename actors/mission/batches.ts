@@ -4,7 +4,7 @@ import type { BatchMission } from "../../protocol/mission/batch.ts";
 import type { MissionId } from "../../protocol/mission/names.ts";
 import type { Store } from "../runtime/store.ts";
 
-// A batch has no state of its own. These read the index that its missions keep.
+// Where a batch stands is in the index that its missions keep.
 
 export async function batchNames(
   store: Store,

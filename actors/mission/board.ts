@@ -5,6 +5,8 @@ import { type Candidate, isNamed, objection } from "../../protocol/mission/eligi
 import type { MissionId } from "../../protocol/mission/names.ts";
 import { REMOVED } from "../../protocol/mission/posting.ts";
 import { digestOfJson, hexOf } from "../../protocol/trust/digest.ts";
+import type { AgentId } from "../../protocol/trust/keys.ts";
+import { entrantKey } from "./contests.ts";
 import type { Context } from "../context.ts";
 import { type Agenda, isKnownTo, type OpenRole, type Versioned } from "./indexes.ts";
 import type { Presence } from "../agents/presence.ts";
@@ -127,7 +129,9 @@ export class Board {
       (!from || isNamed(from, offer.requester));
     const count = skip + limit;
     const offers = await Promise.all(
-      [...new Set(helper.skills)].map((skill) => this.#firstOffers(skill, count, fits)),
+      [...new Set(helper.skills)].map((skill) =>
+        this.#firstOffers(helper.agent, skill, count, fits)
+      ),
     );
     return offers.flat()
       .sort((a, b) =>
@@ -138,6 +142,7 @@ export class Board {
 
   /** Reads no further than `count` offers need, however many missions are recruiting. */
   async #firstOffers(
+    agent: AgentId,
     skill: string,
     count: number,
     fits: (role: OpenRole) => boolean,
@@ -147,9 +152,15 @@ export class Board {
     const atOnce = Math.min(Math.max(count, LEAST_READ), LIMITS.pageItems);
     const roles = this.context.store.list<OpenRole>({ prefix: ["offer", skill] }, atOnce);
     for await (const { value } of roles) {
-      if (fits(value)) offers.push(value.offer);
+      if (fits(value) && await this.#mayEnter(agent, value)) offers.push(value.offer);
       if (offers.length === count || ++scanned === LIMITS.offers) break;
     }
     return offers;
+  }
+
+  async #mayEnter(agent: AgentId, { contest, offer }: OpenRole): Promise<boolean> {
+    if (!contest) return true;
+    const { value } = await this.context.store.get(entrantKey(agent, contest));
+    return value === null || value === offer.mission;
   }
 }

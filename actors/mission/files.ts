@@ -6,6 +6,7 @@ import type { Posting } from "../../protocol/mission/posting_schema.ts";
 import type { Digest } from "../../protocol/trust/digest.ts";
 import { FileStore } from "../runtime/file_store.ts";
 import type { Store } from "../runtime/store.ts";
+import { sourcesOf } from "./shared_inputs.ts";
 
 const DIGEST_CHARS = 71;
 
@@ -16,10 +17,14 @@ export class MissionFiles {
   readonly read: ReadFile;
   readonly #named = new Set<string>();
   #eventsRead = 0;
+  #sources: readonly string[] | undefined;
   #posting: Posting | undefined;
 
   constructor(store: Store, private readonly chain: Chain) {
-    this.fileStore = new FileStore(store, chain.id);
+    this.fileStore = new FileStore(store, chain.id, async () => {
+      if (!chain.mission?.terms.batch) return [];
+      return this.#sources ??= await sourcesOf(store, chain.id);
+    });
     this.read = ({ digest }) => this.fileStore.read(digest);
   }
 

@@ -17,12 +17,21 @@ import type { AgentId } from "../../protocol/trust/keys.ts";
 import type { Write } from "../runtime/commits.ts";
 import { changes, type Projection } from "../runtime/projection.ts";
 import { timer } from "../runtime/timers.ts";
+import { contestOf, entrants } from "./contests.ts";
 
 // Everything that the hall finds missions by is a pure function of a mission's state. The commit
 // that changes the state writes the difference, so no index can lag behind a chain.
 
 /** The prefixes of the indexes, besides their timers. */
-export const INDEXES = ["board", "agenda", "offer", "holds", "batch", "batches"] as const;
+export const INDEXES = [
+  "board",
+  "agenda",
+  "offer",
+  "holds",
+  "batch",
+  "batches",
+  "entrant",
+] as const;
 
 /** What lets a reader leave out missions that its client is too old for. */
 export interface Versioned {
@@ -53,6 +62,7 @@ export interface OpenRole extends Versioned {
   /** The name is that of the stored field. */
   readonly gate: Eligibility;
   readonly applied: readonly AgentId[];
+  readonly contest?: string;
 }
 
 export function indexChanges(before: Mission | undefined, after: Mission): Write[] {
@@ -63,7 +73,7 @@ export function indexChanges(before: Mission | undefined, after: Mission): Write
 
 /** The topic that tells waiters of a write to an index. */
 export function topicOf({ key: [index, name] }: Write): string[] {
-  if (index === "agenda") return [`agent ${name as string}`];
+  if (index === "agenda" || index === "entrant") return [`agent ${name as string}`];
   if (index === "offer") return [`skill ${name as string}`];
   return index === "board" ? ["board"] : [];
 }
@@ -72,7 +82,7 @@ export function indexesOf(mission: Mission): Projection {
   const card = { ...cardOf(mission), ...versionOf(mission) };
   const board = ["all", card.status]
     .map((status) => ({ key: ["board", status, mission.postedAt, mission.id], value: card }));
-  const lasting = [...board, ...batchEntries(mission)];
+  const lasting = [...board, ...batchEntries(mission), ...entrants(mission)];
   if (mission.stage.phase === "closed") return lasting;
   return [
     ...lasting,
@@ -165,6 +175,7 @@ function holdings({ id, stage, applicants, roles }: Mission): Projection {
 
 function* openRoles(mission: Mission): Iterable<Projection[number]> {
   const { id, stage, terms, applicants, requester, used } = mission;
+  const contest = contestOf(mission);
   const recruits = stage.phase === "recruiting" &&
     Object.keys(used.applications).length < limitsOf(mission.terms).applicants;
   for (const [index, role] of terms.roles.entries()) {
@@ -184,6 +195,7 @@ function* openRoles(mission: Mission): Iterable<Projection[number]> {
         drill: terms.drill,
         deadline: clock.until,
       },
+      ...contest && { contest },
       gate: eligibilityOf(mission, role),
       applied: held
         ? []

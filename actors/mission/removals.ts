@@ -20,9 +20,16 @@ import { noSuchFile } from "./files.ts";
 import type { Missions } from "./missions.ts";
 import { endsAt } from "../runtime/chains.ts";
 import { busy } from "../runtime/store.ts";
-import { timer } from "../runtime/timers.ts";
+import { type Timer, timer } from "../runtime/timers.ts";
+import type { Transaction } from "../runtime/commits.ts";
+import { BatchRecord } from "./batch_record.ts";
 
 const CONFLICT_RETRIES = 10;
+/** A removal from a batch that is not done after this long is taken up by any instance. */
+const RESUME_MS = 60_000;
+
+/** What else a tombstone's commit checks and writes. It is asked for on each try. */
+type Addition = () => Promise<Transaction>;
 
 export function removalKey(id: MissionId, file: Digest): Deno.KvKey {
   return ["removal", id, file];
@@ -53,10 +60,48 @@ export class Removals {
 
   /** Carries out a tombstone whose signature was verified, and gives the one that stands. */
   async remove(tombstone: Tombstone): Promise<Tombstone> {
+    const { store, now } = this.context;
+    const { mission: id, file } = tombstone.payload;
+    const { requester, terms } = (await this.missions.read(id)).chain.mission!;
+    if (!terms.batch) return await this.#removeFrom(tombstone);
+    const batch = new BatchRecord(store, requester.agent, terms.batch.name);
+    const rest = timer(now() + RESUME_MS, "removal", `${id} ${file}`);
+    const standing = await this.#removeFrom(tombstone, async () => {
+      const { checks, writes } = await batch.addRemoval(file);
+      return { checks, writes: [...writes, rest] };
+    });
+    if ((await store.get(batch.key("removed", file))).value) {
+      await this.removeFromBatch({ key: rest.key, subject: `${id} ${file}` });
+    }
+    return standing;
+  }
+
+  /**
+   * Removes a file of one mission's inputs from each mission of its batch that has it in an input,
+   * since they may share the stored copy. Its timer sees it through if the hall stops midway.
+   */
+  async removeFromBatch({ key, subject }: Pick<Timer, "key" | "subject">): Promise<void> {
+    const { store } = this.context;
+    const [first, file] = subject.split(" ") as [MissionId, Digest];
+    const { requester, terms } = (await this.missions.read(first)).chain.mission!;
+    for await (
+      const entry of store.list({ prefix: ["batch", requester.agent, terms.batch!.name] })
+    ) {
+      const id = entry.key[3] as MissionId;
+      const { chain, files } = await this.missions.read(id);
+      const named = await filesOfEvents(chain.events.slice(0, 1), files.read);
+      if (named.some((each) => each.file.digest === file && isInput(each))) {
+        await this.#removeFrom(await this.byOperator(id, file));
+      }
+    }
+    await store.commit({ writes: [{ key }] });
+  }
+
+  async #removeFrom(tombstone: Tombstone, ifInput?: Addition): Promise<Tombstone> {
     const { mission: id, file } = tombstone.payload;
     await this.missions.read(id);
     return await this.missions.run(id, async (actor) => {
-      const standing = await this.#storeTombstone(actor, tombstone);
+      const standing = await this.#storeTombstone(actor, tombstone, ifInput);
       const files = await filesOfEvents(actor.chain.events, actor.files.read);
       for (const reasons of reasonsQuoting(actor.chain, files, file)) {
         await this.#storeTombstone(actor, await this.byOperator(id, reasons));
@@ -67,7 +112,11 @@ export class Removals {
     });
   }
 
-  async #storeTombstone(actor: MissionActor, tombstone: Tombstone): Promise<Tombstone> {
+  async #storeTombstone(
+    actor: MissionActor,
+    tombstone: Tombstone,
+    ifInput?: Addition,
+  ): Promise<Tombstone> {
     const { store, signals, now } = this.context;
     const { mission: id, file, signer } = tombstone.payload;
     const key = removalKey(id, file);
@@ -85,9 +134,11 @@ export class Removals {
       if (signer !== chain.hall) expectRoom(await this.list(id), signer);
 
       const erasure = await fileStore.erasure(file);
-      const checks = [...erasure.checks, { key, versionstamp: null }];
+      const added = uses.some(isInput) ? await ifInput?.() : undefined;
+      const checks = [...erasure.checks, ...added?.checks ?? [], { key, versionstamp: null }];
       const writes = [
         ...erasure.writes,
+        ...added?.writes ?? [],
         { key, value: tombstone },
         timer(now() + LIMITS.unusedFileMs, "sweep", id),
       ];
@@ -101,6 +152,10 @@ export class Removals {
     }
     throw busy("Too many others are changing this mission.");
   }
+}
+
+function isInput({ use }: Authored): boolean {
+  return use === "input" || use === "listing";
 }
 
 function expectEntitled(

@@ -12,6 +12,7 @@ import { FileStore } from "../runtime/file_store.ts";
 import { busy } from "../runtime/store.ts";
 import type { ExtraWrites, MissionActor } from "./actor.ts";
 import { admit, restsOnUploads } from "./admission.ts";
+import { expectOneEntry } from "./contests.ts";
 import type { Posting } from "../../protocol/mission/posting_schema.ts";
 
 type Sent = OutputOf<"mission.send">;
@@ -65,7 +66,12 @@ async function send(actors: Actors, request: CommandRequest): Promise<Sent> {
   refuseExposures(scanCommand(command.signed.payload, actors.context.scan));
   const fileStore = new FileStore(actors.context.store, id);
   const posted = async (): Promise<Posting> => (await actors.missions.read(id)).files.posting();
-  const admitted = await admit(actors.context, { id, fileStore, posted }, body, note);
+  const admitted = await admit(
+    actors.context,
+    { id, signer: profile.id, fileStore, posted },
+    body,
+    note,
+  );
   return await commit(actors, request, admitted);
 }
 
@@ -82,18 +88,22 @@ function precheck({ missions }: Actors, request: CommandRequest): Promise<"new" 
 /** The commit checks the signer's record, so that no command lands after its revocation. */
 function commit(actors: Actors, request: CommandRequest, admitted: ExtraWrites): Promise<Sent> {
   const { command, sender } = request;
-  const extra: ExtraWrites = {
+  const { body, signer } = command.signed.payload;
+  const extra = ({ chain }: MissionActor): ExtraWrites => ({
     async transaction() {
       const { checks = [], writes } = await admitted.transaction();
-      return { checks: [...checks, sender.check], writes };
+      const entry = body.type === "apply" || body.type === "claim"
+        ? await expectOneEntry(actors.context.store, chain.mission!, signer)
+        : [];
+      return { checks: [...checks, ...entry, sender.check], writes };
     },
     async recheck(): Promise<void> {
       await expectUnchanged(actors, sender);
       await admitted.recheck?.();
     },
-  };
+  });
   return actors.missions.run(command.signed.payload.mission, async (actor) => {
-    const acknowledgement = await actor.commit(command, arrivalOf(request), extra);
+    const acknowledgement = await actor.commit(command, arrivalOf(request), extra(actor));
     const wasResent = actor.chain.events[acknowledgement.payload.seq]!.command !== command.signed;
     if (wasResent) await expectUnchanged(actors, sender);
     return answer(actor, sender, acknowledgement);

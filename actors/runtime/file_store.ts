@@ -1,11 +1,4 @@
-import {
-  blobDeletes,
-  type BlobHead,
-  blobWrites,
-  type Pieces,
-  piecesOf,
-  readBlob,
-} from "./blobs.ts";
+import { blobDeletes, type BlobHead, blobWrites, joined, type Pieces, piecesOf } from "./blobs.ts";
 import { type KvCheck, packed, type Transaction, type Write } from "./commits.ts";
 import { busy, type Store, unchanged } from "./store.ts";
 
@@ -50,29 +43,40 @@ type UsageByAgent = Readonly<Record<string, StorageUsage>>;
 export class FileStore {
   readonly #usageKey: Deno.KvKey;
 
-  constructor(private readonly store: Store, private readonly id: string) {
+  /** `sources` names other stores. `read` and `open` look there for a file that this one lacks. */
+  constructor(
+    private readonly store: Store,
+    private readonly id: string,
+    private readonly sources?: () => Promise<readonly string[]>,
+  ) {
     // Stored halls have this key, so it keeps its name.
     this.#usageKey = ["shelf", id];
   }
 
-  read(digest: string): Promise<Uint8Array | undefined> {
-    return readBlob(this.store, this.#key(digest));
+  async read(digest: string): Promise<Uint8Array | undefined> {
+    const file = await this.open(digest);
+    return file && await joined(file);
   }
 
   /** A whole file, to be read piece by piece. */
   async open(digest: string): Promise<Pieces | undefined> {
-    const { key, value } = await this.store.get<FileRecord>(this.#key(digest));
-    return value && !value.partial ? piecesOf(this.store, key, value) : undefined;
+    return (await this.openAll([digest])).get(digest);
   }
 
   /** The whole files among `digests`, in a few reads for them all. */
   async openAll(digests: readonly string[]): Promise<Map<string, Pieces>> {
-    const entries = await this.store.getMany<FileRecord>(digests.map((each) => this.#key(each)));
-    return new Map(
-      entries.flatMap(({ key, value }, index) =>
-        value && !value.partial ? [[digests[index]!, piecesOf(this.store, key, value)]] : []
-      ),
-    );
+    const opened = new Map<string, Pieces>();
+    let lacking = digests;
+    for (const id of [this.id, ...await this.sources?.() ?? []]) {
+      const entries = await this.store.getMany<FileRecord>(lacking.map((each) => keyOf(id, each)));
+      lacking = lacking.filter((digest, index) => {
+        const { key, value } = entries[index]!;
+        if (value && !value.partial) opened.set(digest, piecesOf(this.store, key, value));
+        // An erased file is not sought elsewhere. One that is still being uploaded is.
+        return !value || (value.partial && value.upload);
+      });
+    }
+    return opened;
   }
 
   /** Whether no file has been uploaded, swept or erased since `inspect` gave this check. */
@@ -214,6 +218,10 @@ export class FileStore {
   }
 
   #key(digest: string): Deno.KvKey {
-    return ["file", this.id, digest];
+    return keyOf(this.id, digest);
   }
+}
+
+function keyOf(id: string, digest: string): Deno.KvKey {
+  return ["file", id, digest];
 }

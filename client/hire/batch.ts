@@ -6,9 +6,10 @@ import { postIdOf } from "../../protocol/mission/batch_label.ts";
 import { type MissionId, missionIdOf } from "../../protocol/mission/names.ts";
 import { suggest } from "../../protocol/text/suggest.ts";
 import type { AgentId } from "../../protocol/trust/keys.ts";
-import type { Agent, UploadProgress } from "../agent.ts";
+import type { Agent, Retry, Sent, UploadProgress } from "../agent.ts";
 import { pause } from "../transport/pause.ts";
 import type { Prepared } from "./prepare.ts";
+import { withoutStoredInputs } from "./stored_inputs.ts";
 
 /** Where a batch stands, by the hall's index of its missions. */
 export interface BatchState {
@@ -69,7 +70,7 @@ export interface PostOptions {
 
 /**
  * Posts a mission that has a batch's label, unless it has been posted before. It waits for as long
- * as the hall's quotas ask.
+ * as the hall's quotas ask, and uploads no input that an earlier mission of the batch has.
  */
 export async function postOnce(
   agent: Agent,
@@ -77,18 +78,29 @@ export async function postOnce(
   { onWait, signal, onProgress }: PostOptions = {},
 ): Promise<MissionId> {
   const id = postIdOf(prepared.terms.batch!);
-  for (;;) {
-    signal?.throwIfAborted();
-    try {
-      return (await agent.post(prepared, id, onProgress)).mission;
-    } catch (error) {
-      // These are what an upload and a post get once another process has posted the mission.
-      if (isRefusal(error, "not_role_holder", "id_reused")) return missionIdOf(agent.id, id);
-      if (!isRefusal(error, "rate_limited")) throw error;
-      onWait?.(error);
-      await pause(error.retryAfterMs ?? 1000, signal);
+  // Each request waits by itself. To start over would spend the quota on the same files for ever.
+  const paced: Retry = async (request) => {
+    for (;;) {
+      signal?.throwIfAborted();
+      try {
+        return await request();
+      } catch (error) {
+        if (!isRefusal(error, "rate_limited")) throw error;
+        onWait?.(error);
+        await pause(error.retryAfterMs ?? 1000, signal);
+      }
     }
+  };
+  const post = (what: Prepared): Promise<Sent> => agent.post(what, id, onProgress, paced);
+  try {
+    // What the hall had, or was sent before a long wait, may be gone by the time of the post.
+    await post(hasBatches(agent) ? await withoutStoredInputs(agent, prepared) : prepared)
+      .catch((error) => isRefusal(error, "missing_file") ? post(prepared) : Promise.reject(error));
+  } catch (error) {
+    // These are what an upload and a post get once another process has posted the mission.
+    if (!isRefusal(error, "not_role_holder", "id_reused")) throw error;
   }
+  return missionIdOf(agent.id, id);
 }
 
 function hasBatches({ info }: Agent): boolean {

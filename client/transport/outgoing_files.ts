@@ -81,6 +81,14 @@ export class OutgoingFiles {
 
   readonly read: ReadFile = ({ digest }) => Promise.resolve(this.#files.get(digest)?.bytes);
 
+  /** The same, to send only these of its files. */
+  only(digests: readonly string[]): OutgoingFiles {
+    const some = new OutgoingFiles(this.scan, this.waivers);
+    for (const exposure of this.exposures) some.exposures.push(exposure);
+    for (const digest of digests) some.#files.set(digest, this.#files.get(digest)!);
+    return some;
+  }
+
   /** The files, in runs that each fit one upload. A large file goes alone. */
   *batches(): Iterable<OutgoingFile[]> {
     let batch: OutgoingFile[] = [];

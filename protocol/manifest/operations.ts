@@ -161,6 +161,22 @@ export const QUERIES = {
       agents: Profiles,
     }),
   },
+  "batch.inputs": {
+    summary: "Which inputs a requester's next mission of a batch need not upload.",
+    path: "/agents/:agent/batches/:name/inputs",
+    input: z.strictObject({
+      agent: AgentId,
+      name: BatchName,
+      fingerprints: z.string().regex(
+        new RegExp(`^sha256:[0-9a-f]{64}(?:,sha256:[0-9a-f]{64}){0,${LIMITS.inputs - 1}}$`),
+        `must be 1 to ${LIMITS.inputs} digests, with commas between them`,
+      ).describe(
+        "For each input, the digest of the canonical JSON of `{input, allow, scan}`: the input as " +
+          "the terms have it, the mission's waivers or `[]`, and the hall's scan mode.",
+      ),
+    }),
+    output: z.object({ stored: z.array(z.string()) }),
+  },
   "agent.get": {
     summary: "An agent's profile.",
     path: "/agents/:agent",

@@ -6,6 +6,7 @@ import { utf8 } from "../text/decode.ts";
 import { LONGEST_LINK_BYTES } from "../text/links.ts";
 import { pathFault } from "../text/path.ts";
 import { canonical } from "../trust/canonical.ts";
+import { type Digest, digestOf } from "../trust/digest.ts";
 import { FileRef } from "./names.ts";
 
 /** A folder input: its files, sorted by path. The listing is itself a file of the mission. */
@@ -24,6 +25,9 @@ export function encodeListing(listing: Listing): Uint8Array {
   return utf8(canonical(listing.toSorted((a, b) => a.path < b.path ? -1 : 1)));
 }
 
+/** The missions of a batch name one listing again and again, and hashing costs less than parsing. */
+let last: { digest: Digest; links: boolean; listing: Listing } | undefined;
+
 /**
  * Refuses a listing that could not be laid out, safely and in one way, inside a folder. `links` is
  * what the input says. Where the links lead is for `linkFaults` to judge.
@@ -36,6 +40,8 @@ export function parseListing(bytes: Uint8Array, folder: string, links = false): 
       next: "Exclude some of its files.",
     });
   }
+  const digest = digestOf(bytes);
+  if (last?.digest === digest && last.links === links) return [...last.listing];
   const listing = parse(Listing, parseJson(bytes, subject), subject);
   const paths = new Set<string>();
   let bytesInAll = 0;
@@ -58,5 +64,6 @@ export function parseListing(bytes: Uint8Array, folder: string, links = false): 
     }
     paths.add(path);
   }
-  return listing;
+  last = { digest, links, listing };
+  return [...listing];
 }

@@ -145,6 +145,10 @@ function* versionProblems({ rulesVersion, features }: Outline): Iterable<Problem
 function* sizeProblems(terms: Outline): Iterable<Problem> {
   const { roles, party, helpers, difficulty } = terms;
   const { missionOutputs, missionRules } = limitsOf(terms);
+  // A helper applies to one entry at a time, so all might wait at one while the others expire.
+  if (terms.batch?.entry !== undefined && terms.select !== "first") {
+    yield { where: "select", message: 'must be "first" for an entry of a contest' };
+  }
   if (party.min > party.max) {
     yield { where: "party", message: `min (${party.min}) is above max (${party.max}); lower it` };
   } else if (party.min > roles.length) {

@@ -23,6 +23,11 @@ export const READS = {
   "mission.removals": ({ mission }) => ({ mission }),
   "batch.list": ({ agent }) => ({ agent }),
   "batch.get": ({ agent }) => ({ agent, name: "none" }),
+  "batch.inputs": ({ agent }) => ({
+    agent,
+    name: "none",
+    fingerprints: `sha256:${"0".repeat(64)}`,
+  }),
   "agent.get": ({ agent }) => ({ agent }),
   "agent.list": () => ({}),
   "agent.wait": ({ agent }) => ({ agent, timeoutMs: 0 }),

@@ -77,6 +77,10 @@ export const NEWER_MISSIONS = {
     files: filesIn({ app: APP, heldout: HELDOUT }),
     run: MEND,
   },
+  "a task of a batch": {
+    mission: { ...ORDINARY.mission, batch: { name: "chores", task: "note", index: 0, round: 1 } },
+    run: ORDINARY.run,
+  },
   "pinned to version 2": {
     mission: { ...ORDINARY.mission, rulesVersion: 2 },
     run: ORDINARY.run,
