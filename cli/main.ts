@@ -22,6 +22,7 @@ import { removeCommand } from "./commands/remove.ts";
 import { serveCommands } from "./commands/serve.ts";
 import { settleCommand } from "./commands/settle.ts";
 import { siteCommands } from "./commands/site.ts";
+import { statsCommand } from "./commands/stats.ts";
 import { tryCommand } from "./commands/try.ts";
 import { workCommand } from "./commands/work.ts";
 import { Terminal } from "./output/terminal.ts";
@@ -40,7 +41,14 @@ const GROUPS = {
   "Be a helper:": [workCommand, logsCommand],
   "Connect a harness:": [connectCommand, mcpCommand],
   "Check this machine:": [doctorCommand],
-  "Look and act:": [lookingCommands, rankingCommands, actingCommands, removeCommand, auditCommands],
+  "Look and act:": [
+    lookingCommands,
+    rankingCommands,
+    statsCommand,
+    actingCommands,
+    removeCommand,
+    auditCommands,
+  ],
   "Own agents:": [ownerCommands],
   "Run a hall:": [serveCommands, backupCommands, operatorCommands],
   "Run a site:": [siteCommands],

@@ -18,6 +18,9 @@ import {
   type TreeHead,
 } from "../protocol/trust/merkle.ts";
 import type { Envelope } from "../protocol/trust/signing.ts";
+import { inParallel } from "./transport/in_parallel.ts";
+
+const RECEIPTS_AT_ONCE = 8;
 
 /** Where a client keeps the newest checkpoint that it has verified of each hall. */
 export interface CheckpointMemory {
@@ -97,10 +100,55 @@ export async function witnessReceipt(
 ): Promise<void> {
   const proof = await hall.query("log.inclusion", { mission });
   const newest = await witness(hall, hallKey, memory);
-  const tree = await isLogged(hallKey, receipt, proof) &&
-    await openCheckpoint(hallKey, proof.checkpoint);
-  if (tree && tree.size <= newest.size && await beginsWith(hall, newest, tree)) return;
-  throw badLog("not_logged", "the log", `The log does not hold the receipt of ${mission}.`);
+  const holds = await isLogged(hallKey, receipt, proof) &&
+    await extendsCheckpoint(hall, hallKey, newest, proof.checkpoint);
+  if (!holds) throw notLogged(mission);
+}
+
+/**
+ * The whole receipts of closed missions, each proved to be in the log that is then remembered.
+ * Those that are too new for this release are left out.
+ */
+export async function loggedReceipts(
+  hall: Hall,
+  hallKey: AgentId,
+  memory: CheckpointMemory,
+  missions: Iterable<string>,
+): Promise<Receipt[]> {
+  const receipts: Receipt[] = [];
+  const checkpoints = new Map<string, string>();
+  await inParallel(missions, RECEIPTS_AT_ONCE, async (mission) => {
+    try {
+      const envelope = await hall.query("mission.receipt", { mission });
+      const proof = await hall.query("log.inclusion", { mission });
+      const receipt = openReceipt(envelope);
+      const isIts = receipt.predicate.mission === mission && receipt.predicate.hall === hallKey;
+      if (!isIts || !await isLogged(hallKey, envelope, proof)) throw notLogged(mission);
+      checkpoints.set(proof.checkpoint, mission);
+      receipts.push(receipt);
+    } catch (error) {
+      if (!isRefusal(error, "unsupported_version")) throw error;
+    }
+  });
+  const newest = await witness(hall, hallKey, memory);
+  for (const [checkpoint, mission] of checkpoints) {
+    if (!await extendsCheckpoint(hall, hallKey, newest, checkpoint)) throw notLogged(mission);
+  }
+  return receipts;
+}
+
+function notLogged(mission: string): BadLog {
+  return badLog("not_logged", "the log", `The log does not hold the receipt of ${mission}.`);
+}
+
+async function extendsCheckpoint(
+  hall: Hall,
+  hallKey: AgentId,
+  newest: TreeHead,
+  checkpoint: string,
+): Promise<boolean> {
+  const tree = await openCheckpoint(hallKey, checkpoint);
+  return !!tree && tree.size <= newest.size && await beginsWith(hall, newest, tree);
 }
 
 async function beginsWith(hall: Hall, tree: TreeHead, old: TreeHead): Promise<boolean> {
