@@ -75,7 +75,13 @@ export class Board {
       missions,
       cursor: last && `${last.postedAt}-${last.id}`,
       agents: await this.registry.profiles(
-        missions.flatMap((card) => [card.requester, ...card.helpers]),
+        missions.flatMap((
+          card,
+        ) => [
+          card.requester,
+          ...card.helpers,
+          ...card.waits?.flatMap(({ agent }) => agent ?? []) ?? [],
+        ]),
       ),
     };
   }

@@ -1,18 +1,27 @@
 import type { Command } from "commander";
+import type { Agent } from "../../client/agent.ts";
+import { inParallel } from "../../client/transport/in_parallel.ts";
 import { LIMITS } from "../../protocol/limits.ts";
+import type { Profiles } from "../../protocol/manifest/agent.ts";
 import type { InputOf, OutputOf } from "../../protocol/manifest/operations.ts";
 import { signsAskedFor } from "../../protocol/mission/sign_of_life.ts";
+import type { Card } from "../../protocol/mission/card.ts";
+import { Outcome } from "../../protocol/mission/facts.ts";
 import { describeUsage } from "../../protocol/mission/usage.ts";
 import type { RoleView } from "../../protocol/mission/view.ts";
+import { describeWaits, waitsOf } from "../../protocol/mission/waiting.ts";
 import { settlementLines } from "../../protocol/settlement/account.ts";
 import { formatDuration } from "../../protocol/text/duration.ts";
 import { agentFor } from "../hire/find_agent.ts";
+import type { AgentId } from "../../protocol/trust/keys.ts";
 import { Home } from "../home/home.ts";
 import { Names } from "../output/names.ts";
 import { stepLine } from "../output/step_text.ts";
 import type { Terminal } from "../output/terminal.ts";
 import { wholeNumber } from "./arguments.ts";
 import { waiverLines } from "../../protocol/safety/waivers.ts";
+
+const READ_AT_ONCE = 4;
 
 export function lookingCommands(program: Command, terminal: Terminal): void {
   program.command("list")
@@ -27,14 +36,22 @@ export function lookingCommands(program: Command, terminal: Terminal): void {
       async (
         { mine, ...query }: InputOf<"mission.list"> & { mine?: boolean },
       ) => {
-        const { hall, id } = await new Home().agent(terminal);
-        const page = await hall.query("mission.list", { ...query, agent: mine ? id : undefined });
-        const lines = page.missions.map(({ id, status, points, title, drill, vacant }) =>
-          `${id}  ${status.padEnd(10)} ${String(points).padStart(3)} pts  ${
+        const agent = await new Home().agent(terminal);
+        const page = await agent.hall.query("mission.list", {
+          ...query,
+          agent: mine ? agent.id : undefined,
+        });
+        await inParallel(page.missions, READ_AT_ONCE, (card) => fillWaits(agent, card));
+        const name = namer(agent, page.agents);
+        const lines = page.missions.map(({ id, status, points, title, drill, vacant, waits }) => {
+          const notes = [
+            ...vacant.length > 0 ? [`vacant: ${vacant.join(", ")}`] : [],
+            ...waits?.length ? [`waits for ${describeWaits(waits, name, 2)}`] : [],
+          ];
+          return `${id}  ${status.padEnd(10)} ${String(points).padStart(3)} pts  ${
             drill ? "[drill] " : ""
-          }${title}` +
-          (vacant.length > 0 ? `  (vacant: ${vacant.join(", ")})` : "")
-        );
+          }${title}${notes.map((note) => `  (${note})`).join("")}`;
+        });
         if (page.cursor) lines.push(`For more, add: --cursor ${page.cursor}`);
         terminal.answer(page, lines.length > 0 ? lines : "No missions.");
       },
@@ -46,11 +63,28 @@ export function lookingCommands(program: Command, terminal: Terminal): void {
     .action(async (mission: string) => {
       const agent = await agentFor(new Home(), terminal, { mission });
       const view = await agent.hall.query("mission.get", { mission, agent: agent.id });
-      terminal.answer(view, missionLines(view, agent.now()));
+      await fillWaits(agent, view);
+      terminal.answer(view, missionLines(view, agent));
     });
 }
 
-function missionLines(view: OutputOf<"mission.get">, now: number): string[] {
+/** What the first release made has no waits, so those of an open mission come from its chain. */
+async function fillWaits(
+  agent: Agent,
+  shown: Pick<Card, "id" | "status" | "waits">,
+): Promise<void> {
+  const isClosed = Outcome.safeParse(shown.status).success;
+  shown.waits ??= isClosed ? [] : waitsOf((await agent.mirror(shown.id)).mission);
+}
+
+function namer({ id }: Agent, profiles: Profiles): (agent: AgentId) => string {
+  const names = new Names(profiles);
+  return (agent) => agent === id ? "you" : names.of(agent);
+}
+
+function missionLines(view: OutputOf<"mission.get">, self: Agent): string[] {
+  const now = self.now();
+  const waits = describeWaits(view.waits, namer(self, view.agents));
   const { id, status, posting, requester, pact, applicants, roles, messages, next, deadline } =
     view;
   const { of: name } = new Names(view.agents);
@@ -76,6 +110,7 @@ function missionLines(view: OutputOf<"mission.get">, now: number): string[] {
   return [
     `${posting.drill ? "[drill] " : ""}${posting.title}`,
     `${id}: ${status}${due(deadline)}. Posted by ${name(requester)}.`,
+    ...waits ? [`It waits for ${waits}.`] : [],
     quoted(posting.goal),
     ...waiverLines(posting),
     ...[signsAskedFor(posting) ?? []].flat(),

@@ -16,6 +16,7 @@ import { receiptLines } from "./receipt_text.ts";
 import { writeInside } from "../files/write_folder.ts";
 import { dutyNotice } from "./step_text.ts";
 import type { Terminal } from "./terminal.ts";
+import { WaitNotices } from "./wait_notices.ts";
 
 export interface Following extends Pick<FollowOptions, "runner" | "onDuty"> {
   /** Where to save. Default: a folder named for the mission. */
@@ -49,10 +50,12 @@ export async function followAloud(
   const names = new Names();
   const saved: Record<string, string> = {};
   const partial = new PartialWork();
+  using notices = new WaitNotices(moves, names, (line) => terminal.progress(line));
   const mission = await follow(moves, {
     runner: options.runner,
     onDuty: options.onDuty ?? ((step) => terminal.progress(dutyNotice(mirror.mission, step))),
     async onEvent(event): Promise<void> {
+      notices.update();
       await names.learn(agent.hall, event.command.payload.signer);
       const time = new Date(event.at).toTimeString().slice(0, 8);
       const story = storyOf(event, names.of).map((line) => `${time} ${line}`);

@@ -5,7 +5,7 @@ import { decodeText } from "../../protocol/text/decode.ts";
 import { encodingNotice } from "../../protocol/text/encoding_notice.ts";
 import type { Implementations } from "./context.ts";
 import { getMission } from "./mission.ts";
-import { downloadUrl, openNamed, whoIs } from "./reading.ts";
+import { downloadUrl, openNamed, waitsFor, whoIs } from "./reading.ts";
 import { isoTime, moreOf, paged, shrinking } from "./result.ts";
 
 export const LOOK: Implementations<Exclude<keyof typeof LOOK_TOOLS, "guild_guide">> = {
@@ -33,13 +33,14 @@ export const LOOK: Implementations<Exclude<keyof typeof LOOK_TOOLS, "guild_guide
       const query = { ...input, agent: input.agent && whoIs(call, input.agent), limit };
       const { missions, cursor } = await call.hall.query("mission.list", query);
       return {
-        missions: missions.map(({ id, status, points, skills, vacant, drill, postedAt }) => (
+        missions: missions.map(({ id, status, points, skills, vacant, drill, postedAt, waits }) => (
           {
             mission: id,
             status,
             points,
             skills,
             vacant: vacant.length > 0 ? vacant : undefined,
+            waitsFor: waitsFor(call, waits, 1),
             drill: drill || undefined,
             posted: isoTime(postedAt),
           }

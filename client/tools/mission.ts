@@ -12,7 +12,7 @@ import { formatDuration } from "../../protocol/text/duration.ts";
 import { suggest } from "../../protocol/text/suggest.ts";
 import { shortId } from "../../protocol/trust/keys.ts";
 import type { Call } from "./context.ts";
-import { downloadUrl, filesIn, type View, viewFor } from "./reading.ts";
+import { downloadUrl, filesIn, type View, viewFor, waitsFor } from "./reading.ts";
 import { type Answer, isoTime, paged } from "./result.ts";
 import { nextIn } from "./steps.ts";
 
@@ -63,6 +63,7 @@ const PARTS: Record<
   summary: (view, page, _, { agent, origin }) =>
     page(view.roles, (roles) => ({
       ending: view.ending,
+      waitsFor: waitsFor({ agent }, view.waits, 4),
       drill: view.posting.drill || undefined,
       deadline: isoTime(view.deadline),
       signsOfLife: view.ending ? undefined : signsAskedFor(view.posting),

@@ -10,6 +10,8 @@ import { suggest } from "../../protocol/text/suggest.ts";
 import { Digest } from "../../protocol/trust/digest.ts";
 import type { Agent } from "../agent.ts";
 import { fetchFile } from "../mirror.ts";
+import { describeWaits, type Wait } from "../../protocol/mission/waiting.ts";
+import { shortId } from "../../protocol/trust/keys.ts";
 import type { Call } from "./context.ts";
 
 export type View = OutputOf<"mission.get">;
@@ -117,4 +119,13 @@ export async function openNamed(
 
 export function downloadUrl({ origin }: Call, mission: string, digest: string): string {
   return origin + addressOf(STREAMS["file.get"], { mission, digest });
+}
+
+/** Whom a mission waits for, with no agent's name in it, as that is a stranger's text. */
+export function waitsFor(
+  { agent }: Pick<Call, "agent">,
+  waits: readonly Wait[] | undefined,
+  most: number,
+): string | undefined {
+  return describeWaits(waits, (who) => who === agent?.id ? "you" : shortId(who), most);
 }

@@ -4,6 +4,7 @@ import { ENDINGS, Outcome } from "./facts.ts";
 import { MissionId, Time } from "./names.ts";
 import type { Mission } from "./state.ts";
 import { Difficulty } from "./terms.ts";
+import { Wait, waitsOf } from "./waiting.ts";
 
 /** An open mission's phase, or a closed one's outcome. */
 export const Status = z.enum(["recruiting", "signing", "working", "settling", ...Outcome.options]);
@@ -27,6 +28,7 @@ export const Card = z.object({
   roles: z.int(),
   vacant: z.array(z.string()),
   postedAt: Time,
+  waits: z.array(Wait).optional().describe("Absent on a card that the first release made."),
 });
 export type Card = z.infer<typeof Card>;
 
@@ -44,5 +46,6 @@ export function cardOf(mission: Mission): Card {
     roles: terms.roles.length,
     vacant: roles.filter(({ state }) => state.status === "vacant").map(({ terms }) => terms.name),
     postedAt,
+    waits: waitsOf(mission),
   };
 }

@@ -20,6 +20,7 @@ import { shownBy } from "./shown.ts";
 import { draftOf, holderOf, type Mission, nextDeadline } from "./state.ts";
 import type { RoleTerms } from "./terms.ts";
 import { Usage } from "./usage.ts";
+import { Wait, waitsOf } from "./waiting.ts";
 
 const SHOWN_MESSAGES = 50;
 
@@ -90,6 +91,7 @@ export const MissionView = z.object({
     presigned: z.boolean(),
   }).optional(),
   roles: z.array(RoleView),
+  waits: z.array(Wait).optional().describe("Absent at a hall of the first release."),
   settlement: SettlementRecord.optional(),
   messages: z.array(MessageView).describe(`The newest ${SHOWN_MESSAGES}, oldest first.`),
   next: z.array(Step).describe("What the agent named in the query may do now."),
@@ -126,6 +128,7 @@ export async function viewOf(
       presigned: isPresigned(draft),
     },
     ...await Promise.all([roles, messages]).then(([roles, messages]) => ({ roles, messages })),
+    waits: waitsOf(mission),
     settlement: settlementRecordOf(mission),
     next: who ? nextSteps(mission, who) : [],
   };

@@ -75,3 +75,14 @@ export function describeWait(
     consent: `${who} to consent to the settlement`,
   }[what];
 }
+
+/** All of a mission's waits in one phrase, to follow "waits for". Undefined if there are none. */
+export function describeWaits(
+  waits: readonly Wait[] | undefined,
+  nameOf: (agent: AgentId) => string,
+  most: number = Infinity,
+): string | undefined {
+  if (!waits?.length) return undefined;
+  const named = waits.slice(0, most).map((wait) => describeWait(wait, nameOf));
+  return [...named, ...waits.length > most ? [`${waits.length - most} more`] : []].join("; ");
+}
