@@ -5,6 +5,7 @@ import { actingCommands } from "./commands/act.ts";
 import { applyCommand } from "./commands/apply.ts";
 import { auditCommands } from "./commands/audit.ts";
 import { backupCommands } from "./commands/backup.ts";
+import { cancelCommand } from "./commands/cancel.ts";
 import { checkCommand } from "./commands/check.ts";
 import { connectCommand } from "./commands/connect.ts";
 import { demoCommand } from "./commands/demo.ts";
@@ -12,7 +13,8 @@ import { doctorCommand } from "./commands/doctor.ts";
 import { joinCommand } from "./commands/join.ts";
 import { logsCommand } from "./commands/logs.ts";
 import { lookingCommands } from "./commands/look.ts";
-import { requesterCommands } from "./commands/post.ts";
+import { followCommand } from "./commands/follow.ts";
+import { postCommand } from "./commands/post.ts";
 import { reviewCommand } from "./commands/review.ts";
 import { mcpCommand } from "./commands/mcp.ts";
 import { operatorCommands } from "./commands/operator.ts";
@@ -30,7 +32,8 @@ import { Terminal } from "./output/terminal.ts";
 const GROUPS = {
   "Hire help:": [
     joinCommand,
-    requesterCommands,
+    postCommand,
+    followCommand,
     applyCommand,
     checkCommand,
     tryCommand,
@@ -46,6 +49,7 @@ const GROUPS = {
     rankingCommands,
     statsCommand,
     actingCommands,
+    cancelCommand,
     removeCommand,
     auditCommands,
   ],

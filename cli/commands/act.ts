@@ -102,14 +102,6 @@ export function actingCommands(program: Command, terminal: Terminal): void {
     .action((id: string, role: string, { reason }: { reason?: string }) =>
       act(terminal, id, (moves) => moves.release(role, reason))
     );
-
-  program.command("cancel")
-    .description("end a mission; work that is already delivered is still checked and credited")
-    .argument("<id>")
-    .option("--reason <text>", "why")
-    .action((id: string, { reason }: { reason?: string }) =>
-      act(terminal, id, (moves) => moves.cancel(reason))
-    );
 }
 
 interface Changes {

@@ -1,45 +1,30 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import type { Agent } from "../../client/agent.ts";
 import type { HttpHall } from "../../client/transport/http_hall.ts";
 import { Moves } from "../../client/moves.ts";
 import { prepare } from "../../client/hire/prepare.ts";
 import { withWeaknesses } from "../../client/hire/weaknesses/mod.ts";
 import { GuildError } from "../../protocol/errors.ts";
+import { LIMITS } from "../../protocol/limits.ts";
 import type { MissionId } from "../../protocol/mission/names.ts";
-import type { Terms } from "../../protocol/mission/terms.ts";
 import { isRun } from "../../protocol/rules/kinds.ts";
-import type { AgentId } from "../../protocol/trust/keys.ts";
 import { overridden, readMission } from "../files/read_mission.ts";
 import { followAloud } from "../output/following.ts";
 import { Home } from "../home/home.ts";
 import { publishedLines } from "../output/published_text.ts";
-import {
-  expectSound,
-  localRunner,
-  type RunnerSources,
-  type WithheldFlag,
-  withWithheldFlag,
-} from "./runner_flags.ts";
-import { confinementOf, type SandboxFlags, withSandboxFlags } from "./sandbox_flags.ts";
+import { JOBS_HELP, MOST_JOBS, OUT_HELP } from "./follow.ts";
+import { type BatchFlags, postBatch } from "./post_batch.ts";
+import { expectSound, runnerFor, runs } from "./runner_flags.ts";
+import { wholeNumber } from "./arguments.ts";
+import { withSandboxFlags } from "./sandbox_flags.ts";
 import { uploadProgress } from "../output/upload_progress.ts";
 import type { Terminal } from "../output/terminal.ts";
-import type { LocalRunner } from "../work/runner.ts";
 import { joinedScanMode } from "./scan_flag.ts";
 
 /** How long to wait to hear how the hall scans. The post itself reports a hall that is away. */
 const HALL_WAIT_MS = 30_000;
 
-export const OUT_HELP =
-  "where to save accepted outputs and the dossier (default: guildhall-out/ID)";
-
-interface Flags extends SandboxFlags, WithheldFlag {
-  baseline?: boolean;
-  out?: string;
-  wait?: boolean;
-  allowRun?: boolean;
-}
-
-export function requesterCommands(program: Command, terminal: Terminal): void {
+export function postCommand(program: Command, terminal: Terminal): void {
   withSandboxFlags(
     program.command("post")
       .description("post a mission; without --wait, presign any pact that keeps its terms")
@@ -47,41 +32,37 @@ export function requesterCommands(program: Command, terminal: Terminal): void {
       .option("--wait", "follow it to the end")
       .option("--baseline", "first run its tests, and refuse it if unsound (default with --wait)")
       .option("--no-baseline", "post it without that")
-      .option("--out <dir>", OUT_HELP),
-  ).action((file: string, flags: Flags) => post(file, flags, terminal));
-
-  withWithheldFlag(withSandboxFlags(
-    program.command("follow")
-      .description("sign, run checks, show progress and save the outputs, until a mission closes")
-      .argument("<id>")
       .option("--out <dir>", OUT_HELP)
-      .option("--allow-run", "act as the named runner of a mission that somebody else posted"),
-  )).action(async (id: string, flags: Flags) => {
-    const moves = await Moves.in(await new Home().agent(terminal, true), id);
-    const { terms, requester, stage } = moves.mirror.mission;
-    const mayRun = stage.phase !== "closed" &&
-      (requester.agent === moves.agent.id || flags.allowRun);
-    await using runner = mayRun && runs(terms, requester.agent, moves.agent.id)
-      ? await runnerFor({ posting: await moves.mirror.posting() }, flags, terminal)
-      : undefined;
-    await followAloud(moves, terminal, {
-      out: flags.out,
-      runner: runner?.run,
-      evidence: "receipt",
-      memory: new Home(),
-      signal: terminal.interrupted,
-    });
-  });
+      .option("--each <rows>", "post one mission a row of this table, filling in each {{column}}")
+      .addOption(
+        new Option("--split <input>", "post one mission a shard of this input").conflicts("each"),
+      )
+      .option("--into <n>", "how many shards", wholeNumber(1, LIMITS.batchTasks))
+      .option("--name <batch>", "the batch's name (default: the same for the same command)")
+      .option("--jobs <n>", JOBS_HELP, wholeNumber(1, MOST_JOBS)),
+  ).action((file: string, flags: BatchFlags) => post(file, flags, terminal));
 }
 
-async function post(file: string, flags: Flags, terminal: Terminal): Promise<void> {
+async function post(file: string, flags: BatchFlags, terminal: Terminal): Promise<void> {
   if (flags.out && !flags.wait) {
     throw new GuildError("invalid_input", "--out needs --wait.", {
       next: "Add --wait, or give --out to follow later.",
     });
   }
+  if ((flags.split === undefined) !== (flags.into === undefined)) {
+    throw new GuildError("invalid_input", "--split and --into go together.", {
+      next: "Give both, as in: --split rows.csv --into 8",
+    });
+  }
+  const isBatch = (flags.each ?? flags.split) !== undefined;
+  if (flags.name !== undefined && !isBatch) {
+    throw new GuildError("invalid_input", "--name names a batch.", {
+      next: "Add --each or --split, or leave it out.",
+    });
+  }
   const { data, files } = await readMission(file, (line) => terminal.progress(line));
   const scan = await joinedScanMode(terminal, HALL_WAIT_MS);
+  if (isBatch) return await postBatch({ path: file, data, files, scan }, flags, terminal);
   const prepared = await prepare(flags.wait ? data : overridden(data, { presign: true }), files, {
     scan,
   }).then(withWeaknesses);
@@ -94,7 +75,7 @@ async function post(file: string, flags: Flags, terminal: Terminal): Promise<voi
   const takesBaseline = !!terms.features?.includes("tests-rule") &&
     (flags.baseline ?? (!!flags.wait && isRunner));
   await using runner = takesBaseline || (flags.wait && isRunner)
-    ? await runnerFor(prepared, flags, terminal)
+    ? await runnerFor([prepared], flags, terminal)
     : undefined;
   if (takesBaseline) {
     const next = "Mend what is listed. To post it as it is, add --no-baseline.";
@@ -158,26 +139,4 @@ async function summaryOf(
       ...fits.length > 0 ? [`Active helpers that fit: ${fits.join(", ")}.`] : [],
     ],
   };
-}
-
-/** Whether `self` has a rule to run in a mission. */
-function runs({ roles }: Terms, requester: AgentId, self: AgentId): boolean {
-  const rules = roles.flatMap(({ outputs }) => outputs.flatMap(({ rules }) => rules));
-  return rules.some(({ rule, by = requester }) => isRun(rule) && by === self);
-}
-
-/** Throws if there is no sandbox for it. */
-async function runnerFor(
-  mission: RunnerSources["missions"][number],
-  flags: Flags,
-  terminal: Terminal,
-): Promise<LocalRunner> {
-  const confinement = await confinementOf(flags);
-  if (confinement.sandbox.kind === "none") {
-    terminal.progress(
-      "With no sandbox, a helper's code runs here with your files and your network.",
-    );
-  }
-  const sources = { missions: [mission], withheld: flags.withheld, home: new Home() };
-  return await localRunner(confinement, sources, (line) => terminal.progress(line));
 }

@@ -2,9 +2,12 @@ import type { Command } from "commander";
 import type { Prepared } from "../../client/hire/prepare.ts";
 import { LIMITS } from "../../protocol/limits.ts";
 import type { Posting } from "../../protocol/mission/posting_schema.ts";
+import type { Terms } from "../../protocol/mission/terms.ts";
+import { isRun } from "../../protocol/rules/kinds.ts";
+import type { AgentId } from "../../protocol/trust/keys.ts";
 import { type Digest, digestOfFile } from "../../protocol/trust/digest.ts";
 import { readFile } from "../files/read_mission.ts";
-import type { Home } from "../home/home.ts";
+import { Home } from "../home/home.ts";
 import { readIfThere } from "../home/stored.ts";
 import { RunLogs } from "../logs/run_logs.ts";
 import type { Terminal } from "../output/terminal.ts";
@@ -12,7 +15,7 @@ import { BaselineStore } from "../testing/baseline_store.ts";
 import { checkBaseline, unsound } from "../work/baseline_check.ts";
 import { LocalRunner } from "../work/runner.ts";
 import { withToolchains } from "../work/toolchains.ts";
-import type { Confinement } from "./sandbox_flags.ts";
+import { type Confinement, confinementOf, type SandboxFlags } from "./sandbox_flags.ts";
 
 export interface WithheldFlag {
   readonly withheld?: string[];
@@ -73,4 +76,26 @@ export async function expectSound(
   const { problems, lines } = await checkBaseline(prepared, runner, options);
   if (problems.length > 0) throw unsound(problems, next);
   for (const line of lines) terminal.progress(line);
+}
+
+/** Whether `self` has a rule to run in a mission. */
+export function runs({ roles }: Terms, requester: AgentId, self: AgentId): boolean {
+  const rules = roles.flatMap(({ outputs }) => outputs.flatMap(({ rules }) => rules));
+  return rules.some(({ rule, by = requester }) => isRun(rule) && by === self);
+}
+
+/** Throws if there is no sandbox for it. */
+export async function runnerFor(
+  missions: RunnerSources["missions"],
+  flags: SandboxFlags & WithheldFlag & { readonly jobs?: number },
+  terminal: Terminal,
+): Promise<LocalRunner> {
+  const confinement = await confinementOf(flags);
+  if (confinement.sandbox.kind === "none") {
+    terminal.progress(
+      "With no sandbox, a helper's code runs here with your files and your network.",
+    );
+  }
+  const sources = { missions, withheld: flags.withheld, jobs: flags.jobs, home: new Home() };
+  return await localRunner(confinement, sources, (line) => terminal.progress(line));
 }

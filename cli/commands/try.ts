@@ -19,7 +19,7 @@ import { throwawayHall } from "../home/throwaway_hall.ts";
 import { previewWith } from "../work/preview.ts";
 import { readyWorker, type WorkerFlags } from "../work/ready_worker.ts";
 import { scratch } from "../work/scratch.ts";
-import { OUT_HELP } from "./post.ts";
+import { OUT_HELP } from "./follow.ts";
 import { expectSound, localRunner } from "./runner_flags.ts";
 import { withWorkerFlags } from "./worker_flags.ts";
 import type { ScanMode } from "../../protocol/safety/mode.ts";

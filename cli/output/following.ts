@@ -153,7 +153,7 @@ export async function saveOutputs(
   return Object.fromEntries(saved);
 }
 
-async function proseOf({ command }: Event, mirror: Mirror): Promise<string[]> {
+export async function proseOf({ command }: Event, mirror: Mirror): Promise<string[]> {
   const [note] = filesOfCommand(command.payload.body).filter(({ use }) =>
     use === "note" || use === "reasons"
   );

@@ -37,12 +37,15 @@ export function encodingWarnings({ name, bytes }: Output): string[] {
 /** The id of a task that was given none. It depends on the task's words alone, not on its place. */
 export function idFromText(text: string): string {
   const words = text.normalize("NFC").trim().split(/\s+/);
-  const plain = words.join(" ").normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
-  const slug = (plain.match(/[a-z0-9]+/g) ?? []).join("-");
-  const start = slug.length > SLUG_CHARS
-    ? slug.slice(0, SLUG_CHARS + 1).replace(/-[^-]*$/, "")
-    : slug;
-  return `${start || "task"}-${hexOf(digestOfJson(words)).slice(0, DIGEST_CHARS)}`;
+  return `${slugOf(text)}-${hexOf(digestOfJson(words)).slice(0, DIGEST_CHARS)}`;
+}
+
+/** The first words of `text` in small ASCII letters and digits, with hyphens between. */
+export function slugOf(text: string): string {
+  const plain = text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
+  const slug = (plain.match(/[a-z0-9]+/g) ?? ["task"]).join("-");
+  if (slug.length <= SLUG_CHARS) return slug;
+  return slug.slice(0, SLUG_CHARS + 1).replace(/-[^-]*$/, "");
 }
 
 /** Refuses more rows than a batch can have. `lines` holds the line of each. */

@@ -1,0 +1,29 @@
+import { unless } from "../../protocol/errors.ts";
+import { outcomeOf } from "../../protocol/mission/batch.ts";
+import type { MissionId } from "../../protocol/mission/names.ts";
+import type { Agent } from "../agent.ts";
+import { Moves } from "../moves.ts";
+import { inParallel } from "../transport/in_parallel.ts";
+import type { BatchState } from "./batch.ts";
+
+const AT_ONCE = 4;
+
+/** Cancels a batch's open missions. `checking` are those that stay open until a verdict is in. */
+export async function cancelBatch(
+  agent: Agent,
+  { tasks }: BatchState,
+  reason?: string,
+): Promise<{ cancelled: MissionId[]; checking: MissionId[] }> {
+  // Those with no holder go first, or a helper that is set free would take one of them.
+  const open = tasks.flatMap(({ missions, earlier }) => [...earlier, ...missions])
+    .filter((each) => !outcomeOf(each))
+    .sort((a, b) => Number(!!a.holder) - Number(!!b.holder));
+  const cancelled: MissionId[] = [];
+  const checking: MissionId[] = [];
+  await inParallel(open, AT_ONCE, async ({ mission }) => {
+    const moves = await Moves.in(agent, mission);
+    if (await moves.cancel(reason).catch(unless("wrong_state"))) cancelled.push(mission);
+    if ((await moves.mirror.sync()).stage.phase !== "closed") checking.push(mission);
+  });
+  return { cancelled, checking };
+}
