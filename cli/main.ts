@@ -10,6 +10,7 @@ import { checkCommand } from "./commands/check.ts";
 import { connectCommand } from "./commands/connect.ts";
 import { demoCommand } from "./commands/demo.ts";
 import { doctorCommand } from "./commands/doctor.ts";
+import { hireCommands } from "./commands/hire.ts";
 import { joinCommand } from "./commands/join.ts";
 import { logsCommand } from "./commands/logs.ts";
 import { lookingCommands } from "./commands/look.ts";
@@ -25,12 +26,15 @@ import { serveCommands } from "./commands/serve.ts";
 import { settleCommand } from "./commands/settle.ts";
 import { siteCommands } from "./commands/site.ts";
 import { statsCommand } from "./commands/stats.ts";
+import { statusCommand } from "./commands/status.ts";
 import { tryCommand } from "./commands/try.ts";
 import { workCommand } from "./commands/work.ts";
 import { Terminal } from "./output/terminal.ts";
 
 const GROUPS = {
   "Hire help:": [
+    hireCommands,
+    statusCommand,
     joinCommand,
     postCommand,
     followCommand,

@@ -13,9 +13,7 @@ export function missionAddress(mission: string): string {
   return `/missions/${mission}`;
 }
 
-export function batchAddress(requester: string, name: string): string {
-  return `/batches/${requester}/${name}`;
-}
+export { batchAddress } from "../protocol/mission/batch_label.ts";
 
 /** A mission's page, with its scene at an event, scrolled to the element `target`. */
 export function eventAddress(mission: string, event: number, target: string): string {

@@ -47,3 +47,8 @@ export function dollars(text: string): number {
   if (amount > 0 && amount < 1_000_000) return amount;
   throw new InvalidArgumentError("It must be US dollars, above 0 and under a million: 5, or 0.50.");
 }
+
+/** For a flag that can be repeated. */
+export function collect(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}

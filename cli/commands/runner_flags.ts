@@ -16,6 +16,7 @@ import { checkBaseline, unsound } from "../work/baseline_check.ts";
 import { LocalRunner } from "../work/runner.ts";
 import { withToolchains } from "../work/toolchains.ts";
 import { type Confinement, confinementOf, type SandboxFlags } from "./sandbox_flags.ts";
+import { collect } from "./arguments.ts";
 
 export interface WithheldFlag {
   readonly withheld?: string[];
@@ -25,7 +26,7 @@ export function withWithheldFlag(command: Command): Command {
   return command.option(
     "--withheld <file>",
     "packed hidden tests or mutants, from the home that posted the mission (repeatable)",
-    (file: string, earlier: string[] = []) => [...earlier, file],
+    collect,
   );
 }
 
@@ -37,12 +38,13 @@ export interface RunnerSources extends WithheldFlag {
   readonly jobs?: number;
   /** Default: the logs of `home`. */
   readonly logs?: RunLogs;
+  readonly isQuiet?: boolean;
 }
 
 /** A runner for missions that the user has chosen to run. */
 export async function localRunner(
   confinement: Confinement,
-  { missions, withheld: paths = [], home, jobs, logs }: RunnerSources,
+  { missions, withheld: paths = [], home, jobs, logs, isQuiet }: RunnerSources,
   report: (line: string) => void,
 ): Promise<LocalRunner> {
   const packed = new Map<Digest, Uint8Array>(missions.flatMap((each) => [...each.withheld ?? []]));
@@ -55,6 +57,7 @@ export async function localRunner(
     {
       ...confinement,
       jobs,
+      isQuiet,
       sandbox: withToolchains(confinement.sandbox, postings, report),
       baselines: home && new BaselineStore(home.baselinesFolder),
       withheld: async (digest) =>

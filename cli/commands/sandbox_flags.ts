@@ -3,6 +3,7 @@ import { Home } from "../home/home.ts";
 import type { Sandbox } from "../sandbox/kinds.ts";
 import type { Preset } from "../sandbox/net_policy.ts";
 import { chooseSandbox } from "../sandbox/sandbox.ts";
+import { collect } from "./arguments.ts";
 
 export interface SandboxFlags {
   readonly sandbox: boolean;
@@ -21,10 +22,6 @@ export interface Confinement {
   readonly allowGit: readonly string[];
   /** Where fetched commits are kept. Without it, each clone fetches. */
   readonly gitCache?: string;
-}
-
-function collect(value: string, earlier: string[] = []): string[] {
-  return [...earlier, value];
 }
 
 export function withSandboxFlags(command: Command): Command {

@@ -1,6 +1,5 @@
 import { join } from "node:path";
 import { Agent, type Keeper } from "../../client/agent.ts";
-import type { RunningHall } from "../../main.ts";
 import { unless } from "../../protocol/errors.ts";
 import type { Hall, OwnerApi } from "../../protocol/manifest/hall.ts";
 import type { Secret } from "../../protocol/manifest/owner_operations.ts";
@@ -11,6 +10,8 @@ import { type Signer, signerFromSeed } from "../../protocol/trust/keys.ts";
 import { HallFolder } from "../home/hall_folder.ts";
 import type { Home } from "../home/home.ts";
 import { ensureKey } from "../home/stored.ts";
+
+type RunningHall = Awaited<ReturnType<typeof import("../../main.ts").createHall>>;
 
 const REQUESTER = "Requester";
 /** Quotas keep strangers apart, and there are none here. */

@@ -27,9 +27,13 @@ export interface BatchLine {
   readonly waits: string;
 }
 
-/** A line for each task, or for each entry of a contest. */
-export function batchLines(batch: BatchState, now: number): BatchLine[] {
-  const nameOf = namesIn(batch);
+/**
+ * A line for each task, or for each entry of a contest. Where the helpers are the user's `own`,
+ * their names can be believed, and need no id.
+ */
+export function batchLines(batch: BatchState, now: number, own = false): BatchLine[] {
+  const names = new Names(batch.agents);
+  const nameOf = (agent: AgentId): string => (own && batch.agents[agent]?.name) || names.of(agent);
   return batch.tasks.flatMap(({ missions }) => missions).map((mission) => {
     const { label, holder, attempt, left, postedAt, startedAt, closedAt, costUsd } = mission;
     const waits = mission.waits.filter(({ what }) => what !== "work");
@@ -78,8 +82,4 @@ export function tallyOf(tasks: readonly BatchTask[]): string {
 export function costOf(tasks: readonly BatchTask[]): number | undefined {
   const missions = tasks.flatMap(({ missions, earlier }) => [...missions, ...earlier]);
   return totalCost(missions.map(({ costUsd }) => costUsd));
-}
-
-function namesIn({ agents }: BatchState): (agent: AgentId) => string {
-  return new Names(agents).of;
 }

@@ -1,5 +1,6 @@
 import type { BatchState } from "../../client/hire/batch.ts";
 import type { MissionId } from "../../protocol/mission/names.ts";
+import { clip } from "../../protocol/rules/reasons.ts";
 import { formatDuration } from "../../protocol/text/duration.ts";
 import { type BatchLine, batchLines, inColumns, tallyOf } from "./batch_lines.ts";
 import type { Terminal } from "./terminal.ts";
@@ -7,6 +8,8 @@ import type { Terminal } from "./terminal.ts";
 /** With plain lines, the longest that nothing is said. */
 const SILENCE_MS = 30_000;
 const MOST_REMINDED = 10;
+const ACTIVITY_CHARS = 160;
+const RECENT_MS = 5000;
 
 /** The last thing that happened in a mission on this machine. */
 export interface Activity {
@@ -22,11 +25,13 @@ export class BatchProgress implements Disposable {
   constructor(
     private readonly terminal: Pick<Terminal, "progress" | "redraw" | "liveRows">,
     private readonly activityOf: (mission: MissionId) => Activity | undefined = () => undefined,
+    private readonly hasOwnHelpers = false,
   ) {}
 
   /** `now` is the time by the hall's clock. */
   update(batch: BatchState, now: number): void {
-    const lines = batchLines(batch, now);
+    const lines = batchLines(batch, now, this.hasOwnHelpers);
+    if (lines.length === 0) return;
     const tally = `${batch.name}: ${tallyOf(batch.tasks)}.`;
     const room = this.terminal.liveRows;
     if (room === undefined) return this.#tell(lines, tally, now);
@@ -60,10 +65,14 @@ export class BatchProgress implements Disposable {
     const { mission, task, state, holder, attempt, time, cost, waits } = line;
     const activity = mission.closedAt ? undefined : this.activityOf(mission.mission);
     const last = activity && state === "working" && !waits
-      ? `${formatDuration(now - activity.at, 1)} ago: ${activity.text.replace(/\s+/g, " ")}`
+      ? ageOf(activity, now) + clip(activity.text.replace(/\s+/g, " "), ACTIVITY_CHARS)
       : waits;
     return [task, state, holder, attempt, time, cost, last];
   }
+}
+
+function ageOf({ at }: Activity, now: number): string {
+  return now - at < RECENT_MS ? "" : `${formatDuration(now - at, 1)} ago: `;
 }
 
 /** Those under way come first, then those that went wrong, and those that wait. */

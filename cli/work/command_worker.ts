@@ -79,12 +79,13 @@ export class CommandWorker {
 
   async #run(job: Job, folder: string, signal: AbortSignal): Promise<CommandRun> {
     const { sandbox, command, harness, logs, show, report } = this.options;
-    const { mission, attempt, role: { name: role } } = job;
+    const { mission, attempt, role: { name: role }, posting: { batch } } = job;
     const start: Start = (added) => {
       const env = {
         GUILDHALL_MISSION: job.mission,
         GUILDHALL_ROLE: job.role.name,
         GUILDHALL_ATTEMPT: String(job.attempt),
+        ...batch && { GUILDHALL_TASK: batch.task, GUILDHALL_ENTRY: String(batch.entry ?? 1) },
         ...added.env,
       };
       const options = { ...added, command, folder, network: true, signal, env };

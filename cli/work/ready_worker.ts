@@ -5,6 +5,7 @@ import { readyHarness, withoutVariable } from "../harnesses/readiness.ts";
 import type { RunLogs } from "../logs/run_logs.ts";
 import { CommandWorker } from "./command_worker.ts";
 import { readied } from "./readiness.ts";
+import { withProgramsOf } from "./toolchains.ts";
 
 /** What does the work, and where. It takes one of `with` and `run`. */
 export interface WorkerFlags extends SandboxFlags {
@@ -24,6 +25,14 @@ export interface ReadyWorker extends Pick<CommandWorker, "perform" | "clear"> {
   forRules(): Promise<Confinement>;
 }
 
+export interface WorkerPlace {
+  readonly root: string;
+  readonly logs?: RunLogs;
+  /** Commands of the user's own, whose toolchains the worker is shown so that it can run them too. */
+  readonly programs?: readonly string[];
+  report(line: string): void;
+}
+
 /**
  * A worker that is known to be able to start. Workers share nothing, so a process can have several,
  * each with a `root` of its own for its roles' folders. Throws `invalid_input` or `no_sandbox`, with
@@ -31,7 +40,7 @@ export interface ReadyWorker extends Pick<CommandWorker, "perform" | "clear"> {
  */
 export async function readyWorker(
   flags: WorkerFlags,
-  options: { readonly root: string; readonly logs?: RunLogs; report(line: string): void },
+  { programs = [], ...options }: WorkerPlace,
 ): Promise<ReadyWorker> {
   const { report } = options;
   const { run, trustInstructions } = flags;
@@ -40,6 +49,7 @@ export async function readyWorker(
     for (const warning of ready.warnings) report(`Warning: ${warning}`);
     const { perform, clear } = new CommandWorker({
       ...ready.confinement,
+      sandbox: withProgramsOf(ready.confinement.sandbox, programs, report),
       ...options,
       command: ready.harness.command(ready.choice),
       harness: new HarnessRuns(ready, { trustInstructions, report }),
@@ -61,9 +71,10 @@ export async function readyWorker(
     });
   }
   const confinement = await confinementOf(flags);
+  const sandbox = withProgramsOf(confinement.sandbox, programs, report);
   const { perform, clear } = new CommandWorker({
     ...confinement,
-    ...await readied({ command: run, sandbox: confinement.sandbox }, report),
+    ...await readied({ command: run, sandbox }, report),
     ...options,
     // With the whole network, a command can run the setup for itself.
     runsSetup: Boolean(flags.net?.length),

@@ -19,13 +19,18 @@ export function ruleAt({ role }: Pick<RoleFiles, "role">, { output, index }: Rul
   return role.outputs.find(({ name }) => name === output)!.rules[index]!;
 }
 
+export interface RunnerOptions extends TesterOptions {
+  /** Whether to report trouble alone, and not each run. */
+  readonly isQuiet?: boolean;
+}
+
 /** Runs `command` and `tests` rules on this machine, in the sandbox. */
 export class LocalRunner implements AsyncDisposable {
-  readonly options: TesterOptions;
+  readonly options: RunnerOptions;
   readonly tester: Tester;
 
   constructor(
-    options: TesterOptions,
+    options: RunnerOptions,
     private readonly report: (line: string) => void,
     private readonly logs?: RunLogs,
   ) {
@@ -41,7 +46,7 @@ export class LocalRunner implements AsyncDisposable {
   ): Promise<Run> => {
     const { output, index } = at;
     const rule = ruleAt(job, at);
-    this.report(`Running the ${rule.rule} rule of ${output}.`);
+    if (!this.options.isQuiet) this.report(`Running the ${rule.rule} rule of ${output}.`);
     try {
       if (rule.rule === "tests") return await this.#runTests(job, at, rule, { signal, parts });
       if (rule.rule !== "command") throw new Error(`Cannot run a ${rule.rule} rule`);

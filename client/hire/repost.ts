@@ -126,7 +126,7 @@ async function inputFiles(
 }
 
 /** The story of the newest round takes the place of an older one, and never cuts the brief. */
-function withStory(brief: string, story: readonly string[]): string {
+export function withStory(brief: string, story: readonly string[]): string {
   const own = brief.split(HEADING)[0]!.trimEnd();
   const whole = `${own}\n\n${[HEADING, ...story].join("\n")}`.trimStart();
   return own.length + HEADING.length + 3 < LIMITS.proseChars ? clip(whole, LIMITS.proseChars) : own;

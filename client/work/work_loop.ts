@@ -29,6 +29,8 @@ export interface WorkOptions extends RoleWorker, WorkLimits, Pick<Negotiator, "c
   readonly once?: boolean;
   /** Whether to go for an open role. Default: any that fits the agent's skills. */
   suits?(role: PostedRole, posting: Posting, action: Offer["action"]): boolean;
+  /** Hears of a move that the hall refused. Default: `report` does. */
+  onTrouble?(mission: MissionId, text: string): void;
   /** Called when the agent has no more to do in a mission. */
   onDone?(mission: MissionId): Promise<void>;
 }
@@ -325,7 +327,7 @@ export class WorkLoop {
     move: (moves: Moves) => Promise<boolean>,
     signal: AbortSignal,
   ): Promise<boolean> {
-    const { from, report } = this.options;
+    const { from, report, onTrouble } = this.options;
     if (this.#declined.has(`${mission} ${what}`)) return false;
     try {
       const moves = await Moves.in(this.agent, mission);
@@ -350,7 +352,9 @@ export class WorkLoop {
         this.#lastOvertaken = overtaken;
         return true;
       }
-      report?.(`${mission}: ${error.message} ${error.next}`);
+      const text = `${error.message} ${error.next}`;
+      if (onTrouble) onTrouble(mission, text);
+      else report?.(`${mission}: ${text}`);
       if (what === "work" || isRefusal(error, "unreachable", "busy", "internal", "rate_limited")) {
         await pause(what === "work" ? 10 * TROUBLE_PAUSE_MS : TROUBLE_PAUSE_MS, signal);
         return true;

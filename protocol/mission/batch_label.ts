@@ -30,3 +30,8 @@ export type BatchLabel = z.infer<typeof BatchLabel>;
 export function postIdOf({ name, task, round, entry = 0 }: BatchLabel): string {
   return hexOf(digestOfJson({ name, task, round, entry }));
 }
+
+/** The path of a batch's page on its hall. */
+export function batchAddress(requester: string, name: string): string {
+  return `/batches/${requester}/${name}`;
+}

@@ -1,0 +1,97 @@
+import type { Agent } from "../../client/agent.ts";
+import type { BatchState } from "../../client/hire/batch.ts";
+import type { Files } from "../../client/hire/input_sources.ts";
+import { prepare, type Prepared } from "../../client/hire/prepare.ts";
+import { withStory } from "../../client/hire/repost.ts";
+import { SharedInputs } from "../../client/hire/shared_inputs.ts";
+import { withhold } from "../../client/work/withhold.ts";
+import { GuildError, isRefusal, type Problem } from "../../protocol/errors.ts";
+import { type BatchLabel, postIdOf } from "../../protocol/mission/batch_label.ts";
+import { diskFiles } from "../files/read_mission.ts";
+import type { Repository } from "../files/repository.ts";
+import type { Plan, PlannedTask } from "./plan.ts";
+import type { Pool } from "./pool.ts";
+import { labelsOf, missionOf } from "./task_mission.ts";
+import { whyNot } from "./task_results.ts";
+
+export const CURE = "Mend what is listed, and run the command again. Nothing was spent.";
+/** A mission file's fields, as the flags that set them. */
+const FLAGS: Record<string, string> = { run: "--test", goal: "the task", work: "--time" };
+
+export interface Draft {
+  readonly task: PlannedTask;
+  readonly label: BatchLabel;
+  readonly brief: string;
+  prepared: Prepared;
+}
+
+export interface Posting {
+  readonly plan: Plan;
+  readonly repository: Repository;
+  readonly agent: Agent;
+  readonly pool?: Pool;
+}
+
+/** The missions that a plan calls for and the hall does not have yet. */
+export class TaskPosts {
+  readonly drafts: Draft[] = [];
+  readonly #shared = new SharedInputs();
+  readonly #files: Files;
+
+  private constructor(private readonly posting: Posting) {
+    const { plan: { repo, base, folder }, repository } = posting;
+    const disk = diskFiles(folder);
+    this.#files = { open: (path) => path === repo ? repository.filesAt(base) : disk.open(path) };
+  }
+
+  /** Throws if a mission could not be posted. */
+  static async due(posting: Posting, batch: BatchState): Promise<TaskPosts> {
+    const { plan, agent } = posting;
+    const posts = new TaskPosts(posting);
+    const known = new Map(batch.tasks.map((task) => [task.id, task]));
+    for (const [index, task] of plan.tasks.entries()) {
+      const { missions = [], earlier = [] } = known.get(task.id) ?? {};
+      const posted = new Set(missions.map(({ label }) => postIdOf(label)));
+      const labels = labelsOf(plan, index).filter((label) => !posted.has(postIdOf(label)));
+      if (labels.length === 0) continue;
+      const last = [...earlier, ...missions].filter(({ label }) => label.round === task.round - 1);
+      const story = (await whyNot(agent, last)).map((line) => `- ${withhold(line, agent.scan)}`);
+      const brief = story.length > 0 ? withStory("", story) : "";
+      for (const label of labels) {
+        const draft = { task, label, brief };
+        posts.drafts.push({ ...draft, prepared: await posts.#prepare(draft) });
+      }
+    }
+    return posts;
+  }
+
+  /** Each mission once, so that none is held in memory after it is posted. */
+  *take(): Iterable<Prepared> {
+    while (this.drafts.length > 0) yield this.drafts.shift()!.prepared;
+  }
+
+  /** The same missions, for tasks that only keep the suite green. */
+  async keepGreen(drafts: readonly Draft[]): Promise<void> {
+    for (const draft of drafts) {
+      draft.prepared = await this.#prepare({ ...draft, task: { ...draft.task, fix: [] } });
+    }
+  }
+
+  async #prepare({ task, label, brief }: Omit<Draft, "prepared">): Promise<Prepared> {
+    const { plan, pool, agent: { scan } } = this.posting;
+    const mission = { ...missionOf(plan, task, brief), ...pool?.termsFor(label), batch: label };
+    try {
+      return await prepare(mission, this.#files, { scan, shared: this.#shared });
+    } catch (error) {
+      if (!isRefusal(error, "invalid_input") || !error.problems) throw error;
+      const problems = error.problems.map((each) => ({ where: task.id, message: inFlags(each) }));
+      throw new GuildError("invalid_input", "A task cannot be posted.", { problems, next: CURE });
+    }
+  }
+}
+
+/** A fault in a task's mission, put down to the flag that caused it. */
+export function inFlags({ where, message }: Problem): string {
+  const field = /(\w+)(?:\[\d+\])?$/.exec(where)?.[1] ?? "run";
+  return `${FLAGS[field] ?? `--${field}`} ${message}`;
+}
