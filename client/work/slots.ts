@@ -5,7 +5,7 @@ import type { Agent } from "../agent.ts";
 import type { Alarm } from "./alarm.ts";
 
 /** How long a pact that the helper has signed keeps its slots while others have not signed. */
-export const SIGNED_SLOT_MS = 3000;
+const SIGNED_SLOT_MS = 3000;
 
 /**
  * Which of the roles that a helper has signed for take a slot: those that it works on, and those
@@ -46,7 +46,9 @@ export class Slots {
 
   /** Whether `requester` has left a pact unsigned that the helper has signed. */
   waitsFor(requester: AgentId): boolean {
-    return [...this.#signed.values()].some((signed) => signed.requester === requester);
+    return [...this.#signed.values()].some((signed) =>
+      signed.requester === requester && signed.until <= this.agent.now()
+    );
   }
 
   async #readSigned(id: MissionId): Promise<{ until: number; requester?: AgentId }> {

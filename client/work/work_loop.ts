@@ -8,6 +8,7 @@ import type { Agent } from "../agent.ts";
 import { Alarm } from "./alarm.ts";
 import { Applications, type Opening } from "./applications.ts";
 import { AFRESH, askingAfter, askingFor, type OfferPage, pageOf } from "./offer_pages.ts";
+import { SlotQueue } from "./slot_queue.ts";
 import { Slots } from "./slots.ts";
 import { RoleLimits, type WorkLimits } from "./role_limits.ts";
 import { answerDraft, type Negotiator } from "./negotiation.ts";
@@ -62,8 +63,7 @@ export class WorkLoop {
   readonly #slots: Slots;
   readonly #applications: Applications;
   readonly #told = new Set<string>();
-  /** By mission and role: since when work that is due has waited for a slot. */
-  #queued = new Map<string, number>();
+  readonly #queue: SlotQueue;
   #hasRoom = true;
   #lastOvertaken = "";
   #spent = false;
@@ -74,6 +74,7 @@ export class WorkLoop {
     this.#limits = new RoleLimits(options);
     this.#alarm = new Alarm(agent);
     this.#slots = new Slots(agent, this.#alarm);
+    this.#queue = new SlotQueue(agent, this.#alarm, options.report);
     this.#applications = new Applications(this.#slots, this.#alarm, this.#tell, options.report);
     this.#health = new WorkerHealth(options, agent, () => this.#woken.abort());
   }
@@ -182,20 +183,15 @@ export class WorkLoop {
    * one for half of its time is released, so that it cannot become a default. True if it was.
    */
   async #startDue(duties: readonly Duty[], signal: AbortSignal): Promise<boolean> {
-    const queued = this.#queued;
-    this.#queued = new Map();
-    let overdue: Duty | undefined;
-    for (const duty of duties.filter(({ action }) => action === "submit")) {
-      const { mission, role, deadline = Infinity } = duty;
-      const key = `${mission} ${role}`;
+    const due = duties.filter(({ action }) => action === "submit");
+    for (const { mission, role } of due) {
       if (this.#tasks.size < this.options.rolesAtOnce) this.#start(mission, role!, signal);
-      else if (!this.#tasks.has(key)) {
-        const since = queued.get(key) ?? this.agent.now();
-        this.#queued.set(key, since);
-        this.#tell(`${key}: is next, as soon as a slot is free.`);
-        if (!this.#alarm.isAhead((since + deadline) / 2)) overdue ??= duty;
-      }
     }
+    const isFull = this.#tasks.size >= this.options.rolesAtOnce;
+    const queued = due.filter(({ mission, role }) =>
+      isFull && !this.#tasks.has(`${mission} ${role}`)
+    );
+    const overdue = this.#queue.update(queued, signal);
     if (!overdue) return false;
     const { mission, role } = overdue;
     return await this.#move(mission, "release", async (moves) => {

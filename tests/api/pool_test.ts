@@ -74,14 +74,25 @@ Deno.test("a pool shares a batch: all stay busy, in rough order, and nobody is b
 
 Deno.test("work under review holds no slot, and gets the next one when it is sent back", async () => {
   await using w = await poolWorld();
-  const ids = [await w.post(REVIEWED), await w.post(), await w.post()];
+  const ids = [
+    await w.post({ ...REVIEWED, time: { alive: "1m" } }),
+    await w.post(),
+    await w.post(),
+  ];
   const helper = w.start((await w.writers(1))[0], { held: true });
   (await helper.job(0)).finish();
   const second = await helper.job(1);
   await w.when(ids[0], ({ roles }) => roles[0].submission.results.length > 0);
   const { submission } = (await w.read(ids[0])).roles[0];
+  const signs = [];
+  const send = w.t.hall.send.bind(w.t.hall);
+  w.t.hall.send = (name, input) => {
+    if (name === "role.alive") signs.push(input.sign.payload.mission);
+    return send(name, input);
+  };
   await (await as(w.asker, ids[0])).review("writer", submission.id, "Warmer, please.");
   await until(() => helper.lines.some((line) => /as soon as a slot is free/.test(line)));
+  await until(() => signs.includes(ids[0]));
   assert.equal(helper.jobs.length, 2);
   second.finish();
   const again = await helper.job(2);
