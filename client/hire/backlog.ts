@@ -116,7 +116,10 @@ function fromTable(file: Output): Found {
       if (typeof cell === "object" && cell.kind !== "number") {
         refuse(`${column} must be text, not ${quoted(cell.text)}`);
       }
-      return textOf(cell).trim();
+      const text = textOf(cell).trim();
+      if (text.includes("\0")) refuse(`${column} holds a NUL character; remove it`);
+      // Some tools write every number with a point.
+      return typeof cell === "object" ? text.replace(/\.0+$/, "") : text;
     };
     const several = (column: string): string[] | undefined => {
       const cell = records.column(column)[index];

@@ -68,6 +68,13 @@ Deno.test("a Markdown list keeps its ids when items are ticked or added", () => 
   assert.match(later.warnings[0], /skipped 1 ticked item/);
 });
 
+Deno.test("a backlog that was pasted or exported reads as a clean one", () => {
+  const pasted = "-\u00a0[\u00a0]\u00a0One\n\x1b[32m- [ ] Two\x1b[0m\n- [x ] Done\n";
+  assert.deepEqual(read("b.md", pasted).tasks, read("b.md", "- One\n- Two").tasks);
+  assert.equal(read("i.json", '[{"number":12.0,"title":"T"}]').tasks[0].id, "12");
+  assert.match(refusal("b.jsonl", '{"task":"a\\u0000"}'), /task holds a NUL/);
+});
+
 Deno.test("faulty tasks are refused together, with their lines", () => {
   const text = refusal("b.csv", `id,task,fix\na,x,\na,y,\nb,,\n${"c".repeat(101)},z,\nd,w,[“t”]\n`);
   for (const part of [/line 3.*line 2 has the same id/, /line 4[^}]*empty/, /line 5/]) {

@@ -93,14 +93,7 @@ async function assemble(
   const posting = postingOf(mission, { inputs, sealed: reader.sealed });
   const { parcel, problems, published, warnings } = reader;
 
-  // Its prose is scanned field by field instead, which places each hit.
-  const text = {
-    name: "the mission's text",
-    bytes: utf8(canonical(posting)),
-    public: [],
-    waived: waivers.proseKinds,
-  };
-  const terms = termsOf(posting, (await parcel.add(text, { salt: true, scanned: true })).file);
+  const terms = await addPosting(parcel, posting);
   problems.push(...formProblems(posting), ...termsProblems(terms));
   // With an input missing, every rule that names it would only say so again.
   if (problems.length === 0) problems.push(...await ruleProblems(posting, parcel.read));
@@ -120,6 +113,18 @@ async function assemble(
     withheld: reader.withheld,
     partial: reader.sealed.some(({ file }) => file === HIDDEN),
   };
+}
+
+/** Adds a mission's text to its files, and gives the terms that pin it. */
+export async function addPosting(parcel: OutgoingFiles, posting: Posting): Promise<Terms> {
+  const text = {
+    name: "the mission's text",
+    bytes: utf8(canonical(posting)),
+    public: [],
+    waived: parcel.waivers.proseKinds,
+  };
+  // Its prose is scanned field by field instead, which places each hit.
+  return termsOf(posting, (await parcel.add(text, { salt: true, scanned: true })).file);
 }
 
 type Packed = Awaited<ReturnType<typeof packFolder>>;

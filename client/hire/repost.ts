@@ -3,18 +3,16 @@ import { LIMITS } from "../../protocol/limits.ts";
 import { allFilesOfCommand, mustRead } from "../../protocol/mission/files.ts";
 import type { MissionId } from "../../protocol/mission/names.ts";
 import { contentOf } from "../../protocol/mission/note.ts";
-import { termsOf } from "../../protocol/mission/posting.ts";
 import type { Posting } from "../../protocol/mission/posting_schema.ts";
 import { clip, quoted } from "../../protocol/rules/reasons.ts";
+import { refuseExposures, scanPosting } from "../../protocol/safety/boundary.ts";
 import { Waivers } from "../../protocol/safety/waivers.ts";
-import { utf8 } from "../../protocol/text/decode.ts";
-import { canonical } from "../../protocol/trust/canonical.ts";
 import type { Agent } from "../agent.ts";
 import type { Mirror } from "../mirror.ts";
 import { OutgoingFiles } from "../transport/outgoing_files.ts";
 import { withhold } from "../work/withhold.ts";
 import { type BatchState, postOnce, type PostOptions } from "./batch.ts";
-import type { Prepared } from "./prepare.ts";
+import { addPosting, type Prepared } from "./prepare.ts";
 import { SharedInputs } from "./shared_inputs.ts";
 import { whatWentWrong } from "./what_went_wrong.ts";
 
@@ -91,13 +89,8 @@ async function nextRound(agent: Agent, mirror: Mirror, shared: SharedInputs): Pr
     batch: { ...label, round: label.round + 1 },
     roles: old.roles.map((role) => ({ ...role, brief: withStory(role.brief, story) })),
   };
-  const text = {
-    name: "the mission's text",
-    bytes: utf8(canonical(posting)),
-    public: [],
-    waived: waivers.proseKinds,
-  };
-  const terms = termsOf(posting, (await parcel.add(text, { salt: true, scanned: true })).file);
+  refuseExposures(scanPosting(posting, agent.scan));
+  const terms = await addPosting(parcel, posting);
   return {
     posting,
     terms,

@@ -12,12 +12,15 @@ export interface TaskList {
   readonly strayLines: readonly number[];
 }
 
-const ITEM = /^( *)((?:[-*+•]|\d{1,9}[.)])(?:\s+|$))(?:\[([ xX]?)\](?:\s+|$))?(.*)$/s;
+const ITEM = /^( *)((?:[-*+•]|\d{1,9}[.)])(?:\s+|$))(?:\[\s*([xX]?)\s*\](?:\s+|$))?(.*)$/s;
+/** What a list has around its lines once it is copied from a terminal. */
+// deno-lint-ignore no-control-regex
+const COLOUR = /\x1b\[[\d;]*m/g;
 const FENCE = /^\s*(`{3,}|~{3,})/;
 const HEADING_OR_RULE = /^ {0,3}(?:#{1,6}(?: |$)|([-*_=])(?: *\1){2,} *$)/;
 
 export function hasListItem(text: string): boolean {
-  return /^ {0,3}(?:[-*+•]|\d{1,9}[.)]) /m.test(text);
+  return /^ {0,3}(?:[-*+•]|\d{1,9}[.)])[^\S\r\n]/m.test(text);
 }
 
 /** The items of every list in a Markdown text. Code blocks and comments hold none. */
@@ -30,8 +33,8 @@ export function readTaskList(text: string): TaskList {
   let inComment = false;
 
   for (const [index, written] of text.split(/\r\n?|\n/).entries()) {
-    const line = written.replace(/^[\t\u00a0]+/, (run) => run.replaceAll("\t", "    "))
-      .replace(/^\s+/, (run) => " ".repeat(run.length)).trimEnd();
+    const line = written.replace(COLOUR, "")
+      .replace(/^\s+/, (run) => " ".repeat(run.replaceAll("\t", "    ").length)).trimEnd();
     const indent = line.search(/\S|$/);
     const mark = FENCE.exec(line)?.[1];
     const inFence = fence !== undefined;

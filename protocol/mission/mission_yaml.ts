@@ -186,6 +186,9 @@ function cure(code: string, text: string): string {
     return "it has no-break spaces, so replace them with plain ones";
   }
   if (/^\s*\/[/*]/m.test(text) && /^\s*\{/m.test(text)) return NO_COMMENTS;
+  if (code === "NON_STRING_KEY" && text.includes("{{")) {
+    return 'put quotes around text that starts with a placeholder, as in "{{name}}"';
+  }
   if (code === "TAB_AS_INDENT") return "indent with spaces";
   if (code === "MULTIPLE_DOCS") return "keep one mission in a file";
   return "check the indents, and put quotes around text that has a colon or starts with a symbol";

@@ -82,6 +82,22 @@ Deno.test("rows are posted once, followed with a shared runner, and cancelled", 
   );
 });
 
+Deno.test("a row whose tests are unsound stops the whole batch", async () => {
+  await using s = await stage();
+  await s.world.write(
+    "repo/tests/run.sh",
+    "printf '1..2\\nok 1 - adds\\nnot ok 2 - wraps\\n'; exit 1",
+  );
+  const rules = [{ rule: "patch" }, { rule: "tests", run: "sh tests/run.sh", fix: ["{{test}}"] }];
+  const roles = { coder: { skills: ["code"], outputs: { "fix.patch": rules } } };
+  await s.world.write("m.json", { title: "Fix {{test}}", goal: "Do.", inputs: ["repo"], roles });
+  await s.world.write("rows.csv", "test\nwraps\nadds\n");
+  const post = ["post", "m.json", "--each", "rows.csv", "--baseline", "--no-sandbox"];
+  const { stderr } = await s.requester.spawn(...post).exit(2);
+  assert.match(stderr, /has a fault. Nothing was posted.\n {2}rows.csv, line 3: .*adds/);
+  assert.deepEqual((await s.hall.hall.query("mission.list", {})).missions, []);
+});
+
 Deno.test("every task gets a folder of its own, on any file system", () => {
   const ids = ["PROJ-12", "a", "A", "a b", "a  b", "..", "a/b", "con.txt", "x.", "修复", "修理"];
   const names = ids.map((id) => folderNameOf(id, ids));

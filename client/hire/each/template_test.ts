@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { scratch } from "../../../cli/files/test_scratch.ts";
+import { parseMissionYaml } from "../../../protocol/mission/mission_yaml.ts";
 import { PathPolicy } from "../../../protocol/rules/patch/glob.ts";
 import { compilePattern } from "../../../protocol/rules/pattern.ts";
 import { utf8 } from "../../../protocol/text/decode.ts";
@@ -83,4 +84,5 @@ Deno.test("rows fill text once, and columns that are unknown or unused are named
   assert.throws(() => planEach({ goal: "{{nte}}" }, rows), refusedFor(/did you mean \\"note/));
   assert.throws(() => planEach({ "{{id}}": 1 }, rows), refusedFor(/only values are filled/));
   assert.throws(() => planEach({ goal: "same" }, rows), refusedFor(/the same one/));
+  assert.throws(() => parseMissionYaml(utf8("goal: {{id}}")), refusedFor(/with a placeholder/));
 });
