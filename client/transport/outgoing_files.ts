@@ -9,8 +9,10 @@ import type { ScanMode } from "../../protocol/safety/mode.ts";
 import type { HitKind } from "../../protocol/safety/hit.ts";
 import { Waivers } from "../../protocol/safety/waivers.ts";
 
-/** Well under what an upload may hold, as both sides keep several copies of one in memory. */
-const BATCH_BYTES = 2 * 2 ** 20;
+/** What a hall stores in one commit. More than that it must claim first, and then fill in. */
+const BATCH_BYTES = 700_000;
+/** What a file's key and record add to a commit, at most. */
+const RECORD_BYTES = 800;
 
 export interface OutgoingFile extends FileRef {
   readonly name: string;
@@ -93,13 +95,15 @@ export class OutgoingFiles {
   *batches(): Iterable<OutgoingFile[]> {
     let batch: OutgoingFile[] = [];
     let bytes = 0;
-    for (const file of this.#files.values()) {
-      if (batch.length === LIMITS.uploadFiles || (bytes > 0 && bytes + file.size > BATCH_BYTES)) {
+    // In the order of a hall's keys, so that each commit rewrites few pages of its store.
+    for (const file of [...this.#files.values()].sort((a, b) => a.digest < b.digest ? -1 : 1)) {
+      const size = file.size + RECORD_BYTES;
+      if (batch.length === LIMITS.uploadFiles || (bytes > 0 && bytes + size > BATCH_BYTES)) {
         yield batch;
         [batch, bytes] = [[], 0];
       }
       batch.push(file);
-      bytes += file.size;
+      bytes += size;
     }
     if (batch.length > 0) yield batch;
   }
