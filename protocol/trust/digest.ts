@@ -23,7 +23,8 @@ export function digestOfJson(value: unknown): Digest {
 
 /** The same as `digestOf`, for bytes that may be many: the work leaves the calling thread. */
 export async function digestOfFile(bytes: Uint8Array): Promise<Digest> {
-  if (bytes.length <= 4096) return digestOf(bytes);
+  // Below this, handing the work over costs more than doing it.
+  if (bytes.length <= (native ? 128 * 1024 : 4096)) return digestOf(bytes);
   return format(new Uint8Array(await crypto.subtle.digest("SHA-256", bytes as BufferSource)));
 }
 

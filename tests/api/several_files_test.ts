@@ -24,7 +24,9 @@ Deno.test("a folder goes up with progress, and comes down several files at a tim
   const agent = await t.agent("Requester");
   const told = [];
   const { mission } = await agent.post(prepared, undefined, (...counts) => told.push(counts));
-  assert.deepEqual([told.length, told.at(-1)], [2, [526, 526]]);
+  // Salted digests decide where the two large files fall among the rest.
+  assert.ok(told.length >= 2 && told.length <= 5, `${told.length} uploads`);
+  assert.deepEqual(told.at(-1), [526, 526]);
 
   await test.step("an answer has no sealed or unknown file, and keeps to its size", async () => {
     const known = [texts[0], "unknown", ...large].map((text) => digestOf(utf8(text)));

@@ -48,7 +48,7 @@ async function claiming(parcel, waived) {
   const forged = new OutgoingFiles();
   for (const { name, bytes, salted } of [...parcel.batches()].flat()) {
     await forged.add({ name, bytes, public: [], waived }, { scanned: true });
-    [...forged.batches()].flat().at(-1).salted = salted;
+    [...forged.batches()].flat().find((file) => file.bytes === bytes).salted = salted;
   }
   return forged;
 }
