@@ -6,7 +6,7 @@ import { inParallel } from "../../client/transport/in_parallel.ts";
 import { GuildError, isRefusal } from "../../protocol/errors.ts";
 import type { Receipt } from "../../protocol/receipt/receipt.ts";
 import { StatsBy, statsOf } from "../../protocol/receipt/stats.ts";
-import type { AgentId } from "../../protocol/trust/keys.ts";
+import { AgentId } from "../../protocol/trust/keys.ts";
 import { ownHallAgent } from "../hire/find_agent.ts";
 import { Home } from "../home/home.ts";
 import { Names } from "../output/names.ts";
@@ -21,6 +21,8 @@ interface Flags extends ReceiptQuery {
   readonly by: StatsBy;
   readonly csv?: boolean;
 }
+
+const OWN_HALL = "hire's own hall";
 
 export function statsCommand(program: Command, terminal: Terminal): void {
   program.command("stats")
@@ -45,6 +47,7 @@ export function statsCommand(program: Command, terminal: Terminal): void {
       }
       const home = new Home();
       const names = new Names();
+      const aliases = new Map<string, string>();
       const receipts: Receipt[] = [];
       const notes: string[] = [];
       const halls = [];
@@ -56,16 +59,19 @@ export function statsCommand(program: Command, terminal: Terminal): void {
         if (more) notes.push("Older ones are left out. Raise --limit, or give --mine or --batch.");
         if (tooNew > 0) notes.push(`Left out, as they need a newer Guildhall: ${tooNew}.`);
         const helpers = by === "helper" ? statsOf(read, by).rows : [];
-        await inParallel(
-          helpers,
-          NAMES_AT_ONCE,
-          ({ key }) => names.learn(agent.hall, key as AgentId),
-        );
+        await inParallel(helpers, NAMES_AT_ONCE, async ({ key }) => {
+          const id = key as AgentId;
+          if (called !== OWN_HALL) return await names.learn(agent.hall, id);
+          // Each batch has keys of its own there, and the user chose the names.
+          aliases.set(id, (await agent.hall.query("agent.get", { agent: id })).name);
+        });
       }
 
-      const { rows: unnamed, total } = statsOf(receipts, by);
+      const { rows: unnamed, total } = statsOf(receipts, by, aliases);
       const rows = unnamed.map((row) => ({
-        name: by === "helper" ? names.of(row.key as AgentId) : row.key ?? "not reported",
+        name: by === "helper" && AgentId.safeParse(row.key).success
+          ? names.of(row.key as AgentId)
+          : row.key ?? "not reported",
         ...row,
       }));
       if (csv) {
@@ -87,7 +93,7 @@ async function hallsOf(
   notes: string[],
 ): Promise<{ called: string; agent: Agent }[]> {
   const own = await ownHallAgent(home);
-  const halls = own ? [{ called: "hire's own hall", agent: own }] : [];
+  const halls = own ? [{ called: OWN_HALL, agent: own }] : [];
   if (!own || await home.halls()) {
     try {
       halls.push({ agent: await home.agent(terminal), called: await home.currentHall() });

@@ -41,8 +41,15 @@ interface Holding {
   readonly accepted: boolean;
 }
 
-/** What whole receipts, not the log's summaries, say of helpers' work. Drills are left out. */
-export function statsOf(receipts: Iterable<Receipt>, by: StatsBy): Stats {
+/**
+ * What whole receipts, not the log's summaries, say of helpers' work. Drills are left out. Agents
+ * that `aliases` gives one name count as one helper.
+ */
+export function statsOf(
+  receipts: Iterable<Receipt>,
+  by: StatsBy,
+  aliases: ReadonlyMap<string, string> = new Map(),
+): Stats {
   const holdings = [...receipts].filter(({ predicate }) => !predicate.drill)
     .flatMap(({ predicate }) => predicate.roles)
     .flatMap((role) =>
@@ -50,7 +57,9 @@ export function statsOf(receipts: Iterable<Receipt>, by: StatsBy): Stats {
         { role, holder, accepted: role.status === "accepted" && !holder.left }
       ))
     ).filter(({ holder }) => holder.left || holder.attempts > 0 || holder.workedMs > 0);
-  const keyed = holdings.flatMap((holding) => keysOf(holding, by).map((key) => ({ key, holding })));
+  const keyed = holdings.flatMap((holding) =>
+    keysOf(holding, by).map((key) => ({ key: aliases.get(key!) ?? key, holding }))
+  );
   const rows = [...groupBy(keyed, ({ key }) => key)]
     .map(([key, its]) => ({ key, ...figuresOf(its.map(({ holding }) => holding)) }))
     .sort((a, b) =>

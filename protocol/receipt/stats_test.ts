@@ -63,3 +63,9 @@ Deno.test("a role counts under each skill and once in all, and a drill nowhere",
   assert.deepEqual(rows.map(({ key, roles }) => [key, roles]), [["a", 1], ["b", 1]]);
   assert.equal(total.roles, 1);
 });
+
+Deno.test("agents with one alias are one helper", () => {
+  const aliases = new Map([[ann.agent, "claude"], [bob.agent, "claude"]]);
+  const { rows } = statsOf(of(role([ann]), role([bob]), role([asker])), "helper", aliases);
+  assert.deepEqual(rows.map(({ key, roles }) => [key, roles]), [["claude", 2], [asker.agent, 1]]);
+});
