@@ -14,7 +14,7 @@ import { scratch } from "../files/test_scratch.ts";
 import { prepareFile } from "../files/read_mission.ts";
 import { followAloud } from "../output/following.ts";
 import { CommandWorker } from "./command_worker.ts";
-import { commandRunner } from "./runner.ts";
+import { LocalRunner } from "./runner.ts";
 
 const never = new AbortController().signal;
 const APP = { ".gitignore": "lib/\n*.log\n", "m.py": "one\n", "old.log": "" };
@@ -146,8 +146,8 @@ Deno.test("a later role, its check line and its runner start from the earlier pa
   const checked = await dryRun({ posting, read: parcel.read, delivered: new Map() }, outputs);
   assert.deepEqual(checked.map(({ status }) => status), ["pass", "pending"]);
 
-  const runner = commandRunner(w.confinement, () => {});
-  await runChecks(await as(w.requester, w.mission), "fixer", runner, never);
+  await using runner = new LocalRunner(w.confinement, () => {});
+  await runChecks(await as(w.requester, w.mission), "fixer", runner.run, never);
   assert.deepEqual((await w.view()).roles.map(({ status }) => status), ["accepted", "accepted"]);
 });
 

@@ -101,7 +101,7 @@ const MISTAKES = [
   [plus("time: { work: 60 }"), `time.work: 60 has no unit; ${TIME}`],
   [
     plus("time: 1d"),
-    'time: must be a mapping with the fields recruit, sign, work, check, settle, not "1d"',
+    'time: must be a mapping with the fields recruit, sign, work, check, settle, alive, not "1d"',
   ],
   [plus("attempts: two"), 'attempts: must be a number, not "two"'],
   [plus("select: frist"), 'select: unknown value "frist"; did you mean "first"?'],

@@ -14,7 +14,7 @@ import { storyOf } from "./story.ts";
 
 function told(signer, ...beats) {
   const { facts } = given(posted(), apply(scribe), beats);
-  const command = { payload: { hall: hall.agent, signer: signer.agent } };
+  const command = { payload: { hall: hall.agent, signer: signer.agent, body: {} } };
   return storyOf({ command, facts }, () => "Scribe");
 }
 
