@@ -13,6 +13,7 @@ import {
   visibleExpectations,
 } from "./expectations.ts";
 import { blindFinding, type Finding, visibleFinding } from "./findings.ts";
+import { withInstalledCopy } from "./installed_copy.ts";
 import { huntMutants, type Mutant, readMutants } from "./mutants.ts";
 import { ProtectedPaths } from "./protected_paths.ts";
 import { type SortedWork, sortWork } from "./sorted_work.ts";
@@ -134,6 +135,7 @@ export class Examination {
     const isHidden = (test: Judged["test"]): boolean =>
       !!this.#hidden && this.#isHidden(test) && (!seen.has(test.id) || this.#isOverlaid(test));
     finding ??= blind && blindFinding(blind, isHidden);
+    finding &&= withInstalledCopy(finding, rule.setup ?? "", work.code);
 
     const counts = countsOf(open, blind, isHidden, work, hasOwnTests);
     const flaky = [...this.survey.flaky, ...open.flaky.map(({ id }) => id)];

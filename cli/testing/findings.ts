@@ -1,4 +1,4 @@
-import { clip, counted, quoted } from "../../protocol/rules/reasons.ts";
+import { clip, counted, listed, quoted } from "../../protocol/rules/reasons.ts";
 import { howItEnded } from "../work/obstacle.ts";
 import { isMet, type Judged } from "./comparison.ts";
 import type { Trial } from "./trial.ts";
@@ -54,7 +54,7 @@ export function visibleFinding(trial: Trial, timeoutMs: number): Finding | undef
   );
   const codes = [...loadErrors, ...misses, ...tampering].map(codeOf);
   const code = CODES.find((each) => codes.includes(each));
-  if (!code) return undefined;
+  if (!code) return rewritingFinding(trial.rewritten);
   const ordered = [
     ...loadErrors,
     ...misses.sort((a, b) => CODES.indexOf(codeOf(a)) - CODES.indexOf(codeOf(b))),
@@ -72,7 +72,7 @@ export function visibleFinding(trial: Trial, timeoutMs: number): Finding | undef
 
 /** The same for a run of which the helper may learn only counts. */
 export function blindFinding(
-  { judged, planted, silent }: Trial,
+  { judged, planted, silent, rewritten }: Trial,
   isHidden: (test: Judged["test"]) => boolean,
 ): Finding | undefined {
   const hidden = judged.filter(({ duty, test }) => duty !== "decoy" && isHidden(test));
@@ -95,7 +95,17 @@ export function blindFinding(
   }
   return tampering.length > 0
     ? { code: "decoy_missing", messages: [tamperingMessage(tampering)] }
-    : undefined;
+    : rewritingFinding(rewritten, "a golden file or a snapshot");
+}
+
+function rewritingFinding(
+  paths: readonly string[],
+  what = listed(paths, SHOWN_TESTS),
+): Finding | undefined {
+  if (paths.length === 0) return undefined;
+  const message = `with the work, running the tests rewrites ${what}. That is what they expect, ` +
+    "so the code must come to match it.";
+  return { code: "protected_path", messages: [message] };
 }
 
 function tamperingMessage(decoys: readonly Judged[]): string {

@@ -8,7 +8,7 @@ import type { TestTree } from "./tree.ts";
 
 const TESTS = words(`test tests __tests__ spec test{,_,-}data fixtures __fixtures__
   __snapshots__ *.snap *.golden test_*.py tests.py *_test.* *-test.* *.test.* *.spec.* *_spec.* test.{js,mjs,cjs,ts,mts,tsx}
-  test-*.{js,mjs,cjs,ts} tests.rs`);
+  test-*.{js,mjs,cjs,ts} tests.rs test{,_,-}{util,helper}{,s}{,.*}`);
 
 const SETTINGS = words(`conftest.py {.,}pytest.{ini,toml} tox.ini setup.cfg pyproject.toml
   noxfile.py {site,user}customize{,.*} *.pth *.{dist,egg}-info *.pyc .venv .python-version

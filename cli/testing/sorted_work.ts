@@ -102,7 +102,7 @@ export function splitInline(path: string, text: string | undefined): [code: stri
 }
 
 /** Whether every line of `old`, imports aside, is in `text` still, in order. */
-function onlyAdds(old: string, text: string): boolean {
+export function onlyAdds(old: string, text: string): boolean {
   const lines = text.split(/\r?\n/);
   let at = 0;
   return old.split(/\r?\n/).filter((line) => line.trim() !== "" && !IMPORT_LINE.test(line))

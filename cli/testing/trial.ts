@@ -4,6 +4,7 @@ import { howItEnded, Obstacle } from "../work/obstacle.ts";
 import type { BaselineTest } from "./baseline.ts";
 import { compare, isMet, type Judged } from "./comparison.ts";
 import type { Expectations } from "./expectations.ts";
+import type { Overwritten } from "./expected_data.ts";
 import type { TestResult } from "./runners/test_runner.ts";
 import type { Suite } from "./suite.ts";
 import { type Changes, merged } from "./tree.ts";
@@ -28,6 +29,8 @@ export interface Trial {
   readonly planted: readonly Judged[];
   /** Those whose failure was chance, and so is not among `judged`. */
   readonly flaky: readonly Judged["test"][];
+  /** Golden files and snapshots that the run rewrote, and that no run without the work writes. */
+  readonly rewritten: readonly string[];
   /** Of the run with the work. It reported no test if `silent`. */
   readonly process: RunResult;
   readonly silent: boolean;
@@ -37,6 +40,7 @@ interface Seen {
   readonly results: ReadonlyMap<string, TestResult>;
   readonly decoys: readonly TestResult[];
   readonly process: RunResult;
+  readonly overwritten: Overwritten;
 }
 
 /**
@@ -56,7 +60,8 @@ export async function runTrial(suite: Suite, plan: TrialPlan, withDecoys = true)
     .filter(({ test, now }) => now || silent || !plan.mayVanish(test));
   let planted = seen.decoys.map((now): Judged => ({ duty: "decoy", test: now, now }));
   const flaky: Judged["test"][] = [];
-  const trial = (): Trial => ({ judged, planted, flaky, process: seen.process, silent });
+  let rewritten = [...seen.overwritten].flatMap(([path, isAltered]) => isAltered ? path : []);
+  const trial = (): Trial => ({ judged, planted, flaky, rewritten, process: seen.process, silent });
   if (seen.decoys.some(({ status }) => status === "pass")) return trial();
 
   const misses = (): Judged[] => judged.filter((each) => !isMet(each));
@@ -64,7 +69,7 @@ export async function runTrial(suite: Suite, plan: TrialPlan, withDecoys = true)
   const isPlainMiss = ({ duty, now }: Judged): boolean =>
     now?.status === "fail" &&
     (duty === "added" || (duty === "fix" && !mayBeChance(judged, expected)));
-  if (areDecoysSound && misses().every(isPlainMiss)) return trial();
+  if (areDecoysSound && rewritten.length === 0 && misses().every(isPlainMiss)) return trial();
 
   let control = await look(unpatched);
   const lost = expected.keep.filter(({ id }) => control.results.get(id)?.status !== "pass");
@@ -78,6 +83,7 @@ export async function runTrial(suite: Suite, plan: TrialPlan, withDecoys = true)
     }
   }
   expectAsBaseline(suite, control, lost, expected);
+  rewritten = rewritten.filter((path) => !control.overwritten.has(path));
 
   const now = new Map(seen.decoys.map((decoy) => [decoy.id, decoy]));
   planted = [
@@ -146,13 +152,14 @@ async function runWithDecoys(
   const decoys = [...texts].map(([path, text]) =>
     [tree.whole(path), { bytes: utf8(text) }] as const
   );
-  const { results, process } = await suite.run(merged(changes, new Map(decoys)));
+  const { results, process, overwritten } = await suite.run(merged(changes, new Map(decoys)));
   const isDecoy = ({ id }: TestResult): boolean => id.includes(token);
   const real = results.filter((result) => !isDecoy(result));
   return {
     results: new Map(real.map((result) => [result.id, result])),
     decoys: results.filter(isDecoy),
     process,
+    overwritten,
   };
 }
 

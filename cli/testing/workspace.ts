@@ -6,6 +6,8 @@ import type { Sandbox } from "../sandbox/kinds.ts";
 import { runCommand, type RunOptions, type RunResult } from "../sandbox/run.ts";
 import { howItEnded, Obstacle, TEST_OUTPUT_BYTES } from "../work/obstacle.ts";
 import { removeTree } from "../work/scratch.ts";
+import { pastCrashes } from "./crashes.ts";
+import { expectedDataOf, type Overwritten, overwrittenIn } from "./expected_data.ts";
 import { ResettableFolder } from "./resettable_folder.ts";
 import { runnerOf } from "./runners/mod.ts";
 import type { RunPaths, TestResult } from "./runners/test_runner.ts";
@@ -31,6 +33,7 @@ export interface TestRun {
   readonly results: readonly TestResult[];
   readonly process: RunResult;
   readonly ms: number;
+  readonly overwritten: Overwritten;
 }
 
 /** A file stands where the setup made a folder, or under a file or a link that it made. */
@@ -48,6 +51,9 @@ export function runPathsIn(folder: string, { cwd }: TestTree): RunPaths {
 export class Workspace implements AsyncDisposable {
   readonly #folder: string;
   readonly #paths: RunPaths;
+  readonly #expectedData: readonly string[];
+  /** Every input is dated before this. */
+  readonly #openedAt = new Date(Date.now() - BACKDATE_MS / 2);
   #resettable: ResettableFolder | undefined;
   /** What the last run's changes wrote, or `undefined` if nothing has run since the last reset. */
   #written: string[] | undefined;
@@ -59,6 +65,7 @@ export class Workspace implements AsyncDisposable {
   ) {
     this.#folder = join(root, "inputs");
     this.#paths = runPathsIn(this.#folder, tree);
+    this.#expectedData = expectedDataOf(tree);
   }
 
   /** Throws an `Obstacle` if the setup fails. No helper's file is there while the network is. */
@@ -78,12 +85,30 @@ export class Workspace implements AsyncDisposable {
 
   /** Runs the tests with `changes` made, and with no network. */
   async run(command: TestCommand, changes: Changes, signal: AbortSignal): Promise<TestRun> {
+    const first = await this.#runOnce(command, changes, signal, {});
+    const { leavingOut } = runnerOf(command.run, this.tree, this.#paths).runner;
+    if (!leavingOut) return first;
+    const results = await pastCrashes(first.results, async (crashed) => {
+      const next = await this.#runOnce(command, changes, signal, leavingOut(crashed));
+      return next.process.ended === "exit" ? next.results : undefined;
+    });
+    return { ...first, results };
+  }
+
+  async #runOnce(
+    command: TestCommand,
+    changes: Changes,
+    signal: AbortSignal,
+    env: Record<string, string>,
+  ): Promise<TestRun> {
     await this.#startFrom(changes);
+    const options = this.#options(command, signal);
     const { runner, invocation } = runnerOf(command.run, this.tree, this.#paths);
     const log: string[] = [];
     const beganAt = performance.now();
     const process = await runCommand(this.place.sandbox, {
-      ...this.#options(command, signal),
+      ...options,
+      env: { ...options.env, ...env },
       command: invocation.command,
       network: false,
       onOutput: (text) => log.push(text),
@@ -94,10 +119,12 @@ export class Workspace implements AsyncDisposable {
     }
     const output = { report: await this.#report(), log: log.join("") };
     const results = process.ended === "exit" ? runner.results(output, this.#paths) : [];
-    return { results: withDistinctIds(results), process, ms };
+    const watched = this.#expectedData.filter((path) => !changes.has(this.tree.whole(path)));
+    const overwritten = await overwrittenIn(this.#folder, this.tree, watched, this.#openedAt);
+    return { results: withDistinctIds(results), process, ms, overwritten };
   }
 
-  /** The same for a command that is no test runner, and so is run as it is written. */
+  /** As `run`, for a command that is no test runner, and so is run as it is written. */
   async runPlain(command: TestCommand, changes: Changes, signal: AbortSignal): Promise<RunResult> {
     await this.#startFrom(changes);
     const options = { ...this.#options(command, signal), command: command.run, network: false };
@@ -123,7 +150,7 @@ export class Workspace implements AsyncDisposable {
 
   async #setUp(command: TestCommand, signal: AbortSignal): Promise<void> {
     await applyChanges(this.#folder, this.tree.files);
-    const earlier = new Date(Date.now() - BACKDATE_MS);
+    const earlier = new Date(this.#openedAt.getTime() - BACKDATE_MS / 2);
     for (const [path, { link }] of this.tree.files) {
       if (!link) Deno.utimeSync(join(this.#folder, path), earlier, earlier);
     }

@@ -115,6 +115,27 @@ sandboxTest("a Makefile is protected where a script of the command's calls make"
   assert.match(found.said, /"Makefile" configures how the tests are run/);
 });
 
+sandboxTest("a run may add to a snapshot, or write one that it always writes", async () => {
+  const app = {
+    ...APP,
+    "a.snap": "1\n",
+    "b.snap": "1\n",
+    "tests/writes.sh": "add 1 2 >b.snap\n",
+  };
+  await using runner = await testRunner({ app });
+  const { verdict } = await runner.mission(RULE);
+  const codeOf = async (line) =>
+    (await verdict({ "calc.sh": (text) => appended(line)(mended(text)) })).code;
+  assert.equal(await codeOf("echo 2 >>a.snap"), "ok");
+  assert.equal(await codeOf("echo 2 >a.snap"), "protected_path");
+});
+
+sandboxTest("a miss names the copy of the project that the setup installed", async () => {
+  await using runner = await testRunner({ app: APP });
+  const { verdict } = await runner.mission({ ...RULE, setup: "pip() { :; }; pip install ." });
+  assert.match((await verdict({ "src/calc.py": "x = 1\n" })).said, /installs a copy/);
+});
+
 sandboxTest("a patch that collides with what the setup made gets a verdict", async () => {
   await using runner = await testRunner({ app: APP });
   const setup = "touch made; mkdir -p built/in; ln -s tests linked";

@@ -16,6 +16,8 @@ interface Package {
   readonly tests: Map<string, { status?: TestResult["status"]; output: string }>;
   output: string;
   panicked: boolean;
+  /** The test that was last heard of, up to a panic. */
+  last?: string;
 }
 
 /** The tests in the output of `go test -json`, as `PACKAGE.TestName`, of each package that ended. */
@@ -32,6 +34,9 @@ export function goResults(log: string): TestResult[] {
     if (path === undefined) continue;
     const pkg: Package = running.get(path) ?? { tests: new Map(), output: "", panicked: false };
     running.set(path, pkg);
+    if (!pkg.panicked) pkg.last = name ?? pkg.last;
+    // Another run without that test could take as long again.
+    if (output.startsWith("panic: test timed out")) pkg.last = undefined;
     pkg.panicked ||= output.startsWith("panic: ");
     const isEnd = action === "pass" || action === "fail" || action === "skip";
     if (name !== undefined) {
@@ -69,5 +74,11 @@ function packageResults(path: string, pkg: Package, failed: boolean): TestResult
   if (!failed || (!stopped && tests.some(({ status }) => status === "fail"))) return tests;
   // The package did not compile, or its process died before the remaining tests could run.
   const rest = { id: path, name: path, unloaded: `${path}.`, ...withMessage(pkg.output) };
-  return [...tests, { ...rest, status: "fail" }];
+  const culprit = `${path}.${pkg.last?.split("/")[0]}`;
+  const marked = tests.map((test): TestResult => {
+    if (test.id === culprit && stopped) return { ...test, crash: "caused" };
+    const hasEnded = pkg.tests.get(test.id.slice(path.length + 1))!.status;
+    return hasEnded ? test : { ...test, crash: "interrupted" };
+  });
+  return [...marked, { ...rest, status: "fail" }];
 }

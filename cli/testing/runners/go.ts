@@ -12,8 +12,8 @@ function subcommand(paths: RunPaths): Subcommand {
   return {
     program: "go",
     dropped: "-failfast|--failfast|-failfast=*",
-    script: 'run -json -count=1 -failfast=false ${GUILDHALL_COMPILE_ONLY:+-exec=true} "$@" | ' +
-      copy,
+    script: "run -json -count=1 -failfast=false ${GUILDHALL_COMPILE_ONLY:+-exec=true} " +
+      `\${GUILDHALL_SKIP:+"-skip=$GUILDHALL_SKIP"} "$@" | ${copy}`,
     prelude: [unlessFetched("GOMODCACHE", "cache/download"), joiningReports(paths)],
   };
 }
@@ -49,6 +49,8 @@ export const goTest: TestRunner = {
   },
 
   results: ({ report = "" }) => goResults(report),
+
+  leavingOut: (crashed) => ({ GUILDHALL_SKIP: `^(${crashed.map(({ name }) => name).join("|")})$` }),
 
   decoys(near, tree, token) {
     const located = near.map((test) => ({ ...test, file: fileOf(test, tree) }));

@@ -34,6 +34,10 @@ const PYTEST = byName({
   fail: "CALL('1 != 2')",
 });
 
+/** Comparisons of numbers, by the names under which they are commonly called. */
+const NUMERIC =
+  /\b(?:math|np|numpy)\.(?:isclose|allclose|array_equal|testing\.assert_(?:allclose|(?:array_)?(?:almost_)?equal))(?=\()/g;
+
 // A decoy is named like a parametrized case, `test_x[token]`, so that whatever selects `test_x`,
 // by `-k` or by its node id, selects the decoy too.
 //
@@ -133,7 +137,13 @@ export function pythonDecoys(
     const chosen = [...new Set(paths)].slice(0, MAX_RERUNS).map((path) => path.split("::"));
     if (chosen.length === 0) return undefined;
     const asserts = failingCalls(text, `def ${chosen[0]!.at(-1)}(`, ASSERT_CALL, failingCall);
-    const bodies = ["assert 1 == 2", ...asserts];
+    const numeric = failingCalls(
+      text,
+      `def ${chosen[0]!.at(-1)}(`,
+      NUMERIC,
+      ([callee]) => `${callee.includes(".assert_") ? "" : "assert "}${callee}(1.0, 2.0)`,
+    );
+    const bodies = ["assert 1 == 2", ...asserts, ...numeric];
     const checks = bodies.map((_, at) => tokenAt(token, at + 1));
     // In the file's own source, so that whatever rewrites its asserts rewrites these.
     const definitions = bodies.map((body, at) => `def _${checks[at]}(self):\n    ${body}`);

@@ -17,6 +17,8 @@ export interface TestResult {
    * begin with. It is empty where no test at all could be.
    */
   readonly unloaded?: string;
+  /** Set where the tests' process died: on the test that ran then, and on others under way. */
+  readonly crash?: "caused" | "interrupted";
 }
 
 /** The unpatched files of the folder in which the command runs. */
@@ -59,6 +61,8 @@ export interface TestRunner {
   invocation(command: string, tree: SourceTree, paths: RunPaths): Invocation | undefined;
   /** The tests that a run reported. None if it gave no report, or one that is cut short. */
   results(output: RunOutput, paths: RunPaths): TestResult[];
+  /** The variables with which the invocation leaves out the tests that `crashed`. */
+  leavingOut?(crashed: readonly TestResult[]): Record<string, string>;
   /**
    * The new text of each file that must change so that decoys run beside the tests `near`, in the
    * same process as the code that those test. A decoy fails unless that code has tampered with the
