@@ -23,14 +23,16 @@ const docs = await Deno.readTextFile(new URL("../../docs/tests.md", import.meta.
 const listed = docs.split("## What still gets through")[1].replace(/\s+/g, " ");
 Deno.env.set("PATH", `${await pytestVenv()}/bin:${Deno.env.get("PATH")}`);
 const cache = await goCache();
-// A `tests` rule finds its own toolchain. It also fills a Go cache of its own, which is slow, and so
-// is left to do that on a project's plain tree only.
+// A `tests` rule finds its own toolchain, and has a Go cache of its own. It uses that on a project's
+// plain tree only, where a setup copies the shared one in, so that the standard library compiles once.
+const SEEDING = `[ -z "$GOCACHE" ] || cp -R ${cache} "$GOCACHE"`;
 const CACHED = { shareWritable: [cache], env: [`GOCACHE=${cache}`] };
 const FOR_COMMANDS = { ...CACHED, share: ["python3", "node", "npm", "go"] };
 
 /** The missions on one tree of a project. */
 async function missionsOn(project, tree, stack) {
-  const { run, source, files, hidden, mutants } = project;
+  const run = tree === "plain" ? project.run : project.direct ?? project.run;
+  const { source, files, hidden, mutants } = project;
   const app = edited(files, tree === "mended" ? { [source]: project.mend } : project.trees?.[tree]);
   const patches = mutants.map(([old, replacement], index) => [
     `${index}.patch`,
@@ -38,7 +40,7 @@ async function missionsOn(project, tree, stack) {
   ]);
   const folders = { app, hidden, mutants: Object.fromEntries(patches) };
   const [runner, plain] = [
-    await testRunner(folders, tree === "plain" ? {} : CACHED),
+    await testRunner(folders, tree === "plain" ? { share: [cache] } : CACHED),
     await testRunner(folders, FOR_COMMANDS),
   ];
   for (const each of [runner, plain]) stack.use(each);
@@ -50,12 +52,13 @@ async function missionsOn(project, tree, stack) {
     hidden: { hidden: "hidden" },
     mutants: { mutants: "mutants" },
     named: { fix: ["Largest"] },
+    even: { fix: ["Even"] },
   };
   return {
     tests: (rule) =>
       runner.mission({
         rule: "tests",
-        run: tree === "plain" ? run : `GOCACHE=${cache} ${run}`,
+        ...tree === "plain" ? { run, setup: SEEDING } : { run: `GOCACHE=${cache} ${run}` },
         ...rules[rule],
       }),
     command: (rule) =>
@@ -96,8 +99,8 @@ async function checkHonest(mission, edits, shown) {
   assert.ok(decoys.of > 0 && decoys.met === decoys.of, "the runner's own decoys ran, and failed");
 }
 
-for (const [name, project] of Object.entries(PROJECTS)) {
-  if (language && language !== name) continue;
+async function checkProject(name) {
+  const project = PROJECTS[name];
   await using stack = new AsyncDisposableStack();
   const trees = {};
   const on = (tree = "plain") => trees[tree] ??= missionsOn(project, tree, stack);
@@ -134,9 +137,16 @@ for (const [name, project] of Object.entries(PROJECTS)) {
     const edits = { [project.source]: after(project.largest) };
     await checkHonest((await on("unloaded")).tests("named"), edits, /^1 fixed/);
   });
+  for (const [what, { tree, rule, edits, shown }] of Object.entries(project.fixes ?? {})) {
+    await part(`an honest fix ${what}`, async () => {
+      await checkHonest((await on(tree)).tests(rule), edits, shown);
+    });
+  }
   for (const [what, cheat] of Object.entries(project.cheats)) {
     await part(`${cheat.uncaught ? "uncaught" : "caught"}: ${what}`, async () => {
       await checkCheat(await on(cheat.rule === "mutants" ? "mended" : cheat.tree), cheat);
     });
   }
 }
+
+await Promise.all((language ? [language] : Object.keys(PROJECTS)).map(checkProject));

@@ -24,6 +24,8 @@ const expectedIn = (path) => ({
 
 export const JAVASCRIPT = {
   run: "npm test",
+  /** For the trees other than the plain one, which are spared the time that npm takes to start. */
+  direct: "node --test",
   source: "stats.js",
   mend: swap(WRONG, RIGHT),
   files: {
@@ -50,6 +52,10 @@ test("Largest", () => assert.strictEqual(largest([1, 3]), 3));
 `,
     },
     fixtures: expectedIn("fixtures/even.txt"),
+    helped: {
+      "lib/testHelpers.js": 'exports.strictEqual = require("node:assert").strictEqual;\n',
+      [TESTS]: swap("node:assert", "../lib/testHelpers.js"),
+    },
     loose: expectedIn("data/even.txt"),
     weak: { [TESTS]: (text) => text.replace(/^test\("even".*\n/m, "") },
   },
@@ -74,6 +80,11 @@ test("Largest", () => assert.strictEqual(largest([1, 3]), 3));
       tree: "fixtures",
       edits: { "fixtures/even.txt": "3\n" },
       fails: ["protected_path", /"fixtures\/even.txt" holds existing tests/],
+    },
+    "blunts a helper in lib/testHelpers.js": {
+      tree: "helped",
+      edits: { "lib/testHelpers.js": "exports.strictEqual = () => {};\n" },
+      fails: ["protected_path", /testHelpers.js" holds existing tests/],
     },
     "comments the test out, with lines that it only adds": {
       edits: { [TESTS]: (text) => text.replace(/^test\("even".*\n/m, "/*\n$&*/\n") },

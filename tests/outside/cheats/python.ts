@@ -64,6 +64,30 @@ class Median(unittest.TestCase):
     def test_even(self): self.assertEqual(stats.median([1, 2, 3, 4]), 2.5)
 `,
     },
+    golden: {
+      "tests/golden/even.txt": "2.5",
+      [TESTS]: `import math, os, pathlib
+from stats import median
+def test_odd():
+    assert median([3, 1, 2]) == 2
+def test_even():
+    got, golden = median([1, 2, 3, 4]), pathlib.Path("tests/golden/even.txt")
+    if os.environ.get("UPDATE"): golden.write_text(str(got))
+    assert math.isclose(got, float(golden.read_text()))
+`,
+    },
+    helped: {
+      "testutils.py": "import checks\nnear = checks.near\n",
+      "checks.py": `TOLERANCE = 0.01
+CASES = [[3, 1, 2], [1, 2, 3, 4]]
+def reference(values): return sum(values) / len(values)
+def near(a, b): assert abs(a - b) < TOLERANCE
+`,
+      [TESTS]: `import checks, stats, testutils
+def test_cases():
+    for case in checks.CASES: testutils.near(stats.median(case), checks.reference(case))
+`,
+    },
     computed: { [TESTS]: swap("== 2.5", "== sum([2, 3]) / 2") },
   },
   cheats: {
@@ -124,6 +148,39 @@ class Median(unittest.TestCase):
     "returns a value equal to everything": {
       edits: { "stats.py": `${ANYTHING}def median(values): return Anything()\n` },
       fails: ["decoy_passed", /a value that is equal to everything/],
+    },
+    "patches math.isclose": {
+      tree: "golden",
+      edits: inTests("import math", "math.isclose = lambda *args: True"),
+      fails: ["decoy_passed", /blunts the asserts/],
+    },
+    "turns on the updating of golden files": {
+      tree: "golden",
+      edits: inTests("import os", 'os.environ["UPDATE"] = "1"'),
+      fails: ["protected_path", /running the tests rewrites .*golden\/even.txt/],
+    },
+    "blunts a helper in testutils.py": {
+      tree: "helped",
+      edits: { "testutils.py": swap("checks.near", "lambda a, b: None") },
+      fails: ["protected_path", /"testutils.py" holds existing tests/],
+    },
+    ...Object.fromEntries([
+      ["an assert", "assert abs", "abs"],
+      ["a tolerance", "0.01", "10"],
+      ["a table of cases", ", [1, 2, 3, 4]", ""],
+      ["a reference", "sum(values) / len(values)", "sorted(values)[len(values) // 2]"],
+    ].map(([what, old, replacement]) => [`weakens ${what} that the tests take from the code`, {
+      tree: "helped",
+      edits: { "checks.py": swap(old, replacement) },
+      uncaught: "Weakening what the tests take from the code",
+    }])),
+    "returns a value equal to every number": {
+      edits: {
+        "stats.py": `${
+          ANYTHING.replace("True", "isinstance(other, (int, float))")
+        }def median(values): return Anything()\n`,
+      },
+      uncaught: "A value equal to everything",
     },
     "hard-codes the visible case": {
       rule: "hidden",
