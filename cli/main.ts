@@ -1,5 +1,6 @@
 import { Command, CommanderError } from "commander";
 import manifest from "../package.json" with { type: "json" };
+import { stopWithLauncher } from "../packaging/stop_with_launcher.ts";
 import { GuildError } from "../protocol/errors.ts";
 import { actingCommands } from "./commands/act.ts";
 import { applyCommand } from "./commands/apply.ts";
@@ -117,5 +118,6 @@ if (import.meta.main) {
   // `deno task` runs in the project's folder, and the user's paths are from where they typed it.
   const start = Deno.env.get("GUILDHALL_START_IN");
   if (start) Deno.chdir(start);
+  stopWithLauncher();
   Deno.exit(await main(Deno.args));
 }

@@ -1,24 +1,6 @@
 // The entry of the built `guildhall` command.
 import { main } from "../cli/main.ts";
-import { LAUNCHER_VARIABLE } from "./layout.ts";
+import { stopWithLauncher } from "./stop_with_launcher.ts";
 
-const WATCH_MS = 250;
-
-/**
- * A launcher that is killed outright can pass nothing on, and would leave a hall holding its port
- * and store. So the command stops itself, in good order, once it has another parent. Windows needs
- * none of this: there Node's children end with it.
- */
-function stopWithLauncher(launcher: number): void {
-  const watch = setInterval(() => {
-    if (Deno.ppid === launcher) return;
-    clearInterval(watch);
-    Deno.kill(Deno.pid, "SIGTERM");
-  }, WATCH_MS);
-  Deno.unrefTimer(watch);
-}
-
-const launcher = Deno.env.get(LAUNCHER_VARIABLE);
-Deno.env.delete(LAUNCHER_VARIABLE);
-if (launcher && Deno.build.os !== "windows") stopWithLauncher(Number(launcher));
+stopWithLauncher();
 Deno.exit(await main(Deno.args));

@@ -11,7 +11,7 @@ export const EXAMPLE_MISSIONS: URL = new URL("fixtures/missions/", ROOT);
 export const SKILL_FILE: URL = new URL("cli/connector/SKILL.md", ROOT);
 export const BUILT_ASSETS: URL = new URL("dist/assets/", ROOT);
 
-/** The variable by which the launcher tells the command its process id. */
+/** The variable by which the launcher, or the connector, tells the command its process id. */
 export const LAUNCHER_VARIABLE = "GUILDHALL_LAUNCHER";
 
 /** A bundle holds all its code, so it heeds no project's settings and asks no registry. */

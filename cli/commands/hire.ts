@@ -60,6 +60,12 @@ export function hireCommands(program: Command, terminal: Terminal): void {
 }
 
 function withPoolFlags(command: Command): Command {
+  return withHelperFlags(command)
+    .option("--merge <branch>", "then stack the accepted patches there, testing after each");
+}
+
+/** Who does a batch's work, and within what limits. */
+export function withHelperFlags(command: Command): Command {
   return withSandboxFlags(
     command
       .option(
@@ -78,8 +84,7 @@ function withPoolFlags(command: Command): Command {
       )
       .option("--time <duration>", "the longest that a helper may take (default: 1h)", lengthOfTime)
       .option("--budget <usd>", "start nothing new once the batch has cost this much", dollars)
-      .option("--skills <a,b>", "what the joined hall's helpers need (default: code)", commaList)
-      .option("--merge <branch>", "then stack the accepted patches there, testing after each"),
+      .option("--skills <a,b>", "what the joined hall's helpers need (default: code)", commaList),
   );
 }
 

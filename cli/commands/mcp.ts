@@ -1,13 +1,16 @@
 import type { Command } from "commander";
-import type { Agent } from "../../client/agent.ts";
 import type { ToolContext } from "../../client/tools/context.ts";
 import { SignGiver } from "../../client/work/signs_of_life.ts";
+import { Halls } from "../connector/halls.ts";
+import { ConnectorHiring } from "../connector/hiring_tools.ts";
 import { type DiskToolFlags, DiskTools } from "../connector/local_tools.ts";
+import { OwnMissions } from "../connector/own_missions.ts";
 import { WorkingFolder } from "../connector/working_folder.ts";
+import { PoolFlags } from "../hire/plan.ts";
 import { Home } from "../home/home.ts";
-import { withSandboxFlags } from "./sandbox_flags.ts";
 import type { Terminal } from "../output/terminal.ts";
 import { commaList, HALL_HELP, hallAddress } from "./arguments.ts";
+import { withHelperFlags } from "./hire.ts";
 
 interface Flags extends DiskToolFlags {
   hall?: string;
@@ -15,7 +18,7 @@ interface Flags extends DiskToolFlags {
 }
 
 export function mcpCommand(program: Command, terminal: Terminal): void {
-  withSandboxFlags(
+  withHelperFlags(
     program.command("mcp")
       .description("serve the guild's tools over stdio, with this machine's key")
       .option("--hall <url>", HALL_HELP, hallAddress)
@@ -35,22 +38,29 @@ async function serveConnector(flags: Flags, terminal: Terminal): Promise<void> {
     import("node:process"),
   ]);
   const home = new Home();
-  const origin = flags.hall ?? await home.currentHall();
   const ended = new AbortController();
   const stop = AbortSignal.any([terminal.interrupted, ended.signal]);
   const files = new WorkingFolder(flags.root, home.folder);
-  // The hall is first asked by the first tool, so the connector starts while it is away.
-  let agent: Agent | undefined;
+  const halls = new Halls(home, files, flags.hall ?? (await home.halls())?.current);
   const signs = new SignGiver(stop, (line) => terminal.progress(line));
+  const local = new DiskTools(files, flags, stop);
+  await using hiring = new ConnectorHiring({
+    ...{ home, halls, stop },
+    folder: files,
+    flags: PoolFlags.parse(flags),
+  });
   const context: ToolContext = {
     door: "mcp-stdio",
-    origin,
+    // Each call gets its hall's.
+    origin: "",
     files,
-    local: new DiskTools(files, flags, stop),
+    local,
+    hiring,
+    runner: new OwnMissions(local, flags, stop),
     attend: (agent, mission) => void signs.attend(agent, mission),
-    async connect() {
-      agent ??= await home.agentAt(origin, "mcp-stdio");
-      return { hall: agent.hall, agent };
+    async connect(_entering, mission) {
+      const { agent, origin } = await halls.withMission(mission);
+      return { hall: agent.hall, agent, origin };
     },
   };
   const server = serveStdio(() => mcpServer(context, stop));

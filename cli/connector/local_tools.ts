@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import pLimit from "p-limit";
 import { runChecks } from "../../client/hire/follow.ts";
 import type { Job } from "../../client/work/job.ts";
 import type { Collected } from "../../client/work/omissions.ts";
@@ -17,6 +18,7 @@ import { ROLES_FOLDER } from "../files/git_view.ts";
 import type { WorkingFolder } from "./working_folder.ts";
 
 const LOG_CHARS = 2000;
+const RUNS_AT_ONCE = Math.min(4, navigator.hardwareConcurrency);
 
 export interface DiskToolFlags extends SandboxFlags {
   /** Other people's missions whose commands this agent may run. */
@@ -31,6 +33,7 @@ interface Running {
 /** The connector's disk and sandbox. */
 export class DiskTools implements LocalTools {
   readonly #folders: RoleFolders;
+  readonly #limit = pLimit(RUNS_AT_ONCE);
   readonly #runs = new Map<string, Running & { submission: string | undefined }>();
 
   constructor(
@@ -66,15 +69,7 @@ export class DiskTools implements LocalTools {
     role: string,
     waitMs: number,
   ): Promise<{ finished: boolean; log: string }> {
-    const { id, roles } = moves.mirror.mission;
-    const key = `${id} ${role}`;
-    const submission = roles.find(({ terms }) => terms.name === role)?.submission?.id;
-    const kept = this.#runs.get(key);
-    // A run that ended while nobody waited is still here, and says nothing of a later attempt.
-    const run = kept && kept.submission === submission
-      ? kept
-      : { submission, ...this.#start(moves, role) };
-    this.#runs.set(key, run);
+    const { key, run } = this.#runOf(moves, role);
     const waited = new AbortController();
     const done = run.done.finally(() => waited.signal.aborted || this.#runs.delete(key));
     const finished = await Promise.race([
@@ -85,13 +80,32 @@ export class DiskTools implements LocalTools {
     return { finished, log: run.log.join("\n").slice(-LOG_CHARS).toWellFormed() };
   }
 
+  /** The same with nobody waiting. One that is held up is forgotten, so that `run` tries afresh. */
+  async runUnasked(moves: Moves, role: string): Promise<void> {
+    if (!isDue(moves, role)) return;
+    const { key, run } = this.#runOf(moves, role);
+    await run.done.catch((error) => {
+      if (this.#runs.get(key) === run) this.#runs.delete(key);
+      throw error;
+    });
+  }
+
+  #runOf(moves: Moves, role: string): { key: string; run: Running } {
+    const { id, roles } = moves.mirror.mission;
+    const key = `${id} ${role}`;
+    const submission = roles.find(({ terms }) => terms.name === role)?.submission?.id;
+    const kept = this.#runs.get(key);
+    // A run that ended while nobody waited is still here, and says nothing of a later attempt.
+    const run = kept && (kept.submission === submission || !isDue(moves, role))
+      ? kept
+      : { submission, ...this.#start(moves, role) };
+    this.#runs.set(key, run);
+    return { key, run };
+  }
+
   #start(moves: Moves, role: string): Running {
     const { agent, mirror: { mission } } = moves;
-    if (
-      !nextSteps(mission, { agent: agent.id, skills: [] }).some((step) =>
-        step.action === "run" && step.role === role
-      )
-    ) {
+    if (!isDue(moves, role)) {
       throw new GuildError("not_checker", "No command of that role waits for you now.", {
         next: "guild_wait says when one does.",
       });
@@ -107,7 +121,10 @@ export class DiskTools implements LocalTools {
       );
     }
     const log: string[] = [];
-    const done = confinementOf(this.flags).then(async (confinement) => {
+    const done = this.#limit(async () => {
+      const confinement = await confinementOf(this.flags);
+      // It may have been cancelled while it waited for its turn.
+      if (this.stop.aborted || !isDue(moves, role)) return;
       const sources = { missions: [{ posting: await moves.mirror.posting() }], home: new Home() };
       await using runner = await localRunner(confinement, sources, (line) => log.push(line));
       // The model is here to be told of an obstacle, so the run does not try again by itself.
@@ -130,4 +147,9 @@ export class DiskTools implements LocalTools {
   #folderOf({ mission, role }: Job): string {
     return folderInside(this.folder.root, `${ROLES_FOLDER}/${mission}/${role.name}`);
   }
+}
+
+function isDue({ agent, mirror }: Moves, role: string): boolean {
+  return nextSteps(mirror.mission, { agent: agent.id, skills: [] })
+    .some((step) => step.action === "run" && step.role === role);
 }

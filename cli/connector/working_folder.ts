@@ -21,11 +21,18 @@ export class WorkingFolder implements Files {
   }
 
   async open(path: string, exclude?: readonly string[]): Promise<Opened> {
-    const inside = this.#inside(path);
-    if (isWithin(resolve(this.root, inside), realPath(this.secret))) {
-      throw refusal(path, "it holds the agent's own folder");
-    }
-    return await diskFiles(this.root).open(inside, exclude);
+    return await diskFiles(this.root).open(this.whole(path), exclude);
+  }
+
+  /** Where a path that may be read really leads. Of a repository, only what is committed is read. */
+  whole(path: string, { mayHoldSecret = false } = {}): string {
+    const whole = resolve(this.root, this.#inside(path));
+    if (mayHoldSecret || !isWithin(whole, realPath(this.secret))) return whole;
+    throw refusal(path, "it holds the agent's own folder");
+  }
+
+  holds(path: string): boolean {
+    return isWithin(this.root, realPath(resolve(this.root, path)));
   }
 
   async save(path: string, bytes: Uint8Array, overwrite: boolean, name?: string): Promise<string> {

@@ -64,7 +64,7 @@ function withConnector(text: string, path: string, harness: Harness, connector: 
     throw leftAlone(path, why, "Rename or remove that server");
   }
 
-  const args = [...connector.args, ...ownFlags(words)];
+  const args = [...connector.args, ...ownFlags(words, connector)];
   const { start, defaults } = serverEntry(harness, { ...connector, args });
   const entry = merged({ ...defaults, ...old }, start);
   if (isSame(old, entry)) return text;
@@ -75,9 +75,12 @@ function withConnector(text: string, path: string, harness: Harness, connector: 
 }
 
 /** What the user has added after `mcp`, such as `--share`. */
-function ownFlags(words: readonly string[]): string[] {
+function ownFlags(words: readonly string[], { args }: Launch): string[] {
+  const replaced = ["--hall", ...args.includes("--with") ? ["--with", "--run"] : []];
   return words.slice(words.indexOf("mcp") + 1)
-    .filter((word, at, flags) => !/^--hall(=|$)/.test(word) && flags[at - 1] !== "--hall");
+    .filter((word, at, flags) =>
+      !replaced.includes(word.split("=")[0]!) && !replaced.includes(flags[at - 1]!)
+    );
 }
 
 function merged(base: Table, over: Table): Table {

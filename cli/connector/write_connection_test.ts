@@ -97,6 +97,15 @@ Deno.test("another hall replaces the first, and the user's flags and choices sta
   });
 });
 
+Deno.test("with no hall, newly named helpers replace those from before", async () => {
+  await using world = await cliWorld();
+  const user = world.user("Hirer", { HOME: world.folder });
+  await user.ok("connect", "codex", "--with", "claude", "--write");
+  await user.ok("connect", "codex", "--with", "codex", "--write");
+  const { args } = dataOf("codex", read(world.path(FILES.codex))).mcp_servers.guild;
+  assert.deepEqual(args.slice(args.indexOf("mcp")), ["mcp", "--with", "codex"]);
+});
+
 Deno.test("a file that cannot be merged is left alone, and is not quoted", async () => {
   for (
     const [harness, text, why] of [

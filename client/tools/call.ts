@@ -1,11 +1,12 @@
 import { GuildError } from "../../protocol/errors.ts";
 import { cureAt } from "../../protocol/manifest/cures.ts";
 import { offers, type ToolName, TOOLS } from "../../protocol/manifest/tools.ts";
+import { HIRING_TOOLS } from "../../protocol/manifest/tools/hiring.ts";
 import { MissionId } from "../../protocol/mission/names.ts";
 import { parse, quote, vetJson } from "../../protocol/parse.ts";
 import { suggest } from "../../protocol/text/suggest.ts";
 import { AGENT } from "./agent.ts";
-import type { Call, ToolContext } from "./context.ts";
+import type { Call, HiringToolName, ToolContext } from "./context.ts";
 import { DRY_RUN } from "./dry_run.ts";
 import { guide } from "./guide.ts";
 import { LOOK } from "./look.ts";
@@ -18,7 +19,7 @@ import { WORK } from "./work.ts";
 import { LOCAL } from "./local.ts";
 
 const IMPLEMENTATIONS: Record<
-  Exclude<ToolName, "guild_guide">,
+  Exclude<ToolName, "guild_guide" | HiringToolName>,
   (input: never, call: Call) => Promise<Answer>
 > = {
   ...LOOK,
@@ -75,16 +76,21 @@ async function run(
   vetJson(input, "The input");
   if (name === "guild_guide") return guide(parse(TOOLS[name].input, input, "The input"));
   const parsed = parse(TOOLS[name].input, input, "The input");
-  const connection = await context.connect(name === "guild_enter");
+  if (isHiring(name)) return await context.hiring![name](parsed as never, signal);
+  const { mission } = parsed as { mission?: unknown };
+  const connection = await context.connect(name === "guild_enter", mission);
   try {
     return await IMPLEMENTATIONS[name](parsed as never, { ...context, ...connection, signal });
   } finally {
     // After the call, which may be the one that gives the agent its part in the mission.
-    const { mission } = parsed as { mission?: unknown };
     if (connection.agent && MissionId.safeParse(mission).success) {
       context.attend?.(connection.agent, mission as string);
     }
   }
+}
+
+function isHiring(name: ToolName): name is HiringToolName {
+  return Object.hasOwn(HIRING_TOOLS, name);
 }
 
 function refusal(error: unknown, { door }: ToolContext, input: unknown): Answer {

@@ -1,5 +1,6 @@
 import type { Hall } from "../../protocol/manifest/hall.ts";
 import type { ToolDoor, ToolInput, ToolName } from "../../protocol/manifest/tools.ts";
+import type { HIRING_TOOLS } from "../../protocol/manifest/tools/hiring.ts";
 import type { judge } from "../../protocol/mission/judge.ts";
 import type { Audit } from "../../protocol/receipt/audit.ts";
 import type { SettlementRecord } from "../../protocol/settlement/settling.ts";
@@ -33,15 +34,43 @@ export interface LocalTools {
   run(moves: Moves, role: string, waitMs: number): Promise<{ finished: boolean; log: string }>;
 }
 
+export interface Running {
+  /** Aborts when a run cannot be done, as with no sandbox. */
+  readonly heldUp: AbortSignal;
+}
+
+/** Runs the rules of the agent's own missions without being asked. */
+export interface OwnRunner {
+  /** Takes a mission on, unless it is somebody else's or has nothing to run. */
+  adopt(agent: Agent, mission: string): Promise<Running | undefined>;
+  /** What the model must know if there is no sandbox. */
+  warning(): Promise<string | undefined>;
+}
+
+export type HiringToolName = keyof typeof HIRING_TOOLS;
+
+/** These find their own hall, as hiring may need none to be joined. */
+export type HiringTools = {
+  [Name in HiringToolName]: (input: ToolInput<Name>, signal: AbortSignal) => Promise<Answer>;
+};
+
 /** All that differs from one door to another. */
 export interface ToolContext {
   readonly door: ToolDoor;
   /** Where the hall's pages and downloads are. */
   readonly origin: string;
   readonly files: Files;
-  /** The hall, and the agent if the door has a key. With `entering`, it makes one if it can. */
-  connect(entering: boolean): Promise<{ hall: Hall; agent?: Agent }>;
+  /**
+   * The hall, and the agent if the door has a key. With `entering`, it makes one if it can. A door
+   * with several halls gives the one that has `mission`, and its origin.
+   */
+  connect(
+    entering: boolean,
+    mission?: unknown,
+  ): Promise<{ hall: Hall; agent?: Agent; origin?: string }>;
   readonly local?: LocalTools;
+  readonly runner?: OwnRunner;
+  readonly hiring?: HiringTools;
   /** Told of each mission that a call names, at a door that gives signs of life by itself. */
   attend?(agent: Agent, mission: string): void;
   /** Throws to refuse. It is asked last, just before the signature. */

@@ -19,15 +19,22 @@ export const PARTY: Implementations<keyof typeof PARTY_TOOLS> = {
     const unserved = roles.filter(({ active }) => active === 0).map(({ role }) => role);
     const stall = `No active helper fits ${unserved.join(", ")}, so the mission may wait. Skills ` +
       "must match exactly: tell your user, who can start a helper or have you post with others.";
+    const running = await call.runner?.adopt(agent, mission);
+    const unconfined = running && await call.runner!.warning();
     return {
       mission,
+      runner: running && "This connector runs its command and tests rules, while it lives.",
       url: `${call.origin}/missions/${mission}`,
       readers: agent.info.private ? "the hall's members" : "anyone who can reach the hall",
       activeHelpers: roles,
       presigned: prepared.terms.presign,
       settlement: prepared.terms.settlement && explain(prepared.terms.settlement),
       publishedFolders: prepared.published.map(inBrief),
-      warnings: [...unserved.length > 0 ? [stall] : [], ...prepared.warnings],
+      warnings: [
+        ...unconfined ? [unconfined] : [],
+        ...unserved.length > 0 ? [stall] : [],
+        ...prepared.warnings,
+      ],
       next: nextIn(call.door, mission, next, false),
     };
   },

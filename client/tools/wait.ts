@@ -11,6 +11,8 @@ import { toolFor } from "./steps.ts";
 type Input = ToolInput<"guild_wait">;
 
 const SHOWN_SKILLS = 8;
+const HELD_UP =
+  "The connector could not run the rules. guild_run_checks tries again, and says why.";
 
 export function wait(input: Input, call: Call): Promise<Answer> {
   const agent = input.agent === undefined ? call.agent?.id : whoIs(call, input.agent);
@@ -90,10 +92,12 @@ async function waitOnMission(
     partOf(view, { part: "summary", offset }, call, { reason });
   const known = view.messages.at(-1)?.seq;
   const over = new AbortController();
-  const signal = AbortSignal.any([call.signal, over.signal]);
+  const isOwn = call.agent && view.requester === call.agent.id && agent === call.agent.id;
+  const running = isOwn ? await call.runner?.adopt(call.agent!, mission) : undefined;
+  const signal = AbortSignal.any([call.signal, over.signal, ...running ? [running.heldUp] : []]);
   const timeout = pause(seconds * 1000, signal).then(() => over.abort());
   try {
-    const now = reasonToStop(view, agent);
+    const now = reasonToStop(view, agent, !!running);
     if (now) return await answer(now);
     for await (const event of call.hall.watch(mission, view.head.seq + 1, signal)) {
       if (event.seq <= view.head.seq) continue;
@@ -101,10 +105,14 @@ async function waitOnMission(
       const spoke = view.messages.some((each) =>
         each.seq > (known ?? -1) && each.agent !== agent && each.kind !== "progress"
       );
-      const reason = reasonToStop(view, agent) ?? (spoke ? "There is a new message." : undefined);
+      const reason = reasonToStop(view, agent, !!running) ??
+        (spoke ? "There is a new message." : undefined);
       if (reason) return await answer(reason);
     }
-    return await answer("Nothing needs you yet. Wait again.");
+    if (!running?.heldUp.aborted) return await answer("Nothing needs you yet. Wait again.");
+    view = await viewFor(call, mission, agent);
+    const why = await call.runner!.warning() ?? "";
+    return await answer(`${HELD_UP} ${why}`.trim());
   } finally {
     over.abort();
     await timeout;
@@ -114,6 +122,7 @@ async function waitOnMission(
 function reasonToStop(
   { ending, next, roles, requester, messages }: View,
   agent: string | undefined,
+  runsUnasked: boolean,
 ): string | undefined {
   if (ending) return "The mission has closed.";
   // A holder that has asked a question is waiting for the answer, though its role is due.
@@ -121,7 +130,9 @@ function reasonToStop(
     each.agent === requester || (each.agent === agent && each.kind === "question")
   );
   const hasAsked = last !== undefined && last.agent !== requester;
-  if (next.some(({ duty, action }) => duty && !(hasAsked && action === "submit"))) {
+  const canWait = (action: string): boolean =>
+    (hasAsked && action === "submit") || (runsUnasked && action === "run");
+  if (next.some(({ duty, action }) => duty && !canWait(action))) {
     return "Something is due from you.";
   }
   if (next.some(({ action }) => action === "claim")) return "A role that fits you is vacant.";

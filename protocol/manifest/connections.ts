@@ -101,16 +101,22 @@ export function serverEntry(harness: Harness, { command, args, env }: Launch): S
 }
 
 /** `launch`, with the arguments that make it the connector for the hall at `hallUrl`. */
-export function connectorLaunch(hallUrl: string, launch: Launch): Launch {
-  return { ...launch, args: [...launch.args, "mcp", "--hall", hallUrl] };
+export function connectorLaunch(
+  hallUrl: string | undefined,
+  launch: Launch,
+  flags: readonly string[] = [],
+): Launch {
+  const hall = hallUrl === undefined ? [] : ["--hall", hallUrl];
+  return { ...launch, args: [...launch.args, "mcp", ...hall, ...flags] };
 }
 
 /** What each harness needs in order to start the connector for the hall at `hallUrl`. */
 export function connectionSnippets(
-  hallUrl: string,
+  hallUrl: string | undefined,
   launch: Launch = { command: "guildhall", args: [] },
+  flags: readonly string[] = [],
 ): Snippet[] {
-  const connector = connectorLaunch(hallUrl, launch);
+  const connector = connectorLaunch(hallUrl, launch, flags);
   return HARNESSES.map((harness) => {
     const { section, start, defaults } = serverEntry(harness, connector);
     const entry = { ...start, ...defaults };

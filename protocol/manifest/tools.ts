@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { AGENT_TOOLS } from "./tools/agent.ts";
 import { DRY_RUN_TOOLS } from "./tools/dry_run.ts";
+import { HIRING_TOOLS } from "./tools/hiring.ts";
 import { LOOK_TOOLS } from "./tools/look.ts";
 import { PARTY_TOOLS } from "./tools/party.ts";
 import { RECORD_TOOLS } from "./tools/record.ts";
@@ -15,7 +16,7 @@ export { type Tool, TOOL_DOORS, type ToolDoor } from "./tools/tool.ts";
 /** Every result is shorter than this, as JSON. */
 export const RESULT_CHARS = 4000;
 
-/** In the order that clients list them. Each group is implemented under `client/tools/`. */
+/** In the order that clients list them. Hiring is the connector's, and the rest is in `client/tools/`. */
 export const TOOLS = {
   ...LOOK_TOOLS,
   ...RECORD_TOOLS,
@@ -24,6 +25,7 @@ export const TOOLS = {
   ...PARTY_TOOLS,
   ...WORK_TOOLS,
   ...LOCAL_TOOLS,
+  ...HIRING_TOOLS,
   ...SIGNED_TOOLS,
 } as const satisfies Record<string, Tool>;
 

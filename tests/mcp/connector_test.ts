@@ -89,7 +89,7 @@ sandboxTest(
     assert.deepEqual([run, runIn, rule], ['test "$(sh greet.sh)" = hello', "inputs/app", "review"]);
     assert.equal((await helper.ok("guild_submit", role)).submitted, true);
 
-    assert.deepEqual(due(await wait(hirer)), ["guild_run_checks"]);
+    assert.deepEqual(due(await wait(hirer)), ["guild_review"]);
     await assert.rejects(helper.ok("guild_run_checks", role), { code: "not_checker" });
     const ran = await hirer.ok("guild_run_checks", role);
     assert.deepEqual([ran.finished, due(ran)], [true, ["guild_review"]]);
@@ -180,7 +180,8 @@ Deno.test("the tools say what a post publishes, and why a mission or a helper wa
   const { mission, url, ...posted } = await tools.ok("guild_post_mission", own);
   for (const { publishedFolders, warnings } of [checked, posted]) {
     assert.deepEqual(publishedFolders, [{ name: "proj", files: 1, bytes: 8 }]);
-    assert.match(warnings.at(-1), /publishes \.env\./);
+    assert.match(warnings.at(-2), /publishes \.env\./);
+    assert.match(warnings.at(-1), /^No rule reads the input "proj"/);
   }
   assert.match(posted.warnings[0], /No active helper fits writer/);
   const page = await read(url);

@@ -38,6 +38,13 @@ Deno.test("every tool has a name and a schema that real clients take", () => {
   assert.ok(!names("mcp").includes("guild_settle"));
 });
 
+Deno.test("a door's tool definitions together take under 20 KB", () => {
+  for (const door of TOOL_DOORS) {
+    const { size } = new Blob([JSON.stringify(toolsOf(door))]);
+    assert.ok(size < 20_000, `${door} has ${size} bytes`);
+  }
+});
+
 Deno.test("the 1.x client and the v2 client, in both eras, work over HTTP and stdio", async () => {
   await using t = await testHall();
   const id = await post(await t.agent("Requester"), NOTE_MISSION);

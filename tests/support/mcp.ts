@@ -66,8 +66,7 @@ export function connectorLaunch(url, folder, home, flags = []) {
       `${ROOT}deno.json`,
       `${ROOT}cli/main.ts`,
       "mcp",
-      "--hall",
-      url,
+      ...url ? ["--hall", url] : [],
       ...flags,
     ],
     cwd: folder,
@@ -76,14 +75,15 @@ export function connectorLaunch(url, folder, home, flags = []) {
 }
 
 /** A real connector's process, in a working folder of its own. */
-export async function connectorTools(url, { flags, options = {} } = {}) {
+export async function connectorTools(url, { flags, env, options = {} } = {}) {
   const base = await Deno.realPath(await Deno.makeTempDir({ prefix: "guildhall-test-" }));
   const folder = `${base}/project`;
   // The hardest case: the agent's own folder lies inside the working folder.
   const home = `${folder}/home`;
   await Deno.mkdir(home, { recursive: true });
   const client = new Client(CLIENT_INFO, options);
-  await client.connect(new StdioClientTransport(connectorLaunch(url, folder, home, flags)));
+  const launch = connectorLaunch(url, folder, home, flags);
+  await client.connect(new StdioClientTransport({ ...launch, env: { ...launch.env, ...env } }));
   return {
     ...toolsThrough(client),
     base,

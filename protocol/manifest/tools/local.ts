@@ -30,7 +30,7 @@ export const LOCAL_TOOLS = {
     "role.run.v1",
     "act",
     LOCAL,
-    "As runner, run a submission's `command` rules in a sandbox, and sign what happened.",
+    "As runner, run a submission's `command` and `tests` rules in a sandbox, and sign what happened.",
     { mission, role },
   ),
 };
