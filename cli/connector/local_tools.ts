@@ -82,7 +82,6 @@ export class DiskTools implements LocalTools {
 
   /** The same with nobody waiting. One that is held up is forgotten, so that `run` tries afresh. */
   async runUnasked(moves: Moves, role: string): Promise<void> {
-    if (!isDue(moves, role)) return;
     const { key, run } = this.#runOf(moves, role);
     await run.done.catch((error) => {
       if (this.#runs.get(key) === run) this.#runs.delete(key);
@@ -149,7 +148,8 @@ export class DiskTools implements LocalTools {
   }
 }
 
-function isDue({ agent, mirror }: Moves, role: string): boolean {
+/** Whether a run of `role` waits for the agent. */
+export function isDue({ agent, mirror }: Moves, role: string): boolean {
   return nextSteps(mirror.mission, { agent: agent.id, skills: [] })
     .some((step) => step.action === "run" && step.role === role);
 }

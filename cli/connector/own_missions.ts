@@ -6,7 +6,9 @@ import { isRefusal } from "../../protocol/errors.ts";
 import { LIMITS } from "../../protocol/limits.ts";
 import { runs } from "../commands/runner_flags.ts";
 import { confinementOf, type SandboxFlags } from "../commands/sandbox_flags.ts";
-import type { DiskTools } from "./local_tools.ts";
+import { type DiskTools, isDue } from "./local_tools.ts";
+
+const LOOK_AGAIN_MS = 200;
 
 interface Adopted {
   heldUp: AbortController;
@@ -66,12 +68,18 @@ export class OwnMissions implements OwnRunner {
       try {
         const query = { agent: agent.id, from: agent.id, timeoutMs: LIMITS.longestPollMs, unless };
         const { duties, state } = await agent.hall.query("agent.wait", query, until);
+        [unless, failures] = [state, 0];
         for (const { mission, action, role } of duties) {
           const adopted = action === "run" && this.#adopted.get(mission);
-          if (adopted) this.#begin(await Moves.in(agent, mission), role!, adopted);
+          if (!adopted) continue;
+          const moves = await Moves.in(agent, mission);
+          if (isDue(moves, role!)) this.#begin(moves, role!, adopted);
+          else unless = "";
         }
-        [unless, failures] = [state, 0];
+        // The hall's list and a mission's chain were read at different moments, so look again.
+        if (unless === "") await pause(LOOK_AGAIN_MS, until);
       } catch {
+        unless = "";
         // The hall is away, which the model's own calls tell it.
         await pause(backoffMs(failures++, 1000, 30_000), until);
       }
