@@ -7,9 +7,9 @@ import { parse } from "../../protocol/parse.ts";
 import { Repository } from "../files/repository.ts";
 import { BUILT_IN_NAMES } from "../harnesses/catalog.ts";
 import { carryOut } from "../hire/carry_out.ts";
-import { BatchFolder, PoolFlags } from "../hire/plan.ts";
+import { BatchFolder, type PoolFlags } from "../hire/plan.ts";
 import { resumed, retried } from "../hire/replanning.ts";
-import { type HireFlags, readRequest } from "../hire/request.ts";
+import { type HireFlags, poolFlagsOf, readRequest } from "../hire/request.ts";
 import { retryPosted } from "../hire/retry_posted.ts";
 import { missionOf } from "../hire/task_mission.ts";
 import { Home } from "../home/home.ts";
@@ -53,7 +53,7 @@ export function hireCommands(program: Command, terminal: Terminal): void {
       )
       .argument("<batch>"),
   ).action((name: string, flags: PoolFlags, command: Command) => {
-    const typed = Object.entries(PoolFlags.parse(flags))
+    const typed = Object.entries(poolFlagsOf(flags))
       .filter(([flag]) => command.getOptionValueSource(flag) === "cli");
     return retry(parse(BatchName, name, "The batch"), Object.fromEntries(typed), terminal);
   });

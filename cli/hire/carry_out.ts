@@ -5,6 +5,7 @@ import { batchAddress } from "../../protocol/mission/batch_label.ts";
 import { GuildError } from "../../protocol/errors.ts";
 import { localRunner } from "../commands/runner_flags.ts";
 import { confinementOf } from "../commands/sandbox_flags.ts";
+import { entryAt } from "../files/paths.ts";
 import type { Repository } from "../files/repository.ts";
 import type { Home } from "../home/home.ts";
 import { RunLogs } from "../logs/run_logs.ts";
@@ -45,8 +46,13 @@ export async function carryOut(hiring: Hiring, terminal: Terminal): Promise<void
   const start = await readBatch(agent, folder.name);
   const { plan, notes: remarks } = hiring.replan(start, await failedIn(agent, start));
   remarks.forEach(report);
-  // What was typed is from that folder, also when `retry` is run from another.
-  Deno.chdir(plan.folder);
+  if (plan.hall && plan.flags.budget !== undefined) {
+    throw new GuildError("invalid_input", "--budget cannot stop the joined hall's helpers.", {
+      next: "Leave it out: each of them sets its own, with guildhall work --budget.",
+    });
+  }
+  // A script that --run names is found from that folder, also when `retry` is run from another.
+  Deno.chdir(entryAt(plan.folder) ? plan.folder : plan.repo);
   const { merge: branch } = plan.flags;
   if (branch !== undefined) await expectMergeable(repository, branch, plan.base);
 

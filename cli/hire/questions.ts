@@ -18,8 +18,11 @@ export class Questions {
   async ask(task: string, moves: Moves): Promise<void> {
     const { terminal, signal } = this;
     const { agent, mirror } = moves;
-    const { messages } = await agent.hall.query("mission.get", { mission: mirror.id });
-    const { text = "" } = messages.findLast(({ kind }) => kind === "question") ?? {};
+    const asked = async (): Promise<string[]> =>
+      (await agent.hall.query("mission.get", { mission: mirror.id })).messages
+        .filter(({ kind }) => kind === "question").map(({ text }) => text);
+    const questions = await asked();
+    const text = questions.at(-1) ?? "";
     const question = `The helper of ${task} asks:\n${text.replace(/^/gm, "  | ")}`;
     let answer: string | undefined;
     if (Deno.stdin.isTerminal()) {
@@ -31,6 +34,8 @@ export class Questions {
       await pause(UNATTENDED_MS, signal);
     }
     if (signal.aborted || (!answer && !(await mirror.sync()).questioned)) return;
+    // A later question has its own time to be answered in.
+    if (!answer && (await asked()).length > questions.length) return;
     await moves.say(answer || NO_ANSWER).catch(unless("wrong_state"));
   }
 }

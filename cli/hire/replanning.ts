@@ -67,7 +67,10 @@ export function resumed(
   return { plan, notes: notes.filter((note) => note !== false) };
 }
 
-/** The plan with a new round for each `failed` task, unless a retry is still to be finished. */
+/**
+ * The plan with a new round for each `failed` task. While a retry is still to be finished, only a
+ * task that was cancelled in it gets one.
+ */
 export function retried(
   before: Plan,
   given: Partial<Plan["flags"]>,
@@ -81,7 +84,13 @@ export function retried(
     });
   }
   const flags = { ...before.flags, ...namesPool && { with: undefined, run: undefined }, ...given };
-  const again = (task: PlannedTask): boolean => !before.isRetrying && failed.has(task.id);
+  const cancelled = new Map(
+    batch.tasks.filter(({ outcome }) => outcome === "cancelled").map((
+      { id, round },
+    ) => [id, round]),
+  );
+  const again = ({ id, round }: PlannedTask): boolean =>
+    before.isRetrying ? cancelled.get(id) === round : failed.has(id);
   const tasks = before.tasks.map((task) => again(task) ? { ...task, round: task.round + 1 } : task);
   if (tasks.some(({ round }) => round > LIMITS.batchRounds)) {
     throw new GuildError("limit_reached", `A task has at most ${LIMITS.batchRounds} rounds.`, {
@@ -92,10 +101,10 @@ export function retried(
   const plan = { ...before, flags, folder, tasks, isRetrying: true };
   expectSamePool(plan, before, batch);
   const count = before.tasks.filter(again).length;
-  const note = before.isRetrying
-    ? "Resuming the retry that was stopped."
-    : count > 0
+  const note = count > 0
     ? `Trying ${counted(count, "task")} again, from the commit ${before.base.slice(0, 12)}.`
+    : before.isRetrying
+    ? "Resuming the retry that was stopped."
     : "No task has failed, so none is posted again.";
   return { plan, notes: [note] };
 }

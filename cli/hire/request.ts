@@ -5,7 +5,7 @@ import { BatchName } from "../../protocol/mission/batch_label.ts";
 import { parse } from "../../protocol/parse.ts";
 import { listed } from "../../protocol/rules/reasons.ts";
 import { digestOfJson, hexOf } from "../../protocol/trust/digest.ts";
-import { entryAt } from "../files/paths.ts";
+import { entryAt, findProgram } from "../files/paths.ts";
 import { readFile } from "../files/read_mission.ts";
 import { Repository } from "../files/repository.ts";
 import type { Home } from "../home/home.ts";
@@ -44,7 +44,7 @@ export async function readRequest(
   const hidden = new Set(tasks.flatMap((each) => each.hidden ?? []));
   for (const folder of hidden) await expectUntracked(repository, base, folder);
 
-  const pool = PoolFlags.parse(flags);
+  const pool = poolFlagsOf(flags);
   const hall = pool.with === undefined && pool.run === undefined ? await joined(home) : undefined;
   const asked = { repo: repository.root, base, hall, tasks };
   const name = flags.name === undefined
@@ -63,6 +63,18 @@ export async function readRequest(
   const warning = `Warning: the work starts from the commit ${base.slice(0, 12)}, and leaves out ` +
     `what is not committed: ${listed(leftOut, 5)}.`;
   return { plan, repository, warnings: [...backlog.warnings, ...leftOut[0] ? [warning] : []] };
+}
+
+/** With whole paths, which mean the same to a `retry` in another folder. */
+export function poolFlagsOf(given: PoolFlags): PoolFlags {
+  const flags = PoolFlags.parse(given);
+  const isProgram = (name: string): boolean =>
+    !name.includes("/") && findProgram(name, Deno.env.get("PATH") ?? "") !== undefined;
+  const whole = (path: string): string => path && entryAt(path) ? resolve(path) : path;
+  flags.share &&= flags.share.map((each) => isProgram(each) ? each : whole(each));
+  flags.shareRw &&= flags.shareRw.map(whole);
+  flags.allowGit &&= flags.allowGit.map(whole);
+  return flags;
 }
 
 async function backlogOf(

@@ -11,12 +11,17 @@ import { diskFiles } from "../files/read_mission.ts";
 import type { Repository } from "../files/repository.ts";
 import type { Plan, PlannedTask } from "./plan.ts";
 import type { Pool } from "./pool.ts";
-import { labelsOf, missionOf } from "./task_mission.ts";
+import { labelsOf, missionOf, PATCH } from "./task_mission.ts";
 import { whyNot } from "./task_results.ts";
 
 export const CURE = "Mend what is listed, and run the command again. Nothing was spent.";
 /** A mission file's fields, as the flags that set them. */
-const FLAGS: Record<string, string> = { run: "--test", goal: "the task", work: "--time" };
+const FLAGS = new Map(Object.entries({
+  ...{ title: "the task's first line", goal: "the task", brief: "the story of its last round" },
+  ...{ inputs: "the repository", time: "--time", skills: "--skills", allow: "--allow" },
+  ...{ run: "--test", setup: "--setup", fix: "--fix", hidden: "--hidden", score: "--score" },
+  ...{ batch: "its id", outputs: "--test" },
+}));
 
 export interface Draft {
   readonly task: PlannedTask;
@@ -92,6 +97,7 @@ export class TaskPosts {
 
 /** A fault in a task's mission, put down to the flag that caused it. */
 export function inFlags({ where, message }: Problem): string {
-  const field = /(\w+)(?:\[\d+\])?$/.exec(where)?.[1] ?? "run";
-  return `${FLAGS[field] ?? `--${field}`} ${message}`;
+  const fields = where.replaceAll(PATCH, "").match(/\w+/g) ?? [];
+  const flag = FLAGS.get(fields.findLast((field) => FLAGS.has(field)) ?? "") ?? where;
+  return `${flag} ${message}`;
 }

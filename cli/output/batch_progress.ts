@@ -66,6 +66,8 @@ export class BatchProgress implements Disposable {
     const activity = mission.closedAt ? undefined : this.activityOf(mission.mission);
     const last = activity && state === "working" && !waits
       ? ageOf(activity, now) + clip(activity.text.replace(/\s+/g, " "), ACTIVITY_CHARS)
+      : this.hasOwnHelpers && state === "checking"
+      ? "running the tests"
       : waits;
     return [task, state, holder, attempt, time, cost, last];
   }

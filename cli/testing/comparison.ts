@@ -1,5 +1,5 @@
 import type { BaselineTest } from "./baseline.ts";
-import { type Expectations, selects } from "./expectations.ts";
+import { type Expectations, isWrittenIn, selects } from "./expectations.ts";
 import type { TestResult } from "./runners/test_runner.ts";
 import type { TestTree } from "./tree.ts";
 
@@ -63,11 +63,16 @@ export function compare(
     const now = byId.get(test.id);
     return now?.status === "fail" ? now : undefined;
   };
-  const cause = unloaded.map(failure).find((now) => now);
+  const causeOf = (name: string): TestResult | undefined => {
+    const holders = unloaded.filter(({ file }) => file && isWrittenIn(name, file, tree));
+    const named = holders.filter(({ file }) => name.includes(file!));
+    const suspects = [named, holders].find(({ length }) => length > 0) ?? unloaded;
+    return suspects.map(failure).find((now) => now);
+  };
   return [
     ...judged,
     ...stillOut.map((test): Judged => ({ duty: "fix", test, now: failure(test) })),
     ...expected.awaited.filter((name) => !found.has(name))
-      .map((name): Judged => ({ duty: "fix", test: { id: name, name }, now: cause })),
+      .map((name): Judged => ({ duty: "fix", test: { id: name, name }, now: causeOf(name) })),
   ];
 }

@@ -79,9 +79,14 @@ function expectationsOf(
 function isAwaited(name: string, { tests }: Baseline, tree: TestTree): boolean {
   const unloaded = tests.filter((test) => test.unloaded !== undefined && test.status === "fail");
   if (unloaded.length === 0 || tests.some((test) => selects([name], test))) return false;
-  const word = name.replace(/\[.*$/s, "").split(/::|[/>]/).at(-1)!.trim();
   const files = unloaded.every(({ file }) => file) ? unloaded.map(({ file }) => file!) : tree.paths;
-  return files.some((file) => tree.text(file)?.includes(word));
+  return files.some((file) => isWrittenIn(name, file, tree));
+}
+
+/** Whether the last part of a test's `name`, less its parameters, stands in `file`. */
+export function isWrittenIn(name: string, file: string, tree: TestTree): boolean {
+  const word = name.replace(/\[.*$/s, "").split(/::|[/>]/).at(-1)!.trim();
+  return !!tree.text(file)?.includes(word);
 }
 
 /** Why a rule could not tell work from no work, or could pass for nobody. */
