@@ -5,7 +5,7 @@ import { BatchName } from "../../protocol/mission/batch_label.ts";
 import { parse } from "../../protocol/parse.ts";
 import { listed } from "../../protocol/rules/reasons.ts";
 import { digestOfJson, hexOf } from "../../protocol/trust/digest.ts";
-import { entryAt, findProgram } from "../files/paths.ts";
+import { entryAt, findProgram, realPath } from "../files/paths.ts";
 import { readFile } from "../files/read_mission.ts";
 import { Repository } from "../files/repository.ts";
 import type { Home } from "../home/home.ts";
@@ -42,7 +42,7 @@ export async function readRequest(
   const [base, uncommitted] = await Promise.all([repository.head(), repository.uncommitted()]);
   const tasks = backlog.tasks.map((row) => assignmentOf(row, flags));
   const hidden = new Set(tasks.flatMap((each) => each.hidden ?? []));
-  for (const folder of hidden) await expectUntracked(repository, base, folder);
+  for (const folder of hidden) await expectHidden(repository, base, folder);
 
   const pool = poolFlagsOf(flags);
   const hall = pool.with === undefined && pool.run === undefined ? await joined(home) : undefined;
@@ -117,7 +117,13 @@ function rowFolder(path: string, backlog: string): string {
   });
 }
 
-async function expectUntracked(repository: Repository, base: string, path: string): Promise<void> {
+async function expectHidden(repository: Repository, base: string, path: string): Promise<void> {
+  if (!entryAt(realPath(path))?.isDirectory) {
+    throw new GuildError("invalid_input", `There is no folder of hidden tests at ${path}.`, {
+      where: path,
+      next: "Name a folder that is laid out as the repository is, as in DIR/tests/test_more.py.",
+    });
+  }
   if (!await repository.tracks(base, path)) return;
   throw new GuildError("invalid_input", `${path} is committed, so helpers would read it.`, {
     where: path,

@@ -49,6 +49,7 @@ Deno.test("a request that cannot be met says what is wrong", async () => {
       ["Do", { test: undefined }, /how to test "task"/],
       ["Do", { run: undefined }, /Nobody is named/],
       ["Do", { hidden: dir.at("repo/tests") }, /is committed, so helpers would read it/],
+      ["Do", { hidden: dir.at("absent") }, /no folder of hidden tests/],
       ["Do", { name: "../up" }, /--name/],
     ]
   ) await assert.rejects(dir.read(task, flags), says);
