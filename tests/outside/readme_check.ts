@@ -19,12 +19,12 @@ const blocksOf = (text, language) =>
   [...text.matchAll(/^```(\w*)\n(.*?)^```/gms)]
     .filter(([, name]) => name === language).map(([, , body]) => body);
 
-const [opening, tryIt, hire] = ["Guildhall", "Try it", "Hire and help"]
+const [opening, hosting, tryIt, hire] = ["Guildhall", "Run a hall", "Try it", "Hire and help"]
   .map((title) => sections.get(title) ?? assert.fail(`The README has no section "${title}".`));
-const [serve, test, install] = blocksOf(opening, "sh");
+const [install, backlog, test, serve] = blocksOf(opening + hosting, "sh");
 assert.match(test, /^npx -y deno@[\d.]+ task test\n$/, "Only the tests may be left out.");
 assert.deepEqual(
-  [serve, test, install, ...blocksOf(tryIt + hire, "sh")],
+  [install, backlog, test, serve, ...blocksOf(tryIt + hire, "sh")],
   [...readme.matchAll(/^```(?!yaml)\w+\n(.*?)^```/gms)].map(([, body]) => body),
   "The README has a block that this check would not run.",
 );
@@ -38,6 +38,7 @@ for (const name of ["node", "npm", "npx"]) {
 const env = {
   PATH: [world.path("global/bin"), "/usr/bin", "/bin"].join(delimiter),
   GUILDHALL_HOME: world.path("home"),
+  GIT_CONFIG_GLOBAL: await world.write("gitconfig", "[user]\nname = Me\nemail = me@example.com\n"),
   npm_config_prefix: world.path("global"),
   // npm would otherwise look for the machine's settings under the new prefix.
   npm_config_globalconfig: await output("npm", "config", "get", "globalconfig"),
@@ -72,6 +73,14 @@ function startHall() {
 }
 
 await part("install the command", () => run(install));
+
+await part("a backlog becomes branches", async () => {
+  await run(backlog);
+  const named = [...opening.matchAll(/`(guild\/\S+|fixes)`/g)].map(([, branch]) => branch);
+  assert.equal(named.length, 3);
+  await run(`cd out/shop; git rev-parse ${named.join(" ")}; git checkout -q fixes`);
+  await run("node --test out/shop/shop.spec.mjs");
+});
 
 await using hall = startHall();
 const url = await hall.address();
