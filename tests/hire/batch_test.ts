@@ -17,7 +17,7 @@ sandboxTest("a backlog becomes branches, and what failed is retried", async (t) 
     "tasks.csv",
     `id,task,fix,hidden\na,Finish a,is-a,${repo}/held\nb,Finish b,is-b,\nc,Finish c,is-c,\n`,
   );
-  const script = `cp BRIEF.md "$SHARED/$GUILDHALL_BRIEF.md"
+  const script = `cp BRIEF.md "$SHARED/$GUILDHALL_TASK.md"
     grep -rhoE "(secret|is)[-](name|a)" . '${repo}' >> "$SHARED/found" 2>/dev/null
     if [ $GUILDHALL_TASK = b ] && [ ! -e "$SHARED/mended" ]; then echo no >> inputs/repo/values/b
     else ${MEND}; fi`;
