@@ -19,8 +19,11 @@ export async function writeBundles(): Promise<string[]> {
   const sources = await Promise.all(
     Object.entries(BUNDLES).map(async ([name, args]) => {
       const folder = pathOf(`dist/${name}`);
-      await runDeno("bundle", "--minify", "--sourcemap=external", "--outdir", folder, ...args);
-      if (!args.includes("--platform=browser")) await supplyRequire(folder);
+      // The minifier inlines a `using` value that is read once, and so never disposes of it. The
+      // command's locks and folders rest on `using`.
+      const minify = name === "app" ? [] : ["--minify"];
+      await runDeno("bundle", ...minify, "--sourcemap=external", "--outdir", folder, ...args);
+      if (minify.length > 0 && !args.includes("--platform=browser")) await supplyRequire(folder);
       return await takeSourceMaps(folder);
     }),
   );
