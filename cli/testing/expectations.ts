@@ -24,6 +24,22 @@ export function selects(names: readonly string[], { id }: { id: string }): boole
   return names.some((name) => id.includes(name));
 }
 
+/**
+ * The tests that a name in `fix` stands for: those whose id contains it. If it is a test's whole
+ * name or id it must end a word, or `test_peek` could never be asked for without `test_peekn`.
+ */
+export function namedBy<T extends { id: string; name: string }>(
+  name: string,
+  tests: readonly T[],
+): T[] {
+  const matches = tests.filter((test) => selects([name], test));
+  const isWhole = matches.flatMap((test) => [test.id, test.name])
+    .some((whole) => whole === name || whole.startsWith(`${name}[`));
+  const endsWord = ({ id }: T): boolean =>
+    id.split(name).slice(1).some((rest) => !/^[\p{L}\p{N}_]/u.test(rest));
+  return isWhole ? matches.filter(endsWord) : matches;
+}
+
 /** What the tests that a helper can see must show. */
 export function visibleExpectations(
   rule: TestsRule,
@@ -31,8 +47,9 @@ export function visibleExpectations(
   tree: TestTree,
 ): Expectations {
   const { fix } = rule;
+  const named = new Set(fix?.flatMap((name) => namedBy(name, baseline.tests)));
   return {
-    ...expectationsOf(rule, baseline, (test) => !fix || selects(fix, test)),
+    ...expectationsOf(rule, baseline, (test) => !fix || named.has(test)),
     awaited: fix?.filter((name) => isAwaited(name, baseline, tree)) ?? [],
   };
 }
@@ -112,7 +129,7 @@ export function unsoundness(
     return [{ path: ["run"], message: `runs no test: ${why}` }];
   }
   for (const [index, name] of (rule.fix ?? []).entries()) {
-    const matches = tests.filter((test) => selects([name], test));
+    const matches = namedBy(name, tests);
     if (awaits(name) || matches.some(({ status }) => status === "fail")) continue;
     const fault = matches.length === 0
       ? matchesNothing(name, tests)
