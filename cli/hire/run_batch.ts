@@ -19,6 +19,7 @@ import type { TaskBranches } from "./task_branches.ts";
 import { labelsOf } from "./task_mission.ts";
 import type { TaskNotes } from "./task_notes.ts";
 import type { Posting, TaskPosts } from "./task_posts.ts";
+import { Vacancies } from "./vacancies.ts";
 
 /** How often the tests may fail to run for one task before the batch stops waiting for it. */
 const OBSTACLES = 2;
@@ -64,12 +65,14 @@ export async function runBatch(run: BatchRun, start: BatchState): Promise<Ran> {
   let ran: Ran = { batch: start, stopped: "interrupted" };
   const watch = async (): Promise<void> => {
     using progress = new BatchProgress(terminal, notes.activityOf, !!pool);
+    const vacancies = pool ? undefined : new Vacancies(agent, notes.say);
     let wasSpent = false;
     for await (const batch of watchBatch(agent, plan.name, signal)) {
       ran = { ...ran, batch };
       const open = batch.tasks.flatMap(({ missions }) => missions).filter((each) => !each.closedAt);
       await notes.refresh(open.filter(({ holder }) => holder).map(({ mission }) => mission));
       progress.update(batch, agent.now());
+      await vacancies?.update(batch);
       await inParallel(batch.tasks.filter(isDue), jobsOf(plan), (task) => branches.settle(task));
       if (branches.results.size === planned.size) return void (ran = { batch });
       const isHeldUp = open.length > 0 &&

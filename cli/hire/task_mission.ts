@@ -33,7 +33,8 @@ export function missionOf(plan: Plan, task: PlannedTask, brief = ""): Record<str
       ...hall ? { path: repo } : { git: pathToFileURL(repo), commit: base },
     }],
     presign: true,
-    replacements: entries > 1 ? 0 : undefined,
+    // With more, a task that a team of two fails would stay open for a third. `retry` asks again.
+    replacements: entries > 1 ? 0 : 1,
     time: hall ? { sign: "5m", work, alive: "5m" } : OWN_TIME,
     roles: {
       [ROLE]: {

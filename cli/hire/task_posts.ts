@@ -15,6 +15,10 @@ import { labelsOf, missionOf, PATCH } from "./task_mission.ts";
 import { whyNot } from "./task_results.ts";
 
 export const CURE = "Mend what is listed, and run the command again. Nothing was spent.";
+/** The scan's own cure is written for a mission file, which `hire` has none of. */
+const SCAN_CURE = "Remove these and commit, or use helpers of your own with --with or --run. " +
+  "A team's hall takes addresses and phone numbers if it is started with: " +
+  "guildhall serve --private --scan secrets";
 /** A mission file's fields, as the flags that set them. */
 const FLAGS = new Map(Object.entries({
   ...{ title: "the task's first line", goal: "the task", brief: "the story of its last round" },
@@ -88,6 +92,10 @@ export class TaskPosts {
     try {
       return await prepare(mission, this.#files, { scan, shared: this.#shared });
     } catch (error) {
+      if (isRefusal(error, "unsafe_content")) {
+        const { code, message, where, problems } = error;
+        throw new GuildError(code, message, { where, problems, next: SCAN_CURE });
+      }
       if (!isRefusal(error, "invalid_input") || !error.problems) throw error;
       const problems = error.problems.map((each) => ({ where: task.id, message: inFlags(each) }));
       throw new GuildError("invalid_input", "A task cannot be posted.", { problems, next: CURE });

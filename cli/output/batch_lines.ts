@@ -39,7 +39,8 @@ export function batchLines(batch: BatchState, now: number, own = false): BatchLi
     const waits = mission.waits.filter(({ what }) => what !== "work");
     const isVacant = waits.some(({ what }) => what === "replacement");
     const isChecking = waits.some(({ what }) => ["check", "run", "review"].includes(what));
-    const before = left - Number(isVacant || (closedAt !== undefined && left > 0));
+    const isLost = closedAt !== undefined && mission.status !== "completed" && left > 0;
+    const before = left - Number(isVacant || isLost);
     return {
       mission,
       task: clip(label.task, ID_CHARS) + (label.entry ? ` #${label.entry}` : ""),
