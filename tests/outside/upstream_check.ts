@@ -5,10 +5,9 @@
 // The tree is the earlier version with the later one's tests. The later source must pass, and a
 // comment must not. With --shipped, it also prints the verdict on the whole step, tests and all.
 import assert from "node:assert/strict";
-import { join } from "node:path";
-import { goCache, installedOnce, nodeModules, pytestVenv } from "../support/test_tools.ts";
+import { goCache, nodeModules, pytestVenv } from "../support/test_tools.ts";
 import { edited, testRunner } from "../support/tests_rule.ts";
-import { succeed } from "./program.ts";
+import { published } from "./published.ts";
 
 const cache = await goCache();
 const KINDS = {
@@ -17,8 +16,6 @@ const KINDS = {
   npm: { run: "node --test", source: /^index\.js$/, comment: "//" },
 };
 const TESTS = /^(tests?|fixtures)\/|^test_|_test\.go$/;
-/** What building an archive adds, and no commit has. */
-const BUILT = /(^|\/)(PKG-INFO$|__pycache__\/|[^/]*\.egg-info\/)/;
 
 const FIXES = {
   inflection: { kind: "pypi", versions: ["0.3.1", "0.4.0"] },
@@ -38,37 +35,6 @@ const FIXES = {
 const tape = await nodeModules(["tape@3.6.1"]);
 Deno.env.set("PATH", `${await pytestVenv()}/bin:${tape}/.bin:${Deno.env.get("PATH")}`);
 const FLAGS = { share: ["node", "tape"], shareWritable: [cache], env: [`NODE_PATH=${tape}`] };
-
-async function download(kind, name, version, cwd) {
-  if (kind === "go") {
-    const env = { GOMODCACHE: join(cwd, "modules"), GOFLAGS: "-modcacherw" };
-    const args = ["mod", "download", "-json", `${name}@${version}`];
-    const { stdout } = await succeed("go", args, { cwd, env });
-    return await Deno.rename(JSON.parse(stdout).Dir, join(cwd, "tree"));
-  }
-  if (kind === "npm") await succeed("npm", ["pack", "--silent", `${name}@${version}`], { cwd });
-  else {
-    const builders = await pytestVenv([
-      "setuptools==80.9.0",
-      "flit_core==3.12.0",
-      "hatchling==1.27.0",
-    ]);
-    const flags = ["--quiet", "--no-deps", "--no-build-isolation", "--no-binary", name];
-    await succeed(`${builders}/bin/pip`, ["download", ...flags, `${name}==${version}`], { cwd });
-  }
-  const [archive] = Deno.readDirSync(cwd);
-  await Deno.mkdir(join(cwd, "tree"));
-  await succeed("tar", ["-xzf", archive.name, "--strip-components=1", "-C", "tree"], { cwd });
-}
-
-/** A published version's files, as `{ path: bytes }`. */
-async function published(kind, name, version) {
-  const fill = (folder) => download(kind, name, version, folder);
-  const cwd = join(await installedOnce(kind, [name, version], fill), "tree");
-  const { stdout } = await succeed("find", [".", "-type", "f", "-printf", "%P\\n"], { cwd });
-  const paths = stdout.trim().split("\n").filter((path) => !BUILT.test(path));
-  return Object.fromEntries(paths.map((path) => [path, Deno.readFileSync(join(cwd, path))]));
-}
 
 /** The edits that turn `before` into `after`, in the paths that `isWanted`. */
 function editsOf(before, after, isWanted) {

@@ -11,8 +11,8 @@ export const STATIONS = join(ROOT, "fixtures/missions/stations");
 const PATIENCE_MS = Number(Deno.env.get("GUILDHALL_TEST_PATIENCE_MS") ?? 120_000);
 
 /** Waits until `probe` gives something truthy, and gives that. `what` may be a function. */
-export async function until(probe, what = String(probe)) {
-  for (const giveUpAt = Date.now() + PATIENCE_MS; Date.now() < giveUpAt;) {
+export async function until(probe, what = String(probe), patienceMs = PATIENCE_MS) {
+  for (const giveUpAt = Date.now() + patienceMs; Date.now() < giveUpAt;) {
     const found = await probe();
     if (found) return found;
     await new Promise((resolve) => setTimeout(resolve, 40));
@@ -67,8 +67,8 @@ class Running {
   }
 
   /** Waits for the end, checks the exit code if one is given, and with `--json` parses stdout. */
-  async exit(expected) {
-    await until(() => this.ended, () => `the end of ${this}`);
+  async exit(expected, patienceMs) {
+    await until(() => this.ended, () => `the end of ${this}`, patienceMs);
     const code = await this.#done;
     if (expected !== undefined && code !== expected) {
       throw new Error(`It exited ${code}, not ${expected}: ${this}`);

@@ -1,4 +1,5 @@
 import { execFileSync } from "node:child_process";
+import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { ROOT } from "./cli.ts";
@@ -26,7 +27,14 @@ export async function isolate(names) {
       ...[Deno.execPath(), ...script, ...Deno.args],
     ],
     clearEnv: true,
-    env: { [MARK]: "1", PATH: path.join(":"), HOME: home, DENO_DIR: denoDir, NO_COLOR: "1" },
+    env: {
+      [MARK]: "1",
+      PATH: path.join(":"),
+      HOME: home,
+      DENO_DIR: denoDir,
+      NO_COLOR: "1",
+      TMPDIR: tmpdir(),
+    },
     stdin: "null",
   }).spawn().status;
   await Deno.remove(home, { recursive: true });
