@@ -1,12 +1,12 @@
-import { GuildError, isRefusal, unless } from "../../protocol/errors.ts";
+import { isRefusal, unless } from "../../protocol/errors.ts";
 import type { Duty, Engagement, Offer, OutputOf } from "../../protocol/manifest/operations.ts";
-import { isNamed } from "../../protocol/mission/eligibility.ts";
 import type { MissionId } from "../../protocol/mission/names.ts";
 import type { PostedRole, Posting } from "../../protocol/mission/posting_schema.ts";
 import type { Mission } from "../../protocol/mission/state.ts";
 import type { Agent } from "../agent.ts";
 import { Alarm } from "./alarm.ts";
 import { Applications, type Opening } from "./applications.ts";
+import { MOST_REMEMBERED, Mover, type MoverOptions, TROUBLE_PAUSE_MS } from "./mover.ts";
 import { AFRESH, askingAfter, askingFor, type OfferPage, pageOf } from "./offer_pages.ts";
 import { SlotQueue } from "./slot_queue.ts";
 import { Slots } from "./slots.ts";
@@ -19,19 +19,12 @@ import { giveSigns } from "./signs_of_life.ts";
 import { UnreportedUsage } from "./unreported_usage.ts";
 import { WorkerHealth } from "./worker_health.ts";
 
-const OVERTAKEN_PAUSE_MS = 100;
-const TROUBLE_PAUSE_MS = 1000;
-const MOST_REMEMBERED = 10_000;
-
-export interface WorkOptions extends RoleWorker, WorkLimits, Pick<Negotiator, "counter"> {
-  /** Whose missions to take: agent ids and owners' names. */
-  readonly from: "anyone" | readonly string[];
+export interface WorkOptions
+  extends RoleWorker, WorkLimits, MoverOptions, Pick<Negotiator, "counter"> {
   /** Stop after the roles of one mission. */
   readonly once?: boolean;
   /** Whether to go for an open role. Default: any that fits the agent's skills. */
   suits?(role: PostedRole, posting: Posting, action: Offer["action"]): boolean;
-  /** Hears of a move that the hall refused. Default: `report` does. */
-  onTrouble?(mission: MissionId, text: string): void;
   /** Called when the agent has no more to do in a mission. */
   onDone?(mission: MissionId): Promise<void>;
 }
@@ -52,7 +45,7 @@ type Answer = OutputOf<"agent.wait">;
  */
 export class WorkLoop {
   readonly #tasks = new Map<string, Promise<void>>();
-  readonly #declined = new Set<string>();
+  readonly #mover: Mover;
   readonly #holding = new Set<MissionId>();
   /** By mission and role. It outlasts a task that trouble with the hall cuts short. */
   readonly #usage = new Map<string, UnreportedUsage>();
@@ -65,12 +58,12 @@ export class WorkLoop {
   readonly #told = new Set<string>();
   readonly #queue: SlotQueue;
   #hasRoom = true;
-  #lastOvertaken = "";
   #spent = false;
   #woken = new AbortController();
   #failure: unknown;
 
   constructor(private readonly agent: Agent, private readonly options: WorkOptions) {
+    this.#mover = new Mover(agent, options);
     this.#limits = new RoleLimits(options);
     this.#alarm = new Alarm(agent);
     this.#slots = new Slots(agent, this.#alarm);
@@ -156,24 +149,24 @@ export class WorkLoop {
       const fit = roles.length <= room ? "now" : roles.length <= today ? "later" : "never";
       const answer = (moves: Moves): Promise<boolean> =>
         answerDraft(moves, fit, this.options, this.#alarm);
-      if (await this.#move(mission, "sign", answer, signal)) return true;
+      if (await this.#mover.move(mission, "sign", answer, signal)) return true;
     }
     // Slots that come free are kept for the drafts that wait for them.
-    room -= unsigned.filter(({ mission }) => !this.#declined.has(`${mission} sign`))
+    room -= unsigned.filter(({ mission }) => !this.#mover.hasDeclined(mission, "sign"))
       .flatMap(({ roles }) => roles).length;
     this.#hasRoom = room > 0;
 
     const applied = withStatus("applied");
     for (const { mission } of applied.filter(({ roles }) => roles.length > room)) {
       const takeBack = (moves: Moves): Promise<boolean> => this.#applications.takeBack(moves);
-      if (await this.#move(mission, "withdraw", takeBack, signal)) return true;
-      this.#decline(`${mission} withdraw`);
+      if (await this.#mover.move(mission, "withdraw", takeBack, signal)) return true;
+      this.#mover.decline(mission, "withdraw");
     }
     if (room <= 0) return false;
-    const open = offers.filter((offer) => !this.#isDeclined(offer));
+    const open = offers.filter((offer) => !this.#mover.refuses(offer));
     for (const opening of this.#applications.openings({ offers: open, isCut }, applied)) {
       const take = (moves: Moves): Promise<boolean> => this.#take(moves, opening, room);
-      if (await this.#move(opening.mission, "take", take, signal)) return true;
+      if (await this.#mover.move(opening.mission, "take", take, signal)) return true;
     }
     return false;
   }
@@ -194,7 +187,7 @@ export class WorkLoop {
     const overdue = this.#queue.update(queued, signal);
     if (!overdue) return false;
     const { mission, role } = overdue;
-    return await this.#move(mission, "release", async (moves) => {
+    return await this.#mover.move(mission, "release", async (moves) => {
       await moves.release(role!, "My other work left me no time for this role.");
       this.options.report?.(`${mission} ${role}: released, as no slot came free in time.`);
       return true;
@@ -286,14 +279,16 @@ export class WorkLoop {
 
   #start(mission: MissionId, role: string, signal: AbortSignal): void {
     const key = `${mission} ${role}`;
-    if (this.#health.halt || this.#tasks.has(key) || this.#declined.has(`${mission} work`)) return;
+    if (this.#health.halt || this.#tasks.has(key) || this.#mover.hasDeclined(mission, "work")) {
+      return;
+    }
     const worker = {
       ...this.options,
       perform: this.#health.perform,
       report: (line: string) => this.options.report?.(`${mission} ${line}`),
     };
     const done = new AbortController();
-    const task = this.#move(mission, "work", async (moves) => {
+    const task = this.#mover.move(mission, "work", async (moves) => {
       void giveSigns(moves, role, AbortSignal.any([signal, done.signal]), worker.report);
       await workRole(moves, role, worker, signal, this.#usageOf(mission, role));
       // The hall may be a moment behind a deadline, and would offer the same duty again.
@@ -316,61 +311,12 @@ export class WorkLoop {
     );
   }
 
-  /** Runs a move in a mission from someone whom the user allows. Says whether anything changed. */
-  async #move(
-    mission: MissionId,
-    what: string,
-    move: (moves: Moves) => Promise<boolean>,
-    signal: AbortSignal,
-  ): Promise<boolean> {
-    const { from, report, onTrouble } = this.options;
-    if (this.#declined.has(`${mission} ${what}`)) return false;
-    try {
-      const moves = await Moves.in(this.agent, mission);
-      if (from === "anyone" || isNamed(from, moves.mirror.mission.requester)) {
-        return await move(moves);
-      }
-      report?.(`${mission}: left alone, as its requester is not among those allowed.`);
-    } catch (error) {
-      if (
-        !(error instanceof GuildError) ||
-        isRefusal(error, "bad_evidence", "not_entered", "revoked", "not_member")
-      ) {
-        throw error;
-      }
-      // Somebody else was quicker, and the next answer will show it.
-      if (isRefusal(error, "wrong_state", "stale", "overdue", "not_role_holder", "not_party")) {
-        // A hall that is behind a deadline, or refuses the same again, needs a moment.
-        const overtaken = `${mission} ${what}`;
-        if (error.code === "overdue" || overtaken === this.#lastOvertaken) {
-          await pause(OVERTAKEN_PAUSE_MS, signal);
-        }
-        this.#lastOvertaken = overtaken;
-        return true;
-      }
-      const text = `${error.message} ${error.next}`;
-      if (onTrouble) onTrouble(mission, text);
-      else report?.(`${mission}: ${text}`);
-      if (what === "work" || isRefusal(error, "unreachable", "busy", "internal", "rate_limited")) {
-        await pause(what === "work" ? 10 * TROUBLE_PAUSE_MS : TROUBLE_PAUSE_MS, signal);
-        return true;
-      }
-    }
-    this.#decline(`${mission} ${what}`);
-    return false;
-  }
-
-  #isDeclined({ mission, action, role }: Offer): boolean {
-    return this.#declined.has(`${mission} take`) ||
-      this.#declined.has(`${mission} ${action} ${role}`);
-  }
-
   async #take(moves: Moves, opening: Opening, room: number): Promise<boolean> {
     const posting = await moves.mirror.posting();
     const offers = opening.offers.filter(({ mission, role, action }) => {
       const posted = posting.roles.find(({ name }) => name === role)!;
       if (this.options.suits?.(posted, posting, action) ?? true) return true;
-      this.#decline(`${mission} ${action} ${role}`);
+      this.#mover.decline(mission, `${action} ${role}`);
       this.#tell(`${mission} ${role}: skipped, as it does not suit this helper.`);
       return false;
     });
@@ -387,9 +333,4 @@ export class WorkLoop {
     this.#told.add(line);
     this.options.report?.(line);
   };
-
-  #decline(key: string): void {
-    if (this.#declined.size >= MOST_REMEMBERED) this.#declined.clear();
-    this.#declined.add(key);
-  }
 }
