@@ -61,6 +61,11 @@ export function hireCommands(program: Command, terminal: Terminal): void {
 
 function withPoolFlags(command: Command): Command {
   return withHelperFlags(command)
+    .option(
+      "--waive <glob>",
+      "files to post although its scan finds something (repeatable)",
+      collect,
+    )
     .option("--merge <branch>", "then stack the accepted patches there, testing after each");
 }
 

@@ -31,6 +31,7 @@ export const PoolFlags = z.object({
   time: z.number().optional(),
   budget: z.number().optional(),
   skills: Texts,
+  waive: Texts,
   merge: z.string().optional(),
   sandbox: z.boolean(),
   wrapper: z.string().optional(),

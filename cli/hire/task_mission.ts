@@ -2,6 +2,7 @@ import { pathToFileURL } from "node:url";
 import { LIMITS } from "../../protocol/limits.ts";
 import type { BatchLabel } from "../../protocol/mission/batch_label.ts";
 import { clip } from "../../protocol/rules/reasons.ts";
+import { HIT_KINDS } from "../../protocol/safety/hit.ts";
 import { formatDuration } from "../../protocol/text/duration.ts";
 import type { Plan, PlannedTask } from "./plan.ts";
 
@@ -32,6 +33,7 @@ export function missionOf(plan: Plan, task: PlannedTask, brief = ""): Record<str
       name: "repo",
       ...hall ? { path: repo } : { git: pathToFileURL(repo), commit: base },
     }],
+    scan: flags.waive && { allow: flags.waive.map((path) => ({ path, kinds: HIT_KINDS })) },
     presign: true,
     // With more, a task that a team of two fails would stay open for a third. `retry` asks again.
     replacements: entries > 1 ? 0 : 1,

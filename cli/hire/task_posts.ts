@@ -16,7 +16,8 @@ import { whyNot } from "./task_results.ts";
 
 export const CURE = "Mend what is listed, and run the command again. Nothing was spent.";
 /** The scan's own cure is written for a mission file, which `hire` has none of. */
-const SCAN_CURE = "Remove these and commit, or use helpers of your own with --with or --run. " +
+const SCAN_CURE = "Remove these and commit. If the hall's readers may see a file as it is, name " +
+  "it from the repository's top with --waive, as in --waive setup.py. " +
   "A team's hall takes addresses and phone numbers if it is started with: " +
   "guildhall serve --private --scan secrets";
 /** A mission file's fields, as the flags that set them. */
@@ -24,7 +25,7 @@ const FLAGS = new Map(Object.entries({
   ...{ title: "the task's first line", goal: "the task", brief: "the story of its last round" },
   ...{ inputs: "the repository", time: "--time", skills: "--skills", allow: "--allow" },
   ...{ run: "--test", setup: "--setup", fix: "--fix", hidden: "--hidden", score: "--score" },
-  ...{ batch: "its id", outputs: "--test" },
+  ...{ batch: "its id", scan: "--waive", outputs: "--test" },
 }));
 
 export interface Draft {

@@ -141,10 +141,15 @@ async function byTeammates(on) {
 
 /** The package names its author's address, as most do. */
 async function hallThatScansInFull(on) {
-  const [asker] = await team(on.world, ["asker"], []);
+  const [asker, mate] = await team(on.world, ["asker", "left"], []);
   const { json: { error } } = await asker.spawn(...await on.hire(ALL)).exit(2);
   assert.deepEqual([error.code, error.where], ["unsafe_content", "repo/setup.py"]);
-  assert.match(error.next, /--scan secrets/);
+  assert.match(error.next, /--waive.*--scan secrets/);
+  mate.spawn("work", "--from", "asker", "--run", on.mend, ...on.share);
+  const waivers = error.problems.flatMap((
+    { where },
+  ) => ["--waive", /^repo\/([^:\s,]+)/.exec(where)[1]]);
+  await ended(asker.spawn(...await on.hire([POSSIBLE[0]]), ...waivers), 0);
 }
 
 /** A task that the only teammate fails must not keep the batch open. */
