@@ -19,28 +19,14 @@ export async function writeBundles(): Promise<string[]> {
   const sources = await Promise.all(
     Object.entries(BUNDLES).map(async ([name, args]) => {
       const folder = pathOf(`dist/${name}`);
-      // The minifier inlines a `using` value that is read once, and so never disposes of it. The
-      // command's locks and folders rest on `using`.
-      const minify = name === "app" ? [] : ["--minify"];
+      // The minifier inlines a `using` value that is read once, and so never disposes of it. Locks
+      // and quotas rest on `using`, which only the code for browsers does without.
+      const minify = args.includes("--platform=browser") ? ["--minify"] : [];
       await runDeno("bundle", ...minify, "--sourcemap=external", "--outdir", folder, ...args);
-      if (minify.length > 0 && !args.includes("--platform=browser")) await supplyRequire(folder);
       return await takeSourceMaps(folder);
     }),
   );
   return sources.flat();
-}
-
-/** Deno 2.5, which builds on Deploy, leaves CommonJS code with no `require` when it minifies. */
-async function supplyRequire(folder: string): Promise<void> {
-  const supply = 'import{createRequire as __createRequire}from"node:module";' +
-    "const require=__createRequire(import.meta.url);";
-  for await (const { name } of Deno.readDir(folder)) {
-    if (!name.endsWith(".js")) continue;
-    const code = await Deno.readTextFile(join(folder, name));
-    if (code.includes("Dynamic require of")) {
-      await Deno.writeTextFile(join(folder, name), supply + code);
-    }
-  }
 }
 
 /** The maps are made only for what they list: they name the builder's own folders. */
