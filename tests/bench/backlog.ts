@@ -21,7 +21,8 @@ const TEST = "node --test";
 // The suite is the same at any size of backlog. It keeps a core busy, and then reads one file a task.
 const suite = (tasks) =>
   `import assert from "node:assert"; import fs from "node:fs"; import test from "node:test";
-test("slow", () => { while (process.cpuUsage().user < 850_000); });
+const usedMs = ({ user, system } = process.cpuUsage()) => (user + system) / 1000;
+test("slow", () => { while (usedMs() < 900); });
 for (let n = 0; n < ${tasks}; n++) {
   test("value " + n + ".", () => assert.ok(fs.readFileSync("values/" + n, "utf8") === "right\\n"));
 }`;
