@@ -45,9 +45,8 @@ Deno.test("the user's git settings run nothing", async () => {
     "hooks/post-checkout": `#!/bin/sh\n${mark}`,
     ".gitconfig": `[core]\nhooksPath=${dir.at("hooks")}\n[filter "mark"]\nsmudge=${mark}\n`,
   });
-  Deno.env.set("GIT_CONFIG_GLOBAL", dir.at(".gitconfig"));
-  await cloneAt({ url: dir.at("origin"), commit }, dir.at("clone"), { allow: [dir.root] })
-    .finally(() => Deno.env.delete("GIT_CONFIG_GLOBAL"));
+  using _ = withVariables({ GIT_CONFIG_GLOBAL: dir.at(".gitconfig") });
+  await cloneAt({ url: dir.at("origin"), commit }, dir.at("clone"), { allow: [dir.root] });
   assert.equal(entryAt(dir.at("ran")), undefined);
 });
 

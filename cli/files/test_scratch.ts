@@ -44,16 +44,24 @@ export function scratch(files: Record<string, string | Uint8Array> = {}): Scratc
   };
 }
 
-/** Sets variables of this process, until the result is disposed of. */
+/**
+ * Shows variables to this test file's code and the programs that it starts, until the result is
+ * disposed of. Files that run in parallel share the process's real ones, so those are left alone.
+ */
 export function withVariables(variables: Record<string, string>): Disposable {
-  const before = Object.keys(variables).map((name) => [name, Deno.env.get(name)] as const);
-  for (const [name, value] of Object.entries(variables)) Deno.env.set(name, value);
+  const { Command, env: { get, toObject } } = Deno;
+  const inheriting = class extends Command {
+    constructor(program: string | URL, options: Deno.CommandOptions = {}) {
+      super(program, { ...options, env: { ...options.clearEnv ? {} : variables, ...options.env } });
+    }
+  };
+  Object.assign(Deno, { Command: inheriting });
+  Deno.env.get = (name) => variables[name] ?? get.call(Deno.env, name);
+  Deno.env.toObject = () => ({ ...toObject.call(Deno.env), ...variables });
   return {
     [Symbol.dispose]() {
-      for (const [name, value] of before) {
-        if (value === undefined) Deno.env.delete(name);
-        else Deno.env.set(name, value);
-      }
+      Object.assign(Deno, { Command });
+      Object.assign(Deno.env, { get, toObject });
     },
   };
 }
