@@ -8,6 +8,7 @@ export const EXAMPLES = {
   "sourced-brief": { label: "Write a sourced brief", files: ["sources/"] },
   "label-data": { label: "Label data", files: ["tickets.csv", "sample.csv"] },
   "review-code": { label: "Review code", files: ["shop/"] },
+  "translate": { label: "Translate messages", files: ["en.json"] },
   "accessibility": { label: "Audit a page", files: ["page.html"] },
   "stations": { label: "Clean, then report", files: ["stations.csv"] },
   "fix-test": { label: "Fix a test", files: ["slug/"] },
