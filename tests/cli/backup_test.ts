@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import { existsSync } from "node:fs";
 import { DatabaseSync } from "node:sqlite";
+import { STORE_FORMAT } from "../../actors/admin/format.ts";
 import { HallInstance } from "../../actors/hall.ts";
 import { peek } from "../../actors/runtime/kv_file.ts";
 import { writeArchive } from "../../cli/home/backup_archive.ts";
@@ -141,6 +142,9 @@ Deno.test("nobody defaults for the 20 days between a backup and its restoring", 
   assert.deepEqual(duties.map(({ deadline }) => deadline - clock.now), [DAY_MS]);
 });
 
+const NEWER = String(STORE_FORMAT + 1);
+const SAYS_NEWER = new RegExp(`has format ${NEWER}`);
+
 Deno.test("a store of a newer format is refused, and no byte of it changes", async () => {
   await using world = await cliWorld();
   const operator = world.user("operator");
@@ -148,7 +152,7 @@ Deno.test("a store of a newer format is refused, and no byte of it changes", asy
   await process.stop();
   assert.deepEqual(await peek(`${data}/hall.kv`, ["format"]), utf8("1"));
   const database = new DatabaseSync(`${data}/hall.kv`);
-  database.prepare("UPDATE kv SET v = ? WHERE k = ?").run(utf8("2"), utf8("\x02format\0"));
+  database.prepare("UPDATE kv SET v = ? WHERE k = ?").run(utf8(NEWER), utf8("\x02format\0"));
   // A hall that was killed leaves a journal, which a mere opening would fold into the file.
   const journalled = world.path("journalled");
   await Deno.mkdir(journalled);
@@ -164,7 +168,7 @@ Deno.test("a store of a newer format is refused, and no byte of it changes", asy
       .map((name) => [name, digestOf(Deno.readFileSync(`${folder}/${name}`))]);
   const before = [data, journalled].map(bytesIn);
   const expectRefused = async (...args) =>
-    assert.match((await refusal(operator, ...args)).message, /has format 2/, args[0]);
+    assert.match((await refusal(operator, ...args)).message, SAYS_NEWER, args[0]);
   await Promise.all([
     expectRefused("serve", "--port", "0", "--data", journalled),
     expectRefused("rebuild", "--data", data)
@@ -180,7 +184,7 @@ Deno.test("a store of a newer format is refused, and no byte of it changes", asy
 
 Deno.test("a store that is no file is refused too, before any write", async () => {
   const kv = await Deno.openKv(":memory:");
-  await kv.set(["format"], utf8("2"));
+  await kv.set(["format"], utf8(NEWER));
   const close = kv.close.bind(kv);
   kv.close = () => {};
   const opening = HallInstance.open({
@@ -188,7 +192,7 @@ Deno.test("a store that is no file is refused too, before any write", async () =
     signer: await signerFromSeed(newSeed()),
     heartbeat: true,
   });
-  await assert.rejects(opening, /has format 2/);
+  await assert.rejects(opening, SAYS_NEWER);
   assert.deepEqual((await Array.fromAsync(kv.list({ prefix: [] }))).map(({ key }) => key), [[
     "format",
   ]]);
