@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { yieldToTimers } from "../files/list_folder.ts";
 import { removeTree } from "../work/scratch.ts";
@@ -7,8 +8,12 @@ interface Stamp {
   readonly kind: "folder" | "file" | "link";
   readonly mark: string;
   readonly modified: Date;
+  /** Whether it was taken so soon after a change that another could leave the same mark. */
+  readonly isEarly: boolean;
 }
 
+/** Change times come in whole seconds, from a clock that lags a little. */
+const CHANGE_TIME_MS = 1100;
 const OWNER_ALL = 0o700;
 
 /**
@@ -59,8 +64,10 @@ export class ResettableFolder {
       const inner = path ? `${path}/${name}` : name;
       const now = present.has(name) ? this.#stampOf(inner) : undefined;
       const isIntact = now?.kind === stamp.kind && now.mark === stamp.mark &&
-        (stamp.kind === "folder" || !written.has(inner));
-      if (!isIntact) {
+        (stamp.kind === "folder" || !written.has(inner)) &&
+        (stamp.kind !== "file" || !stamp.isEarly || this.#isAsCopied(inner));
+      if (isIntact) stamps.set(name, { ...stamp, isEarly: now.isEarly });
+      else {
         const at = join(this.folder, inner);
         await removeTree(at);
         if (stamp.kind === "folder") Deno.mkdirSync(at);
@@ -72,6 +79,10 @@ export class ResettableFolder {
       if (stamp.kind === "folder") await this.#reset(inner, written);
       await yieldToTimers(this.#seen++);
     }
+  }
+
+  #isAsCopied(path: string): boolean {
+    return readFileSync(join(this.folder, path)).equals(readFileSync(join(this.copy, path)));
   }
 
   /** Some tools, and any hostile test, leave folders that cannot be read or written. */
@@ -86,11 +97,13 @@ export class ResettableFolder {
   #stampOf(path: string): Stamp | undefined {
     // This runs for every entry before every run, and the path needs no normalizing.
     const info = Deno.lstatSync(`${this.folder}/${path}`);
-    const { ino, size, ctime, mtime } = info;
+    const { ino, size, mode, ctime, mtime } = info;
     const kind = info.isDirectory ? "folder" : info.isSymlink ? "link" : info.isFile && "file";
     if (!kind) return undefined;
-    const mark = kind === "folder" ? "" : `${ino} ${size} ${(ctime ?? mtime)?.getTime()}`;
-    return { kind, mark, modified: mtime ?? new Date() };
+    const changedAt = Number(ctime ?? mtime);
+    const mark = kind === "folder" ? "" : `${ino} ${size} ${mode} ${changedAt} ${Number(mtime)}`;
+    const isEarly = Date.now() - changedAt < CHANGE_TIME_MS;
+    return { kind, mark, modified: mtime ?? new Date(), isEarly };
   }
 }
 
