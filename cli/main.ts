@@ -1,6 +1,6 @@
 import { Command, CommanderError } from "commander";
 import manifest from "../package.json" with { type: "json" };
-import { stopWithLauncher } from "../packaging/stop_with_launcher.ts";
+import { stopWithLauncher } from "./stop_with_launcher.ts";
 import { GuildError } from "../protocol/errors.ts";
 import { actingCommands } from "./commands/act.ts";
 import { applyCommand } from "./commands/apply.ts";

@@ -1,6 +1,6 @@
 // The entry of the built `guildhall` command.
 import { main } from "../cli/main.ts";
-import { stopWithLauncher } from "./stop_with_launcher.ts";
+import { stopWithLauncher } from "../cli/stop_with_launcher.ts";
 
 stopWithLauncher();
 Deno.exit(await main(Deno.args));

@@ -4,7 +4,7 @@ import { PathPolicy } from "../../protocol/rules/patch/glob.ts";
 import { fromUtf8 } from "../../protocol/text/decode.ts";
 import { readInside } from "../files/confined_access.ts";
 import { TEST_OUTPUT_BYTES } from "../work/obstacle.ts";
-import { onlyAdds } from "./sorted_work.ts";
+import { onlyAdds } from "./only_adds.ts";
 import type { TestTree } from "./tree.ts";
 
 // Honest tests do write to other fixtures, such as a database, so only these names are watched.

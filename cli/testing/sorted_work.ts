@@ -2,6 +2,7 @@ import { PathPolicy } from "../../protocol/rules/patch/glob.ts";
 import type { TestsRule } from "../../protocol/rules/tests/rule.ts";
 import { fromUtf8, utf8 } from "../../protocol/text/decode.ts";
 import type { Content } from "../files/write_folder.ts";
+import { onlyAdds } from "./only_adds.ts";
 import type { ProtectedPaths } from "./protected_paths.ts";
 import { namedByScore } from "./scoring.ts";
 import type { Changes, TestTree } from "./tree.ts";
@@ -20,8 +21,6 @@ export interface SortedWork {
 }
 
 const RUST_TESTS = /^#\[cfg\(test\)\]\s*(#\[.*\s*)*(pub(\(\w+\))? )?mod /m;
-/** A test that is added often needs one of these to grow. */
-const IMPORT_LINE = /^\s*(import\b|from \S+ import\b|use\b|(const|let|var) .*= require\()/;
 
 /**
  * Tests may be added, in new files or to existing ones. Nothing rests on those additions being
@@ -99,12 +98,4 @@ export function splitInline(path: string, text: string | undefined): [code: stri
   const isLast = at >= 0 &&
     text.slice(at).trimEnd().search(/^\}/m) === text.slice(at).trimEnd().length - 1;
   return isLast ? [text.slice(0, at), text.slice(at)] : [text, ""];
-}
-
-/** Whether every line of `old`, imports aside, is in `text` still, in order. */
-export function onlyAdds(old: string, text: string): boolean {
-  const lines = text.split(/\r?\n/);
-  let at = 0;
-  return old.split(/\r?\n/).filter((line) => line.trim() !== "" && !IMPORT_LINE.test(line))
-    .every((line) => (at = lines.indexOf(line, at) + 1) > 0);
 }

@@ -19,7 +19,14 @@ const MAY_IMPORT = [
   ["cli/", ["client/", "settings/", LAYOUT, "package.json"]],
   [LAYOUT, []],
   [TARBALL, [LAYOUT, "package.json"]],
-  ["packaging/", ["cli/main.ts", "routes/", "web/", "deno.json", "package.json"]],
+  ["packaging/", [
+    "cli/main.ts",
+    "cli/stop_with_launcher.ts",
+    "routes/",
+    "web/",
+    "deno.json",
+    "package.json",
+  ]],
 ];
 
 function importsOf(file, text) {

@@ -1,4 +1,4 @@
-import { LAUNCHER_VARIABLE } from "./layout.ts";
+import { LAUNCHER_VARIABLE } from "../packaging/layout.ts";
 
 const WATCH_MS = 250;
 
