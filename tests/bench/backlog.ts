@@ -18,7 +18,7 @@ const [program, ...first] = flags.command ? [flags.command] : [Deno.execPath(), 
 const TASKS = 30;
 const TEST = "node --test";
 
-// The suite is the same at any size of backlog. It keeps a core busy, and then reads one file a task.
+// The suite keeps a core busy, and then has one test for each task.
 const suite = (tasks) =>
   `import assert from "node:assert"; import fs from "node:fs"; import test from "node:test";
 const usedMs = ({ user, system } = process.cpuUsage()) => (user + system) / 1000;
