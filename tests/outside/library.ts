@@ -11,7 +11,7 @@ const EXAMPLE_SAYS = "audit: pass, mission: completed";
 
 const PROMISED = {
   "guildhall": [
-    ...["GuildError", "Moves", "WorkLoop", "audit", "connect", "dossierText", "follow"],
+    ...["Budget", "GuildError", "Moves", "WorkLoop", "audit", "connect", "dossierText", "follow"],
     ...["isRefusal", "parseAgentId", "parseMissionYaml", "prepare", "signerFromKey"],
     "signerFromSeed",
   ],
