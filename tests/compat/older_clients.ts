@@ -141,7 +141,8 @@ export async function expectHallTooOld(newer, examples, oldHall) {
     const { json, stderr } = await posting.exit(2);
     assert.equal(json.error.code, "unsupported_version");
     assert.match(stderr, /this hall is older/);
-    assert.deepEqual([...new Set(hall.requests)], ["GET /api/v1/hall"]);
+    // It asks how the hall scans, and then connects.
+    assert.deepEqual(hall.requests, ["GET /api/v1/hall", "GET /api/v1/hall"]);
   }
 }
 
