@@ -22,7 +22,13 @@ export async function until(probe, what = String(probe), patienceMs = PATIENCE_M
 
 export const exists = (path) => Deno.lstat(path).then(() => true, () => false);
 
-const GUILDHALL = [Deno.execPath(), ...commandArgs()];
+/** Another checkout to run the command from, such as a release on which a test must fail. */
+const OTHER_BUILD = Deno.env.get("GUILDHALL_TEST_BUILD");
+
+const GUILDHALL = [
+  Deno.execPath(),
+  ...commandArgs().map((arg) => OTHER_BUILD ? arg.replace(ROOT, join(OTHER_BUILD, "/")) : arg),
+];
 
 /** A `guildhall` process. `stdout` and `stderr` are what it has written so far. */
 class Running {
