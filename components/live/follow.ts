@@ -1,5 +1,5 @@
 import type { Event } from "../../protocol/mission/chain.ts";
-import { morph } from "./morph.ts";
+import { refreshRegions } from "../../web/live_regions.ts";
 
 const POLL_MS = 3000;
 const RETRY_MS = 2000;
@@ -55,24 +55,10 @@ export function follow(stream: Stream, report: Report, signal: AbortSignal): voi
   };
 }
 
-/**
- * Takes the server's present rendering of each element that has `data-live` and an id, so that there
- * is only one way to draw a page.
- */
 async function refresh(report: Report, signal: AbortSignal): Promise<boolean> {
-  const html = await fetch(location.href, { cache: "no-store", signal })
-    .then((response) => response.text()).catch(() => "");
-  if (signal.aborted) return false;
-  // An error page has no such region.
-  const regions = new DOMParser().parseFromString(html, "text/html").querySelectorAll(
-    "[data-live]",
-  );
-  for (const wanted of regions) {
-    const shown = document.getElementById(wanted.id);
-    if (shown) morph(shown, wanted);
-  }
-  report(regions.length > 0 ? "live" : "reconnecting");
-  return regions.length > 0;
+  const done = await refreshRegions(signal);
+  if (!signal.aborted) report(done ? "live" : "reconnecting");
+  return done;
 }
 
 function pause(ms: number): Promise<void> {

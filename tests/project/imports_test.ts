@@ -11,7 +11,7 @@ const MAY_IMPORT = [
   ["protocol/", []],
   ["settings/", []],
   ["client/", []],
-  ["components/", []],
+  ["components/", ["web/live_regions.ts"]],
   ["web/", [LAYOUT]],
   ["islands/", ["client/", "components/"]],
   ["routes/", ["actors/hall.ts", "client/", "islands/", "components/", "web/", LAYOUT, TARBALL]],
