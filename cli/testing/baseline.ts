@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { inParallel } from "../../client/transport/in_parallel.ts";
 import { howItEnded, Obstacle } from "../work/obstacle.ts";
 import type { Suite } from "./suite.ts";
 import type { Changes } from "./tree.ts";
@@ -36,7 +37,7 @@ export async function takeBaseline(
   const tests = new Map<string, BaselineTest>();
   let totalMs = 0;
   let runs = 0;
-  do {
+  const runOnce = async (): Promise<void> => {
     const { results, process, ms } = await suite.run(overlay);
     if (results.length === 0) {
       const how = howItEnded(process, suite.timeoutMs);
@@ -54,6 +55,9 @@ export async function takeBaseline(
     for (const id of absent) tests.set(id, { ...tests.get(id)!, status: "flaky" });
     totalMs += ms;
     runs++;
-  } while (thorough && (runs < 2 || (runs === 2 && totalMs < QUICK_MS)));
+  };
+  // Runs that could meet at a port or a file would make sound tests look flaky.
+  await inParallel(thorough ? [1, 2] : [1], suite.isIsolated ? 2 : 1, runOnce);
+  if (thorough && totalMs < QUICK_MS) await runOnce();
   return { tests: [...tests.values()], ms: totalMs / runs };
 }

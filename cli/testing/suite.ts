@@ -9,6 +9,8 @@ export interface Suite {
   readonly tree: TestTree;
   readonly runner: TestRunner;
   readonly timeoutMs: number;
+  /** Whether runs that are under way at once share no port and no file that they can write. */
+  readonly isIsolated: boolean;
   /** Runs the tests on that tree with `changes` made. */
   run(changes: Changes, timeoutMs?: number): Promise<TestRun>;
   /** Has `use` run a command as it is written, while nothing else runs. */

@@ -192,6 +192,7 @@ export class Tester implements AsyncDisposable {
     const unpatched = new TestTree(filesOf(job, inputs), cwd);
     const { runner } = runnerOf(rule.run, unpatched, runPathsIn(folder.path, unpatched));
     const { run, setup } = rule;
+    const { sandbox } = this.options;
     const timeoutMs = durationMs(rule.timeout ?? DEFAULT_COMMAND_TIMEOUT)!;
     const site = {
       key: digestOfJson([inputsKey, cwd, setup ?? "", runner.name]),
@@ -201,6 +202,7 @@ export class Tester implements AsyncDisposable {
       tree: unpatched.with(earlier),
       runner,
       timeoutMs,
+      isIsolated: sandbox.kind === "bubblewrap" && !sandbox.shares.some(({ writable }) => writable),
       run: (changes, limitMs = timeoutMs) => {
         const command = { run, setup, timeoutMs };
         return this.#pool.run({ ...site, command }, merged(earlier, changes), signal, limitMs);

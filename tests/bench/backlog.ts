@@ -17,15 +17,18 @@ const { values: flags } = parseArgs({
 const [program, ...first] = flags.command ? [flags.command] : [Deno.execPath(), ...commandArgs()];
 const TASKS = 30;
 const TEST = "node --test";
+/** Every run has the same repository and suite, so that only the number of tasks differs. */
+const VALUES = Math.max(TASKS, Number(flags.large));
 
-// The suite keeps a core busy, and then has one test for each task.
-const suite = (tasks) =>
+// The suite has one test for each value, and then keeps a core busy until its time is up.
+const SUITE =
   `import assert from "node:assert"; import fs from "node:fs"; import test from "node:test";
 const usedMs = ({ user, system } = process.cpuUsage()) => (user + system) / 1000;
-test("slow", () => { while (usedMs() < 900); });
-for (let n = 0; n < ${tasks}; n++) {
+Error.stackTraceLimit = 0;
+for (let n = 0; n < ${VALUES}; n++) {
   test("value " + n + ".", () => assert.ok(fs.readFileSync("values/" + n, "utf8") === "right\\n"));
-}`;
+}
+test("slow", () => { while (usedMs() < 800); });`;
 
 const LOOP = `seq 0 ${TASKS - 1} | xargs -P ${flags.jobs} -n 1 sh -ec '
   git worktree add -q -b loop/$0 ../tree-$0 HEAD; cd ../tree-$0
@@ -35,11 +38,12 @@ const LOOP = `seq 0 ${TASKS - 1} | xargs -P ${flags.jobs} -n 1 sh -ec '
   git commit -qam "Mend $0"; cd ../repo; git worktree remove ../tree-$0'`;
 
 function project(tasks) {
-  const ids = Array.from({ length: tasks }, (_, n) => n);
+  const ids = Array.from({ length: VALUES }, (_, n) => n);
+  const rows = ids.slice(0, tasks).map((n) => `${n},Mend ${n},value ${n}.`);
   const dir = scratch({
-    "repo/all.test.mjs": suite(tasks),
+    "repo/all.test.mjs": SUITE,
     ...Object.fromEntries(ids.map((n) => [`repo/values/${n}`, "wrong\n"])),
-    "tasks.csv": ["id,task,fix", ...ids.map((n) => `${n},Mend ${n},value ${n}.`)].join("\n"),
+    "tasks.csv": ["id,task,fix", ...rows].join("\n"),
   });
   dir.git("repo", "init", "-q");
   dir.git("repo", "config", "user.name", "bench");
