@@ -1,5 +1,5 @@
 import { AgentBadge } from "../components/desk/slots.tsx";
-import { ASSETS_PATH } from "../web/assets.ts";
+import { useAssetAddress } from "../web/asset_address.ts";
 import { STYLESHEET } from "../web/styles.ts";
 import { AgentSlots } from "./(_shared)/desk.tsx";
 import { define } from "./(_shared)/define.ts";
@@ -18,15 +18,15 @@ export default define.page(({ Component, url, state }) => (
       <meta charset="utf-8" />
       <meta name="viewport" content="width=device-width, initial-scale=1" />
       <meta name="color-scheme" content="light dark" />
-      <link rel="stylesheet" href={ASSETS_PATH + STYLESHEET} />
-      <link rel="icon" href={`${ASSETS_PATH}icon.svg`} />
+      <link rel="stylesheet" href={useAssetAddress(STYLESHEET)} />
+      <link rel="icon" href={useAssetAddress("icon.svg")} />
     </head>
     <body>
       <AgentSlots state={state}>
         <header class="masthead">
           <a class="skip button" href="#main">Skip to the content</a>
           <a class="brand" href="/">
-            <img src={`${ASSETS_PATH}icon.svg`} alt="" width="32" height="32" />Guildhall
+            <img src={useAssetAddress("icon.svg")} alt="" width="32" height="32" />Guildhall
           </a>
           <nav aria-label="The hall">
             {Object.entries(PLACES).map(([path, name]) => (

@@ -1,9 +1,10 @@
 import { GuildError } from "../protocol/errors.ts";
+import { compressed, mayBeProbe } from "../web/compress.ts";
 import { type Context, METHODS } from "../web/define.ts";
 import { define, type State } from "./(_shared)/define.ts";
 import { refusalResponse, rpcRefusalResponse } from "./(_shared)/http.ts";
 import { expectOwnOrigin } from "./(_shared)/origin.ts";
-import { pagePolicy, POLICY_HEADER } from "./(_shared)/policy.ts";
+import { addSafetyHeaders } from "./(_shared)/policy.ts";
 import { credentialsOf } from "./(_shared)/sign_in.ts";
 
 const JSON_RPC = /^\/(mcp|a2a|agents\/[^/]+\/a2a)\/?$/;
@@ -35,15 +36,15 @@ async function guarded(ctx: Context<State>): Promise<Response> {
   ctx.state.hall = ctx.state.instance.door("http", credentialsOf(ctx));
   const response = await ctx.next();
   const { headers } = response;
-  headers.set("x-content-type-options", "nosniff");
+  const isPage = headers.get("content-type")?.startsWith("text/html");
+  // A page that shows a token or a sign-in link says `no-store`. Compressed, its size would tell
+  // how much of the secret a stranger's name or title beside it has guessed (BREACH).
+  const showsSecret = isPage && headers.get("cache-control")?.includes("no-store");
   if (ctx.state.instance.private && !headers.has("cache-control")) {
     headers.set("cache-control", "private, no-store");
   }
-  if (headers.get("content-type")?.startsWith("text/html")) {
-    if (!headers.has(POLICY_HEADER)) headers.set(POLICY_HEADER, pagePolicy());
-    // WebMCP needs it, and browsers differ in their default.
-    headers.set("origin-agent-cluster", "?1");
-    headers.set("referrer-policy", "same-origin");
-  }
-  return response;
+  // So that no platform or proxy compresses what the hall would not.
+  if (showsSecret || mayBeProbe(ctx.req)) headers.append("cache-control", "no-transform");
+  addSafetyHeaders(response);
+  return isPage && !showsSecret ? await compressed(ctx.req, response) : response;
 }

@@ -5,6 +5,7 @@ import type { ToolContext } from "../client/tools/context.ts";
 import { GuildError } from "../protocol/errors.ts";
 import { LIMITS } from "../protocol/limits.ts";
 import { SIGNED } from "../protocol/manifest/operations.ts";
+import { compressed } from "../web/compress.ts";
 import type { Context } from "../web/define.ts";
 import { define, type State } from "./(_shared)/define.ts";
 import { readJson, rpcRefusalResponse, whenOver } from "./(_shared)/http.ts";
@@ -37,10 +38,12 @@ export const handler = define.handlers(async (ctx) => {
   // The SDK would read the request's signal, which Deno also aborts after a good answer.
   const { url, method, headers } = ctx.req;
   const request = new Request(url, { method, headers, signal: extra.over });
-  return await mcp.fetch(request, {
+  const response = await mcp.fetch(request, {
     parsedBody,
     authInfo: { token: "", clientId: "", scopes: [], extra },
   });
+  const isWhole = response.headers.get("content-type")?.startsWith("application/json");
+  return isWhole ? await compressed(ctx.req, response) : response;
 });
 
 /** Only a signed upload may be large: the other tools do their work on the hall's own thread. */

@@ -1,10 +1,11 @@
 import { type Context as HonoContext, Hono } from "hono";
 import { GuildError } from "../protocol/errors.ts";
-import { type Assets, ASSETS_PATH, ownAssets, serveAsset } from "./assets.ts";
+import { ASSETS_PATH } from "./asset_address.ts";
+import { type Assets, ownAssets, serveAsset } from "./assets.ts";
 import type { Context, Handler, Handlers, Middleware, Page } from "./define.ts";
 import { type Islands, registerIslands } from "./islands.ts";
 import { byPrecedence, folderOf, isSpecial, patternsOf, restOf, stemOf } from "./paths.ts";
-import { renderPage } from "./render.ts";
+import { type Frame, renderPage } from "./render.ts";
 
 /** What a file under `routes/` exports. */
 export interface RouteModule<State> {
@@ -36,9 +37,10 @@ export function createApp<State>(options: AppOptions<State>): App {
   registerIslands(islands);
   const files = Object.keys(routes).sort(byPrecedence);
   const special = new Map(files.filter(isSpecial).map((file) => [stemOf(file), routes[file]!]));
-  const shell = special.get("_app")?.default as Page<State, unknown> | undefined;
+  const wrappers = ["_app", "_layout"].flatMap((stem) => special.get(stem)?.default ?? []);
+  const frame: Frame<State> = { assets, wrappers: wrappers as Page<State, unknown>[] };
   const errorRoute = special.get("_error");
-  const rescue = errorRoute ? [rescuing(endpointOf(errorRoute, shell))] : [];
+  const rescue = errorRoute ? [rescuing(endpointOf(errorRoute, frame))] : [];
   const folders = [...special.keys()].filter((stem) => stem.endsWith("/_middleware")).map(folderOf)
     .sort((a, b) => a.length - b.length);
   const middlewareOf = (folder: string): Middleware<State> | undefined =>
@@ -64,10 +66,10 @@ export function createApp<State>(options: AppOptions<State>): App {
     for (const pattern of patternsOf(file)) hono.all(pattern, through(file, endpoint));
   };
 
-  for (const file of files) if (!isSpecial(file)) add(file, endpointOf(routes[file]!, shell));
+  for (const file of files) if (!isSpecial(file)) add(file, endpointOf(routes[file]!, frame));
   hono.all(
     `${ASSETS_PATH}:name`,
-    through("", endpointOf({ handler: { GET: (ctx) => serveAsset(assets, ctx) } }, shell)),
+    through("", endpointOf({ handler: { GET: (ctx) => serveAsset(assets, ctx) } }, frame)),
   );
   const missing = ["", ...folders].reverse().map((folder) => ({
     prefix: `/${folder}`,
@@ -100,7 +102,7 @@ function run<State>(
 
 function endpointOf<State>(
   route: RouteModule<State>,
-  shell: Page<State, unknown> | undefined,
+  frame: Frame<State>,
 ): Middleware<State> {
   const { handler = { GET: () => ({ data: undefined }) } } = route;
   const page = route.default as Page<State, unknown> | undefined;
@@ -109,7 +111,7 @@ function endpointOf<State>(
     const answer = await handle(ctx);
     if (answer instanceof Response) return answer;
     if (!page) throw new Error(`Cannot render ${ctx.url.pathname}: its route exports no page`);
-    return renderPage(ctx, answer, page, shell);
+    return await renderPage(ctx, answer, page, frame);
   };
 }
 

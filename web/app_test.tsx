@@ -176,7 +176,7 @@ Deno.test("an asset is sent once, and then only confirmed", async () => {
   assert.equal(first.headers.get("content-type"), "text/css; charset=utf-8");
   assert.equal(await first.text(), "a");
   const holding = (tag: string) => ask("/assets/a.css", { headers: { "if-none-match": tag } });
-  assert.equal((await holding(`W/${first.headers.get("etag")}`)).status, 304);
+  assert.equal((await holding(first.headers.get("etag")!)).status, 304);
   assert.equal((await holding(`"older"`)).status, 200);
   assert.equal(await (await ask("/assets/..%2Fapp.ts")).text(), "not_found");
 });

@@ -7,6 +7,11 @@ export const CLIENT_ENTRY = "client.js";
 
 const BUILD_TIMEOUT_MS = 120_000;
 
+/** Whether `name` is one that the bundler gave, which ends in a hash of the script. */
+export function isChunk(name: string): boolean {
+  return /-[A-Z\d]{8}\.js$/.test(name);
+}
+
 /** Builds the browser's scripts for `islands` (paths under `islands/`). Leaves nothing on disk. */
 export async function bundleClient(islands: readonly string[]): Promise<Files> {
   const folder = await Deno.makeTempDir({ prefix: "guildhall-client-" });

@@ -40,7 +40,7 @@ export type Middleware<State> = (ctx: Context<State>) => Response | Promise<Resp
 
 export interface PageProps<State, Data> extends Pick<Context<State>, "url" | "params" | "state"> {
   readonly data: Data;
-  /** In `_app`, the page that it wraps. */
+  /** In `_app` and `_layout`, what it wraps. */
   readonly Component: FunctionComponent;
 }
 

@@ -8,7 +8,7 @@ export function stemOf(file: string): string {
   return file.replace(/\.tsx?$/, "");
 }
 
-/** Whether a file is `_app`, `_error` or `_middleware`, which have no address of their own. */
+/** Whether a file is `_app`, `_layout`, `_error` or `_middleware`, which have no address of their own. */
 export function isSpecial(file: string): boolean {
   return file.startsWith("_", folderOf(file).length);
 }

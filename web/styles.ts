@@ -10,8 +10,8 @@ const SHARED = ["base", "shell", "layout", "boxes", "forms", "tables", "agent", 
   .map((name) => `${name}.css`);
 
 /** Every file under `styles/` as one, which costs a page one request. */
-export async function joinStyles(): Promise<Uint8Array<ArrayBuffer>> {
+export async function joinStyles(): Promise<string> {
   const sheets = await readFolder(FOLDER);
   const names = new Set([...SHARED, ...[...sheets.keys()].sort()]);
-  return await new Blob([...names].map((name) => sheets.get(name)!)).bytes();
+  return await new Blob([...names].map((name) => sheets.get(name)!)).text();
 }

@@ -7,6 +7,7 @@ import { ERRORS, GuildError } from "../../protocol/errors.ts";
 import { A2A_VERSIONS } from "../../protocol/manifest/a2a.ts";
 import { parse, parseJson, quote } from "../../protocol/parse.ts";
 import { utf8 } from "../../protocol/text/decode.ts";
+import { wholeResponse } from "../../web/compress.ts";
 import type { Context } from "../../web/define.ts";
 import type { State } from "../(_shared)/define.ts";
 import { readBody, retryAfter, streamOf } from "../(_shared)/http.ts";
@@ -64,9 +65,12 @@ export async function answerRpc(ctx: Context<State>, endpoint: Endpoint): Promis
     if (!(Symbol.asyncIterator in answer)) {
       if (!("error" in answer)) {
         const { hold } = ctx.state;
-        if (hold.bytes <= MEMORY_LIMITS.smallBytes) return Response.json(answer, { headers });
-        const bytes = utf8(JSON.stringify(answer));
+        const text = JSON.stringify(answer);
         headers.set("content-type", "application/json");
+        if (hold.bytes <= MEMORY_LIMITS.smallBytes) {
+          return wholeResponse(ctx.req, text, { headers });
+        }
+        const bytes = utf8(text);
         headers.set("content-length", String(bytes.length));
         return paced(new Response(bytes as BodyInit, { headers }), hold);
       }

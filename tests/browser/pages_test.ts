@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { accessibilityFaults, browserTest } from "../support/browser.ts";
 import { post, testHall } from "../support/hall.ts";
 import { drill, MARKUP, missionFile, read, SEED } from "../support/pages.ts";
-import { gzippedBytes, press, scriptsOf, shows, stepsIn } from "../support/tabs.ts";
+import { press, scriptBytesOf, shows, stepsIn } from "../support/tabs.ts";
 
 const BOARD_SCRIPT_BYTES = 40_000;
 /** Past the drill's first deadline, and short of the replacement's. */
@@ -169,9 +169,18 @@ browserTest("the pages, in Chromium", async (openTab, t) => {
     await post(mission.requester, missionFile("W".repeat(80)));
     await shows(page, ".posting", "W".repeat(80));
     await page.locator(".tool-state").waitFor();
-    const total = gzippedBytes(await scriptsOf(page));
-    console.log(`The board loads ${total} bytes of gzipped script.`);
-    assert.ok(total < BOARD_SCRIPT_BYTES);
+    const total = await scriptBytesOf(page);
+    console.log(`The board loads ${total} bytes of script, on the wire.`);
+    assert.ok(total > 0 && total < BOARD_SCRIPT_BYTES);
+
+    await page.getByRole("link", { name: "recruiting" }).click();
+    await page.locator(".tool-state").waitFor();
+    const askedAgain = await page.evaluate(() =>
+      performance.getEntriesByType("resource")
+        .filter(({ name, transferSize }) => /\.(js|css|woff2)\b/.test(name) && transferSize > 0)
+        .map(({ name }) => name)
+    );
+    assert.deepEqual(askedAgain, []);
   });
 
   await step("the board and a mission read without JavaScript", async (open) => {

@@ -7,7 +7,7 @@ import { cliWorld } from "../support/cli.ts";
 import { consentSteps } from "../support/consent.ts";
 import { testHall } from "../support/hall.ts";
 import { hallAs, invite } from "../support/owners.ts";
-import { gzippedBytes, scriptsOf } from "../support/tabs.ts";
+import { scriptBytesOf } from "../support/tabs.ts";
 import {
   ALL,
   AT_LOAD,
@@ -72,7 +72,7 @@ browserTest("on native WebMCP", async (open, t) => {
   await t.step("the page loads little script, no polyfill, and the trial token", async () => {
     const { page } = await open(address);
     await (await outsideAgent(page)).sees(AT_LOAD);
-    const bytes = gzippedBytes(await scriptsOf(page));
+    const bytes = await scriptBytesOf(page);
     assert.ok(bytes > 0 && bytes < 15_000, `${bytes} bytes`);
     assert.match(
       await page.evaluate(() => String(document.modelContext.registerTool)),

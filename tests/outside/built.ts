@@ -53,6 +53,12 @@ export async function expectDrillAndPages(url) {
     const { page, complaints } = await open(url);
     page.setDefaultTimeout(PATIENCE_MS);
     assert.match(await page.evaluate(() => getComputedStyle(document.body).fontFamily), /figtree/i);
+    await page.locator(".tool-state").waitFor();
+    const loads = await page.evaluate(() => performance.getEntries().map((load) => load.toJSON()));
+    for (const kind of [/\/$/, /style\.css\?v=/, /client\.js\?v=/]) {
+      const { name, encodedBodySize, decodedBodySize } = loads.find(({ name }) => kind.test(name));
+      assert.ok(encodedBodySize < decodedBodySize, `${name} came uncompressed`);
+    }
     for (const path of ["board", "rankings", "account", `missions/${drill.id}`]) {
       assert.equal((await page.goto(`${url}/${path}`)).status(), 200, path);
     }

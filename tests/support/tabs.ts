@@ -1,5 +1,4 @@
 import assert from "node:assert/strict";
-import { gzipSync } from "node:zlib";
 import type { Page } from "playwright-core";
 import { accessibilityFaults, type OpenTab, type Tab } from "./browser.ts";
 
@@ -37,16 +36,20 @@ export const press = (page: Page, name: string) =>
 
 /** The text of each script that the page has loaded so far. */
 export async function scriptsOf(page: Page): Promise<string[]> {
-  const urls = await page.evaluate(() =>
-    performance.getEntriesByType("resource").map(({ name }) => name)
-  );
-  return await Promise.all(
-    urls.filter((url) => url.endsWith(".js")).map(async (url) => await (await fetch(url)).text()),
-  );
+  const scripts = await scriptLoads(page);
+  return await Promise.all(scripts.map(async ({ name }) => await (await fetch(name)).text()));
 }
 
-export function gzippedBytes(texts: string[]): number {
-  return texts.map((text) => gzipSync(text).length).reduce((sum, size) => sum + size);
+/** How many bytes those scripts were on the wire, as the browser counted them. */
+export async function scriptBytesOf(page: Page): Promise<number> {
+  return (await scriptLoads(page)).reduce((sum, { encodedBodySize }) => sum + encodedBodySize, 0);
+}
+
+async function scriptLoads(page: Page): Promise<PerformanceResourceTiming[]> {
+  const loads = await page.evaluate(() =>
+    performance.getEntriesByType("resource").map((load) => load.toJSON())
+  );
+  return loads.filter(({ name }) => new URL(name).pathname.endsWith(".js"));
 }
 
 /** Asserts that the page fits and that axe finds nothing, on a dark phone and a light desktop. */

@@ -11,6 +11,7 @@ import {
   type SignedName,
 } from "../../../protocol/manifest/operations.ts";
 import { OWNER_OPERATIONS } from "../../../protocol/manifest/owner_operations.ts";
+import { jsonResponse } from "../../../web/compress.ts";
 import { define } from "../../(_shared)/define.ts";
 import { readJson } from "../../(_shared)/http.ts";
 
@@ -32,7 +33,7 @@ export const handler = define.handlers(async (ctx) => {
       const match = pattern.exec(path);
       if (!match) continue;
       const input = { ...queryOf(url), ...match.groups };
-      return Response.json(await hall.query(name, input));
+      return jsonResponse(req, await hall.query(name, input));
     }
   }
   const [name, operation] = req.method === "POST" && POSTS.get(path) || [];
