@@ -3,7 +3,9 @@ import { LIMITS } from "../../protocol/limits.ts";
 import { PROTOCOL_VERSION } from "../../protocol/manifest/operations.ts";
 import { badSignature } from "../../protocol/mission/chain.ts";
 import { eligibilityOf } from "../../protocol/mission/eligibility.ts";
+import { RoleTerms } from "../../protocol/mission/terms.ts";
 import { viewOf } from "../../protocol/mission/view.ts";
+import { parse } from "../../protocol/parse.ts";
 import { Digest } from "../../protocol/trust/digest.ts";
 import { verify } from "../../protocol/trust/signing.ts";
 import { FEATURE_VERSIONS } from "../../protocol/versions.ts";
@@ -109,6 +111,18 @@ export const HANDLERS: Handlers = {
   },
 
   "agent.list": ({ registry }, query) => registry.withCards(query),
+
+  async "agent.active"({ presence }, { skills, helpers, requester }) {
+    const named = helpers === "anyone" || helpers === "owned" ? helpers : helpers.split(",");
+    return {
+      active: await presence.active({
+        skills: parse(RoleTerms.shape.skills, skills.split(","), "The skills"),
+        helpers: named,
+        judges: requester ? [requester] : [],
+        barred: [],
+      }),
+    };
+  },
 
   "agent.wait": ({ board }, query, { version, signal }) => board.wait(query, version, signal),
 

@@ -192,6 +192,17 @@ export const QUERIES = {
     }),
     output: z.object({ agents: z.array(Profile), cursor: AgentId.optional() }),
   },
+  "agent.active": {
+    summary: "How many helpers that would fit a role have lately asked for work.",
+    path: "/helpers",
+    input: z.strictObject({
+      skills: z.string().max(400).describe("The role's skills, with commas."),
+      helpers: z.string().max(2000).default("anyone")
+        .describe("`anyone`, `owned`, or agent ids and owners' names, each followed by a comma."),
+      requester: AgentId.optional().describe("Who would post, and so cannot help."),
+    }),
+    output: z.object({ active: z.int() }),
+  },
   "agent.wait": {
     summary: "An agent's open duties, and open roles that fit it. Waits until there are some.",
     path: "/agents/:agent/wait",

@@ -31,7 +31,13 @@ import {
   Selection,
 } from "./terms.ts";
 
-const DEFAULT_TIME = { recruit: "1d", sign: "1h", work: "1d", check: "3d", settle: "1d" } as const;
+export const DEFAULT_TIME = {
+  recruit: "1d",
+  sign: "1h",
+  work: "1d",
+  check: "3d",
+  settle: "1d",
+} as const;
 
 /** A list, which people also write as its one item. */
 function listOf<T extends z.ZodType>(list: T): z.ZodType<z.infer<T>> {

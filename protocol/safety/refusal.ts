@@ -1,4 +1,4 @@
-import { GuildError, type Problem } from "../errors.ts";
+import { type ErrorBody, GuildError, type Problem } from "../errors.ts";
 import { groupBy } from "../group_by.ts";
 import type { Hit, HitKind } from "./hit.ts";
 import { SAFETY_LIMITS } from "./limits.ts";
@@ -32,6 +32,24 @@ interface Group {
 
 const SHOWN = 3;
 
+/** The refusal of some hits. It keeps them, for a form that offers each one's waiver as a control. */
+export class UnsafeContent extends GuildError {
+  readonly #exposures: readonly Exposure[];
+
+  constructor(
+    exposures: readonly Exposure[],
+    message: string,
+    details: Pick<ErrorBody, "where" | "problems" | "next">,
+  ) {
+    super("unsafe_content", message, details);
+    this.#exposures = exposures;
+  }
+
+  get exposures(): readonly Exposure[] {
+    return this.#exposures;
+  }
+}
+
 /**
  * Throws one refusal that counts every hit, in groups by kind and place, and never says what was
  * found. For a `mission`, it ends with the waivers that would let them pass.
@@ -45,7 +63,7 @@ export function refuseExposures(exposures: readonly Exposure[], mission?: Waivab
     );
   const count = countOf(exposures);
   const things = count === 1 ? "One thing" : `${count} things`;
-  throw new GuildError("unsafe_content", `${things} here must not go public.`, {
+  throw new UnsafeContent(exposures, `${things} here must not go public.`, {
     where: groups[0]!.hits[0]!.place,
     problems: groups.map(problemOf),
     next: [

@@ -30,6 +30,7 @@ export const READS = {
   }),
   "agent.get": ({ agent }) => ({ agent }),
   "agent.list": () => ({}),
+  "agent.active": () => ({ skills: "writing" }),
   "agent.wait": ({ agent }) => ({ agent, timeoutMs: 0 }),
   "agent.reputation": ({ agent }) => ({ agent }),
   "agent.receipts": ({ agent }) => ({ agent }),
