@@ -6,6 +6,7 @@ import { refusalResponse, rpcRefusalResponse } from "./(_shared)/http.ts";
 import { expectOwnOrigin } from "./(_shared)/origin.ts";
 import { addSafetyHeaders } from "./(_shared)/policy.ts";
 import { credentialsOf } from "./(_shared)/sign_in.ts";
+import { errorResponse } from "./_error.tsx";
 
 const JSON_RPC = /^\/(mcp|a2a|agents\/[^/]+\/a2a)\/?$/;
 
@@ -17,7 +18,7 @@ export default define.middleware((ctx) =>
 async function logged(ctx: Context<State>): Promise<Response> {
   const beganAt = performance.now();
   const response = await guarded(ctx);
-  ctx.state.instance.logger.log("debug", "request", ctx.route || "other", {
+  ctx.state.instance.logger.log("debug", "request", ctx.route ?? "other", {
     method: METHODS.find((method) => method === ctx.req.method) ?? "other",
     status: response.status,
     ms: Math.round(performance.now() - beganAt),
@@ -34,7 +35,8 @@ async function guarded(ctx: Context<State>): Promise<Response> {
   }
   ctx.state.hold = ctx.state.memory.hold(ctx.info);
   ctx.state.hall = ctx.state.instance.door("http", credentialsOf(ctx));
-  const response = await ctx.next();
+  // Left to reach `_error` by itself, an error's page would miss the headers below.
+  const response = await ctx.next().catch((error) => errorResponse(ctx, error));
   const { headers } = response;
   const isPage = headers.get("content-type")?.startsWith("text/html");
   // A page that shows a token or a sign-in link says `no-store`. Compressed, its size would tell

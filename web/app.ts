@@ -1,14 +1,15 @@
 import { type Context as HonoContext, Hono } from "hono";
-import { GuildError } from "../protocol/errors.ts";
 import { ASSETS_PATH } from "./asset_address.ts";
 import { type Assets, ownAssets, serveAsset } from "./assets.ts";
-import type { Context, Handler, Handlers, Middleware, Page } from "./define.ts";
+import type { Context, Handler, Handlers, Middleware, Page, RouteConfig } from "./define.ts";
+import { HttpError } from "./http_error.ts";
 import { type Islands, registerIslands } from "./islands.ts";
 import { byPrecedence, folderOf, isSpecial, patternsOf, restOf, stemOf } from "./paths.ts";
-import { type Frame, renderPage } from "./render.ts";
+import { type Frame, pageElement, renderPage } from "./render.ts";
 
 /** What a file under `routes/` exports. */
 export interface RouteModule<State> {
+  readonly config?: RouteConfig;
   readonly handler?: Handlers<State, unknown>;
   readonly default?: Page<State, never> | Middleware<State>;
 }
@@ -29,70 +30,64 @@ export type App = (request: Request, info: Deno.ServeHandlerInfo) => Promise<Res
 type Env = { Bindings: Deno.ServeHandlerInfo };
 
 /**
- * Serves `routes` by Fresh 2's conventions. What a route throws passes up through the middleware
- * of its subfolders, and then becomes `_error`'s answer, so the top middleware sees every response.
+ * Serves `routes` by Fresh 2's conventions. What a route throws passes up through all its
+ * middleware, and then becomes `_error`'s answer. An unknown address meets the top middleware alone.
  */
 export function createApp<State>(options: AppOptions<State>): App {
   const { routes, islands, state, assets = ownAssets(Object.keys(islands)) } = options;
   registerIslands(islands);
   const files = Object.keys(routes).sort(byPrecedence);
   const special = new Map(files.filter(isSpecial).map((file) => [stemOf(file), routes[file]!]));
-  const wrappers = ["_app", "_layout"].flatMap((stem) => special.get(stem)?.default ?? []);
-  const frame: Frame<State> = { assets, wrappers: wrappers as Page<State, unknown>[] };
+  const wrapper = (stem: string) => special.get(stem)?.default as Page<State, unknown> | undefined;
+  const frame: Frame<State> = { assets, app: wrapper("_app"), layout: wrapper("_layout") };
   const errorRoute = special.get("_error");
-  const rescue = errorRoute ? [rescuing(endpointOf(errorRoute, frame))] : [];
-  const folders = [...special.keys()].filter((stem) => stem.endsWith("/_middleware")).map(folderOf)
-    .sort((a, b) => a.length - b.length);
-  const middlewareOf = (folder: string): Middleware<State> | undefined =>
-    special.get(`${folder}_middleware`)?.default as Middleware<State> | undefined;
-  const top = middlewareOf("");
+  const rescue = errorRoute ? [rescuing(endpointOf(errorRoute))] : [];
+  const folders = [...special.keys()].filter((stem) => /(^|\/)_middleware$/.test(stem))
+    .map(folderOf).sort((a, b) => a.length - b.length);
 
-  const hono = new Hono<Env>({ strict: false });
   const through = (file: string, endpoint: Middleware<State>) => {
     const steps = [
-      ...top ? [...rescue, top] : [],
       ...rescue,
-      ...folders.filter((folder) => file.startsWith(folder)).map((folder) => middlewareOf(folder)!),
+      ...folders.filter((folder) => file.startsWith(folder))
+        .map((folder) => special.get(`${folder}_middleware`)!.default as Middleware<State>),
       endpoint,
     ];
     const rest = restOf(file);
     return (c: HonoContext<Env>): Promise<Response> => {
       const params: Record<string, string> = c.req.param();
       if (rest) params[rest] ??= "";
-      return run(steps, file, c.req.raw, params, { ...state }, c.env);
+      const given = { req: c.req.raw, route: file || null, params, info: c.env };
+      return run(steps, { ...given, state: { ...state } }, frame);
     };
   };
-  const add = (file: string, endpoint: Middleware<State>): void => {
-    for (const pattern of patternsOf(file)) hono.all(pattern, through(file, endpoint));
-  };
 
-  for (const file of files) if (!isSpecial(file)) add(file, endpointOf(routes[file]!, frame));
+  const hono = new Hono<Env>({ strict: false });
+  for (const file of files.filter((file) => !isSpecial(file))) {
+    const answer = through(file, endpointOf(routes[file]!));
+    for (const pattern of patternsOf(file)) hono.all(pattern, answer);
+  }
   hono.all(
     `${ASSETS_PATH}:name`,
-    through("", endpointOf({ handler: { GET: (ctx) => serveAsset(assets, ctx) } }, frame)),
+    through("", endpointOf({ handler: { GET: (ctx) => serveAsset(assets, ctx) } })),
   );
-  const missing = ["", ...folders].reverse().map((folder) => ({
-    prefix: `/${folder}`,
-    answer: through(folder, notFound),
-  }));
-  hono.notFound((c) =>
-    missing.find(({ prefix }) => `${c.req.path}/`.startsWith(prefix))!.answer(c)
-  );
+  hono.notFound(through("", notFound));
   return (request, info) => Promise.resolve(hono.fetch(request, info));
 }
 
 function run<State>(
   steps: readonly Middleware<State>[],
-  route: string,
-  req: Request,
-  params: Record<string, string>,
-  state: State,
-  info: Deno.ServeHandlerInfo,
+  given: Pick<Context<State>, "req" | "route" | "params" | "state" | "info">,
+  frame: Frame<State>,
 ): Promise<Response> {
   let position = 0;
   const next = async (): Promise<Response> => await steps[position++]!(ctx);
-  const ctx: Context<State> = { req, url: new URL(req.url), route, params, state, info, next };
-  if (req.method !== "HEAD") return next();
+  const ctx: Context<State> = {
+    ...given,
+    url: new URL(given.req.url),
+    next,
+    render: (page, init) => renderPage(ctx, page, init, frame),
+  };
+  if (ctx.req.method !== "HEAD") return next();
   // The router drops a HEAD's body unread, which would leave a stream's source running.
   return next().then(async (response) => {
     await response.body?.cancel();
@@ -100,10 +95,7 @@ function run<State>(
   });
 }
 
-function endpointOf<State>(
-  route: RouteModule<State>,
-  frame: Frame<State>,
-): Middleware<State> {
+function endpointOf<State>(route: RouteModule<State>): Middleware<State> {
   const { handler = { GET: () => ({ data: undefined }) } } = route;
   const page = route.default as Page<State, unknown> | undefined;
   const handle = typeof handler === "function" ? handler : byMethod(handler);
@@ -111,7 +103,8 @@ function endpointOf<State>(
     const answer = await handle(ctx);
     if (answer instanceof Response) return answer;
     if (!page) throw new Error(`Cannot render ${ctx.url.pathname}: its route exports no page`);
-    return await renderPage(ctx, answer, page, frame);
+    const { data, ...init } = answer;
+    return await ctx.render(pageElement(ctx, page, data), init);
   };
 }
 
@@ -131,7 +124,5 @@ function rescuing<State>(errorEndpoint: Middleware<State>): Middleware<State> {
 }
 
 function notFound(): never {
-  throw new GuildError("not_found", "There is nothing at this address.", {
-    next: "Check the address, or start from the board.",
-  });
+  throw new HttpError(404);
 }

@@ -1,10 +1,12 @@
 import assert from "node:assert/strict";
-import type { JSX } from "preact";
+import { createContext, type JSX } from "preact";
+import { useContext } from "preact/hooks";
 import { GuildError } from "../protocol/errors.ts";
 import { createApp, type RouteModule, type Routes } from "./app.ts";
 import { assetsFrom } from "./assets.ts";
 import { createDefine } from "./define.ts";
 import { Head } from "./head.ts";
+import { HttpError } from "./http_error.ts";
 import type { Islands } from "./islands.ts";
 
 interface State {
@@ -37,7 +39,9 @@ function marking(mark: string): RouteModule<State> {
 
 const errorRoute: RouteModule<State> = {
   handler: ({ error }) =>
-    new Response(error instanceof GuildError ? error.code : String(error), { status: 418 }),
+    new Response(error instanceof GuildError ? error.code : String(error), {
+      status: error instanceof HttpError ? error.status : 418,
+    }),
 };
 
 const shell: RouteModule<State> = {
@@ -105,21 +109,38 @@ Deno.test("middleware runs from the top down, on state that no other request see
   assert.deepEqual(await (await ask("/ab")).json(), ["ab1", {}]);
 });
 
-Deno.test("errors and unknown addresses reach _error, inside the top middleware", async () => {
-  const ask = serve({
-    "_middleware.ts": marking("1"),
-    "_error.ts": errorRoute,
-    "broken.ts": { handler: () => assert.fail("broken") },
-    "api/_middleware.ts": {
-      default: define.middleware((ctx) => ctx.next().catch(() => new Response("caught"))),
-    },
+Deno.test("an error passes its middleware, and an unknown address only the top one", async () => {
+  const noting = (mark: string): RouteModule<State> => ({
+    default: define.middleware((ctx) => ctx.next().finally(() => passed += mark)),
   });
-  const expected = { "/broken": /broken/, "/no": /not_found/, "/_error": /not_found/ };
-  for (const [path, text] of Object.entries({ ...expected, "/api/no": /caught/ })) {
-    const response = await ask(path);
-    assert.equal(response.headers.get("marks"), "1", path);
-    assert.match(await response.text(), text, path);
+  let passed = "";
+  const ask = serve({
+    "_middleware.ts": noting("1"),
+    "_error.ts": errorRoute,
+    "api/_middleware.ts": noting("2"),
+    "api/broken.ts": { handler: () => assert.fail("broken") },
+  });
+  const expected = { "/api/broken": [418, "21"], "/api/no": [404, "1"], "/_error": [404, "1"] };
+  for (const [path, outcome] of Object.entries(expected)) {
+    passed = "";
+    assert.deepEqual([(await ask(path)).status, passed], outcome, path);
   }
+});
+
+Deno.test("a page reads the context of _layout and not of _app, and neither has its data", async () => {
+  const Given = createContext("nothing");
+  const giving = (name: string): RouteModule<State> => ({
+    default: define.page(({ Component, data }) => (
+      <Given.Provider value={`${name} ${data}`}>
+        <Component />
+      </Given.Provider>
+    )),
+  });
+  const page = { handler: () => ({ data: 1 }), default: define.page(() => useContext(Given)) };
+  const textIn = async (file: string): Promise<string> =>
+    await (await serve({ [file]: giving(file), "index.tsx": page })("/")).text();
+  assert.equal(await textIn("_layout.tsx"), "<!DOCTYPE html>_layout.tsx null");
+  assert.equal(await textIn("_app.tsx"), "<!DOCTYPE html>nothing");
 });
 
 Deno.test("what the top middleware throws reaches _error too", async () => {

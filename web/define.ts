@@ -1,11 +1,11 @@
-import type { ComponentChildren, FunctionComponent } from "preact";
+import type { ComponentChildren, FunctionComponent, VNode } from "preact";
 
 /** One request, as middleware, handlers and pages see it. */
 export interface Context<State> {
   readonly req: Request;
   readonly url: URL;
-  /** The file under `routes/` that answers. Unlike the address, it holds nothing of the caller's. */
-  readonly route: string;
+  /** The file under `routes/` that answers, if any. Unlike the address, it is not the caller's text. */
+  readonly route: string | null;
   /** What `[name]` and `[...name]` matched, percent-decoded. */
   readonly params: Readonly<Record<string, string>>;
   /** This request's own shallow copy of the app's state. */
@@ -15,6 +15,17 @@ export interface Context<State> {
   readonly error?: unknown;
   /** Runs the rest of the middleware, then the route. */
   next(): Promise<Response>;
+  /** Renders `page` inside `_layout` and `_app`. */
+  render(page: VNode, init?: ResponseInit): Promise<Response>;
+}
+
+/** What a route may export as `config`. */
+export interface RouteConfig {
+  /**
+   * The file's own pattern and then `{/}?`, by which Fresh lets an address with a parameter end in
+   * a slash. Here any address may, so nothing reads it.
+   */
+  readonly routeOverride: `/${string}{/}?`;
 }
 
 /** A handler's request to render its file's page with `data`. */
@@ -39,6 +50,7 @@ export type Handlers<State, Data> =
 export type Middleware<State> = (ctx: Context<State>) => Response | Promise<Response>;
 
 export interface PageProps<State, Data> extends Pick<Context<State>, "url" | "params" | "state"> {
+  /** Null in `_app` and `_layout`. */
   readonly data: Data;
   /** In `_app` and `_layout`, what it wraps. */
   readonly Component: FunctionComponent;

@@ -6,15 +6,9 @@ type View = OutputOf<"mission.get">;
 
 /** What fills each slot. It is an island, which a component may not import, so the shell gives it. */
 export const Slots = createContext<{
-  badge?(): JSX.Element | null;
   tryYourPage?(): JSX.Element | null;
   missionDesk?(view: View): JSX.Element | null;
 }>({});
-
-/** In every page's header. */
-export function AgentBadge(): JSX.Element | null {
-  return useContext(Slots).badge?.() ?? null;
-}
 
 /** On Home. */
 export function TryYourPage(): JSX.Element | null {

@@ -1,6 +1,5 @@
 import type { ComponentChildren, ContextType, JSX } from "preact";
 import { Slots } from "../../components/desk/slots.tsx";
-import DeskBadge from "../../islands/desk_badge.tsx";
 import DeskMission, { acceptedIn } from "../../islands/desk_mission.tsx";
 import DeskTry from "../../islands/desk_try.tsx";
 import { Head } from "../../web/head.ts";
@@ -13,7 +12,6 @@ export function AgentSlots(
 ): JSX.Element {
   const { off = false, trialToken } = state.webmcp ?? {};
   const slots: ContextType<typeof Slots> = {
-    badge: () => <DeskBadge webmcp={!off} />,
     tryYourPage() {
       if (state.a2a.members.length === 0) return null;
       const { files: _, ...draft } = exampleDraft("accessibility");

@@ -7,9 +7,11 @@ import type { Routes } from "../../web/app.ts";
 import type { Islands } from "../../web/islands.ts";
 import * as app from "../_app.tsx";
 import * as error from "../_error.tsx";
+import * as layout from "../_layout.tsx";
 import * as description from "../.well-known/guildhall.json.ts";
 import * as middleware from "../_middleware.ts";
 import * as apiMiddleware from "../api/_middleware.ts";
+import * as apiUnknown from "../api/[...path].ts";
 import * as operations from "../api/v1/[...path].ts";
 import * as dossier from "../api/v1/missions/[mission]/dossier.ts";
 import * as file from "../api/v1/missions/[mission]/files/[digest].ts";
@@ -54,6 +56,7 @@ import type { State } from "./define.ts";
 export const routes: Routes<State> = {
   "_app.tsx": app,
   "_error.tsx": error,
+  "_layout.tsx": layout,
   "_middleware.ts": middleware,
   ".well-known/guildhall.json.ts": description,
   ".well-known/agent-card.json.ts": hallCard,
@@ -64,6 +67,7 @@ export const routes: Routes<State> = {
   "agents/[member]/index.ts": member,
   "agents/[member]/.well-known/agent-card.json.ts": memberCard,
   "api/_middleware.ts": apiMiddleware,
+  "api/[...path].ts": apiUnknown,
   "api/v1/[...path].ts": operations,
   "api/v1/missions/[mission]/dossier.ts": dossier,
   "api/v1/missions/[mission]/files/[digest].ts": file,

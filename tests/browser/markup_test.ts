@@ -206,8 +206,13 @@ Deno.test("a refusal is a page with its status, under the same policy", async ()
   }
 });
 
-Deno.test("a page that is refused for now says when to come back", () => {
+Deno.test("a page that is refused for now says when to come back", async () => {
   const error = new GuildError("rate_limited", "Too many.", { next: "Wait.", retryAfterMs: 1500 });
-  const { status, headers } = routes["_error.tsx"].handler({ error });
-  assert.deepEqual([status, new Headers(headers).get("retry-after")], [429, "2"]);
+  const app = createApp({
+    routes: { "_error.tsx": errorRoute, "index.ts": { handler: () => Promise.reject(error) } },
+    islands: {},
+    state: {},
+  });
+  const { status, headers } = await app(new Request("http://localhost/"));
+  assert.deepEqual([status, headers.get("retry-after")], [429, "2"]);
 });

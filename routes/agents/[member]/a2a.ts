@@ -1,7 +1,10 @@
+import type { RouteConfig } from "../../../web/define.ts";
 import type { Service } from "../../(_a2a)/handler.ts";
 import { memberOf, memberService, MOST_MEMBER_BYTES } from "../../(_a2a)/member_service.ts";
 import { answerRpc } from "../../(_a2a)/rpc.ts";
 import { define } from "../../(_shared)/define.ts";
+
+export const config: RouteConfig = { routeOverride: "/agents/:member/a2a{/}?" };
 
 export const handler = define.handlers({
   POST(ctx) {
