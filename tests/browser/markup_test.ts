@@ -4,6 +4,7 @@ import { fileURLToPath } from "node:url";
 import { GuildError } from "../../protocol/errors.ts";
 import { utf8 } from "../../protocol/text/decode.ts";
 import { islands, routes } from "../../routes/(_shared)/table.ts";
+import { createApp } from "../../web/app.ts";
 import { as, bind, GOOD, NOTE_MISSION, post, submit, testHall } from "../support/hall.ts";
 import { invite, operatorOf } from "../support/owners.ts";
 import { drill, MARKUP, missionFile, read, REPORT, SEED, TABLE } from "../support/pages.ts";
@@ -209,7 +210,10 @@ Deno.test("a refusal is a page with its status, under the same policy", async ()
 Deno.test("a page that is refused for now says when to come back", async () => {
   const error = new GuildError("rate_limited", "Too many.", { next: "Wait.", retryAfterMs: 1500 });
   const app = createApp({
-    routes: { "_error.tsx": errorRoute, "index.ts": { handler: () => Promise.reject(error) } },
+    routes: {
+      "_error.tsx": routes["_error.tsx"],
+      "index.ts": { handler: () => Promise.reject(error) },
+    },
     islands: {},
     state: {},
   });
