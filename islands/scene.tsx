@@ -19,6 +19,11 @@ const ICONS = {
   "Step forward": "M15 5h3v14h-3zM5 5v14l9-7z",
 };
 
+interface Playhead {
+  readonly position: number;
+  readonly mode: "paused" | "playing" | "following";
+}
+
 interface Props {
   /** A live page hands in a longer one as events come. */
   readonly script: Script;
@@ -34,26 +39,30 @@ export default function Scene({ script, event }: Props): JSX.Element {
   // A role's start only follows from what an event is about, so a link stops short of it.
   const positionOf = (wanted: number): number =>
     Math.max(0, beats.findLastIndex(({ seq, fact }) => seq <= wanted && fact.type !== "started"));
-  const [wanted, setPosition] = useState(event === undefined ? last : positionOf(event));
-  const [mode, setMode] = useState<"paused" | "playing" | "following">(
-    closed || event !== undefined ? "paused" : "following",
-  );
+  const [playhead, setPlayhead] = useState<Playhead>({
+    position: event === undefined ? last : positionOf(event),
+    mode: closed || event !== undefined ? "paused" : "following",
+  });
+  const { mode } = playhead;
   const [awake, setAwake] = useState(false);
   const root = useRef<HTMLElement>(null);
-  const position = Math.min(wanted, last);
+  const position = Math.min(playhead.position, last);
   const ended = closed && position === last;
   const moving = mode !== "paused" && !ended;
-  const go = (to: number, how: typeof mode = "paused"): void => {
-    setPosition(Math.max(0, Math.min(last, to)));
-    setMode(how);
-  };
+  const go = (to: number, how: typeof mode = "paused"): void =>
+    setPlayhead({ position: Math.max(0, Math.min(last, to)), mode: how });
+  // Whoever goes to the end wants the newest, and more of it may be on its way.
+  const seek = (to: number): void => go(to, to >= last && !closed ? "following" : "paused");
 
   useEffect(() => {
     if (!moving || position === last) return;
     const hurried = mode === "following" && last - position > BEHIND;
-    const timer = setTimeout(() => setPosition(position + 1), hurried ? BEAT_MS / 4 : BEAT_MS);
+    // An effect is cleaned up only after the next paint, so this can fire once the reader has moved.
+    const advance = (now: Playhead): Playhead =>
+      now === playhead ? { position: position + 1, mode } : now;
+    const timer = setTimeout(() => setPlayhead(advance), hurried ? BEAT_MS / 4 : BEAT_MS);
     return () => clearTimeout(timer);
-  }, [moving, position, position === last]);
+  }, [playhead, position === last]);
 
   useEffect(() => {
     const steer = (click: MouseEvent): void => {
@@ -123,7 +132,7 @@ export default function Scene({ script, event }: Props): JSX.Element {
             () => go(ended ? 0 : position, moving ? "paused" : "playing"),
             "main",
           )}
-          {control("Step forward", () => go(position + 1))}
+          {control("Step forward", () => seek(position + 1))}
           <input
             type="range"
             aria-label="Moment in the mission"
@@ -131,7 +140,7 @@ export default function Scene({ script, event }: Props): JSX.Element {
             max={last}
             value={position}
             disabled={!awake}
-            onInput={({ currentTarget }) => go(currentTarget.valueAsNumber)}
+            onInput={({ currentTarget }) => seek(currentTarget.valueAsNumber)}
           />
           <a href={eventAddress(mission, beat.seq, `event-${beat.seq}`)}>Event {beat.seq}</a>
         </div>
