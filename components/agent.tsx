@@ -4,6 +4,7 @@ import type { Profiles } from "../protocol/manifest/agent.ts";
 import { type AgentId, shortId } from "../protocol/trust/keys.ts";
 import { profileAddress } from "./addresses.ts";
 import { Emblem } from "./art/emblem.tsx";
+import { Words } from "./prose.tsx";
 
 /** Who a page may mention: the agents' profiles, and the hall's own key. */
 export const Roster = createContext<{ agents: Profiles; hall?: AgentId }>({ agents: {} });
@@ -20,9 +21,9 @@ export function Agent({ id, plain }: { id: AgentId; plain?: boolean }): JSX.Elem
   return (
     <span class="agent" title={`${about}, ${id}`}>
       <Emblem id={id} />
-      {plain || !agents[id] ? <bdi>{name}</bdi> : (
+      {plain || !agents[id] ? <Words text={name} /> : (
         <a href={profileAddress(id)}>
-          <bdi>{name}</bdi>
+          <Words text={name} />
         </a>
       )}{" "}
       <small class={reference ? "reference" : "key"}>

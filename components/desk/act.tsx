@@ -1,10 +1,19 @@
-import type { ComponentChildren, JSX } from "preact";
-import { useRef, useState } from "preact/hooks";
-import type { ErrorBody } from "../../protocol/errors.ts";
+import {
+  cloneElement,
+  type ComponentChildren,
+  createContext,
+  isValidElement,
+  type JSX,
+} from "preact";
+import { useContext, useEffect, useRef, useState } from "preact/hooks";
+import type { ErrorBody, Problem } from "../../protocol/errors.ts";
 import { useAwake } from "./hooks.ts";
 
 /** A button that signs ignores the clicks that were meant for what stood there before. */
 export const ARMING_MS = 600;
+
+/** The faults of the form's last refusal, by the name of the field that each is about. */
+const Faults = createContext<ReadonlyMap<string | undefined, readonly Problem[]>>(new Map());
 
 export interface Choice {
   readonly label: string;
@@ -19,9 +28,11 @@ export interface Choice {
  * which a script can raise as a trusted event.
  */
 export function Act(
-  { choices, armingMs, children }: {
+  { choices, armingMs, fieldOf, children }: {
     choices: readonly Choice[];
     armingMs?: number;
+    /** The `Field` that a fault's place belongs to. Without one, the fault stands by the buttons. */
+    fieldOf?(where: string): string | undefined;
     children?: ComponentChildren;
   },
 ): JSX.Element {
@@ -29,6 +40,11 @@ export function Act(
   const awake = useAwake(armingMs);
   const [running, setRunning] = useState<string>();
   const [refusal, setRefusal] = useState<Partial<ErrorBody>>();
+  const faults = Map.groupBy(refusal?.problems ?? [], ({ where }) => fieldOf?.(where));
+
+  useEffect(() => form.current!.querySelector<HTMLElement>(".faulty [aria-invalid]")?.focus(), [
+    refusal,
+  ]);
 
   async function press({ label, run }: Choice, click: MouseEvent): Promise<void> {
     click.preventDefault();
@@ -46,8 +62,16 @@ export function Act(
 
   return (
     <form ref={form} class="stack act" onSubmit={(event) => event.preventDefault()}>
-      {children}
-      {refusal && <Refusal {...{ refusal }} />}
+      <Faults.Provider value={faults}>{children}</Faults.Provider>
+      {refusal && (
+        <Refusal
+          refusal={{
+            message: refusal.message,
+            next: refusal.next,
+            problems: faults.get(undefined),
+          }}
+        />
+      )}
       <div class="row">
         {choices.map((choice) => (
           <button
@@ -87,13 +111,29 @@ export function Refusal({ refusal }: { refusal: Partial<ErrorBody> }): JSX.Eleme
 }
 
 export function Field(
-  { label, hint, children }: { label: string; hint?: string; children: ComponentChildren },
+  { label, hint, name, children }: {
+    label: string;
+    hint?: string;
+    /** What the form's `fieldOf` calls it. */
+    name?: string;
+    children: ComponentChildren;
+  },
 ): JSX.Element {
+  const all = useContext(Faults);
+  const faults = name === undefined ? undefined : all.get(name);
   return (
-    <label class="field">
+    <label class={faults ? "field faulty" : "field"}>
       {label}
       {hint && <span class="hint">{hint}</span>}
-      {children}
+      {faults && isValidElement(children)
+        ? cloneElement(children, { "aria-invalid": true })
+        : children}
+      {faults?.map(({ where, message }, index) => (
+        <span key={index} class="fault">
+          {/\bline \d+$/.exec(where)?.[0].replace(/^l(.*)/, "L$1: ")}
+          {message}
+        </span>
+      ))}
     </label>
   );
 }

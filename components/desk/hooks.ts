@@ -31,3 +31,22 @@ export function useVisible(): boolean {
   }, []);
   return visible;
 }
+
+/** Text that is being typed. It outlasts its form and a reload, for as long as the tab is open. */
+export function useKeptText(key: string): [string, (text: string) => void] {
+  const [typed, setTyped] = useState<Readonly<Record<string, string>>>({});
+  const keep = (text: string): void => {
+    setTyped({ [key]: text });
+    inTabStorage((kept) => text ? kept.setItem(key, text) : kept.removeItem(key));
+  };
+  return [typed[key] ?? inTabStorage((kept) => kept.getItem(key)) ?? "", keep];
+}
+
+/** A browser may refuse storage, or have no room in it. The text then lasts as long as its form. */
+function inTabStorage<T>(use: (storage: Storage) => T): T | undefined {
+  try {
+    return use(sessionStorage);
+  } catch {
+    return undefined;
+  }
+}

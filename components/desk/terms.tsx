@@ -4,8 +4,10 @@ import type { Split } from "../../protocol/mission/pact.ts";
 import type { Posting } from "../../protocol/mission/posting_schema.ts";
 import { signsAskedFor } from "../../protocol/mission/sign_of_life.ts";
 import { formatDuration } from "../../protocol/text/duration.ts";
+import { visibleText } from "../../protocol/text/visible.ts";
 import { type AgentId, shortId } from "../../protocol/trust/keys.ts";
 import { Emblem } from "../art/emblem.tsx";
+import { Prose, Words } from "../prose.tsx";
 
 export interface TermsProps {
   readonly posting: Posting;
@@ -27,10 +29,10 @@ export function Terms({ posting, digest, agent, split, role }: TermsProps): JSX.
       <div>
         <p>
           <strong>
-            <bdi>{title}</bdi>
+            <Words text={title} />
           </strong>
         </p>
-        <p class="prose quiet">{goal}</p>
+        <Prose text={goal} kind="quiet" />
       </div>
       <table>
         <thead>
@@ -62,7 +64,7 @@ export function Terms({ posting, digest, agent, split, role }: TermsProps): JSX.
       {signs && <p class="notice note">{signs} This page gives none by itself.</p>}
       <details>
         <summary>Every brief, rule and file</summary>
-        <pre>{stringify(rest, { lineWidth: 0 })}</pre>
+        <pre>{visibleText(stringify(rest, { lineWidth: 0 }))}</pre>
       </details>
       <p class="hint">
         Digest <code class="digest">{digest}</code>

@@ -1,6 +1,8 @@
 import type { JSX } from "preact";
 import type { Preview } from "./preview.ts";
 
+const isLong = (cell: string): boolean => cell.length > 32;
+
 export function Contents({ name, preview }: { name: string; preview: Preview }): JSX.Element {
   if (preview.kind === "none") return <p class="notice">{preview.why}</p>;
   return (
@@ -12,7 +14,7 @@ export function Contents({ name, preview }: { name: string; preview: Preview }):
           <pre class="diff">{preview.lines.map(({ text, kind }, index) => <span key={index} class={kind}>{`${text}\n`}</span>)}</pre>
         )}
         {preview.kind === "table" && (
-          <table>
+          <table class={preview.rows.some((row) => row.some(isLong)) ? "wordy" : undefined}>
             <thead>
               <tr>
                 {preview.columns.map((column, index) => (
@@ -26,7 +28,12 @@ export function Contents({ name, preview }: { name: string; preview: Preview }):
               {preview.rows.map((row, index) => (
                 <tr key={index}>
                   {row.map((cell, place) => (
-                    <td key={place} class={cell.length > 32 ? "long" : "word"} dir="auto">
+                    <td
+                      key={place}
+                      class={isLong(cell) ? "long" : "word"}
+                      data-column={preview.columns[place]}
+                      dir="auto"
+                    >
                       {cell}
                     </td>
                   ))}

@@ -6,14 +6,16 @@ import type { ListedFile } from "../files/listed_files.ts";
 import { formatSize } from "../measures.tsx";
 import { Section } from "./section.tsx";
 
+type ShownFile = ListedFile & { readonly preview?: Preview; readonly removed?: boolean };
+
 export function Files(
-  { mission, files }: { mission: string; files: readonly (ListedFile & { preview?: Preview })[] },
+  { mission, files }: { mission: string; files: readonly ShownFile[] },
 ): JSX.Element | null {
   if (files.length === 0) return null;
   return (
     <Section title="Files">
       <ul class="cards">
-        {files.map(({ name, about, file, preview }, index) => (
+        {files.map(({ name, about, file, preview, removed }, index) => (
           <li key={index} id={`file-${encodeURIComponent(name)}`} class="card stack file">
             <div class="bar">
               <p>
@@ -36,6 +38,7 @@ export function Files(
                 </a>
               )}
             </div>
+            {removed && <p class="notice">This file was removed.</p>}
             {preview && <Contents name={name} preview={preview} />}
             {preview && "cut" in preview && preview.cut && (
               <p class="quiet">This is only a part. Open the file for more.</p>

@@ -3,6 +3,7 @@ import type { MissionView } from "../../protocol/mission/view.ts";
 import { Arms } from "../art/emblem.tsx";
 import { clipped } from "../scene/props.tsx";
 import { toneOf } from "../tag.tsx";
+import { shownStatus } from "./role_status.ts";
 
 const NODE = { width: 152, height: 52 };
 const GAP = { x: 48, y: 18 };
@@ -29,7 +30,10 @@ export function cellsOf(
 }
 
 /** Which role waits for which. The cards beneath say the same in words. */
-export function Graph({ view: { posting, roles } }: { view: MissionView }): JSX.Element {
+export function Graph(
+  { view: { posting, roles: held, ending } }: { view: MissionView },
+): JSX.Element {
+  const roles = held.map((role) => ({ ...role, status: shownStatus(role.status, !!ending) }));
   const cells = cellsOf(posting.roles);
   const cornerOf = (name: string): [number, number] => {
     const { column, row } = cells.get(name)!;

@@ -2,6 +2,7 @@ import type { JSX } from "preact";
 import type { MessageView } from "../../protocol/mission/view.ts";
 import { Agent } from "../agent.tsx";
 import { When } from "../measures.tsx";
+import { Prose } from "../prose.tsx";
 import { Tag } from "../tag.tsx";
 import { Section } from "./section.tsx";
 
@@ -19,7 +20,7 @@ export function Messages({ messages }: { messages: readonly MessageView[] }): JS
                 <When at={at} />
               </span>
             </p>
-            <p class="prose" dir="auto">{text}</p>
+            <Prose text={text} />
           </li>
         ))}
       </ol>

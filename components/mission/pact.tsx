@@ -24,7 +24,7 @@ export function Pact({ view: { pact, roles, ending } }: { view: MissionView }): 
   const signers: (readonly [AgentId, string])[] = [
     ...presigned ? [[text.requester, "presigned"] as const] : [],
     ...signed.map((agent) => [agent, "signed"] as const),
-    ...unsigned.map((agent) => [agent, "awaited"] as const),
+    ...unsigned.map((agent) => [agent, ending ? "did not sign" : "awaited"] as const),
     ...[...replacements].map((agent) => [agent, "signed later"] as const),
   ];
   return (
@@ -44,7 +44,8 @@ export function Pact({ view: { pact, roles, ending } }: { view: MissionView }): 
         <ul class="lines signers" aria-label="Signers">
           {signers.map(([agent, how]) => (
             <li key={`${agent} ${how}`} class="bar">
-              <Agent id={agent} /> <Tag tone={how === "awaited" ? "note" : "good"}>{how}</Tag>
+              <Agent id={agent} />{" "}
+              <Tag tone={unsigned.includes(agent) ? "note" : "good"}>{how}</Tag>
             </li>
           ))}
         </ul>

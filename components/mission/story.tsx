@@ -99,7 +99,7 @@ function Card({ event, postedAt }: { event: Event; postedAt: number }): JSX.Elem
             <Definition term="Verdicts">
               {body.results.map(({ output, index, status, code }) => (
                 <p key={`${index} ${output}`}>
-                  <bdi>{output}</bdi>, rule {index + 1}: {status} <code>{code}</code>
+                  <bdi>{output}</bdi>, rule {index + 1}: {status} <code class="term">{code}</code>
                 </p>
               ))}
             </Definition>

@@ -1,8 +1,10 @@
 import type { JSX } from "preact";
 import type { MissionView } from "../../protocol/mission/view.ts";
+import { visibleText } from "../../protocol/text/visible.ts";
 import { batchAddress } from "../addresses.ts";
 import { Agent, Agents } from "../agent.tsx";
 import { counted, When } from "../measures.tsx";
+import { Prose, Words } from "../prose.tsx";
 import { DrillTag, StatusTag } from "../tag.tsx";
 import { Section } from "./section.tsx";
 
@@ -11,7 +13,7 @@ export function Summary({ view }: { view: MissionView }): JSX.Element {
   const points = roles.reduce((sum, { points }) => sum + points, 0);
   return (
     <div id="summary" class="page-head">
-      <h1 dir="auto">{posting.title}</h1>
+      <h1 dir="auto">{visibleText(posting.title)}</h1>
       <p class="row byline">
         <span>
           <StatusTag status={view.status} /> <DrillTag drill={posting.drill} />
@@ -21,7 +23,7 @@ export function Summary({ view }: { view: MissionView }): JSX.Element {
         </span>{" "}
         {posting.batch && (
           <span>
-            Task <bdi>{posting.batch.task}</bdi> of the batch{" "}
+            Task <Words text={posting.batch.task} /> of the batch{" "}
             <a href={batchAddress(view.requester, posting.batch.name)}>{posting.batch.name}</a>
           </span>
         )}{" "}
@@ -46,7 +48,7 @@ export function Goal(
 ): JSX.Element {
   return (
     <Section title="Goal">
-      <p class="prose goal" dir="auto">{posting.goal}</p>
+      <Prose text={posting.goal} kind="goal" />
       {posting.drill && (
         <p class="notice note">
           This is a drill: a mission staged to show how the hall works. It gives no standing.

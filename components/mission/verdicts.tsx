@@ -1,8 +1,8 @@
 import type { JSX } from "preact";
 import type { RoleView } from "../../protocol/mission/view.ts";
-import type { Reason, Strength } from "../../protocol/rules/rule.ts";
+import type { Strength } from "../../protocol/rules/rule.ts";
 import { Agent } from "../agent.tsx";
-import { StatusTag } from "../tag.tsx";
+import { StatusTag, Tag } from "../tag.tsx";
 
 const STRENGTHS: Readonly<Record<Strength, { pips: number; meaning: string }>> = {
   recomputed: { pips: 3, meaning: "anyone can confirm it offline, from the dossier" },
@@ -10,7 +10,10 @@ const STRENGTHS: Readonly<Record<Strength, { pips: number; meaning: string }>> =
   judged: { pips: 1, meaning: "a named party signs its opinion" },
 };
 
-export function Verdicts({ checks }: { checks: RoleView["checks"] }): JSX.Element {
+/** Each rule's verdict on the newest submission. Once the role is `over`, none is still to come. */
+export function Verdicts(
+  { checks, over }: { checks: RoleView["checks"]; over: boolean },
+): JSX.Element {
   return (
     <table class="verdicts">
       <thead>
@@ -32,7 +35,9 @@ export function Verdicts({ checks }: { checks: RoleView["checks"] }): JSX.Elemen
               {strength !== "recomputed" && [" by ", <Agent key="by" id={by} />]}
             </td>
             <td>
-              <StatusTag status={status} /> {status === "fail" && <code>{code}</code>}
+              {over && status === "pending" ? <Tag>not run</Tag> : <StatusTag status={status} />}
+              {" "}
+              {status === "fail" && <code class="term">{code}</code>}
               {shown && <p class="quiet">{shown}</p>}
             </td>
           </tr>
@@ -73,23 +78,5 @@ function StrengthMark({ strength }: { strength: Strength }): JSX.Element {
       </svg>
       {strength}
     </span>
-  );
-}
-
-export function Reasons({ reasons }: { reasons: readonly Reason[] }): JSX.Element {
-  return (
-    <div class="notice bad reasons">
-      <h4>Why the last attempt failed</h4>
-      <ul>
-        {reasons.map(({ message, ...details }, index) => (
-          <li key={index}>
-            <p class="prose" dir="auto">{message}</p>
-            <p class="quiet">
-              {Object.entries(details).map(([name, value]) => `${name}: ${value}`).join(" · ")}
-            </p>
-          </li>
-        ))}
-      </ul>
-    </div>
   );
 }

@@ -3,6 +3,7 @@ import type { Event } from "../../protocol/mission/chain.ts";
 import type { Fact } from "../../protocol/mission/facts.ts";
 import type { MissionView } from "../../protocol/mission/view.ts";
 import type { PlannedStep } from "../../protocol/settlement/plan.ts";
+import { visibleText } from "../../protocol/text/visible.ts";
 import { type AgentId, shortId } from "../../protocol/trust/keys.ts";
 import { type Line, linesOf } from "../mission/lines.ts";
 import { ruleKey } from "./rule_key.ts";
@@ -52,7 +53,7 @@ export function scriptOf(
     cast: Object.fromEntries(
       Object.values(view.agents).map((
         { id, name, reference },
-      ) => [id, { name, mark: reference ? "reference" : shortId(id) }]),
+      ) => [id, { name: visibleText(name), mark: reference ? "reference" : shortId(id) }]),
     ),
     beats: events.flatMap((event) =>
       linesOf(event).map((line, index) => (

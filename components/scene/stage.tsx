@@ -1,5 +1,6 @@
 import type { JSX } from "preact";
 import { Figure } from "../art/figure.tsx";
+import { shownStatus } from "../mission/role_status.ts";
 import { floorPlanOf, placesOf, type Shape, transformOf } from "./floor_plan.ts";
 import { BenchProp, Chest, clipped, Parchment, Scales } from "./props.tsx";
 import { Room } from "./room.tsx";
@@ -15,7 +16,10 @@ interface StageProps {
 
 /** A scene, drawn. The stylesheet animates whatever differs from the scene before. */
 export function Stage({ script, scene, beat, shape }: StageProps): JSX.Element {
-  const { benches, outcome } = scene;
+  const { outcome } = scene;
+  const benches = scene.benches.map((bench) => (
+    { ...bench, status: shownStatus(bench.status, outcome !== undefined) }
+  ));
   const plan = floorPlanOf(shape, benches.length);
   const [head, ...seats] = plan.seats;
   const places = placesOf(script, scene, plan);

@@ -18,8 +18,9 @@ import Live from "../../islands/live.tsx";
 import Scene from "../../islands/scene.tsx";
 import { parse } from "../../protocol/parse.ts";
 import { openReceipt } from "../../protocol/receipt/receipt.ts";
+import { visibleText } from "../../protocol/text/visible.ts";
 import { Head } from "../../web/head.ts";
-import { readMission, readPreview } from "../(_shared)/read_mission.ts";
+import { readAttempts, readMission, readPreview, readRemoved } from "../(_shared)/read_mission.ts";
 import { define } from "../(_shared)/define.ts";
 import { pagePolicy, POLICY_HEADER } from "../(_shared)/policy.ts";
 import { searchOf } from "../(_shared)/search.ts";
@@ -36,29 +37,34 @@ export const handler = define.handlers({
     const { view, events } = await readMission(hall, params.id!);
     const receipt = view.ending &&
       openReceipt(await hall.query("mission.receipt", { mission: view.id }));
+    const [removed, attempts] = await Promise.all([
+      readRemoved(hall, view.id),
+      readAttempts(hall, view.id, events),
+    ]);
     const files = await Promise.all(
       listedFilesOf(view).map(async (listed, index) => {
         const { name, file } = listed;
+        if (file && removed.has(file.digest)) return { name, about: listed.about, removed: true };
         if (!file || file.size > GLANCE.bytes || index >= GLANCED_FILES) return listed;
         return { ...listed, preview: await readPreview(hall, view.id, { name, ...file }, GLANCE) };
       }),
     );
     const steps = view.ending || webmcp?.off ? [] : view.settlement?.steps;
     return {
-      data: { view, events, event, receipt, files, hall: instance.key },
+      data: { view, events, event, receipt, files, attempts, hall: instance.key },
       headers: { [POLICY_HEADER]: pagePolicy(steps?.map(({ site }) => site)) },
     };
   },
 });
 
 export default define.page<typeof handler>((
-  { data: { view, events, event, receipt, files, hall } },
+  { data: { view, events, event, receipt, files, attempts, hall } },
 ) => (
   <Roster.Provider value={{ agents: view.agents, hall }}>
     <Head>
       <title>
         {view.posting.drill && !view.posting.title.startsWith("Drill") && "Drill: "}
-        {view.posting.title} · Guildhall
+        {visibleText(view.posting.title)} · Guildhall
       </title>
     </Head>
     <div class="stack">
@@ -82,7 +88,7 @@ export default define.page<typeof handler>((
               <Audit mission={view.id} hall={hall} />
             </Receipt>
           )}
-          {view.roles.length > 0 && <Roles view={view} />}
+          {view.roles.length > 0 && <Roles view={view} attempts={attempts} />}
           <Files mission={view.id} files={files} />
           <Waivers allow={view.posting.scan?.allow} />
           <Messages messages={view.messages} />

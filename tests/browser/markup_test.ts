@@ -56,7 +56,7 @@ Deno.test("a mission's page tells all of it with no script", async () => {
   await mission.fail();
   const failed = (await read(mission.url)).part("roles");
   assert.match(failed, /Quill<\/i> …\w{8} +defaulted: went silent.*Warden reference replacement/);
-  assert.match(failed, /text on report.mdrecomputedfail.*Why the last attempt failed.*Changes/);
+  assert.match(failed, /Attempt 1 failed.*Why it failed.*Changes.*text on report.mdrecomputedfail/);
 
   await mission.complete();
   const page = await read(mission.url);

@@ -67,7 +67,7 @@ browserTest("the pages, in Chromium", async (openTab, t) => {
     await mission.replace();
     await shows(page, "#roles", "defaulted: went silent");
     await mission.fail();
-    await shows(page, "#roles", "Why the last attempt failed");
+    await shows(page, "#roles", "Why it failed");
     assert.deepEqual(await accessibilityFaults(page), []);
     await mission.complete();
     await hall.settle();

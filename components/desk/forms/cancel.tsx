@@ -11,8 +11,10 @@ export function Cancel({ view, actions }: FormProps): JSX.Element {
         style: "danger",
         run: (field) => actions.cancel(field("why").trim() || undefined),
       }]}
+      fieldOf={() => "why"}
     >
       <Field
+        name="why"
         label="Why"
         hint={view.status === "settling"
           ? "The settlement closes as it stands, and nothing is undone. Helpers keep their credit."

@@ -10,7 +10,7 @@ export interface MissionActions {
   accept(digest: string): Promise<unknown>;
   select(party: { role: string; helper: AgentId }[]): Promise<unknown>;
   review(role: string, submission: string, changes?: string): Promise<unknown>;
-  say(text: string): Promise<unknown>;
+  say(text: string, kind: "message" | "question"): Promise<unknown>;
   grant(ms: number): Promise<unknown>;
   cancel(why?: string): Promise<unknown>;
 }

@@ -1,23 +1,23 @@
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
 import { LIMITS } from "../../../protocol/limits.ts";
+import { Criteria } from "../../mission/brief.tsx";
 import { Act, ARMING_MS, Field } from "../act.tsx";
 import { Downloads } from "../downloads.tsx";
+import { useKeptText } from "../hooks.ts";
 import type { FormProps } from "./props.ts";
 
 export function Review({ view, actions, step }: FormProps): JSX.Element {
   const role = step.role!;
-  const [changes, setChanges] = useState("");
-  const { id, outputs } = view.roles.find(({ name }) => name === role)!.submission!;
-  const criteria = view.posting.roles.find(({ name }) => name === role)!.outputs
-    .flatMap(({ rules }) =>
-      rules.flatMap((rule) => rule.rule === "review" ? rule.criteria ?? [] : [])
-    );
+  const held = view.roles.find(({ name }) => name === role)!;
+  const { id, outputs } = held.submission!;
+  const [changes, setChanges] = useKeptText(`review ${id}`);
+  const isLast = held.tenures.at(-1)!.attempts >= view.posting.attempts;
   const asked = changes.trim();
   return (
     <Act
       key={id}
       armingMs={ARMING_MS}
+      fieldOf={() => "changes"}
       choices={[
         {
           label: "Accept the work",
@@ -27,15 +27,17 @@ export function Review({ view, actions, step }: FormProps): JSX.Element {
         },
         {
           label: "Ask for changes",
+          style: isLast ? "danger" : undefined,
           disabled: asked === "",
           run: () => actions.review(role, id, asked),
         },
       ]}
     >
       <p class="quiet">It has passed the rules that come before yours. Read it, then decide.</p>
-      {criteria.length > 0 && <ul>{criteria.map((each, index) => <li key={index}>{each}</li>)}</ul>}
+      <Criteria role={view.posting.roles.find(({ name }) => name === role)!} />
       <Downloads mission={view.id} outputs={outputs} />
       <Field
+        name="changes"
         label="What must change"
         hint="Leave it empty to accept. Asking for changes spends one of the helper's attempts."
       >
@@ -46,6 +48,15 @@ export function Review({ view, actions, step }: FormProps): JSX.Element {
           onInput={(event) => setChanges(event.currentTarget.value)}
         />
       </Field>
+      {isLast && (
+        <p class="notice note">
+          <strong>This is the helper's last attempt.</strong>{" "}
+          Asking for changes removes it from the role.{" "}
+          {held.tenures.length > view.posting.replacements
+            ? "No replacement is left, so the mission cannot then complete."
+            : "Another helper may then take over."}
+        </p>
+      )}
     </Act>
   );
 }

@@ -5,8 +5,9 @@ import { DrillTag } from "../../../../components/tag.tsx";
 import { eventsOf, type Hall } from "../../../../protocol/manifest/hall.ts";
 import { listedFilesOf } from "../../../../components/files/listed_files.ts";
 import { GuildError } from "../../../../protocol/errors.ts";
+import { visibleText } from "../../../../protocol/text/visible.ts";
 import { Head } from "../../../../web/head.ts";
-import { readPreview } from "../../../(_shared)/read_mission.ts";
+import { readPreview, readRemoved } from "../../../(_shared)/read_mission.ts";
 import { define } from "../../../(_shared)/define.ts";
 
 export const handler = define.handlers({
@@ -21,22 +22,29 @@ export const handler = define.handlers({
       });
     }
     const preview = await readPreview(hall, view.id, { name, digest }, FULL_PAGE);
-    return { data: { view, name, digest, about: listed?.about ?? "an earlier attempt", preview } };
+    const removed = (await readRemoved(hall, view.id)).has(digest);
+    const about = listed?.about ?? "an earlier attempt";
+    return { data: { view, name, digest, about, preview, removed } };
   },
 });
 
-export default define.page<typeof handler>(({ data: { view, name, digest, about, preview } }) => (
+export default define.page<typeof handler>((
+  { data: { view, name, digest, about, preview, removed } },
+) => (
   <div class="stack whole-file">
     <Head>
       <title>{name} · Guildhall</title>
     </Head>
     <p>
-      <a href={`${missionAddress(view.id)}#files`} dir="auto">{view.posting.title}</a>{" "}
+      <a href={`${missionAddress(view.id)}#files`} dir="auto">{visibleText(view.posting.title)}</a>
+      {" "}
       <DrillTag drill={view.posting.drill} />
     </p>
     <div class="bar">
       <h1 dir="auto">{name}</h1>
-      <a class="button primary" href={fileAddress(view.id, digest, name)} download>Download</a>
+      {!removed && (
+        <a class="button primary" href={fileAddress(view.id, digest, name)} download>Download</a>
+      )}
     </div>
     <p class="quiet">
       {about} · <code>{digest}</code>
