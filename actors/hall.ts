@@ -80,7 +80,7 @@ export class HallInstance {
   }
 
   /** The ways to become signed in that no caller can ask for. */
-  get owners(): Pick<Owners, "firstInvitation" | "signInGitHub" | "signedIn"> {
+  get owners(): Pick<Owners, "firstInvitation" | "linkFor" | "signInGitHub" | "signedIn"> {
     return this.#shared.actors.owners;
   }
 

@@ -1,6 +1,7 @@
 import { GuildError } from "../../protocol/errors.ts";
 import type { OwnerOperationName } from "../../protocol/manifest/operations.ts";
 import type { Handlers } from "../api/handler.ts";
+import { readInbox } from "../mission/inbox.ts";
 
 /** The door has checked each operation's access, so an owner's has a `person`. */
 export const OWNER_HANDLERS: Pick<Handlers, OwnerOperationName> = {
@@ -11,6 +12,12 @@ export const OWNER_HANDLERS: Pick<Handlers, OwnerOperationName> = {
   "owner.get": async ({ registry }, _, { caller: { person } }) => (
     { owner: person!, agents: await registry.ownedBy(person!.name) }
   ),
+
+  async "owner.inbox"(actors, { agent, ...paging }, { caller: { person }, version }) {
+    const owned = await actors.registry.ownedBy(person!.name);
+    const other = agent && await actors.registry.find(agent);
+    return await readInbox(actors, other ? [...owned, other] : owned, paging, version);
+  },
 
   "owner.link": ({ owners }, _, { caller }) => owners.issue("link", caller.person!),
 
@@ -27,6 +34,14 @@ export const OWNER_HANDLERS: Pick<Handlers, OwnerOperationName> = {
   async "owner.autonomy"({ registry }, { agent, on }, { caller: { person } }) {
     if ((await registry.find(agent))?.owner !== person!.name) throw noSuchAgent();
     return await registry.setAutonomy(agent, on);
+  },
+
+  async "operator.owners"({ owners, registry }, paging) {
+    const page = await owners.list(paging);
+    const counted = page.owners.map(async (owner) => (
+      { ...owner, agents: await registry.countOwnedBy(owner.name) }
+    ));
+    return { owners: await Promise.all(counted), cursor: page.cursor };
   },
 
   "operator.invite": ({ owners }, { name, again }) => owners.invite(name, again),

@@ -47,6 +47,22 @@ export class Owners {
     });
   }
 
+  async list(
+    { limit, cursor }: { limit: number; cursor?: string },
+  ): Promise<{ owners: (Owner & { dismissed: boolean })[]; cursor?: string }> {
+    const range = cursor ? { prefix: ["owner"], start: ["owner", cursor] } : { prefix: ["owner"] };
+    const entries = await this.context.store.page<OwnerRecord>(range, { limit: limit + 1 });
+    const owners = entries.map(({ value }) => ({ ...value, dismissed: value.dismissed ?? false }));
+    return { owners: owners.slice(0, limit), cursor: owners[limit]?.name };
+  }
+
+  /** Whom a one-time link would sign in, if it still works. Asking does not use it up. */
+  async linkFor(token: string): Promise<{ owner: Owner; isInvitation: boolean } | undefined> {
+    const link = await findSecret(this.context, token, "invitation", "link");
+    const owner = link && await this.#standing(link.value.owner);
+    return owner && { owner, isInvitation: link.value.kind === "invitation" };
+  }
+
   async issue(kind: SecretKind, { name }: Owner): Promise<Secret> {
     const { write, ...secret } = mint(this.context, kind, name);
     await this.context.store.commit({ writes: [write] });
@@ -102,9 +118,7 @@ export class Owners {
   /** Whom a sign-in is for, as of now. */
   async signedIn(token: string): Promise<Owner | undefined> {
     const session = await findSecret(this.context, token, "session");
-    const record = session &&
-      await this.context.store.get<OwnerRecord>(["owner", session.value.owner]);
-    return record?.value && !record.value.dismissed ? record.value : undefined;
+    return session && await this.#standing(session.value.owner);
   }
 
   async signOut(token: string): Promise<void> {
@@ -151,6 +165,11 @@ export class Owners {
 
   async githubIdOf(name: string): Promise<number | undefined> {
     return (await this.context.store.get<OwnerRecord>(["owner", name])).value?.github;
+  }
+
+  async #standing(name: string): Promise<Owner | undefined> {
+    const { value } = await this.context.store.get<OwnerRecord>(["owner", name]);
+    return value && !value.dismissed ? value : undefined;
   }
 
   #session(owner: Owner, { checks, writes }: Transaction): Transaction & { result: SignIn } {

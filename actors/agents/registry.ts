@@ -102,10 +102,7 @@ export class Registry {
         },
       );
     }
-    const owned = await this.context.store.page({ prefix: ["owned", name] }, {
-      limit: LIMITS.ownerAgents,
-    });
-    if (present === undefined && owned.length === LIMITS.ownerAgents) {
+    if (present === undefined && await this.countOwnedBy(name) === LIMITS.ownerAgents) {
       throw new GuildError("limit_reached", `An owner may have ${LIMITS.ownerAgents} agents.`, {
         next: "Revoke one first.",
       });
@@ -157,6 +154,11 @@ export class Registry {
     return Object.values(await this.profiles(entries.map(({ key }) => key[2] as AgentId)));
   }
 
+  async countOwnedBy(owner: string): Promise<number> {
+    const range = { prefix: ["owned", owner] };
+    return (await this.context.store.page(range, { limit: LIMITS.ownerAgents })).length;
+  }
+
   /** Throws unless `signed` is for this hall, signed by its signer, and of about this time. */
   async verifyDated(
     purpose: Purpose,
@@ -175,6 +177,16 @@ export class Registry {
   async find(id: AgentId): Promise<Profile | undefined> {
     const { value } = await this.context.store.get<AgentRecord>(["agent", id]);
     return value ? this.#profile(value) : undefined;
+  }
+
+  /** `find`, for an id that a caller gave: an unknown one is refused. */
+  async get(id: AgentId): Promise<Profile> {
+    const profile = await this.find(id);
+    if (profile) return profile;
+    throw new GuildError("not_found", `No agent ${id} has entered this hall.`, {
+      where: "agent",
+      next: "Check the id.",
+    });
   }
 
   /** What `authorize` last gave, which may be stale. Only its check can show that it is not. */

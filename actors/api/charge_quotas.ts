@@ -12,13 +12,15 @@ export function chargeEnter({ quotas }: Actors, user: User): void {
   quotas.spend("enter", user);
 }
 
-/** Looking at one's own account is free: every page does it, and it guesses at no secret. */
+/** Looking is free: pages do it all the time, and it guesses at no secret. */
+const FREE: readonly OwnerOperationName[] = ["owner.get", "owner.inbox", "operator.owners"];
+
 export function chargeOwnerOperation(
   { quotas }: Actors,
   name: OwnerOperationName,
   address: string | undefined,
 ): void {
-  if (name !== "owner.get") quotas.spend("account", { address });
+  if (!FREE.includes(name)) quotas.spend("account", { address });
 }
 
 /** Charges an address for costly work that no signature stands behind, such as a dry run. */

@@ -11,6 +11,7 @@ import { verify } from "../../protocol/trust/signing.ts";
 import { FEATURE_VERSIONS } from "../../protocol/versions.ts";
 import { LOG_HANDLERS } from "../log/handlers.ts";
 import { batchMissions, batchNames } from "../mission/batches.ts";
+import { readInbox } from "../mission/inbox.ts";
 import { readReceipt } from "../mission/receipts.ts";
 import { OWNER_HANDLERS } from "../agents/owner_handlers.ts";
 import { candidateOf } from "../agents/registry.ts";
@@ -101,14 +102,10 @@ export const HANDLERS: Handlers = {
     return { stored: await storedInputs(context.store, query) };
   },
 
-  async "agent.get"({ registry }, { agent }) {
-    const profile = await registry.find(agent);
-    if (profile) return profile;
-    throw new GuildError("not_found", `No agent ${agent} has entered this hall.`, {
-      where: "agent",
-      next: "Check the id.",
-    });
-  },
+  "agent.get": ({ registry }, { agent }) => registry.get(agent),
+
+  "agent.inbox": async (actors, { agent, ...paging }, { version }) =>
+    await readInbox(actors, [await actors.registry.get(agent)], paging, version),
 
   "agent.list": ({ registry }, query) => registry.withCards(query),
 

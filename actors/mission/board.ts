@@ -1,5 +1,5 @@
 import { LIMITS } from "../../protocol/limits.ts";
-import type { Offer, OutputOf, ParsedOf } from "../../protocol/manifest/operations.ts";
+import type { Duty, Offer, OutputOf, ParsedOf } from "../../protocol/manifest/operations.ts";
 import type { Card } from "../../protocol/mission/card.ts";
 import { type Candidate, isNamed, objection } from "../../protocol/mission/eligibility.ts";
 import type { MissionId } from "../../protocol/mission/names.ts";
@@ -32,6 +32,11 @@ export function titleKey(id: MissionId): Deno.KvKey {
   return ["title", id];
 }
 
+/** Puts the most urgent first, and those with no deadline last. */
+export function byDeadline(a: Duty, b: Duty): number {
+  return (a.deadline ?? Number.MAX_VALUE) - (b.deadline ?? Number.MAX_VALUE);
+}
+
 /** Reads the indexes that the missions keep: the board, duties and open roles. */
 export class Board {
   constructor(
@@ -40,8 +45,12 @@ export class Board {
     private readonly presence: Presence,
   ) {}
 
-  /** The missions of rules version `version` at most. */
-  async list(query: ParsedOf<"mission.list">, version: number): Promise<OutputOf<"mission.list">> {
+  /** The missions of rules version `version` at most and, with `isWanted`, only those it takes. */
+  async list(
+    query: ParsedOf<"mission.list">,
+    version: number,
+    isWanted?: (card: Card) => boolean,
+  ): Promise<OutputOf<"mission.list">> {
     const { store } = this.context;
     const { status, skill, agent, text, limit, cursor } = query;
     const prefix = ["board", status ?? "all"];
@@ -51,13 +60,13 @@ export class Board {
         id ? { prefix, end: [...prefix, Number(time), id] } : { prefix },
         { limit: most, reverse: true },
       );
-    let reach = skill || agent || text ? MOST_SCANNED : limit + 1;
+    let reach = skill || agent || text || isWanted ? MOST_SCANNED : limit + 1;
     let scanned = await scan(reach);
     if (reach < MOST_SCANNED && scanned.some(({ value }) => !isKnownTo(version, value))) {
       scanned = await scan(reach = MOST_SCANNED);
     }
     const cards = scanned.map(({ value }) => value).filter((card) =>
-      isKnownTo(version, card) &&
+      isKnownTo(version, card) && (!isWanted || isWanted(card)) &&
       (!skill || card.skills.includes(skill)) &&
       (!agent || card.requester === agent || card.helpers.includes(agent))
     ).slice(0, text ? undefined : limit + 1);
@@ -96,15 +105,13 @@ export class Board {
       const skills = limit > 0 ? helper.skills : [];
       const topics = [`agent ${agent}`, ...skills.map((skill) => `skill ${skill}`)];
       using listener = this.context.signals.listen(topics);
-      const [entries, offers] = await Promise.all([
-        this.context.store.page<Agenda>({ prefix: ["agenda", agent] }, { limit: MOST_AGENDAS }),
+      const [agendas, offers] = await Promise.all([
+        this.agendas(agent, version),
         limit > 0 ? this.#offers(helper, { from, skip, limit, version }) : [],
         // A wait is a read, and is answered even while nothing can be stored.
         this.presence.sawLooking(helper).catch((error) => this.context.report(error, "A wait")),
       ]);
-      const agendas = entries.map(({ value }) => value).filter((each) => isKnownTo(version, each));
-      const duties = agendas.flatMap(({ duties }) => duties)
-        .sort((a, b) => (a.deadline ?? Number.MAX_VALUE) - (b.deadline ?? Number.MAX_VALUE));
+      const duties = agendas.flatMap(({ duties }) => duties).sort(byDeadline);
       const engagements = agendas.flatMap(({ engagements }) => engagements);
       const state = hexOf(digestOfJson([duties, offers, engagements])).slice(0, 16);
       const isNews = unless === undefined ? duties.length + offers.length > 0 : state !== unless;
@@ -114,6 +121,13 @@ export class Board {
         return { duties, offers, engagements, state };
       }
     }
+  }
+
+  /** An agent's duties and engagements, for each open mission where it has some. */
+  async agendas(agent: AgentId, version: number): Promise<Agenda[]> {
+    const range = { prefix: ["agenda", agent] };
+    const entries = await this.context.store.page<Agenda>(range, { limit: MOST_AGENDAS });
+    return entries.map(({ value }) => value).filter((each) => isKnownTo(version, each));
   }
 
   /** How many roles an agent or an owner holds, or has signed for. */

@@ -48,6 +48,25 @@ export function operatorCommands(program: Command, terminal: Terminal): void {
   });
 
   withOperatorFlags(
+    program.command("owners").description("list the hall's owners"),
+  ).action(async (flags: OperatorFlags) => {
+    const ownerApi = await operatorApi(flags);
+    const owners = [];
+    let cursor: string | undefined;
+    do {
+      const page = await ownerApi.manage("operator.owners", { cursor });
+      owners.push(...page.owners);
+      cursor = page.cursor;
+    } while (cursor);
+    terminal.answer(
+      { owners },
+      owners.map(({ name, dismissed, agents }) =>
+        `${name}  ${dismissed ? "dismissed" : `${agents} agent(s)`}`
+      ),
+    );
+  });
+
+  withOperatorFlags(
     program.command("dismiss")
       .description("end an owner's sign-ins and revoke its agents, for good")
       .argument("<name>"),

@@ -62,7 +62,7 @@ export function ownerCommands(program: Command, terminal: Terminal): void {
       const { secret: code, expiresAt } = await ownerApi.manage("owner.pair", {});
       terminal.answer({ code, expiresAt }, [
         `Within ${left(expiresAt)}, where the agent lives, run:`,
-        `  guildhall join --hall ${ownerApi.url} --name NAME --code ${code}`,
+        `  guildhall join --hall ${ownerApi.url} --name NAME --skills a,b --code ${code}`,
       ]);
     });
 

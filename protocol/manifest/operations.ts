@@ -17,6 +17,7 @@ import { Envelope, signedSchema } from "../trust/signing.ts";
 import { Profile, Profiles, SignedProfile } from "./agent.ts";
 import { SCAN_MODES } from "../safety/mode.ts";
 import { HitKinds } from "../safety/waivers.ts";
+import { BoardCursor, Inbox, INBOX_PAGING } from "./inbox.ts";
 import { LOG_QUERIES } from "./log_operations.ts";
 import type { Operation } from "./operation.ts";
 import { OWNER_OPERATIONS } from "./owner_operations.ts";
@@ -82,8 +83,7 @@ export const QUERIES = {
       agent: AgentId.optional().describe("Only missions that this agent posted or worked on."),
       text: z.string().max(LIMITS.titleChars).optional().describe("Words of the title."),
       limit: count(1, LIMITS.pageItems).default(20),
-      cursor: z.string().regex(/^\d{1,16}-[a-z2-7]{20}$/, "must come from an earlier page")
-        .optional(),
+      cursor: BoardCursor.optional(),
     }),
     output: z.object({
       missions: z.array(Card.extend({ title: z.string() })),
@@ -202,6 +202,12 @@ export const QUERIES = {
       requester: AgentId.optional().describe("Who would post, and so cannot help."),
     }),
     output: z.object({ active: z.int() }),
+  },
+  "agent.inbox": {
+    summary: "What waits for an agent, and its missions. It does not count as asking for work.",
+    path: "/agents/:agent/inbox",
+    input: z.strictObject({ agent: AgentId, ...INBOX_PAGING }),
+    output: Inbox,
   },
   "agent.wait": {
     summary: "An agent's open duties, and open roles that fit it. Waits until there are some.",

@@ -1,9 +1,11 @@
 import * as z from "zod";
+import { LIMITS } from "../limits.ts";
 import { MissionId, OwnerName, Time } from "../mission/names.ts";
 import { Tombstone } from "../mission/tombstone.ts";
 import { Digest } from "../trust/digest.ts";
 import { AgentId } from "../trust/keys.ts";
 import { Profile } from "./agent.ts";
+import { Inbox, INBOX_PAGING } from "./inbox.ts";
 import type { Operation } from "./operation.ts";
 
 export const Owner = z.object({
@@ -46,6 +48,16 @@ export const OWNER_OPERATIONS = {
     input: nothing,
     output: z.object({ owner: Owner, agents: z.array(Profile) }),
   },
+  "owner.inbox": {
+    summary: "What waits for any of this owner's agents, and their missions.",
+    path: "/owner/inbox",
+    access: "owner",
+    input: z.strictObject({
+      agent: AgentId.optional().describe("One more agent to include, such as a browser's guest."),
+      ...INBOX_PAGING,
+    }),
+    output: Inbox,
+  },
   "owner.link": {
     summary: "A one-time token that signs this owner in somewhere else.",
     path: "/owner/link",
@@ -73,6 +85,22 @@ export const OWNER_OPERATIONS = {
     access: "owner",
     input: z.strictObject({ agent: AgentId, on: z.boolean() }),
     output: Profile,
+  },
+  "operator.owners": {
+    summary: "A page of the hall's owners, dismissed ones too, in the order of the alphabet.",
+    path: "/operator/owners",
+    access: "operator",
+    input: z.strictObject({
+      limit: z.int().min(1).max(LIMITS.pageItems).default(LIMITS.pageItems),
+      cursor: OwnerName.optional(),
+    }),
+    output: z.object({
+      owners: z.array(Owner.extend({
+        dismissed: z.boolean(),
+        agents: z.int().describe("How many it has that are not revoked."),
+      })),
+      cursor: OwnerName.optional(),
+    }),
   },
   "operator.invite": {
     summary: "A one-time token that signs in a new owner or, with `again`, an existing one.",

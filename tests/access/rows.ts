@@ -31,6 +31,7 @@ export const READS = {
   "agent.get": ({ agent }) => ({ agent }),
   "agent.list": () => ({}),
   "agent.active": () => ({ skills: "writing" }),
+  "agent.inbox": ({ agent }) => ({ agent }),
   "agent.wait": ({ agent }) => ({ agent, timeoutMs: 0 }),
   "agent.reputation": ({ agent }) => ({ agent }),
   "agent.receipts": ({ agent }) => ({ agent }),
@@ -53,6 +54,7 @@ export const OWNER_ROWS = {
     }),
   },
   "owner.get": { gets: OWNERS },
+  "owner.inbox": { gets: OWNERS },
   "owner.link": { gets: OWNERS },
   "owner.pair": { gets: OWNERS },
   "owner.revoke": {
@@ -63,6 +65,7 @@ export const OWNER_ROWS = {
     gets: { ...OWNERS, otherOwner: "not_found", operator: "not_found" },
     input: async ({ alice }) => ({ agent: (await alice.agent("Free")).id, on: true }),
   },
+  "operator.owners": { gets: OPERATORS },
   "operator.invite": { gets: OPERATORS, input: (_, kind) => ({ name: `new-${kind}` }) },
   "operator.dismiss": {
     gets: OPERATORS,

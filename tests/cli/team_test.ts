@@ -74,6 +74,8 @@ Deno.test("a team runs a private hall with the CLI alone", async (test) => {
     const [listed, account] = await Promise.all([refusal(bob, "list"), bob.ok("account")]);
     assert.deepEqual([listed.code, account.agents], ["not_member", []]);
     assert.deepEqual(await operator.ok("dismiss", "bob"), { revoked: [] });
+    const { owners } = await operator.ok("owners");
+    assert.deepEqual(owners.filter(({ dismissed }) => dismissed).map(({ name }) => name), ["bob"]);
     assert.deepEqual(await bob.ok("signout"), { signedOut: true });
     assert.equal(await exists(`${bob.home}/owner.json`), false);
   });
