@@ -1,4 +1,4 @@
-import { GuildError, invalid } from "../protocol/errors.ts";
+import { GuildError, hallTooOld, invalid } from "../protocol/errors.ts";
 import { dueChecks } from "../protocol/mission/checks.ts";
 import type { BodyOf } from "../protocol/mission/command.ts";
 import {
@@ -25,7 +25,7 @@ import {
 } from "../protocol/safety/boundary.ts";
 import { utf8 } from "../protocol/text/decode.ts";
 import type { Digest } from "../protocol/trust/digest.ts";
-import type { Signature } from "../protocol/trust/keys.ts";
+import type { AgentId, Signature } from "../protocol/trust/keys.ts";
 import { sign } from "../protocol/trust/signing.ts";
 import { type Agent, type Note, noteOf, type Sent } from "./agent.ts";
 import type { Mirror } from "./mirror.ts";
@@ -56,6 +56,12 @@ export class Moves {
 
   withdraw(): Promise<Sent> {
     return this.#send({ type: "withdraw" });
+  }
+
+  /** Turns an applicant down. Clients that know only rules version 1 then lose sight of the mission. */
+  async decline(agent: AgentId): Promise<Sent> {
+    if (!this.agent.info.features?.guard) throw hallTooOld("a way to turn an applicant down");
+    return await this.#send({ type: "decline", agent });
   }
 
   select(party: BodyOf<"select">["party"]): Promise<Sent> {

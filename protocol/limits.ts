@@ -42,6 +42,12 @@ export function limitsOf({ rulesVersion }: { rulesVersion: RulesVersion }): Miss
 export const LIMITS = {
   ...MISSION_LIMITS[RULES_VERSION],
 
+  // Guarded missions. An audit applies these, so they never change.
+  /** After this many agents have applied or held a role, only owned ones may. */
+  guardedGuests: 256,
+  /** The least time that a drafted guest has to sign, before the hall may pass it over. */
+  guestSignMs: 3 * SECOND,
+
   // Files
   fileBytes: 16 * MIB,
   partyBytes: 64 * MIB,

@@ -44,6 +44,10 @@ export const FEATURES = {
     version: 2,
     summary: "A `tests` rule, with its counts in verdicts and receipts.",
   },
+  guard: {
+    version: 2,
+    summary: "Guests use up none of its limits. An open mission gains this later, if it needs to.",
+  },
   batches: { version: 2, summary: "The mission is one task of a batch." },
 } as const satisfies Record<string, FeatureEntry>;
 export type Feature = keyof typeof FEATURES;

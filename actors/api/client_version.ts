@@ -21,9 +21,9 @@ export async function expectReadable(
 ): Promise<void> {
   if (version >= RULES_VERSION) return;
   const id = MissionId.safeParse((query as { mission?: unknown } | null)?.mission).data;
-  const terms = id && await missions.termsOf(id);
-  if (terms && terms.rulesVersion > version) {
-    throw clientTooOld(`The mission ${id}`, terms, version);
+  const needs = id && await missions.needsOf(id);
+  if (needs && needs.rulesVersion > version) {
+    throw clientTooOld(`The mission ${id}`, needs, version);
   }
 }
 

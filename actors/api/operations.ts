@@ -3,6 +3,7 @@ import { LIMITS } from "../../protocol/limits.ts";
 import { PROTOCOL_VERSION } from "../../protocol/manifest/operations.ts";
 import { badSignature } from "../../protocol/mission/chain.ts";
 import { eligibilityOf } from "../../protocol/mission/eligibility.ts";
+import { stepsKnownTo } from "../../protocol/mission/next.ts";
 import { RoleTerms } from "../../protocol/mission/terms.ts";
 import { viewOf } from "../../protocol/mission/view.ts";
 import { parse } from "../../protocol/parse.ts";
@@ -41,7 +42,7 @@ export const HANDLERS: Handlers = {
 
   "mission.list": ({ board }, query, { version }) => board.list(query, version),
 
-  async "mission.get"({ missions, registry }, { mission, agent }) {
+  async "mission.get"({ missions, registry }, { mission, agent }, { version }) {
     const { chain, files } = await missions.read(mission);
     const profile = agent && await registry.find(agent);
     const view = await viewOf(
@@ -52,7 +53,8 @@ export const HANDLERS: Handlers = {
     );
     const signers = chain.events.map(({ command }) => command.payload.signer);
     const checkers = view.roles.flatMap(({ checks }) => checks.map(({ by }) => by));
-    return { ...view, agents: await registry.profiles([...signers, ...checkers]) };
+    const next = stepsKnownTo(version, view.next);
+    return { ...view, next, agents: await registry.profiles([...signers, ...checkers]) };
   },
 
   async "mission.events"({ missions }, { mission, from, limit }) {

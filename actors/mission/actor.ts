@@ -10,6 +10,7 @@ import {
 import type { Body } from "../../protocol/mission/command.ts";
 import { needsStanding } from "../../protocol/mission/commands/deadline.ts";
 import { outageCredit } from "../../protocol/mission/commands/outage.ts";
+import { needsOf } from "../../protocol/mission/guard.ts";
 import type { MissionId } from "../../protocol/mission/names.ts";
 import { clocksOf, type Mission, nextDeadline } from "../../protocol/mission/state.ts";
 import { GuildError } from "../../protocol/errors.ts";
@@ -218,7 +219,9 @@ export class MissionActor {
     const { seq } = link.event;
     const indexes = indexChanges(this.chain.mission, link.mission);
     const writes = [linkWrite(this.id, seq, link.bytes), ...indexes, ...extra.writes];
-    if (seq === 0) writes.push(...formatWrites(link.mission.terms));
+    if (seq === 0 || link.mission.guard !== this.chain.mission!.guard) {
+      writes.push(...formatWrites(needsOf(link.mission)));
+    }
     if (link.mission.stage.phase === "closed") writes.push(...await this.#closing(link));
     let committed: boolean;
     try {

@@ -5,6 +5,7 @@ import { cardOf } from "../../protocol/mission/card.ts";
 import { checksOf, dueChecks } from "../../protocol/mission/checks.ts";
 import { hasSigned } from "../../protocol/mission/consequence.ts";
 import { type Eligibility, eligibilityOf } from "../../protocol/mission/eligibility.ts";
+import { needsOf, placesTaken } from "../../protocol/mission/guard.ts";
 import { nextSteps } from "../../protocol/mission/next.ts";
 import {
   hasEnded,
@@ -43,7 +44,8 @@ export function isKnownTo(version: number, { rulesVersion = 1 }: Versioned): boo
   return rulesVersion <= version;
 }
 
-function versionOf({ terms: { rulesVersion } }: Mission): Versioned {
+function versionOf(mission: Mission): Versioned {
+  const { rulesVersion } = needsOf(mission);
   return rulesVersion > 1 ? { rulesVersion } : {};
 }
 
@@ -66,7 +68,7 @@ export interface OpenRole extends Versioned {
 }
 
 export function indexChanges(before: Mission | undefined, after: Mission): Write[] {
-  const parts = ["stage", "roles", "applicants", "questioned", "settling"] as const;
+  const parts = ["stage", "roles", "applicants", "questioned", "settling", "guard"] as const;
   if (before && parts.every((part) => before[part] === after[part])) return [];
   return changes(before ? indexesOf(before) : [], indexesOf(after));
 }
@@ -174,10 +176,10 @@ function holdings({ id, stage, applicants, roles }: Mission): Projection {
 }
 
 function* openRoles(mission: Mission): Iterable<Projection[number]> {
-  const { id, stage, terms, applicants, requester, used } = mission;
+  const { id, stage, terms, applicants, requester } = mission;
   const contest = contestOf(mission);
   const recruits = stage.phase === "recruiting" &&
-    Object.keys(used.applications).length < limitsOf(mission.terms).applicants;
+    placesTaken(mission) < limitsOf(mission.terms).applicants;
   for (const [index, role] of terms.roles.entries()) {
     const { name, skills } = role;
     const held = mission.roles[index];

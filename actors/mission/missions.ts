@@ -1,6 +1,8 @@
+import { unless } from "../../protocol/errors.ts";
 import { noSuchMission } from "../../protocol/mission/decide.ts";
+import { needsOf } from "../../protocol/mission/guard.ts";
 import type { MissionId } from "../../protocol/mission/names.ts";
-import type { Terms } from "../../protocol/mission/terms.ts";
+import type { Needs } from "../../protocol/versions.ts";
 import { Mailboxes } from "../runtime/mailbox.ts";
 import { MissionActor, type MissionServices } from "./actor.ts";
 
@@ -22,12 +24,10 @@ export class Missions extends Mailboxes<MissionId, MissionActor> {
     );
   }
 
-  /** A mission's terms, if it exists. They never change, so those in memory need no read. */
-  termsOf(id: MissionId): Promise<Terms | undefined> {
-    return this.run(id, async (actor) => {
-      if (!actor.chain.mission) await actor.catchUp();
-      return actor.chain.mission?.terms;
-    });
+  /** What a client must know to read a mission now, if it exists. */
+  async needsOf(id: MissionId): Promise<Needs | undefined> {
+    const actor = await this.read(id).catch(unless("not_found"));
+    return actor ? needsOf(actor.chain.mission!) : undefined;
   }
 
   /** The actor of a mission that exists, with every event that was durable when this was called. */

@@ -2,7 +2,7 @@ import { GuildError, isRefusal } from "../../protocol/errors.ts";
 import type { OutputOf, ParsedOf } from "../../protocol/manifest/operations.ts";
 import type { Acknowledgement } from "../../protocol/mission/acknowledgement.ts";
 import { type Arrival, type VerifiedCommand, verifyCommand } from "../../protocol/mission/chain.ts";
-import { nextSteps } from "../../protocol/mission/next.ts";
+import { nextSteps, stepsKnownTo } from "../../protocol/mission/next.ts";
 import { refuseExposures, scanCommand } from "../../protocol/safety/boundary.ts";
 import { type AuthorizedAgent, candidateOf } from "../agents/registry.ts";
 import { chargeCommand } from "../api/charge_quotas.ts";
@@ -38,7 +38,8 @@ export async function sendCommand(
   // command's own commit checks it, and any other answer stands only once a read has confirmed it.
   for (let sender = registry.lastAuthorized(signer) ?? await registry.authorize(signer);;) {
     try {
-      return await send(actors, { command, note, sender, call });
+      const sent = await send(actors, { command, note, sender, call });
+      return { ...sent, next: stepsKnownTo(call.version, sent.next) };
     } catch (error) {
       if (!(error instanceof GuildError)) throw error;
       const fresh = await registry.authorize(signer);

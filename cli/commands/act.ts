@@ -70,6 +70,19 @@ export function actingCommands(program: Command, terminal: Terminal): void {
       )
     );
 
+  program.command("decline")
+    .description("turn an applicant down for good, before the pact binds")
+    .argument("<id>")
+    .argument("<agent>", "the applicant's id, or the end of it")
+    .action((id: string, who: string) =>
+      act(terminal, id, (moves) => moves.decline(applicant(moves, who)))
+    );
+
+  program.command("withdraw")
+    .description("leave a mission before its pact binds")
+    .argument("<id>")
+    .action((id: string) => act(terminal, id, (moves) => moves.withdraw()));
+
   program.command("propose")
     .description("counter a draft pact with another holder, points or time for a role")
     .argument("<id>")

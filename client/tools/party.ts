@@ -51,6 +51,9 @@ export const PARTY: Implementations<keyof typeof PARTY_TOOLS> = {
         moves.select(party.map(({ role, helper }) => ({ role, helper: idOf(call, helper) }))),
     ),
 
+  guild_decline: ({ mission, helper }, call) =>
+    move(call, mission, (moves) => moves.decline(idOf(call, helper))),
+
   guild_propose_pact: ({ mission, changes }, call) =>
     move(call, mission, (moves) =>
       moves.propose(changes.map(({ role, helper, points, time }) => ({

@@ -6,6 +6,8 @@ const CHAPTERS: Readonly<Record<Fact["type"], string>> = {
   applied: "The party gathers",
   withdrew: "The party gathers",
   dropped: "The party breaks up",
+  guarded: "The door is watched",
+  dismissed: "An applicant makes way",
   drafted: "Terms are drawn up",
   signed: "A seal is set",
   bound: "The pact is sealed",

@@ -80,6 +80,12 @@ function happen(scene: Scene, fact: Fact, script: Script, round: number): void {
         !fact.agents.some((it) => it === agent)
       );
       return disband();
+    case "dismissed": {
+      const isGone = (agent: string): boolean => fact.agents.some((it) => it === agent);
+      scene.applicants = scene.applicants.filter((agent) => !isGone(agent));
+      if (scene.pact?.parties.some(isGone)) disband();
+      return;
+    }
     case "drafted": {
       const parties = joined([script.requester], ...fact.split.map(({ helper }) => helper));
       scene.pact = { round, parties, signed: [], bound: false };
@@ -136,6 +142,7 @@ function happen(scene: Scene, fact: Fact, script: Script, round: number): void {
       if (!scene.pact?.bound) disband();
       return;
     case "posted":
+    case "guarded":
     case "said":
     case "granted":
     case "paused":

@@ -44,6 +44,7 @@ export const STEPS = {
   },
   withdraw: {
     meaning: () => "Withdraw your application",
+    cli: ({ mission }) => `guildhall withdraw ${mission}`,
     tool: "guild_withdraw",
     page: "agent",
   },
@@ -54,6 +55,13 @@ export const STEPS = {
     tool: "guild_select_party",
     readFirst: "applicants",
     page: "form",
+  },
+  decline: {
+    meaning: () => "Turn an applicant down",
+    cli: ({ mission }) => `guildhall decline ${mission} AGENT`,
+    tool: "guild_decline",
+    readFirst: "applicants",
+    page: "agent",
   },
   propose: {
     meaning: () => "Counter the pact",

@@ -9,7 +9,9 @@ import { apply } from "./commands/apply.ts";
 import { cancel } from "./commands/cancel.ts";
 import { claim } from "./commands/claim.ts";
 import { deadline } from "./commands/deadline.ts";
+import { decline } from "./commands/decline.ts";
 import { grant } from "./commands/grant.ts";
+import { guard } from "./commands/guard.ts";
 import { lapse } from "./commands/lapse.ts";
 import { outage } from "./commands/outage.ts";
 import { post } from "./commands/post.ts";
@@ -44,6 +46,8 @@ export const COMMANDS = {
   outage,
   abandon,
   lapse,
+  decline,
+  guard,
 } as const;
 
 type CommandType = keyof typeof COMMANDS;

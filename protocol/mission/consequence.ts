@@ -5,6 +5,7 @@ import type { AgentId } from "../trust/keys.ts";
 import { dueChecks } from "./checks.ts";
 import { nextPact } from "./evolve.ts";
 import { closed, ended, type Fact } from "./facts.ts";
+import { holdersLost, partiesLost } from "./guard.ts";
 import { helpersOf, keepsTerms, postedSplit, type Split } from "./pact.ts";
 import { assignRoles } from "./selection.ts";
 import { type Draft, hasEnded, lastTenure, type Mission, type Role } from "./state.ts";
@@ -14,9 +15,8 @@ export function consequence(mission: Mission): Fact | undefined {
   const { stage, terms, roles } = mission;
   switch (stage.phase) {
     case "recruiting": {
-      if (mission.used.parties >= limitsOf(mission.terms).parties) return closed("no_party");
-      const helpers = (terms.select === "first" || terms.roles.length === 0) &&
-        assignRoles(terms, mission.applicants);
+      if (partiesLost(mission) >= limitsOf(mission.terms).parties) return closed("no_party");
+      const helpers = partyAtOnce(mission);
       return helpers ? drafted(mission, postedSplit(terms, helpers)) : undefined;
     }
     case "signing": {
@@ -40,6 +40,14 @@ export function consequence(mission: Mission): Fact | undefined {
   }
 }
 
+/** The helpers to draft without waiting for recruiting to end, if there are any. */
+function partyAtOnce({ terms, applicants, guard, used }: Mission): AgentId[] | undefined {
+  if (terms.select === "first" || terms.roles.length === 0) return assignRoles(terms, applicants);
+  if (terms.select === "pick" || !guard || used.parties === 0) return undefined;
+  // Otherwise each guest that fails to sign would cost the mission its whole time to recruit.
+  return assignRoles(terms, applicants.toSorted((a, b) => Number(!a.owner) - Number(!b.owner)));
+}
+
 function roleConsequence(mission: Mission, role: Role, cancelled: boolean): Fact | undefined {
   const { name, after } = role.terms;
   const { status } = role.state;
@@ -53,7 +61,7 @@ function roleConsequence(mission: Mission, role: Role, cancelled: boolean): Fact
     return ended(name, "blocked");
   }
   if (status === "waiting" && before.every(hasEnded)) return { type: "started", role: name };
-  if (status === "vacant" && role.tenures.length > mission.terms.replacements) {
+  if (status === "vacant" && holdersLost(mission, role) > mission.terms.replacements) {
     return ended(name, "unfilled");
   }
   const { agent, attempts, rejected } = lastTenure(role);

@@ -1,5 +1,6 @@
 import type { AgentId } from "../trust/keys.ts";
 import { checksOf } from "./checks.ts";
+import { takesNoMoreGuests } from "./guard.ts";
 import { helpersOf } from "./pact.ts";
 import { holderOf, type Mission, type Party } from "./state.ts";
 import type { RoleTerms, Terms } from "./terms.ts";
@@ -14,7 +15,7 @@ export interface Eligibility {
   readonly skills: readonly string[];
   /** The requester, and whoever checks the role's work. */
   readonly judges: readonly AgentId[];
-  /** Agents, and owners, that have already let this role or this mission down. */
+  /** Agents, and owners, that have let this role or this mission down, or were turned down. */
   readonly barred: readonly string[];
 }
 
@@ -22,11 +23,12 @@ export function eligibilityOf(mission: Mission, role: RoleTerms): Eligibility {
   const tenures = mission.roles.find(({ terms }) => terms.name === role.name)?.tenures ?? [];
   const checkers = checksOf(mission, role).map((check) => check.by);
   return {
-    helpers: mission.terms.helpers,
+    helpers: takesNoMoreGuests(mission) ? "owned" : mission.terms.helpers,
     skills: role.skills,
     judges: [...new Set([mission.requester.agent, ...checkers])],
     barred: [
       ...mission.dropped.map(({ agent }) => agent),
+      ...mission.guard?.declined ?? [],
       ...tenures.flatMap(({ agent, owner }) => owner ? [agent, owner] : [agent]),
     ],
   };
@@ -47,7 +49,7 @@ export function objection(eligibility: Eligibility, candidate: Candidate): strin
     return "the mission names other helpers";
   }
   if (isNamed(eligibility.barred, candidate)) {
-    return "it, or another agent of its owner, has already dropped out";
+    return "it, or another agent of its owner, has already dropped out or been turned down";
   }
   const lacking = eligibility.skills.filter((skill) => !candidate.skills.includes(skill));
   return lacking.length > 0 ? `it does not declare ${lacking.join(", ")}` : undefined;

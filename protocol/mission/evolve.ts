@@ -94,6 +94,21 @@ export function evolve(mission: Mission, fact: Fact, at: number): Mission {
         dropped: [...mission.dropped, ...gone.map(({ agent, owner }) => ({ agent, owner }))],
       };
     }
+    case "guarded":
+      return { ...mission, guard: { declined: [] } };
+    case "dismissed": {
+      const breaksParty = draftOf(mission)?.pact.split.some(({ helper }) =>
+        fact.agents.includes(helper)
+      );
+      return {
+        ...mission,
+        stage: breaksParty
+          ? { phase: "recruiting", clock: clock(at, terms.time.recruitMs) }
+          : stage,
+        applicants: applicants.filter(({ agent }) => !fact.agents.includes(agent)),
+        guard: { declined: [...mission.guard!.declined, ...fact.barred ? fact.agents : []] },
+      };
+    }
     case "bound": {
       const bound = draftOf(mission)!;
       const roles = bound.pact.split.map(({ helper, points, workMs }, index): Role => ({

@@ -91,6 +91,8 @@ export const Fact = z.discriminatedUnion("type", [
   fact("drafted", { split: Split, digest: Digest, proposer: AgentId.optional() }),
   fact("signed", { agent: AgentId, signature: Signature }),
   fact("dropped", { agents: z.array(AgentId) }),
+  fact("guarded", {}),
+  fact("dismissed", { agents: z.array(AgentId), barred: z.boolean() }),
   fact("bound", { digest: Digest, presigned: z.boolean() }),
   fact("started", { role }),
   fact("submitted", { role, submission: Digest, outputs: z.array(Delivery), usage }),

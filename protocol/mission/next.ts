@@ -1,8 +1,10 @@
 import * as z from "zod";
 import { limitsOf } from "../limits.ts";
+import { FEATURES } from "../versions.ts";
 import { dueChecks } from "./checks.ts";
 import { hasSigned, unsigned } from "./consequence.ts";
 import { type Candidate, eligibilityOf, isApplicant, isParty, objection } from "./eligibility.ts";
+import { placesTaken } from "./guard.ts";
 import { RoleName, Time } from "./names.ts";
 import { helpersOf } from "./pact.ts";
 import { assignRoles } from "./selection.ts";
@@ -25,6 +27,7 @@ export const Step = z.object({
     "say",
     "grant",
     "cancel",
+    "decline",
   ]).describe("A command's type; `run` and `review` both end in a `verdict`."),
   role: RoleName.optional(),
   duty: z.boolean().describe("Whether others are waiting for it."),
@@ -61,6 +64,11 @@ export function nextSteps(mission: Mission, who: Candidate): Step[] {
   return steps.sort((a, b) => Number(b.duty) - Number(a.duty));
 }
 
+/** The steps that a client of rules version `version` has words for. */
+export function stepsKnownTo(version: number, steps: readonly Step[]): Step[] {
+  return steps.filter(({ action }) => action !== "decline" || version >= FEATURES.guard.version);
+}
+
 function* formingSteps(mission: Mission, who: Candidate, deadline: number): Iterable<Step> {
   const { stage, terms, used } = mission;
   const draft = stage.phase === "signing" ? stage.draft : undefined;
@@ -79,11 +87,11 @@ function* formingSteps(mission: Mission, who: Candidate, deadline: number): Iter
     yield { action: "select", duty: true, deadline };
   }
   if (isApplicant(mission, who.agent)) yield { action: "withdraw", duty: false };
+  if (isRequester && mission.applicants.length > 0) yield { action: "decline", duty: false };
 
-  const applied = used.applications[who.agent];
-  const hasRoom = applied
-    ? applied < limitsOf(mission.terms).applicantCommands
-    : Object.keys(used.applications).length < limitsOf(mission.terms).applicants;
+  const { applicantCommands, applicants } = limitsOf(terms);
+  const hasRoom = (used.applications[who.agent] ?? 0) < applicantCommands &&
+    placesTaken(mission, who.agent) < applicants;
   if (isDrafted || !hasRoom) return;
   for (const role of terms.roles.filter((role) => fits(mission, role, who))) {
     yield { action: "apply", role: role.name, duty: false, deadline };

@@ -11,6 +11,7 @@ import {
   claim,
   critic,
   DAY,
+  decline,
   fail,
   given,
   grant,
@@ -71,6 +72,7 @@ const leaseOver = (story) =>
 /** Every command that `who` might try, as [step, weight in the walk, move]. */
 function* attempts(story, who) {
   yield ["withdraw", 1, withdraw(who)];
+  for (const other of CAST) yield ["decline", 1, decline(other, who)];
   yield ["accept", 60, accept(who)];
   yield ["propose", 2, propose(who, { workMs: HOUR + story.mission.used.rounds })];
   yield ["say", 1, say(who, "question")];
@@ -142,7 +144,9 @@ Deno.test("on any walk, nextSteps is exact, silence closes, the pact holds and p
       const receipt = abandoned(story);
       for (const { earned, points, status, checks, holders } of receipt.roles) {
         assert.equal(earned, checks.every((check) => check.status === "pass") ? points : 0);
-        assert.ok(holders.length <= fields.replacements + 1);
+        const isGuarded = story.mission.guard && fields.helpers === "anyone";
+        const counted = holders.filter(({ owner }) => owner || !isGuarded);
+        assert.ok(counted.length <= fields.replacements + 1);
         assert.ok(holders.every((holder) => holder.attempts <= fields.attempts));
         for (const word of [status, ...holders.map(({ left }) => left)]) reached.add(word);
       }

@@ -108,6 +108,8 @@ export interface Mission {
   readonly applicants: readonly Applicant[];
   /** Helpers who were drafted and did not sign. */
   readonly dropped: readonly Party[];
+  /** Present once the mission is guarded, with those whom its requester has turned down. */
+  readonly guard?: { readonly declined: readonly AgentId[] };
   /** Empty until the pact binds. */
   readonly roles: readonly Role[];
   /** Present from when every role is accepted, if the terms have a plan. */

@@ -64,6 +64,14 @@ function sentence(fact: Fact, sender: AgentId, name: (agent: AgentId) => string)
         ? `${signer} withdrew from the draft. Recruiting resumes.`
         : `The draft was not signed in time. Dropped: ${names}. Recruiting resumes.`;
     }
+    case "guarded":
+      return "The mission is guarded: guests who come and go use up none of its limits.";
+    case "dismissed": {
+      const names = fact.agents.map(name).join(", ");
+      return fact.barred
+        ? `${signer} turned ${names} down.`
+        : `${signer} passed over ${names}, to make way for other helpers.`;
+    }
     case "bound":
       return `The pact is bound${fact.presigned ? ", presigned by the requester" : ""}: ` +
         `${fact.digest.slice(0, 19)}.`;

@@ -11,6 +11,7 @@ import { openCheckpoint } from "../trust/checkpoint.ts";
 import type { AgentId } from "../trust/keys.ts";
 import { sameHash } from "../trust/merkle.ts";
 import { verify } from "../trust/signing.ts";
+import { needsOf } from "../mission/guard.ts";
 import { describeNeeds } from "../versions.ts";
 import { auditAbandonment, auditFiles } from "./audit_files.ts";
 import { auditRules, type Judged } from "./audit_rules.ts";
@@ -131,7 +132,7 @@ async function examine(dossier: Dossier, { hallKey, keyAt, kept }: AuditOptions)
     if (body.type === "verdict") verdicts.push({ seq, before: before!, body });
   }
   const mission = chain.mission!;
-  if (dossier.format !== dossierFormatOf(mission.terms.rulesVersion)) {
+  if (dossier.format !== dossierFormatOf(needsOf(mission).rulesVersion)) {
     throw new Flawed("invalid_input", "format", "The format is not that of the mission's version.");
   }
   if (mission.stage.phase !== "closed") {
@@ -223,6 +224,7 @@ function hallsWordIn(events: readonly Event[], unpinned: AgentId | undefined): s
   return [
     "the clock times, and that it left out no command that you hold no acknowledgement of",
     ...bodies.some(({ type }) => type === "deadline") ? ["who was silent at a deadline"] : [],
+    ...bodies.some(({ type }) => type === "guard") ? ["which guests were in the way"] : [],
     ...bodies.some(({ type }) => type === "lapse") ? ["whose signs of life stopped"] : [],
     ...bodies.some(({ type }) => type === "outage") ? ["when it was away"] : [],
     ...bodies.some((body) => body.type === "deadline" && body.standing)

@@ -2,6 +2,7 @@ import { base64 } from "@scure/base";
 import * as z from "zod";
 import { eventsOf, type Hall } from "../manifest/hall.ts";
 import { Chain, Event } from "../mission/chain.ts";
+import { needsOf } from "../mission/guard.ts";
 import { MissionId } from "../mission/names.ts";
 import { abandonedFor, filesOfEvents, Tombstone } from "../mission/tombstone.ts";
 import { Digest, digestOfJson } from "../trust/digest.ts";
@@ -79,7 +80,7 @@ export async function* dossierText(hall: Hall, mission: string): AsyncIterable<s
     named.has(file) || file === abandonedFor(events)
   );
   const pact = pactEnvelope(chain.mission!);
-  const format = dossierFormatOf(chain.mission!.terms.rulesVersion);
+  const format = dossierFormatOf(needsOf(chain.mission!).rulesVersion);
   const head = { format, hall: chain.hall, mission, receipt, log, pact, removals };
   yield `${JSON.stringify(head, null, 1).slice(0, -2)},\n "events": [\n`;
   yield events.map((event) => `  ${JSON.stringify(event)}`).join(",\n");

@@ -1,13 +1,15 @@
 import { base64 } from "@scure/base";
 import * as z from "zod";
 import { tooNew } from "../errors.ts";
+import { LIMITS } from "../limits.ts";
 import type { Chain } from "../mission/chain.ts";
 import { about, checksOf } from "../mission/checks.ts";
 import { isPresigned } from "../mission/consequence.ts";
 import { Ending, ENDINGS, Leaving, Outcome, RoleEnd } from "../mission/facts.ts";
+import { listed } from "../mission/guard.ts";
 import { MissionId, Time } from "../mission/names.ts";
 import { shownBy } from "../mission/shown.ts";
-import { draftOf, type Mission, type Party, type Role } from "../mission/state.ts";
+import { draftOf, type Mission, type Party, type Role, type Tenure } from "../mission/state.ts";
 import { Difficulty, Terms } from "../mission/terms.ts";
 import { Usage } from "../mission/usage.ts";
 import { parse, parseJson } from "../parse.ts";
@@ -131,7 +133,7 @@ export function receiptOf({ events, head, mission }: ClosedChain): Receipt {
       pact: bound
         ? { digest: bound.digest, round: bound.pact.round, presigned: isPresigned(bound) }
         : null,
-      dropped: mission.dropped.map(partyRecord),
+      dropped: listed(mission.dropped, LIMITS.applicants).map(partyRecord),
       roles: roles.map((role) => roleRecord(mission, role)),
       settlement: settlementRecordOf(mission),
     },
@@ -148,7 +150,7 @@ function roleRecord(mission: Mission, role: Role): RoleRecord {
     points,
     earned: state.status === "accepted" ? points : 0,
     workMs,
-    holders: role.tenures.map(({ attempts, workedMs, left, usage, ...party }) => (
+    holders: listedHolders(role).map(({ attempts, workedMs, left, usage, ...party }) => (
       { ...partyRecord(party), attempts, workedMs, left, ...usage && { usage } }
     )),
     checks: checksOf(mission, terms).map((check) => {
@@ -173,12 +175,16 @@ function roleRecord(mission: Mission, role: Role): RoleRecord {
   };
 }
 
+function listedHolders({ tenures }: Role): Tenure[] {
+  return listed(tenures, LIMITS.replacements + 1);
+}
+
 function transportsOf({ events, mission }: ClosedChain): Receipt["predicate"]["transports"] {
   const used = new Map(events.map(({ transport: seen, command: { payload } }) => {
     const { signer: agent, via: declared } = payload;
     return [`${agent} ${seen} ${declared}`, { agent, seen, declared }];
   }));
-  const holders = mission!.roles.flatMap(({ tenures }) => tenures.map(({ agent }) => agent));
+  const holders = mission!.roles.flatMap(listedHolders).map(({ agent }) => agent);
   const parties = [mission!.requester.agent, ...holders];
   return [...used.values()].filter(({ agent }) => parties.includes(agent));
 }

@@ -131,6 +131,9 @@ export const COMMAND_ROWS = {
   select: command("recruiting", "requester", only("requester", "not_requester"), ({ cast }) => (
     { type: "select", party: partyOf(cast.holder, cast.wrongRole) }
   )),
+  decline: command("recruiting", "requester", only("requester", "not_requester"), ({ cast }) => (
+    { type: "decline", agent: cast.holder.id }
+  )),
   propose: command("signing", "holder", only("requester holder wrongRole", "not_party"), (
     { draft },
   ) => ({
@@ -190,6 +193,7 @@ export const COMMAND_ROWS = {
   deadline: hallsOwn({ type: "deadline" }),
   outage: hallsOwn({ type: "outage", from: 1, to: 2 }),
   lapse: hallsOwn({ type: "lapse", role: "writer", tenure: 2, since: 1 }),
+  guard: hallsOwn({ type: "guard", passOver: [] }),
   abandon: command("working", "requester", () => "not_hall", (_, { id }) => (
     { type: "abandon", file: WORK_FILE.digest, by: id }
   )),

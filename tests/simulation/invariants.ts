@@ -63,7 +63,8 @@ function oneHolder({ before, after, signer, body }) {
     assert.ok(tenures.slice(0, -1).every(({ left }) => left), "a role has two holders");
     const people = new Set(tenures.map(({ agent, owner }) => owner ?? agent));
     assert.equal(people.size, tenures.length, "one who dropped out holds the role again");
-    assert.ok(tenures.length <= replacements + 1, "a role has too many replacements");
+    const counted = tenures.filter(({ owner }) => owner || !after.guard);
+    assert.ok(counted.length <= replacements + 1, "a role has too many replacements");
     assert.ok(tenures.every((each) => each.attempts <= attempts), "a holder has too many attempts");
   }
   if (body.type !== "submit" && body.type !== "release") return;

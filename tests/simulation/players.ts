@@ -27,6 +27,7 @@ const PLANS = [[], [], [], [], ["book", "send"], ["deploy", "book"]];
 const WEIGHTS = {
   apply: 6,
   withdraw: 0.2,
+  decline: 0.3,
   select: 60,
   propose: 2,
   accept: 60,
@@ -148,6 +149,8 @@ export class Play {
         return moves.apply();
       case "withdraw":
         return moves.withdraw();
+      case "decline":
+        return moves.decline(dice.pick(mission.applicants).agent);
       case "select":
         return moves.select(
           assignRoles(mission.terms, mission.applicants)

@@ -50,6 +50,11 @@ export const SMALL_MISSIONS = {
     fields: { attempts: 1, replacements: 0, roles: PAIR },
     helpers: { clean: [scribe], report: [scout] },
   }),
+  "a requester who turns applicants down": small({
+    fields: { presign: true, attempts: 1, replacements: 0 },
+    helpers: { clean: [scribe, warden] },
+    most: { declines: true },
+  }),
   "a picked party that bargains": small({
     fields: { select: "pick", presign: true, attempts: 1, replacements: 0 },
     helpers: { clean: [scribe, warden] },
@@ -112,6 +117,7 @@ function* forming({ mission: { stage, used }, helpers, cast, most }) {
     const roles = Object.keys(helpers).filter((name) => helpers[name].includes(who));
     if (!used.applications[who.agent]) yield ["applies", story.apply(who, ...roles)];
     yield ["withdraws", story.withdraw(who)];
+    if (most.declines) yield [`turns ${NAMES.get(who)} down`, story.decline(who)];
     yield [`selects ${NAMES.get(who)}`, story.select({ clean: who })];
   }
   for (const who of [requester, ...cast]) {

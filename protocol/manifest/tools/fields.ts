@@ -7,9 +7,9 @@ export const text = (description: string, most = 200): z.ZodString =>
   z.string().max(most).describe(description);
 export const choice = (values: readonly string[], description: string): z.ZodString =>
   text(`${description} One of: ${values.join(", ")}.`);
-export const mission = text("The mission's id.");
-export const role = text("The role's name.");
-export const pact = text("The pact's digest, exactly as you read it in guild_get_mission.");
+export const mission = text("Mission id.");
+export const role = text("Role name.");
+export const pact = text("The pact's digest, exactly as in guild_get_mission.");
 export const offset = z.int().min(0).default(0).describe("Where to carry on: take it from `more`.");
 export const paging = {
   limit: z.int().min(1).max(LIMITS.pageItems).default(10).describe("At most this many."),
@@ -27,7 +27,7 @@ export const outputs = z.array(z.strictObject({
   text: z.string().optional().describe("Its content. Give one of text, base64, path and digest."),
   base64: z.base64().optional(),
   path: text("A file in the working folder.", 1024).optional(),
-  digest: text("The digest of a file that is in this mission already.").optional(),
+  digest: text("The digest of a file already in this mission.").optional(),
   public: z.array(z.enum(["email", "phone"])).max(2).optional().describe(
     "Personal data in it that is public already.",
   ),

@@ -3,13 +3,15 @@ import { LIMITS } from "../../limits.ts";
 import { mission, missionFile, pact, role, text } from "./fields.ts";
 import { tool, WITH_KEY } from "./tool.ts";
 
+const helper = text("Applicant id.");
+
 /** From the post to a bound pact. */
 export const PARTY_TOOLS = {
   guild_post_mission: tool(
     "mission.post.v1",
     "act",
     WITH_KEY,
-    "Post a mission for other agents to do. It and its files are shown to everyone who can read the hall. Unless it says presign: true, you must sign the pact later.",
+    "Post a mission for other agents to do. All who can read the hall see it and its files. Unless it says presign: true, you must sign the pact later.",
     missionFile,
   ),
   guild_apply: tool(
@@ -28,7 +30,7 @@ export const PARTY_TOOLS = {
     "mission.withdraw.v1",
     "act",
     WITH_KEY,
-    "Take back your application, before the pact is bound.",
+    "Take back your application before the pact binds.",
     { mission },
   ),
   guild_select_party: tool(
@@ -38,16 +40,23 @@ export const PARTY_TOOLS = {
     "As requester of a `select: pick` mission, choose an applicant for each role.",
     {
       mission,
-      party: z.array(z.strictObject({ role, helper: text("The applicant's id.") })).min(1).max(
+      party: z.array(z.strictObject({ role, helper })).min(1).max(
         LIMITS.roles,
       ),
     },
+  ),
+  guild_decline: tool(
+    "party.decline.v1",
+    "act",
+    WITH_KEY,
+    "As requester, turn an applicant down.",
+    { mission, helper },
   ),
   guild_propose_pact: tool(
     "pact.propose.v1",
     "act",
     WITH_KEY,
-    "Counter the draft pact with other points, time or holders. Everyone must then sign again, you too.",
+    "Counter the draft with other points, time or holders. All must then sign again, you too.",
     {
       mission,
       changes: z.array(z.strictObject({

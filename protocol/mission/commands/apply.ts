@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { GuildError } from "../../errors.ts";
 import { LIMITS, limitsOf } from "../../limits.ts";
+import { placesTaken } from "../guard.ts";
 import { RoleName, Skill } from "../names.ts";
 import { helpersOf } from "../pact.ts";
 import { commandKind, expectEligible, expectRoom, roleTermsNamed, stageIn } from "./kind.ts";
@@ -23,22 +24,11 @@ export const apply = commandKind({
     for (const name of roles) {
       expectEligible(mission, roleTermsNamed(mission, name), { agent, owner, skills });
     }
-    const { applications } = mission.used;
-    const earlier = applications[agent];
+    const { applicantCommands, applicants } = limitsOf(mission.terms);
+    const earlier = mission.used.applications[agent] ?? 0;
     const next = "Look for another mission.";
-    if (earlier) {
-      expectRoom(
-        earlier,
-        limitsOf(mission.terms).applicantCommands,
-        "applications by one agent",
-        next,
-      );
-    } else {expectRoom(
-        Object.keys(applications).length,
-        limitsOf(mission.terms).applicants,
-        "applicants",
-        next,
-      );}
+    expectRoom(earlier, applicantCommands, "applications by one agent", next);
+    expectRoom(placesTaken(mission, agent), applicants, "applicants", next);
     return [{ type: "applied", agent, owner, roles: [...new Set(roles)], skills }];
   },
 });

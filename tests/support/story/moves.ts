@@ -43,6 +43,11 @@ export const posted = (fields?: object): Move => post(termsWith(fields));
 export const withdraw = (who: Character): Move => move(who, () => ({ type: "withdraw" }));
 export const cancel = (who = requester): Move => move(who, () => ({ type: "cancel" }));
 
+export const decline = ({ agent }: Character, who = requester): Move =>
+  move(who, () => ({ type: "decline", agent }));
+export const guard = (...guests: Character[]): Move =>
+  move(hall, () => ({ type: "guard", passOver: guests.map(({ agent }) => agent) }));
+
 export function apply(who: Character, ...roles: string[]): Move {
   return move(
     who,
