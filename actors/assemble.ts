@@ -1,3 +1,4 @@
+import { LIMITS } from "../protocol/limits.ts";
 import type { MissionId } from "../protocol/mission/names.ts";
 import type { AgentId, Signer } from "../protocol/trust/keys.ts";
 import { Board } from "./mission/board.ts";
@@ -14,6 +15,7 @@ import { Quotas, type QuotaSettings } from "./api/quotas.ts";
 import { Registry } from "./agents/registry.ts";
 import { Removals } from "./mission/removals.ts";
 import { SignsOfLife } from "./mission/signs_of_life.ts";
+import { SteadyClock } from "./runtime/clock.ts";
 import { Logger } from "./runtime/logger.ts";
 import { reporter } from "./runtime/reports.ts";
 import { Signals } from "./runtime/signals.ts";
@@ -43,7 +45,10 @@ export interface HallOptions {
   readonly idleSweepMs?: number;
   /** By default, faults alone are logged. */
   readonly logger?: Logger;
+  /** The system's clock. Given without `monotonic`, it is believed wherever it goes. */
   readonly now?: () => number;
+  /** A count of milliseconds that nothing sets, by which jumps of `now` are found. */
+  readonly monotonic?: () => number;
   readonly checker?: Checker;
   readonly report?: Context["report"];
 }
@@ -68,17 +73,16 @@ export interface Actors {
 
 /** Makes an instance's actors, and joins them up. What fails once `closing` has aborted is no news. */
 export function assemble(options: HallOptions, closing: AbortSignal): Actors {
-  const {
-    signer,
-    now = Date.now,
-    logger = new Logger(),
-    report = reporter(now, logger),
-  } = options;
+  const { signer, logger = new Logger() } = options;
+  const clock = clockOf(options, logger);
+  const { now } = clock;
+  const { report = reporter(now, logger) } = options;
   const metrics = new OperationMetrics(logger);
   const store = new Store(options.kv);
   const context: Context = {
     store,
     signer,
+    clock,
     now,
     private: options.private ?? false,
     scan: options.scan ?? "full",
@@ -91,15 +95,17 @@ export function assemble(options: HallOptions, closing: AbortSignal): Actors {
       report(error, what);
     },
   };
-  const outages = new Outages(context, options.heartbeat ?? false);
+  const outages = new Outages(context, options.heartbeat ?? false, logger);
   const hallLog = new HallLog(context);
   const missions = new Missions({
     ...context,
     outages,
     standings: (agents, skills) => hallLog.standings(agents, skills),
     committed: (writes) => {
-      if (options.background === false) return;
-      for (const { key, value } of writes) if (key[0] === "timer" && value) timers.fire(key);
+      for (const { key, value } of writes) {
+        const isDue = key[0] === "timer" && value && timers.isDue(key);
+        if (isDue && options.background !== false) timers.fire(key);
+      }
     },
   });
   const owners = new Owners(context);
@@ -111,20 +117,29 @@ export function assemble(options: HallOptions, closing: AbortSignal): Actors {
 
   const keepTime = (id: string): Promise<void> =>
     missions.run(id as MissionId, (actor) => actor.keepTime());
-  const timers: Timers = new Timers(store, now, {
-    deadline: ({ subject }) => keepTime(subject),
-    check: (timer) => verify(context, missions, owners, timer),
-    alive: (timer) => signsOfLife.look(timer),
-    log: (timer) => hallLog.append(timer),
-    sweep: (timer) => uploads.sweep(timer),
-    removal: (timer) => removals.removeFromBatch(timer),
-    async outage({ key }): Promise<void> {
-      for await (const id of timers.subjects("deadline")) {
-        await keepTime(id).catch((error) => context.report(error, `The outage of ${id}`));
-      }
-      await store.commit({ writes: [{ key }] });
+  const timers: Timers = new Timers(
+    store,
+    now,
+    {
+      deadline: ({ subject }) => keepTime(subject),
+      check: (timer) => verify(context, missions, owners, timer),
+      alive: (timer) => signsOfLife.look(timer),
+      log: (timer) => hallLog.append(timer),
+      sweep: (timer) => uploads.sweep(timer),
+      removal: (timer) => removals.removeFromBatch(timer),
+      async outage({ key }): Promise<void> {
+        for await (const id of timers.subjects("deadline")) {
+          await keepTime(id).catch((error) => context.report(error, `The outage of ${id}`));
+        }
+        await store.commit({ writes: [{ key }] });
+      },
     },
-  }, context.report);
+    context.report,
+    ["check", "log"],
+  );
+  outages.onSetBack = () => timers.setBack();
+  // That may have happened before this start. A platform starts too often to look each time.
+  if (options.heartbeat !== false) timers.setBack();
 
   return {
     ...{ context, missions, registry, owners, hallLog, uploads, outages, timers, logger, metrics },
@@ -134,4 +149,15 @@ export function assemble(options: HallOptions, closing: AbortSignal): Actors {
     removals,
     quotas: new Quotas(options.quotas ?? {}, now),
   };
+}
+
+function clockOf({ now, monotonic, heartbeat }: HallOptions, logger: Logger): SteadyClock {
+  const system = now ?? Date.now;
+  // A platform that suspends idle instances keeps their clocks right, and each waking is a jump.
+  const isBelieved = now !== undefined || heartbeat === false;
+  return new SteadyClock({
+    system,
+    monotonic: monotonic ?? (isBelieved ? undefined : () => performance.now()),
+    mostAheadMs: LIMITS.outageMs,
+  }, logger);
 }

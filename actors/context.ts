@@ -1,6 +1,7 @@
 import type { Signer } from "../protocol/trust/keys.ts";
 import type { Checker } from "./checker/pool.ts";
 import type { GitHub } from "./github/api.ts";
+import type { SteadyClock } from "./runtime/clock.ts";
 import type { Signals } from "./runtime/signals.ts";
 import type { Store } from "./runtime/store.ts";
 import type { ScanMode } from "../protocol/safety/mode.ts";
@@ -15,6 +16,8 @@ export interface Context {
   readonly scan: ScanMode;
   /** The hall's own key. */
   readonly signer: Signer;
+  readonly clock: SteadyClock;
+  /** The time by `clock`. */
   readonly now: () => number;
   /** Tells the operator of a failure that no caller can act on. */
   readonly report: (error: unknown, what: string) => void;

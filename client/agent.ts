@@ -18,6 +18,7 @@ import { type Digest, digestOf, digestOfJson } from "../protocol/trust/digest.ts
 import type { AgentId, Signer } from "../protocol/trust/keys.ts";
 import { sign, verify } from "../protocol/trust/signing.ts";
 import { describeNeeds } from "../protocol/versions.ts";
+import { HallClock } from "./hall_clock.ts";
 import { badEvidence, Mirror } from "./mirror.ts";
 import { inParallel } from "./transport/in_parallel.ts";
 import { type OutgoingFiles, withSalt } from "./transport/outgoing_files.ts";
@@ -75,8 +76,8 @@ export function noteOf(content: Uint8Array): Note {
 export class Agent {
   readonly hall: Hall;
   readonly id: AgentId;
+  readonly clock: HallClock;
   readonly #mirrors = new Map<MissionId, Promise<Mirror>>();
-  readonly #skewMs: number;
   #enteredAt = 0;
   #aliveAt = 0;
   #pass: { at: number; token: Promise<string> } | undefined;
@@ -102,7 +103,7 @@ export class Agent {
   private constructor(private readonly options: AgentOptions, readonly info: HallInfo) {
     this.hall = options.hall;
     this.id = options.signer.id;
-    this.#skewMs = info.now - Date.now();
+    this.clock = new HallClock(options.hall, info.now);
   }
 
   get signer(): Signer {
@@ -116,13 +117,13 @@ export class Agent {
 
   /** The time by the hall's clock. */
   now(): number {
-    return Date.now() + this.#skewMs;
+    return this.clock.now();
   }
 
   /** A bearer token that shows this key to a private hall, and to its quotas. */
   pass(): Promise<string> {
     const at = this.now();
-    if (!this.#pass || at - this.#pass.at > LIMITS.clockSkewMs / 10) {
+    if (!this.#pass || Math.abs(at - this.#pass.at) > LIMITS.clockSkewMs / 10) {
       this.#pass = { at, token: passOf(this.signer, this.info.key, at) };
     }
     return this.#pass.token;
@@ -135,18 +136,18 @@ export class Agent {
     { code, card }: { code?: string; card?: string } = {},
   ): Promise<Profile> {
     refuseExposures(scanProse({ name, skills, card }, this.scan));
-    const at = this.#enteredAt = Math.max(this.now(), this.#enteredAt + 1);
     const payload = {
       hall: this.info.key,
       signer: this.id,
-      at,
       name,
       skills: [...new Set(skills)],
       card,
       code,
     };
-    return await this.hall.send("agent.enter", {
-      profile: await sign(this.signer, "profile", payload),
+    return await this.clock.dated(async () => {
+      const at = this.#enteredAt = this.#after(this.#enteredAt);
+      const profile = await sign(this.signer, "profile", { ...payload, at });
+      return await this.hall.send("agent.enter", { profile });
     });
   }
 
@@ -204,19 +205,23 @@ export class Agent {
   }
 
   /** Removes a file or prose that this agent sent. An open mission that needs it is cancelled. */
-  async remove(mission: string, file: string): Promise<Tombstone> {
-    const payload = { hall: this.info.key, mission, signer: this.id, at: this.now(), file };
-    return await this.hall.send("file.remove", {
-      tombstone: await sign(this.signer, "removal", payload),
+  remove(mission: string, file: string): Promise<Tombstone> {
+    return this.clock.dated(async () => {
+      const payload = { hall: this.info.key, mission, signer: this.id, at: this.now(), file };
+      return await this.hall.send("file.remove", {
+        tombstone: await sign(this.signer, "removal", payload),
+      });
     });
   }
 
   /** See `Moves.signOfLife`. */
-  async signOfLife(held: { mission: MissionId; role: string; tenure: number }): Promise<number> {
-    const at = this.#aliveAt = Math.max(this.now(), this.#aliveAt + 1);
-    const payload = { ...held, hall: this.info.key, signer: this.id, at };
-    const signed = await sign(this.signer, "alive", payload);
-    return (await this.hall.send("role.alive", { sign: signed })).until;
+  signOfLife(held: { mission: MissionId; role: string; tenure: number }): Promise<number> {
+    return this.clock.dated(async () => {
+      const at = this.#aliveAt = this.#after(this.#aliveAt);
+      const payload = { ...held, hall: this.info.key, signer: this.id, at };
+      const signed = await sign(this.signer, "alive", payload);
+      return (await this.hall.send("role.alive", { sign: signed })).until;
+    });
   }
 
   async upload(
@@ -235,16 +240,24 @@ export class Agent {
     let done = 0;
     await inParallel(batches, UPLOADS_AT_ONCE, async (batch) => {
       const files = batch.map(({ bytes: _, ...file }) => file);
-      await retry(async () => {
-        const payload = { hall: this.info.key, mission, signer: this.id, at: this.now(), files };
-        const upload = await sign(this.signer, "upload", payload);
-        await this.hall.send("file.upload", {
-          upload,
-          contents: batch.map(({ bytes }) => base64.encode(bytes)),
-        });
-      });
+      await retry(() =>
+        this.clock.dated(async () => {
+          const payload = { hall: this.info.key, mission, signer: this.id, at: this.now(), files };
+          const upload = await sign(this.signer, "upload", payload);
+          await this.hall.send("file.upload", {
+            upload,
+            contents: batch.map(({ bytes }) => base64.encode(bytes)),
+          });
+        })
+      );
       onProgress?.(done += batch.length, all);
     });
+  }
+
+  /** The time, and later than `last` unless that was by a clock which has since been set back. */
+  #after(last: number): number {
+    const now = this.now();
+    return last - now > LIMITS.clockSkewMs ? now : Math.max(now, last + 1);
   }
 
   async #open(id: MissionId): Promise<Mirror> {

@@ -4,34 +4,99 @@ import type { Outage } from "../../protocol/mission/commands/outage.ts";
 import { formatDuration } from "../../protocol/text/duration.ts";
 import type { Context } from "../context.ts";
 import type { Write } from "../runtime/commits.ts";
+import type { Logger } from "../runtime/logger.ts";
 import { type Store, unchanged } from "../runtime/store.ts";
 import { timer } from "../runtime/timers.ts";
 
 export const HEARTBEAT_MS = 1000;
 /** A silence of the heartbeat that counts as an outage. */
 const GAP_MS = 3 * HEARTBEAT_MS;
+/** An instance that has run all along is only busy, unless its heartbeat is this late. */
+const BUSY_GAP_MS = 30_000;
+/** A heartbeat that is this far ahead is not that of an instance with a slightly fast clock. */
+const FUTURE_MS = 30_000;
 const HEARTBEAT_KEY = ["heartbeat"];
 
 /** The times when the hall was away: derived from its heartbeat, or declared by its operator. */
 export class Outages {
+  /** Hears that the store holds times that are yet to come, as its clock was ahead before. */
+  onSetBack: () => void = () => {};
   #beatAt = -Infinity;
+  #beating: Promise<void> | undefined;
+  /** Whether this instance has stored a beat, and has not failed to since. */
+  #isSound = false;
+  /** The times that the clock has skipped, until they are stored. */
+  readonly #skipped: Outage[] = [];
+  /** A heartbeat from the future, and when it was first seen. */
+  #future: { beat: number; seenAt: number } | undefined;
 
   /** Without a `heartbeat`, as where idle instances stop, a silence means nothing. */
-  constructor(private readonly context: Context, private readonly heartbeat: boolean) {}
+  constructor(
+    private readonly context: Context,
+    private readonly heartbeat: boolean,
+    private readonly logger: Logger,
+  ) {
+    context.clock.onFollow = (from, to) => {
+      if (to < from) this.onSetBack();
+      else if (!heartbeat) this.#skipped.push({ from, to });
+    };
+  }
 
   /** Shows that some instance is up, and records the gap if none was. */
   async beat(): Promise<void> {
-    const { store, now } = this.context;
-    if (!this.heartbeat || now() - this.#beatAt < HEARTBEAT_MS / 2) return;
-    this.#beatAt = await store.transact(async () => {
+    const asked = this.context.now();
+    const isDue = (): boolean =>
+      this.heartbeat ? Math.abs(asked - this.#beatAt) >= HEARTBEAT_MS / 2 : !!this.#skipped[0];
+    // Beats at once would only conflict. One that is under way may have begun before a gap.
+    if (isDue()) await this.#beating;
+    if (!isDue()) return;
+    await (this.#beating ??= (this.heartbeat ? this.#storeBeat() : this.#storeSkipped())
+      .finally(() => this.#beating = undefined));
+  }
+
+  async #storeSkipped(): Promise<void> {
+    const { length } = this.#skipped;
+    await this.context.store.commit({ writes: this.#skipped.flatMap(recorded) });
+    this.#skipped.splice(0, length);
+  }
+
+  async #storeBeat(): Promise<void> {
+    const { store, clock, now } = this.context;
+    const wasSound = this.#isSound;
+    this.#isSound = false;
+    const { from, to, isSetBack } = await store.transact(async () => {
       const last = await store.get<number>(HEARTBEAT_KEY);
       const [from, to] = [last.value ?? now(), now()];
-      const writes = to < from ? [] : [
+      const isSetBack = this.#isLeftOver(from, to);
+      const gapMs = wasSound && clock.resumedAt <= from ? BUSY_GAP_MS : GAP_MS;
+      const writes = to < from && !isSetBack ? [] : [
         { key: HEARTBEAT_KEY, value: to },
-        ...(to - from > GAP_MS ? recorded({ from, to }) : []),
+        ...to - from > gapMs ? recorded({ from, to }) : [],
+        ...isSetBack ? await this.#withoutSkipped(to, from) : [],
       ];
-      return { checks: [unchanged(last)], writes, result: to };
+      return { checks: [unchanged(last)], writes, result: { from, to, isSetBack } };
     });
+    [this.#beatAt, this.#isSound] = [to, true];
+    if (isSetBack) this.onSetBack();
+    if (!isSetBack && to - from <= LIMITS.outageMs) return;
+    const message = isSetBack
+      ? `The clock is ${formatDuration(from - to, 2)} behind the hall's last heartbeat`
+      : `The clock is ${formatDuration(to - from, 2)} past the hall's last heartbeat, and ` +
+        `deadlines move by ${formatDuration(LIMITS.outageMs)} at most`;
+    this.logger.log("error", "clock", message, { aheadMs: to - from });
+  }
+
+  /** Whether `beat` lies in the future and no instance renews it. Until it goes, no gap is seen. */
+  #isLeftOver(beat: number, now: number): boolean {
+    if (beat - now < FUTURE_MS) return false;
+    if (this.#future?.beat !== beat) this.#future = { beat, seenAt: now };
+    return now - this.#future.seenAt >= GAP_MS;
+  }
+
+  /** Deletes the outages that ended between `now` and `beat`, which would move new deadlines. */
+  async #withoutSkipped(now: number, beat: number): Promise<Write[]> {
+    const range = { start: ["outage", now], end: ["outage", beat + 1] };
+    return (await this.context.store.page(range, { limit: 100 })).map(({ key }) => ({ key }));
   }
 
   async declare(outage: Outage): Promise<Outage> {

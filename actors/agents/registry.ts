@@ -50,7 +50,7 @@ export class Registry {
       const old = await store.get<AgentRecord>(["agent", id]);
       if (old.value?.revoked) throw revoked(id);
       // The same request again finds its code spent, and its work done.
-      const isOld = old.value !== null && old.value.signedAt >= at;
+      const isOld = old.value !== null && isNoNewer(at, old.value.signedAt, now());
       const pairing = code === undefined || (isOld && old.value.owner)
         ? undefined
         : await this.#pairing(id, old.value?.owner, code);
@@ -167,7 +167,7 @@ export class Registry {
     const { hall, signer, at } = signed.payload;
     expectHall(this.context.signer.id, hall);
     if (!await verify(signer, purpose, signed)) throw badSignature(purpose);
-    const skewMs = Math.abs(at - this.context.now());
+    const skewMs = this.context.clock.distanceTo(at);
     if (skewMs <= LIMITS.clockSkewMs) return;
     const message = `is ${formatDuration(skewMs, 2)} off the hall's clock; set your clock, or ` +
       "take the time from the hall's description";
@@ -233,4 +233,12 @@ function revoked(id: AgentId): GuildError {
     where: "signer",
     next: "Ask its owner. A new key can be paired, but this one never comes back.",
   });
+}
+
+/**
+ * Whether something signed `at` is no newer than what was signed at `lastAt`. A last date that
+ * would be refused `now` came from a clock that has been set back since, and bars nothing.
+ */
+export function isNoNewer(at: number, lastAt: number, now: number): boolean {
+  return at === lastAt || (at < lastAt && lastAt <= now + LIMITS.clockSkewMs);
 }

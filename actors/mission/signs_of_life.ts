@@ -5,6 +5,7 @@ import type { MissionId } from "../../protocol/mission/names.ts";
 import type { SignOfLife } from "../../protocol/mission/sign_of_life.ts";
 import { holderOf } from "../../protocol/mission/state.ts";
 import type { Outages } from "../admin/outages.ts";
+import { isNoNewer } from "../agents/registry.ts";
 import type { Context } from "../context.ts";
 import { endsAt } from "../runtime/chains.ts";
 import { unchanged } from "../runtime/store.ts";
@@ -50,7 +51,7 @@ export class SignsOfLife {
         });
       }
       const last = await store.get<LastSign>(["alive", id, name, tenure]);
-      if (last.value && at <= last.value.signedAt) {
+      if (last.value && isNoNewer(at, last.value.signedAt, now())) {
         return { checks: [], writes: [], result: last.value.heardAt + aliveMs };
       }
       const value: LastSign = { signedAt: at, heardAt: now() };

@@ -2,6 +2,8 @@ import { repeat } from "./repeat.ts";
 import { type Store, unchanged } from "./store.ts";
 
 const RENEW_MS = 1000;
+/** A lease that lasts this much too long was taken before the clock was set back. */
+const SET_BACK_MS = 60_000;
 
 /**
  * Runs `task` while this instance holds the lease `name`, and again if it ends or the lease comes
@@ -23,7 +25,8 @@ export function lead(
   const hold = (until: number): Promise<boolean> =>
     store.transact(async () => {
       const lease = await store.get<{ holder: string; until: number }>(key);
-      const free = !lease.value || lease.value.holder === holder || lease.value.until <= now();
+      const leftMs = lease.value?.holder === holder ? 0 : (lease.value?.until ?? 0) - now();
+      const free = leftMs <= 0 || leftMs > 3 * renewMs + SET_BACK_MS;
       const writes = free ? [{ key, value: { holder, until } }] : [];
       return { checks: [unchanged(lease)], writes, result: free };
     });

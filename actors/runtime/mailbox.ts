@@ -66,12 +66,12 @@ export class Mailboxes<Id, State> {
   rest(): void {
     const now = this.now();
     for (const id of this.#finished) {
-      if (now - this.#awake.get(id)!.usedAt < IN_USE_MS) break;
+      if (Math.abs(now - this.#awake.get(id)!.usedAt) < IN_USE_MS) break;
       this.#sleep(id);
     }
     for (const [id, { usedAt }] of this.#awake) {
       const keptMs = this.#bytes > MOST_BYTES ? IN_USE_MS : IDLE_MS;
-      if (this.#awake.size <= MOST_AWAKE && now - usedAt < keptMs) return;
+      if (this.#awake.size <= MOST_AWAKE && Math.abs(now - usedAt) < keptMs) return;
       this.#sleep(id);
     }
   }

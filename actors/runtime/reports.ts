@@ -18,7 +18,7 @@ export function reporter(
     while (cause instanceof Error && cause.cause !== undefined) cause = cause.cause;
     const text = String(cause);
     const last = causes.get(text);
-    if (last && now() - last.at < QUIET_MS) return void last.more++;
+    if (last && Math.abs(now() - last.at) < QUIET_MS) return void last.more++;
     setNewest(causes, text, { at: now(), more: 0 }, MOST_REMEMBERED);
     const repeats = last?.more || undefined;
     logger.log("error", "fault", `${what} failed`, { repeats, ...logger.describe(cause) });

@@ -30,6 +30,9 @@ export class Timers {
   #tried = new Map<string, { tries: number; notBefore: number }>();
   // Each kind has its own bound and queue, so that slow checks never hold up deadlines.
   readonly #lanes = new Map<string, { running: number; queued: Map<string, Deno.KvKey> }>();
+  /** Outbox entries that are dated in the future, where a sweep does not look. */
+  readonly #early = new Map<string, Deno.KvKey>();
+  #isSetBack = false;
   #stopped = false;
 
   constructor(
@@ -37,14 +40,21 @@ export class Timers {
     private readonly now: () => number,
     private readonly handlers: Readonly<Record<string, TimerHandler>>,
     private readonly report: (error: unknown, what: string) => void,
+    /** The kinds that are due as soon as they are stored, whatever their date. */
+    private readonly outbox: readonly string[] = [],
   ) {}
+
+  /** Says that the clock has gone back, so that the next sweep looks at later dates too. */
+  setBack(): void {
+    this.#isSetBack = true;
+    this.#tried.clear();
+  }
 
   /** Starts what is due, as far as there is room, and says how many that were. */
   async sweep(): Promise<number> {
     const present = new Set<string>();
     let started = 0;
-    const due = this.store.list({ prefix: ["timer"], end: ["timer", this.now() + 1] });
-    for await (const { key } of due) {
+    for await (const key of this.#due()) {
       present.add(keyText(key));
       if (this.fire(key)) started++;
     }
@@ -52,13 +62,22 @@ export class Timers {
     return started;
   }
 
+  /** Whether a timer is due. One that is due before its date is remembered for the sweeps. */
+  isDue(key: Deno.KvKey): boolean {
+    const [, at, kind] = key as [string, number, string];
+    if (at <= this.now()) return true;
+    if (!this.outbox.includes(kind)) return false;
+    this.#early.set(keyText(key), key);
+    return true;
+  }
+
   /** Starts one timer now if it is due, without waiting for a sweep to find it. */
   fire(key: Deno.KvKey): boolean {
     const [, at, kind, subject] = key as [string, number, string, string];
     const name = keyText(key);
     const { tries = 0, notBefore = 0 } = this.#tried.get(name) ?? {};
-    if (this.#stopped || this.#running.has(name)) return false;
-    if (Math.max(at, notBefore) > this.now()) return false;
+    if (!this.isDue(key)) return false;
+    if (this.#stopped || this.#running.has(name) || notBefore > this.now()) return false;
     const lane = this.#lanes.get(kind) ?? { running: 0, queued: new Map<string, Deno.KvKey>() };
     this.#lanes.set(kind, lane);
     if (lane.running === AT_ONCE) {
@@ -106,6 +125,18 @@ export class Timers {
   async stop(): Promise<void> {
     this.#stopped = true;
     await Promise.all(this.#running.values());
+  }
+
+  async *#due(): AsyncIterable<Deno.KvKey> {
+    const [wasSetBack, end] = [this.#isSetBack, ["timer", this.now() + 1]];
+    for await (const { key } of this.store.list({ prefix: ["timer"], ...!wasSetBack && { end } })) {
+      yield key;
+    }
+    if (wasSetBack) this.#isSetBack = false;
+    for (const { key, value } of await this.store.getMany([...this.#early.values()])) {
+      this.#early.delete(keyText(key));
+      if (value) yield key;
+    }
   }
 
   // A newer instance may set a kind that this one lacks. That must not end the sweep of the rest.

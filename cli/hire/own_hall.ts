@@ -86,7 +86,11 @@ export class OwnHall implements AsyncDisposable {
     keeper?: Keeper,
   ): Promise<Agent> {
     const known: { agent?: Agent } = {};
-    const hall = this.#hallFor(() => known.agent?.pass());
+    const hall = this.#hallFor(async () => {
+      // The machine may have slept since the last call, and asking costs nothing here.
+      await known.agent?.clock.measure();
+      return await known.agent?.pass();
+    });
     const agent = known.agent = await Agent.connect({ hall, signer, via: "local", keeper });
     const before = await hall.query("agent.get", { agent: agent.id })
       .catch(unless("not_found", "not_member"));
@@ -114,11 +118,12 @@ export class OwnHall implements AsyncDisposable {
   }
 
   /** A pass lasts for minutes, so each call takes the newest. */
-  #hallFor(pass: () => Promise<string> | undefined): Hall {
-    const door = async (): Promise<Hall> =>
-      this.running.instance.door("local", { bearer: await pass() });
+  #hallFor(pass: () => Promise<string | undefined>): Hall {
+    const door = async (needsPass = true): Promise<Hall> =>
+      this.running.instance.door("local", { bearer: needsPass ? await pass() : undefined });
     return {
-      query: async (name, input, signal) => await (await door()).query(name, input, signal),
+      query: async (name, input, signal) =>
+        await (await door(name !== "hall.get")).query(name, input, signal),
       send: async (name, input) => await (await door()).send(name, input),
       file: async (mission, digest) => await (await door()).file(mission, digest),
       async *watch(mission, from, signal) {

@@ -97,7 +97,10 @@ async function agentFor(
   via: Via,
 ): Promise<Agent> {
   const known: { agent?: Agent } = {};
-  const hall = new OwnHall(location.origin, { bearer: () => known.agent?.pass() });
+  const hall = new OwnHall(location.origin, {
+    bearer: () => known.agent?.pass(),
+    onMisdated: () => known.agent?.clock.measure(),
+  });
   const signer = signerFromKey(privateKey, publicKey);
   try {
     return known.agent = await Agent.connect({ hall, signer, via, hallKey, keeper });

@@ -9,6 +9,10 @@ export async function connect(
 ): Promise<Agent> {
   // A pass names the hall's key and time, which the first request, sent without one, brings.
   const known: { agent?: Agent } = {};
-  const hall = new HttpHall(url, { ...http, bearer: () => known.agent?.pass() });
+  const hall = new HttpHall(url, {
+    ...http,
+    bearer: () => known.agent?.pass(),
+    onMisdated: () => known.agent?.clock.measure(),
+  });
   return known.agent = await Agent.connect({ ...options, via: options.via ?? "http", hall });
 }

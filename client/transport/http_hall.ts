@@ -19,17 +19,22 @@ import { OWNER_OPERATIONS } from "../../protocol/manifest/owner_operations.ts";
 import { Event } from "../../protocol/mission/chain.ts";
 import { parse } from "../../protocol/parse.ts";
 import { RULES_VERSION, VERSION_HEADER } from "../../protocol/versions.ts";
+import { isMisdated } from "../hall_clock.ts";
 import { backoffMs, pause } from "./pause.ts";
 
 const ANSWER_MS = LIMITS.longestPollMs + 70_000;
 /** A stream is opened afresh this often, in case its connection died in silence. */
 const STREAM_MS = 60_000;
+/** Where the time is measured, which therefore cannot wait for a measurement. */
+const HALL_ADDRESS = addressOf(QUERIES["hall.get"], {});
 
 export interface HttpOptions {
   /** How long to keep trying a hall that is away or busy. */
   readonly patienceMs?: number;
   /** An agent's pass or an owner's sign-in, asked for before each request. */
   bearer?(): Promise<string | undefined> | string | undefined;
+  /** Called when the hall refuses a date, which may be the pass's. The request is then made once more. */
+  onMisdated?(): Promise<void> | undefined;
   /** Ends every call, and every pause between tries. */
   readonly signal?: AbortSignal;
   /** Called with the first failure of a run of tries. */
@@ -131,7 +136,8 @@ export class HttpHall implements Hall, OwnerApi {
   ): Promise<T> {
     const { patienceMs = 2000, onTrouble } = this.options;
     const stop = AbortSignal.any([request.signal ?? [], this.options.signal ?? []].flat());
-    const giveUpAt = Date.now() + patienceMs;
+    const giveUpAt = performance.now() + patienceMs;
+    let { onMisdated } = this.options;
     for (let tries = 0;; tries++) {
       try {
         const result = await this.#fetch(address, request, stop, take);
@@ -139,9 +145,14 @@ export class HttpHall implements Hall, OwnerApi {
         return result;
       } catch (error) {
         stop.throwIfAborted();
+        if (onMisdated && isMisdated(error) && address !== HALL_ADDRESS) {
+          await onMisdated();
+          onMisdated = undefined;
+          continue;
+        }
         if (!isRefusal(error, "unreachable", "busy", "internal", "rate_limited")) throw error;
         const waitMs = Math.max(error.retryAfterMs ?? 0, backoffMs(tries, 100, 2000));
-        if (Date.now() + waitMs > giveUpAt) throw error;
+        if (performance.now() + waitMs > giveUpAt) throw error;
         if (!this.#troubled) onTrouble?.(error);
         this.#troubled = true;
         await pause(waitMs, stop);

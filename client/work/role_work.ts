@@ -23,6 +23,8 @@ const QUESTIONS = 5;
 /** How often work that passes is run again because its patch lacks part of the change. */
 const REMINDERS = 2;
 const FIRST_BACKOFF_MS = 1000;
+/** How long a hall is given to record a deadline, or the outage that moves it. */
+const LATE_MS = 3000;
 /** Waits for a provider that is busy. With less than `least` to spare, the role is released. */
 export const BUSY_WAIT_MS = { least: 2000, most: 300_000 };
 
@@ -49,7 +51,7 @@ export interface Performance {
 
 /** How a helper does its roles. */
 export interface RoleWorker {
-  /** `signal` aborts when the deadline passes or the role is lost. */
+  /** `signal` aborts when the hall says that the deadline has passed, or the role is lost. */
   perform(job: Job, signal: AbortSignal): Promise<Performance>;
   /** How to run the rules before submitting. Default: here, on this thread. */
   readonly judge?: typeof judge;
@@ -99,20 +101,37 @@ async function whileHeld(
       ? role.state.clock.until
       : undefined;
   };
+  const movesWithin = async (until: number, ms: number): Promise<boolean> => {
+    const round = new AbortController();
+    const within = AbortSignal.any([signal, round.signal]);
+    const moved = mirror.until((mission) => deadlineIn(mission) !== until, within);
+    await Promise.race([moved, pause(ms, within)]).finally(() => round.abort());
+    return await moved;
+  };
   // More time, or an outage, moves the deadline.
   for (
     let until = deadlineIn(mirror.mission);
     until && !signal.aborted;
     until = deadlineIn(mirror.mission)
   ) {
-    if (until <= agent.now()) return "its deadline has passed";
-    const round = new AbortController();
-    const within = AbortSignal.any([signal, round.signal]);
-    const moved = mirror.until((mission) => deadlineIn(mission) !== until, within);
-    await Promise.race([moved, pause(until - agent.now(), within)]).finally(() => round.abort());
-    await moved;
+    if (await movesWithin(until, Math.max(0, until - agent.now()) + LATE_MS)) continue;
+    if (signal.aborted) break;
+    // Only the hall can say that the time is up: it may have been away, or this clock wrong.
+    const asked = new AbortController();
+    const answered = agent.clock.measure().then(() => true);
+    const patience = pause(
+      mirror.mission.terms.time.workMs,
+      AbortSignal.any([signal, asked.signal]),
+    );
+    if (!await Promise.race([answered, patience]).finally(() => asked.abort())) {
+      return "its deadline is long past, and the hall does not answer";
+    }
+    if (until > agent.now() || await movesWithin(until, LATE_MS)) continue;
+    if (deadlineIn(await mirror.sync()) === until) return "its deadline has passed";
   }
-  return "the role is no longer ours";
+  const { tenures } = mirror.mission.roles.find(({ terms }) => terms.name === name)!;
+  const isLate = tenures.some((tenure) => tenure.agent === agent.id && tenure.left === "silent");
+  return isLate ? "its deadline has passed" : "the role is no longer ours";
 }
 
 async function tryRole(

@@ -61,6 +61,7 @@ export class WorkLoop {
         const until = AbortSignal.any([signal, woken.signal]);
         const answer = await this.agent.hall.query("agent.wait", query, until)
           .catch((error) => until.aborted ? undefined : Promise.reject(error));
+        await this.agent.clock.confirm();
         const acted = answer && !signal.aborted &&
           await this.#round(answer, pageOf(asking, answer.offers), signal);
         const isDone = once && held.worked.length > 0 && held.isEmpty && !acted;

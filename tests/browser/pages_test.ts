@@ -40,7 +40,7 @@ browserTest("the pages, in Chromium", async (openTab, t) => {
 
   await step("Home shows the drill as it runs and closes, and replays it", async (open) => {
     using clock = drillClock();
-    await using fresh = await testHall({ live: true, party: "drill" });
+    await using fresh = await testHall({ live: true, party: "drill", now: Date.now });
     const { page } = await open(fresh.url);
     await shows(page, "#scene .wide .bench.working", "planner");
     clock.start();
