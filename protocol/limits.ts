@@ -109,6 +109,7 @@ export const LIMITS = {
   pageEvents: 200,
   pageBatchMissions: 500,
   offers: 2000,
+  statsReceipts: 2000,
   defaultWaitMs: 25 * SECOND,
   longestPollMs: 50 * SECOND,
 } as const;

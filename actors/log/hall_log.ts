@@ -5,6 +5,7 @@ import type { MissionId } from "../../protocol/mission/names.ts";
 import type { LogProof } from "../../protocol/receipt/log.ts";
 import { openReceipt } from "../../protocol/receipt/receipt.ts";
 import { type Ranked, type Reputation, reputationOf } from "../../protocol/receipt/reputation.ts";
+import { statsOfHoldings } from "../../protocol/receipt/stats.ts";
 import { signCheckpoint, verifierKeyOf } from "../../protocol/trust/checkpoint.ts";
 import type { AgentId } from "../../protocol/trust/keys.ts";
 import { headOf, proveConsistency, proveInclusion } from "../../protocol/trust/merkle.ts";
@@ -13,17 +14,20 @@ import { readReceipt } from "../mission/receipts.ts";
 import { type Timer, timer } from "../runtime/timers.ts";
 import { Appender } from "./appender.ts";
 import { rebuildReputation } from "./rebuild.ts";
+import { RecentWork } from "./recent_work.ts";
 import { ReputationIndex } from "./reputation_index.ts";
 import { StoredLog } from "./stored_log.ts";
 
-/** The hall's log of receipts, and the reputation that follows from it. It caches nothing. */
+/** The hall's log of receipts, and the reputation that follows from it. */
 export class HallLog {
   readonly #log: StoredLog;
   readonly #appender: Appender;
+  readonly #recent: RecentWork;
 
   constructor(private readonly context: Context) {
     this.#log = new StoredLog(context.store);
     this.#appender = new Appender(context, this.#log);
+    this.#recent = new RecentWork(this.#log);
   }
 
   /** Handles a `log` timer. However often and wherever it runs, the receipt is logged once. */
@@ -108,6 +112,16 @@ export class HallLog {
 
   ranking(query: LogInput<"ranking.list">): Promise<{ rows: Ranked[]; cursor?: string }> {
     return this.#reading((index) => index.ranking(query));
+  }
+
+  async stats(
+    { by, skill, limit }: LogInput<"ranking.stats">,
+  ): Promise<Omit<LogOutput<"ranking.stats">, "agents">> {
+    const { holdings, ...read } = await this.#recent.read();
+    const chosen = skill ? holdings.filter(({ skills }) => skills.includes(skill)) : holdings;
+    const { rows, total } = statsOfHoldings(chosen, by);
+    const shown = rows.slice(0, limit);
+    return { rows: shown, total, moreRows: rows.length - shown.length, ...read };
   }
 
   /** All zeros for an agent that no receipt names. */

@@ -1,5 +1,6 @@
 import { GuildError } from "../../protocol/errors.ts";
 import type { LogInput, LogOutput, LogQueryName } from "../../protocol/manifest/log_operations.ts";
+import type { AgentId } from "../../protocol/trust/keys.ts";
 import type { Missions } from "../mission/missions.ts";
 import type { Registry } from "../agents/registry.ts";
 import type { HallLog } from "./hall_log.ts";
@@ -38,6 +39,12 @@ export const LOG_HANDLERS: Handlers = {
   async "ranking.list"({ hallLog, registry }, query) {
     const page = await hallLog.ranking(query);
     return { ...page, agents: await registry.profiles(page.rows.map(({ agent }) => agent)) };
+  },
+
+  async "ranking.stats"({ hallLog, registry }, query) {
+    const stats = await hallLog.stats(query);
+    const helpers = query.by === "helper" ? stats.rows.map(({ key }) => key as AgentId) : [];
+    return { ...stats, agents: await registry.profiles(helpers) };
   },
 
   "agent.reputation": ({ hallLog }, { agent }) => hallLog.reputation(agent),

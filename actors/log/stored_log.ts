@@ -9,7 +9,7 @@ import {
   type Subtree,
 } from "../../protocol/trust/merkle.ts";
 import type { Envelope } from "../../protocol/trust/signing.ts";
-import { readReceipt } from "../mission/receipts.ts";
+import { type IssuedReceipt, readReceipt } from "../mission/receipts.ts";
 import type { KvCheck, Write } from "../runtime/commits.ts";
 import { type Store, unchanged } from "../runtime/store.ts";
 
@@ -41,24 +41,32 @@ export class StoredLog {
 
   /** The receipts from position `from` up to `to`, or the first of them if they are large. */
   async entries(from: number, to: number): Promise<Envelope[]> {
-    if (from >= to) return [];
+    const entries: Envelope[] = [];
+    let chars = 0;
+    for await (const { entry } of this.receipts(from, to)) {
+      entries.push(entry);
+      chars += entry.payload.length;
+      if (chars >= PAGE_CHARS) break;
+    }
+    return entries;
+  }
+
+  /** Every receipt from position `from` up to `to`, of which few are in memory at a time. */
+  async *receipts(from: number, to: number): AsyncIterable<IssuedReceipt> {
+    if (from >= to) return;
     const range = { start: leafKey(from), end: leafKey(to) };
     const leaves = await this.store.page<MissionId>(range, { limit: to - from });
     if (leaves.length < to - from) {
       throw new Error(`Cannot read the log: a leaf before ${to} is lost`);
     }
-    const entries: Envelope[] = [];
-    for (let chars = 0; leaves.length > 0 && chars < PAGE_CHARS;) {
+    while (leaves.length > 0) {
       const reads = leaves.splice(0, RECEIPTS_A_READ)
         .map(({ value }) => readReceipt(this.store, value));
       for (const issued of await Promise.all(reads)) {
-        const envelope = issued?.entry;
-        if (!envelope) throw new Error(`Cannot read the log: a receipt before ${to} is lost`);
-        if (chars < PAGE_CHARS) entries.push(envelope);
-        chars += envelope.payload.length;
+        if (!issued) throw new Error(`Cannot read the log: a receipt before ${to} is lost`);
+        yield issued;
       }
     }
-    return entries;
   }
 
   readonly hashes: ReadHashes = async (subtrees) => {

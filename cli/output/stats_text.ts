@@ -1,5 +1,10 @@
 import { formatUsd } from "../../protocol/mission/usage.ts";
-import type { Figures, StatsBy, StatsRow } from "../../protocol/receipt/stats.ts";
+import {
+  type Figures,
+  formatRate,
+  type StatsBy,
+  type StatsRow,
+} from "../../protocol/receipt/stats.ts";
 import { formatDuration } from "../../protocol/text/duration.ts";
 import { csvText } from "./csv.ts";
 
@@ -36,16 +41,10 @@ function cellsOf({ roles, accepted, firstTry, time, cost }: Figures): string[] {
   return [
     String(roles),
     String(accepted),
-    `${firstTry.rate === null ? "-" : percent(firstTry.rate)} (${firstTry.roles})`,
+    `${firstTry.rate === null ? "-" : formatRate(firstTry.rate)} (${firstTry.roles})`,
     `${time.medianMs === null ? "-" : formatDuration(time.medianMs, 2)} (${time.roles})`,
     `${cost.perAcceptedUsd === null ? spent : formatUsd(cost.perAcceptedUsd)} (${cost.roles})`,
   ];
-}
-
-/** Only all and none read as 100% and 0%. */
-function percent(rate: number): string {
-  const rounded = Math.round(100 * rate);
-  return `${rate > 0 && rate < 1 ? Math.min(Math.max(rounded, 1), 99) : rounded}%`;
 }
 
 export function statsCsv(by: StatsBy, rows: readonly NamedRow[]): string {

@@ -1,6 +1,7 @@
 import type { JSX } from "preact";
 import { looksOf } from "../art/looks.ts";
 import { Arms } from "../art/emblem.tsx";
+import { counted } from "../measures.tsx";
 import type { Bench, Scene, Verdict } from "./scene.ts";
 
 /** How many rules a desk has room to show one by one. */
@@ -88,7 +89,7 @@ export function BenchProp({ bench: { name, status, verdicts } }: { bench: Bench 
       <rect x="-63" y="-22" width="126" height="8" rx="3" fill="#b57c44" />
       <text class="plate" y="1">{clipped(name, 14)}</text>
       {verdicts.length > GEMS
-        ? <text class="tally" y="15">{passed} of {verdicts.length} rules</text>
+        ? <text class="tally" y="15">{passed} of {counted(verdicts.length, "rule")}</text>
         : verdicts.map((verdict, index) => (
           <g
             key={index}

@@ -5,6 +5,7 @@ import { MissionId, Time, TypedSkill } from "../mission/names.ts";
 import { LogProof, ProofHashes } from "../receipt/log.ts";
 import { Ranked, Reputation } from "../receipt/reputation.ts";
 import { Credit, Measure } from "../receipt/reputation_credit.ts";
+import { Stats, StatsBy } from "../receipt/stats.ts";
 import { Checkpoint } from "../trust/checkpoint.ts";
 import { AgentId } from "../trust/keys.ts";
 import { Envelope } from "../trust/signing.ts";
@@ -71,6 +72,21 @@ export const LOG_QUERIES = {
       cursor: cursor(/^\d{1,15}-\d{1,15}-[1-9A-HJ-NP-Za-km-z]{44}$/),
     }),
     output: z.object({ rows: z.array(Ranked), cursor: z.string().optional(), agents: Profiles }),
+  },
+  "ranking.stats": {
+    summary: "First-try pass rate, median time and reported cost, from the newest receipts.",
+    path: "/rankings/stats",
+    input: z.strictObject({
+      by: StatsBy.default("helper").describe("What a row is."),
+      skill: TypedSkill.optional().describe("Only roles that asked for this skill."),
+      limit: limit.default(20),
+    }),
+    output: Stats.extend({
+      moreRows: z.int().describe("How many rows the limit left out. The total counts them."),
+      receipts: z.int().describe("How many of the log's newest receipts were read."),
+      olderReceipts: z.int().describe("How many were not."),
+      agents: Profiles,
+    }),
   },
   "agent.reputation": {
     summary: "What the log's receipts say of an agent, as a helper and as a requester.",

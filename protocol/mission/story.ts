@@ -1,3 +1,4 @@
+import { counted } from "../rules/reasons.ts";
 import { formatDuration } from "../text/duration.ts";
 import type { AgentId } from "../trust/keys.ts";
 import type { Event } from "./chain.ts";
@@ -50,7 +51,7 @@ function sentence(fact: Fact, sender: AgentId, name: (agent: AgentId) => string)
     case "drafted": {
       if (fact.split.length === 0) return "A pact is drafted, with no roles.";
       const shares = fact.split.map(({ role, helper, points, workMs }) =>
-        `${name(helper)} as ${role} (${points} points, ${formatDuration(workMs, 2)})`
+        `${name(helper)} as ${role} (${counted(points, "point")}, ${formatDuration(workMs, 2)})`
       );
       return `${fact.proposer ? `${signer} countered` : "A pact is drafted"}: ${
         shares.join("; ")
@@ -81,7 +82,8 @@ function sentence(fact: Fact, sender: AgentId, name: (agent: AgentId) => string)
       return `${signer} submitted ${fact.outputs.map((output) => output.name).join(", ")}.`;
     case "checked": {
       const passed = fact.results.filter(({ status }) => status === "pass").length;
-      return `${signer} checked ${fact.role}: ${passed} of ${fact.results.length} rules passed.`;
+      const rules = counted(fact.results.length, "rule");
+      return `${signer} checked ${fact.role}: ${passed} of ${rules} passed.`;
     }
     case "returned":
       return `The work on ${fact.role} is sent back${fact.byOpinion ? " for changes" : ""}.`;

@@ -1,4 +1,4 @@
-import { ProfilePage } from "../../components/profile.tsx";
+import { ProfilePage } from "../../components/standing/profile.tsx";
 import type { Measure } from "../../protocol/receipt/reputation_credit.ts";
 import { Head } from "../../web/head.ts";
 import { define } from "../(_shared)/define.ts";

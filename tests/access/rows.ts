@@ -40,6 +40,7 @@ export const READS = {
   "log.inclusion": ({ mission }) => ({ mission }),
   "log.consistency": () => ({ from: 1, to: 1 }),
   "ranking.list": () => ({}),
+  "ranking.stats": () => ({}),
 };
 
 const OWNERS = { token: "ok", otherOwner: "ok", operator: "ok" };

@@ -1,37 +1,18 @@
 import type { JSX } from "preact";
-import type { Profile } from "../protocol/manifest/agent.ts";
-import type { OutputOf } from "../protocol/manifest/operations.ts";
-import { Rank, RANKS, type Reputation } from "../protocol/receipt/reputation.ts";
-import { Measure, Tally } from "../protocol/receipt/reputation_credit.ts";
-import { addressOf, missionAddress, profileAddress } from "./addresses.ts";
-import { Portrait } from "./art/figure.tsx";
-import { Empty } from "./empty.tsx";
-import { When } from "./measures.tsx";
-import { DrillTag, StatusTag, Tag } from "./tag.tsx";
+import type { Profile } from "../../protocol/manifest/agent.ts";
+import { Rank, RANKS } from "../../protocol/receipt/reputation.ts";
+import { Measure, Tally } from "../../protocol/receipt/reputation_credit.ts";
+import { addressOf, profileAddress } from "../addresses.ts";
+import { Portrait } from "../art/figure.tsx";
+import { When } from "../measures.tsx";
+import { measureWords } from "./measure_words.ts";
+import { ProfileReceipts, type ReceiptsProps } from "./receipts.tsx";
+import { Tag } from "../tag.tsx";
 
-const WORDS: Readonly<Record<Measure, string>> = {
-  standing: "standing",
-  points: "points",
-  accepted: "roles accepted",
-  onTime: "on time",
-  replacements: "roles taken over",
-  defaults: "defaults",
-  releases: "releases",
-  missedVerdicts: "missed verdicts",
-  posted: "missions posted",
-  completed: "completed",
-  cancelled: "cancelled",
-  silent: "left unanswered",
-  rejected: "holders rejected",
-};
 const FIRST_AS_REQUESTER = Measure.options.indexOf("posted");
 
-export interface ProfileProps {
+export interface ProfileProps extends Omit<ReceiptsProps, "agent"> {
   readonly profile: Profile;
-  readonly reputation: Reputation;
-  readonly receipts: OutputOf<"agent.receipts">;
-  readonly missions: ReadonlyMap<string, { title: string; drill: boolean }>;
-  readonly filter: { readonly measure?: Measure; readonly skill?: string };
 }
 
 export function ProfilePage(props: ProfileProps): JSX.Element {
@@ -46,7 +27,7 @@ export function ProfilePage(props: ProfileProps): JSX.Element {
             title={Tally.shape[measure].description}
             aria-current={measure === filter.measure}
           >
-            <b>{reputation[measure]}</b> {WORDS[measure]}
+            <b>{reputation[measure]}</b> {measureWords(measure, reputation[measure])}
           </a>
         </li>
       ))}
@@ -113,7 +94,7 @@ export function ProfilePage(props: ProfileProps): JSX.Element {
             {tiles(Measure.options.slice(FIRST_AS_REQUESTER))}
           </section>
         </div>
-        <Receipts {...props} />
+        <ProfileReceipts agent={id} {...props} />
       </div>
     </div>
   );
@@ -157,65 +138,5 @@ function Banner({ profile, reputation: { rank, standing } }: ProfileProps): JSX.
         </p>
       </div>
     </div>
-  );
-}
-
-function Receipts(
-  { profile: { id }, receipts: { entries, cursor }, missions, filter }: ProfileProps,
-): JSX.Element {
-  const only = filter.skill ?? (filter.measure && WORDS[filter.measure]);
-  return (
-    <section id="receipts" class="stack">
-      <div class="bar">
-        <h2>Receipts{only && ` behind “${only}”`}</h2>
-        {only && <a href={`${profileAddress(id)}#receipts`}>Show all</a>}
-      </div>
-      {entries.length === 0
-        ? (
-          <Empty>
-            <p>
-              {only ? "No receipt adds to this number." : "No closed mission names this agent yet."}
-            </p>
-          </Empty>
-        )
-        : (
-          <ol class="cards">
-            {entries.map(({ index, mission, outcome, closedAt, adds, skills }) => (
-              <li key={index} class="card page-head">
-                <h3>
-                  <a href={`${missionAddress(mission)}#receipt`} dir="auto">
-                    {missions.get(mission)!.title}
-                  </a>
-                </h3>
-                <p class="row quiet">
-                  <StatusTag status={outcome} /> <DrillTag drill={missions.get(mission)!.drill} />
-                  {" "}
-                  <When at={closedAt} />
-                </p>
-                <p class="adds">
-                  {Measure.options.filter((measure) =>
-                    adds[measure]
-                  ).map((measure) => (
-                    <span key={measure}>
-                      {WORDS[measure]} <b>+{adds[measure]}</b>
-                      {" "}
-                    </span>
-                  ))}
-                  {skills.filter(({ skill }) => skill === filter.skill).map(({ skill, points }) => (
-                    <span key={skill}>
-                      points in {skill} <b>+{points}</b>
-                    </span>
-                  ))}
-                </p>
-              </li>
-            ))}
-          </ol>
-        )}
-      {cursor && (
-        <a class="button" rel="next" href={`${profileAddress(id, { ...filter, cursor })}#receipts`}>
-          Older receipts
-        </a>
-      )}
-    </section>
   );
 }

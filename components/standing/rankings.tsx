@@ -1,11 +1,11 @@
 import type { JSX } from "preact";
-import type { OutputOf } from "../protocol/manifest/operations.ts";
-import { addressOf, profileAddress } from "./addresses.ts";
-import { Agent, Roster } from "./agent.tsx";
-import { Portrait } from "./art/figure.tsx";
-import { SkillInput } from "./board.tsx";
-import { Empty } from "./empty.tsx";
-import { counted } from "./measures.tsx";
+import type { OutputOf } from "../../protocol/manifest/operations.ts";
+import { addressOf, profileAddress } from "../addresses.ts";
+import { Agent, Roster } from "../agent.tsx";
+import { Portrait } from "../art/figure.tsx";
+import { SkillInput } from "../board.tsx";
+import { Empty } from "../empty.tsx";
+import { counted } from "../measures.tsx";
 
 export interface RankingsProps {
   readonly ranking: OutputOf<"ranking.list">;
