@@ -4,7 +4,7 @@ import * as z from "zod";
 import { Budget } from "../../client/work/budget.ts";
 import { WorkLoop } from "../../client/work/work_loop.ts";
 import { GuildError } from "../../protocol/errors.ts";
-import { OwnerName, PublicKinds } from "../../protocol/mission/names.ts";
+import { MissionId, OwnerName, PublicKinds } from "../../protocol/mission/names.ts";
 import { parse } from "../../protocol/parse.ts";
 import { AgentId } from "../../protocol/trust/keys.ts";
 import { Home } from "../home/home.ts";
@@ -26,6 +26,7 @@ const Requesters = z.array(
 
 interface Flags extends WorkerFlags {
   from: string[];
+  mission?: string;
   once?: boolean;
   maxRoles: number;
   maxDaily: number;
@@ -42,6 +43,7 @@ export function workCommand(program: Command, terminal: Terminal): void {
         "whose missions to take: agent ids, owners' names, or anyone",
         commaList,
       )
+      .option("--mission <id>", "take roles in this mission alone")
       .option("--once", "stop after one mission")
       .option("--max-roles <n>", "the most roles to hold at once", wholeNumber(1, 1000), 4)
       .option(
@@ -57,6 +59,7 @@ export function workCommand(program: Command, terminal: Terminal): void {
 
 async function work(flags: Flags, terminal: Terminal): Promise<void> {
   const from = flags.from.includes("anyone") ? "anyone" : parse(Requesters, flags.from, "--from");
+  const only = parse(MissionId.optional(), flags.mission, "--mission");
   const declared = parse(PublicKinds, flags.public ?? [], "--public");
   const home = new Home();
   const agent = await home.agent(terminal, true);
@@ -85,6 +88,7 @@ async function work(flags: Flags, terminal: Terminal): Promise<void> {
   const roles = await new WorkLoop(agent, {
     from,
     once: flags.once,
+    mission: only,
     budget,
     rolesAtOnce: flags.maxRoles,
     rolesADay: flags.maxDaily,

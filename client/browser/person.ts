@@ -1,5 +1,8 @@
+import * as z from "zod";
 import { ErrorBody, GuildError } from "../../protocol/errors.ts";
+import { LIMITS } from "../../protocol/limits.ts";
 import { AgentName } from "../../protocol/manifest/agent.ts";
+import { TypedSkill } from "../../protocol/mission/names.ts";
 import { parse } from "../../protocol/parse.ts";
 import type { Agent } from "../agent.ts";
 import { connectHere, freshProfile, remember } from "./session.ts";
@@ -37,6 +40,19 @@ export async function rename(name: string): Promise<void> {
   const agent = await personsAgent();
   const { skills, card } = await freshProfile(agent);
   await remember(await agent.enter(parse(AgentName, name.trim(), "The name"), skills, { card }));
+}
+
+const Declaration = z.object({
+  name: z.string().trim().pipe(AgentName),
+  skills: z.array(TypedSkill).min(1, "Tick or type at least one skill.").max(LIMITS.agentSkills),
+});
+
+/** Gives the agent this name and these skills, in place of those that it had. */
+export async function declareSkills(name: string, skills: readonly string[]): Promise<void> {
+  const declared = parse(Declaration, { name, skills }, "The form");
+  const agent = await personsAgent();
+  const { card } = await freshProfile(agent);
+  await remember(await agent.enter(declared.name, declared.skills, { card }));
 }
 
 /** An owner's act: it rests on the sign-in, and the agent's key has no part in it. */

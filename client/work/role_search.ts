@@ -15,6 +15,8 @@ import { Slots } from "./slots.ts";
 export interface SearchOptions extends Negotiator, Pick<RoleWorker, "budget"> {
   /** Stop after the roles of one mission. */
   readonly once?: boolean;
+  /** Take roles in this mission alone. */
+  readonly mission?: string;
   /** Whether to go for an open role. Default: any that fits the agent's skills. */
   suits?(role: PostedRole, posting: Posting, action: Offer["action"]): boolean;
 }
@@ -73,7 +75,10 @@ export class RoleSearch {
       this.mover.decline(mission, "withdraw");
     }
     if (room <= 0) return false;
-    const open = offers.filter((offer) => !this.mover.refuses(offer));
+    const { mission: only } = this.options;
+    const open = offers.filter((offer) =>
+      (only === undefined || offer.mission === only) && !this.mover.refuses(offer)
+    );
     for (const opening of this.#applications.openings({ offers: open, isCut }, applied)) {
       const take = (moves: Moves): Promise<boolean> => this.#take(moves, opening, room);
       if (await this.mover.move(opening.mission, "take", take, signal)) return true;

@@ -20,7 +20,7 @@ export interface Choice {
   readonly style?: string;
   readonly disabled?: boolean;
   /** Gets the form's fields. What it throws is shown. */
-  run(field: (name: string) => string, click: MouseEvent): unknown;
+  run(field: (name: string) => string, click: MouseEvent, fields: FormData): unknown;
 }
 
 /**
@@ -53,7 +53,7 @@ export function Act(
     setRunning(label);
     setRefusal(undefined);
     try {
-      await run((name) => String(fields.get(name) ?? ""), click);
+      await run((name) => String(fields.get(name) ?? ""), click, fields);
     } catch (error) {
       setRefusal(error as Error);
     }

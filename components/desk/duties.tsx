@@ -3,15 +3,26 @@ import { type FormAction, guideTo } from "../../protocol/manifest/steps.ts";
 import type { Step } from "../../protocol/mission/next.ts";
 import { When } from "../measures.tsx";
 import { RunnerNotice } from "./act.tsx";
+import { Apply } from "./forms/apply.tsx";
 import { Cancel } from "./forms/cancel.tsx";
+import { Claim } from "./forms/claim.tsx";
+import { Deliver } from "./forms/deliver.tsx";
 import { Grant } from "./forms/grant.tsx";
 import { Pick } from "./forms/pick.tsx";
 import type { DeskProps, FormProps, View } from "./forms/props.ts";
+import { Release } from "./forms/release.tsx";
 import { Review } from "./forms/review.tsx";
 import { Say } from "./forms/say.tsx";
 import { Accept } from "./forms/sign.tsx";
+import { Withdraw } from "./forms/withdraw.tsx";
+import { Part } from "./part.tsx";
 
 const FORMS: Record<FormAction, (props: FormProps) => ComponentChildren> = {
+  apply: Apply,
+  withdraw: Withdraw,
+  claim: Claim,
+  submit: Deliver,
+  release: Release,
   select: Pick,
   accept: Accept,
   review: Review,
@@ -21,25 +32,30 @@ const FORMS: Record<FormAction, (props: FormProps) => ComponentChildren> = {
   cancel: Cancel,
 };
 
-/** The steps that are offered although nobody waits for them. */
-const OPTIONAL: readonly Step["action"][] = ["say", "grant", "cancel"] satisfies FormAction[];
-
-/** What is due from this browser's agent, and then what else it may do. */
-export function Duties(props: DeskProps): JSX.Element | null {
-  const { view } = props;
-  const due = view.next.filter(({ duty }) => duty);
-  const others = view.next.filter(({ action, duty }) => !duty && OPTIONAL.includes(action));
-  if (view.requester !== props.agent && due.length + others.length === 0) return null;
+/** What is due from this browser's agent, the roles that it could take, and then all else. */
+export function Duties(props: DeskProps): JSX.Element {
+  const { view, agent } = props;
+  const hasApplied = view.applicants.some((each) => each.agent === agent);
+  const [application, ...alike] = view.next.filter(({ action }) => action === "apply");
+  const steps = view.next.filter((step) =>
+    step.action === "apply"
+      ? step === application && (!hasApplied || alike.length > 0)
+      : step.duty || guideTo(step.action).page === "form"
+  );
+  const isLaidOut = ({ action, duty }: Step): boolean =>
+    duty || action === "claim" || (action === "apply" && !hasApplied);
+  const others = steps.filter((step) => !isLaidOut(step));
+  const titleOf = (step: Step): string =>
+    step === application && alike.length > 0
+      ? hasApplied ? "Change your application" : "Apply for a role"
+      : meaningOf(view, step);
   return (
-    <section class={`card stack desk ${due.length > 0 ? "due" : ""}`} aria-label="Your desk">
-      <p class="eyebrow" role="status">
-        Your desk ·{" "}
-        {due.length > 0 ? "the party is waiting for you" : "nothing is due from you now"}
-      </p>
-      {due.map((step) => (
-        <div key={`${step.action} ${step.role}`} class="stack">
+    <>
+      <Part {...props} />
+      {steps.filter(isLaidOut).map((step) => (
+        <div key={keyOf(step)} class="stack">
           <div class="bar">
-            <h2>{titleOf(view, step)}</h2>
+            <h2>{titleOf(step)}</h2>
             {step.deadline && (
               <span class="quiet">
                 By <When at={step.deadline} />
@@ -49,19 +65,23 @@ export function Duties(props: DeskProps): JSX.Element | null {
           <HowTo step={step} {...props} />
         </div>
       ))}
-      <div class="others">
+      <div class="others" hidden={others.length === 0}>
         {others.map((step) => (
-          <details key={step.action} name="desk">
-            <summary>{titleOf(view, step)}</summary>
+          <details key={keyOf(step)} name="desk">
+            <summary>{titleOf(step)}</summary>
             <HowTo step={step} {...props} />
           </details>
         ))}
       </div>
-    </section>
+    </>
   );
 }
 
-function titleOf({ id, pact }: View, step: Step): string {
+function keyOf({ action, role }: Step): string {
+  return `${action} ${role}`;
+}
+
+function meaningOf({ id, pact }: View, step: Step): string {
   const countered = pact?.proposer !== undefined;
   return guideTo(step.action).meaning({ ...step, mission: id, countered });
 }

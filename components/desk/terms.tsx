@@ -9,6 +9,9 @@ import { type AgentId, shortId } from "../../protocol/trust/keys.ts";
 import { Emblem } from "../art/emblem.tsx";
 import { Prose, Words } from "../prose.tsx";
 
+export const SIGNS_FROM_PAGE =
+  "A holder's browser gives them while the mission's page is open and in view.";
+
 export interface TermsProps {
   readonly posting: Posting;
   readonly digest: string;
@@ -61,7 +64,7 @@ export function Terms({ posting, digest, agent, split, role }: TermsProps): JSX.
           })}
         </tbody>
       </table>
-      {signs && <p class="notice note">{signs} This page gives none by itself.</p>}
+      {signs && <p class="notice note">{signs} {SIGNS_FROM_PAGE}</p>}
       <details>
         <summary>Every brief, rule and file</summary>
         <pre>{visibleText(stringify(rest, { lineWidth: 0 }))}</pre>

@@ -10,6 +10,7 @@ import { StatusTag, Tag } from "../tag.tsx";
 import { Attempts } from "./attempts.tsx";
 import type { Attempt } from "./attempts_of.ts";
 import { Brief, PostedRules } from "./brief.tsx";
+import { SIGNS_FROM_PAGE } from "../desk/terms.tsx";
 import { Graph } from "./graph.tsx";
 import { shownStatus } from "./role_status.ts";
 import { Section } from "./section.tsx";
@@ -26,7 +27,7 @@ export function Roles({ view, attempts }: Omit<RoleProps, "role">): JSX.Element 
   const signs = signsAskedFor(view.posting);
   return (
     <Section title="Roles">
-      {signs && <p class="notice note">{signs} This page gives none by itself.</p>}
+      {signs && <p class="notice note">{signs} {SIGNS_FROM_PAGE}</p>}
       {view.roles.length > 1 && <Graph view={view} />}
       <div class="cards">
         {view.roles.map((role, index) => (

@@ -40,13 +40,13 @@ export const STEPS = {
     cli: work,
     tool: "guild_apply",
     readFirst: "terms",
-    page: "agent",
+    page: "form",
   },
   withdraw: {
     meaning: () => "Withdraw your application",
     cli: ({ mission }) => `guildhall withdraw ${mission}`,
     tool: "guild_withdraw",
-    page: "agent",
+    page: "form",
   },
   select: {
     meaning: () => "Pick the party",
@@ -81,7 +81,7 @@ export const STEPS = {
     meaning: ({ role }) => `Deliver the ${role}'s work`,
     cli: work,
     tool: "guild_submit",
-    page: "agent",
+    page: "form",
   },
   run: {
     meaning: ({ role }) => `Run the ${role}'s work`,
@@ -106,14 +106,14 @@ export const STEPS = {
     meaning: ({ role }) => `Give up the role of ${role}`,
     cli: ({ mission, role }) => `guildhall release ${mission} ${role}`,
     tool: "guild_release_role",
-    page: "agent",
+    page: "form",
   },
   claim: {
     meaning: ({ role }) => `Take the vacant role of ${role}`,
     cli: work,
     tool: "guild_claim_role",
     readFirst: "pact",
-    page: "agent",
+    page: "form",
   },
   settle: {
     meaning: () => "Settle across sites",

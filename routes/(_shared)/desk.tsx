@@ -1,6 +1,5 @@
 import type { ComponentChildren, ContextType, JSX } from "preact";
 import { Slots } from "../../components/desk/slots.tsx";
-import DeskMission, { acceptedIn } from "../../islands/desk_mission.tsx";
 import DeskTry from "../../islands/desk_try.tsx";
 import { Head } from "../../web/head.ts";
 import type { State } from "./define.ts";
@@ -17,15 +16,6 @@ export function AgentSlots(
       const { files: _, ...draft } = exampleDraft("accessibility");
       return <DeskTry draft={{ ...draft, contactsPublic: true }} />;
     },
-    missionDesk: (view) => (
-      <DeskMission
-        mission={view.id}
-        requester={view.requester}
-        closed={view.ending !== undefined}
-        settles={!off && view.settlement !== undefined}
-        outputs={acceptedIn(view)}
-      />
-    ),
   };
   return (
     <Slots.Provider value={slots}>

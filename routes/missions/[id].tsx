@@ -1,7 +1,8 @@
 import * as z from "zod";
 import { apiAddress } from "../../components/addresses.ts";
 import { Roster } from "../../components/agent.tsx";
-import { MissionDesk } from "../../components/desk/slots.tsx";
+import { openingsOf } from "../../components/desk/openings.ts";
+import { acceptedIn } from "../../components/desk/outcome.tsx";
 import { GLANCE } from "../../components/files/preview.ts";
 import { listedFilesOf } from "../../components/files/listed_files.ts";
 import { Files } from "../../components/mission/files.tsx";
@@ -14,6 +15,7 @@ import { Goal, Summary } from "../../components/mission/summary.tsx";
 import { scriptOf } from "../../components/scene/script.ts";
 import { Settlement } from "../../components/settlement/settlement.tsx";
 import Audit from "../../islands/audit.tsx";
+import DeskMission from "../../islands/desk_mission.tsx";
 import Live from "../../islands/live.tsx";
 import Scene from "../../islands/scene.tsx";
 import { parse } from "../../protocol/parse.ts";
@@ -21,6 +23,7 @@ import { openReceipt } from "../../protocol/receipt/receipt.ts";
 import { visibleText } from "../../protocol/text/visible.ts";
 import { Head } from "../../web/head.ts";
 import { readAttempts, readMission, readPreview, readRemoved } from "../(_shared)/read_mission.ts";
+import { connectorOf } from "../(_shared)/connector.ts";
 import { define } from "../(_shared)/define.ts";
 import { pagePolicy, POLICY_HEADER } from "../(_shared)/policy.ts";
 import { searchOf } from "../(_shared)/search.ts";
@@ -32,7 +35,8 @@ const GLANCED_FILES = 6;
 const Moment = z.object({ event: z.coerce.number<string>().int().min(0).optional() });
 
 export const handler = define.handlers({
-  async GET({ url, params, state: { hall, instance, webmcp } }) {
+  async GET({ url, params, state }) {
+    const { hall, instance, webmcp } = state;
     const { event } = parse(Moment, searchOf(url, "event"), "The address");
     const { view, events } = await readMission(hall, params.id!);
     const receipt = view.ending &&
@@ -50,15 +54,26 @@ export const handler = define.handlers({
       }),
     );
     const steps = view.ending || webmcp?.off ? [] : view.settlement?.steps;
+    const { helpers } = view.posting;
+    const desk = {
+      mission: view.id,
+      requester: view.requester,
+      closed: view.ending !== undefined,
+      settles: !webmcp?.off && view.settlement !== undefined,
+      limited: helpers === "anyone" ? undefined : helpers === "owned" ? helpers : "named" as const,
+      paired: helpers !== "anyone" || (await hall.query("hall.get", {})).private,
+      openings: openingsOf(view, connectorOf({ url, state })),
+      accepted: acceptedIn(view, removed),
+    };
     return {
-      data: { view, events, event, receipt, files, attempts, hall: instance.key },
+      data: { view, events, event, receipt, files, attempts, desk, hall: instance.key },
       headers: { [POLICY_HEADER]: pagePolicy(steps?.map(({ site }) => site)) },
     };
   },
 });
 
 export default define.page<typeof handler>((
-  { data: { view, events, event, receipt, files, attempts, hall } },
+  { data: { view, events, event, receipt, files, attempts, desk, hall } },
 ) => (
   <Roster.Provider value={{ agents: view.agents, hall }}>
     <Head>
@@ -76,9 +91,13 @@ export default define.page<typeof handler>((
       </div>
       <div id="opening" class="stack" data-live>
         <Summary view={view} />
+      </div>
+      <div id="desk" data-live>
+        <DeskMission {...desk} />
+      </div>
+      <div id="replay" data-live>
         <Scene script={scriptOf(view, events)} event={event} />
       </div>
-      <MissionDesk view={view} />
       <div id="current" class="columns mission-page" data-live>
         <div class="stack loose">
           <Goal view={view} />
