@@ -74,7 +74,7 @@ browserTest("a person helps from a mission's page", async (openTab, t) => {
     const mission = await post(requester, CLEANING);
     const { page } = await open(`/missions/${mission}`, PHONE);
     const desk = page.locator("#desk");
-    const audit = async (name) => {
+    const audit = async () => {
       await examine(page);
       await page.setViewportSize(PHONE.viewport);
     };
@@ -84,7 +84,7 @@ browserTest("a person helps from a mission's page", async (openTab, t) => {
     await page.getByLabel("Other skills").fill("Writing, café");
     await press(page, "Declare these skills");
     await shows(page, "label:has([name=skills]:focus[aria-invalid]) .fault", "a skill is up to 40");
-    await audit("skills");
+    await audit();
     await page.getByLabel("Other skills").fill("Writing");
     await press(page, "Declare these skills");
     await shows(page, "#desk", "Keep every row.");
@@ -107,7 +107,7 @@ browserTest("a person helps from a mission's page", async (openTab, t) => {
     await shows(page, "#desk .output-field .reasons", "forty");
     await shows(page, "#desk", "no attempt was spent");
     assert.equal((await roleIn(mission)).tenures[0].attempts, 0);
-    await audit("deliver");
+    await audit();
 
     await choose("id,age,mail\n1,40,quill.writer@gmail.com\n");
     await press(page, "Check the file");
