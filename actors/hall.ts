@@ -12,7 +12,6 @@ import { keep, kept } from "./api/expiring_values.ts";
 import { HEARTBEAT_MS } from "./admin/outages.ts";
 import type { Owners } from "./agents/owners.ts";
 import { rebuildIndexes } from "./admin/rebuild_indexes.ts";
-import { PULSE_MS } from "./runtime/clock.ts";
 import { lead } from "./runtime/lease.ts";
 import type { Logger } from "./runtime/logger.ts";
 import { repeat } from "./runtime/repeat.ts";
@@ -140,14 +139,13 @@ export class HallInstance {
 
   async #start({ background = true }: HallOptions): Promise<void> {
     const { context, missions, outages, timers } = this.#shared.actors;
-    const { store, signals, report, now } = context;
+    const { store, signals, report } = context;
     await claimStore(store, { key: this.key, private: this.private });
     // A hall whose disk is full still serves reads. No deadline passes until a beat is stored.
     await outages.beat().catch((error) => report(error, "The heartbeat"));
     if (!background) return;
     const pace = new SweepPace(this.#idleSweepMs);
     this.#stops.push(
-      repeat(PULSE_MS, () => Promise.resolve(now()), (error) => report(error, "The clock")),
       repeat(HEARTBEAT_MS, () => outages.beat(), (error) => report(error, "The heartbeat")),
       repeat(SWEEP_MS, async () => {
         missions.rest();

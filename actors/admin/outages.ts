@@ -62,6 +62,7 @@ export class Outages {
 
   async #storeBeat(): Promise<void> {
     const { store, clock, now } = this.context;
+    using _reading = clock.keepReading(BUSY_GAP_MS);
     const wasSound = this.#isSound;
     this.#isSound = false;
     const { from, to, isSetBack } = await store.transact(async () => {

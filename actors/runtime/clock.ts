@@ -4,10 +4,10 @@ import type { Logger } from "./logger.ts";
 /** A smaller step of the system's clock is an ordinary correction, and is followed at once. */
 const JUMP_MS = 2000;
 /** How long the system's clock must stay where it jumped to before it is believed. */
-export const HOLD_MS = 60_000;
-/** How often to read the clock, so that a longer pause between readings means a stopped process. */
-export const PULSE_MS = 250;
+const HOLD_MS = 60_000;
+/** A longer pause between two readings is taken for a process that stood still. */
 const STALL_MS = 3000;
+const PULSE_MS = 500;
 
 export interface ClockSources {
   /** The date, which anything may set. */
@@ -53,6 +53,16 @@ export class SteadyClock {
     if (passedMs > STALL_MS) this.resumedAt = system - this.#aheadMs;
     return system - this.#aheadMs;
   };
+
+  /** Keeps reading the clock, for up to `mostMs`, so that a long wait is not taken for a stall. */
+  keepReading(mostMs: number): Disposable {
+    const read = (leftMs: number): void => {
+      this.now();
+      if (leftMs > 0) timeout = setTimeout(() => read(leftMs - PULSE_MS), PULSE_MS);
+    };
+    let timeout = setTimeout(() => read(mostMs), PULSE_MS);
+    return { [Symbol.dispose]: () => clearTimeout(timeout) };
+  }
 
   /** How far `time` is from this clock or from the system's, whichever is nearer. */
   distanceTo(time: number): number {
