@@ -1,20 +1,29 @@
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
-import type { MissionDraft } from "../client/browser/mission_draft.ts";
+import { useMemo, useState } from "preact/hooks";
 import { missionAddress } from "../components/addresses.ts";
 import { Act, Field } from "../components/desk/act.tsx";
+import { notHtml } from "../components/post/not_html.ts";
 
 const SAMPLE = '<html>\n  <img src="logo.png">\n  <a href="/next"></a>\n</html>';
 const MOST_CHARS = 500_000;
 
 /** Posts the reference party's mission, on a page that the visitor pastes. */
-export default function DeskTry({ draft }: { draft: Omit<MissionDraft, "files"> }): JSX.Element {
+export default function DeskTry({ yaml }: { yaml: string }): JSX.Element {
   const [content, setContent] = useState("");
+  // The same paste is the same mission, however often it is sent.
+  const id = useMemo(() => crypto.randomUUID(), [content]);
   // A maxlength would cut a long paste in silence, and the audit would be of half a page.
-  const isTooLong = content.length > MOST_CHARS;
+  const fault = content.length > MOST_CHARS
+    ? `That is over ${MOST_CHARS.toLocaleString("en")} characters. Paste a part of the page.`
+    : content && notHtml(content);
   async function run(): Promise<void> {
     const { postDraft } = await import("../client/browser/mission_draft.ts");
-    const mission = await postDraft({ ...draft, files: [{ path: "page.html", content }] });
+    const { mission } = await postDraft({ id, yaml, files: [{ path: "page.html", content }] })
+      .catch((error) => {
+        // Its own cure is a waiver in a mission file, and this form has none.
+        if (error.code !== "unsafe_content") throw error;
+        throw { ...error.toJSON(), next: "Take that out of the HTML above, and send it again." };
+      });
     location.assign(missionAddress(mission));
   }
   return (
@@ -31,7 +40,9 @@ export default function DeskTry({ draft }: { draft: Omit<MissionDraft, "files"> 
           with any email addresses and phone numbers in it.
         </p>
       </div>
-      <Act choices={[{ label: "Send for the party", style: "primary", disabled: isTooLong, run }]}>
+      <Act
+        choices={[{ label: "Send for the party", style: "primary", disabled: Boolean(fault), run }]}
+      >
         <Field label="The page's HTML">
           <textarea
             class="code"
@@ -39,15 +50,11 @@ export default function DeskTry({ draft }: { draft: Omit<MissionDraft, "files"> 
             rows={7}
             spellcheck={false}
             placeholder={SAMPLE}
-            aria-invalid={isTooLong}
+            aria-invalid={Boolean(fault)}
             onInput={(event) => setContent(event.currentTarget.value)}
           />
         </Field>
-        {isTooLong && (
-          <p class="notice bad" role="alert">
-            That is over {MOST_CHARS.toLocaleString("en")} characters. Paste a part of the page.
-          </p>
-        )}
+        {fault && <p class="notice bad" role="alert">{fault}</p>}
       </Act>
     </section>
   );

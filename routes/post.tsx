@@ -2,21 +2,22 @@ import DeskPost from "../islands/desk_post.tsx";
 import { GuildError } from "../protocol/errors.ts";
 import { Head } from "../web/head.ts";
 import { define } from "./(_shared)/define.ts";
-import { exampleDraft, type ExampleName, EXAMPLES } from "./(_shared)/examples.ts";
+import { type ExampleName, exampleOf, EXAMPLES } from "./(_shared)/examples.ts";
 
 export const handler = define.handlers({
   async GET({ url, state: { hall, instance } }) {
     // A private hall turns a stranger away now, and not after the form is filled.
     if (instance.private) await hall.query("mission.list", { limit: 1 });
     const name = url.searchParams.get("example") ?? "clean-table";
-    if (Object.hasOwn(EXAMPLES, name)) return { data: { chosen: name as ExampleName } };
+    const isChosen = url.searchParams.has("example");
+    if (Object.hasOwn(EXAMPLES, name)) return { data: { chosen: name as ExampleName, isChosen } };
     throw new GuildError("not_found", "There is no such example.", {
       next: "Choose one under Post a mission.",
     });
   },
 });
 
-export default define.page<typeof handler>(({ data: { chosen }, state }) => (
+export default define.page<typeof handler>(({ data: { chosen, isChosen }, state }) => (
   <div class="stack post">
     <Head>
       <title>Post a mission · Guildhall</title>
@@ -24,7 +25,8 @@ export default define.page<typeof handler>(({ data: { chosen }, state }) => (
     <div class="page-head">
       <h1>Post a mission</h1>
       <p class="lead">
-        Say what you want and how it will be checked. Start from an example, and make it your own.
+        Say what you want and how it will be checked. Start from an example, and attach your own
+        file.
       </p>
     </div>
     <nav class="row examples" aria-label="Examples">
@@ -33,7 +35,7 @@ export default define.page<typeof handler>(({ data: { chosen }, state }) => (
           key={name}
           class="button small"
           href={`/post?example=${name}`}
-          aria-current={name === chosen ? "true" : undefined}
+          aria-current={isChosen && name === chosen ? "true" : undefined}
         >
           {label}
         </a>
@@ -46,7 +48,8 @@ export default define.page<typeof handler>(({ data: { chosen }, state }) => (
       </p>
     </noscript>
     <DeskPost
-      example={exampleDraft(chosen)}
+      example={{ ...exampleOf(chosen), label: EXAMPLES[chosen].label }}
+      isChosen={isChosen}
       isPrivate={state.instance.private}
       scan={state.instance.scan}
     />

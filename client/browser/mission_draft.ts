@@ -1,42 +1,37 @@
-import { isCollection, isNode, isPair, LineCounter, parseDocument } from "yaml";
-import { GuildError, invalid, type Problem } from "../../protocol/errors.ts";
-import { LIMITS } from "../../protocol/limits.ts";
+import { GuildError, isRefusal, type Problem } from "../../protocol/errors.ts";
 import { parseMissionYaml } from "../../protocol/mission/mission_yaml.ts";
-import { formatPath, quote } from "../../protocol/parse.ts";
+import { missionIdOf } from "../../protocol/mission/names.ts";
+import type { Posting } from "../../protocol/mission/posting_schema.ts";
+import { quote } from "../../protocol/parse.ts";
+import type { ScanMode } from "../../protocol/safety/mode.ts";
+import { type Exposure, UnsafeContent } from "../../protocol/safety/refusal.ts";
 import { utf8 } from "../../protocol/text/decode.ts";
 import type { Files, Opened } from "../hire/input_sources.ts";
 import { prepare, type Prepared } from "../hire/prepare.ts";
 import { withWeaknesses } from "../hire/weaknesses/mod.ts";
 import { personsAgent } from "./person.ts";
-import type { ScanMode } from "../../protocol/safety/mode.ts";
+import { connectHere } from "./session.ts";
 
 /** The form is checked as the person types, on the page's own thread. */
 const TRIALS_MS = 500;
 
-/** A mission as the form has it: some fields, its files, and the rest of a mission file as YAML. */
+/** A mission file, with the files that it may name. */
 export interface MissionDraft {
-  readonly title: string;
-  readonly goal: string;
-  readonly select: string;
-  readonly presign: boolean;
-  /** Whether the files' email addresses and phone numbers are public already. */
-  readonly contactsPublic: boolean;
   readonly yaml: string;
   /** A path with a slash is a file in a folder. */
-  readonly files: readonly { readonly path: string; readonly content: string | Blob }[];
+  readonly files: readonly { readonly path: string; readonly content: string | Uint8Array }[];
   /** What each site served, once the person has had it read. */
   readonly declarations?: Readonly<Record<string, unknown>>;
 }
 
-/** A fault, with the line of the YAML that holds it if one does. */
-export type LineProblem = Problem & { readonly line?: number };
-
-/** With neither `prepared` nor `faults`, some site's declaration has yet to be read. */
+/** With nothing but `sites`, some site's declaration has yet to be read. */
 export interface CheckedDraft {
   readonly prepared?: Prepared;
-  readonly faults?: readonly LineProblem[];
+  readonly faults?: readonly Problem[];
+  /** What the scan found, in a mission that has no other fault. */
+  readonly exposures?: readonly Exposure[];
   /** The sites whose declarations it needs. */
-  readonly sites?: readonly string[];
+  readonly sites: readonly string[];
 }
 
 const UNREAD = "The site's declaration has not been read.";
@@ -45,16 +40,27 @@ const UNREAD = "The site's declaration has not been read.";
 export async function checkDraft(draft: MissionDraft, scan?: ScanMode): Promise<CheckedDraft> {
   const sites = new Set<string>();
   try {
-    return { prepared: await prepareDraft(draft, scan, sites), sites: [...sites] };
+    const prepared = await prepareDraft(draft, scan, sites);
+    return { prepared: await withWeaknesses(prepared, { withinMs: TRIALS_MS }), sites: [...sites] };
   } catch (error) {
+    if (error instanceof UnsafeContent) return { exposures: error.exposures, sites: [...sites] };
     if (!(error instanceof GuildError)) throw error;
     const { problems, where = "", message, next } = error;
-    const lines = linesOf(draft.yaml);
     const faults = (problems ?? [{ where, message: `${message} ${next}` }])
-      .filter(({ message }) => !message.startsWith(UNREAD))
-      .map((fault) => ({ ...fault, line: lineOf(fault.where, lines) }));
+      .filter(({ message }) => !message.startsWith(UNREAD));
     return { faults: faults.length > 0 ? faults : undefined, sites: [...sites] };
   }
+}
+
+/** For each role, how many helpers that would fit it have lately asked for work. */
+export async function activeHelpers({ roles, helpers }: Posting): Promise<Map<string, number>> {
+  const { hall, agent } = await connectHere("http");
+  const who = Array.isArray(helpers) ? `${helpers.join()},` : helpers;
+  const counts = roles.map(async ({ name, skills }) => {
+    const query = { skills: skills.join(), helpers: who, requester: agent?.id };
+    return [name, (await hall.query("agent.active", query)).active] as const;
+  });
+  return new Map(await Promise.all(counts));
 }
 
 export async function readDeclarations(
@@ -66,10 +72,20 @@ export async function readDeclarations(
   );
 }
 
-/** Posts the draft with the browser's key, and gives the mission's id. */
-export async function postDraft(draft: MissionDraft, scan?: ScanMode): Promise<string> {
+/** Posts the draft with the browser's key, unless one with its `id` has been posted before. */
+export async function postDraft(
+  draft: MissionDraft & { readonly id: string },
+  scan?: ScanMode,
+): Promise<{ mission: string; isNew: boolean }> {
   const prepared = await prepareDraft(draft, scan);
-  return (await (await personsAgent()).post(prepared)).mission;
+  const agent = await personsAgent();
+  try {
+    return { mission: (await agent.post(prepared, draft.id)).mission, isNew: true };
+  } catch (error) {
+    // These are what an upload and a post get once the mission exists.
+    if (!isRefusal(error, "not_role_holder", "id_reused")) throw error;
+    return { mission: missionIdOf(agent.id, draft.id), isNew: false };
+  }
 }
 
 /** Notes in `sites` each one whose declaration it asks for. */
@@ -78,104 +94,34 @@ async function prepareDraft(
   scan?: ScanMode,
   sites = new Set<string>(),
 ): Promise<Prepared> {
-  const { title, goal, select, presign, files } = draft;
-  const fields = { title, goal, select, presign };
-  const parsed = parseMissionYaml(utf8(draft.yaml));
-  if (typeof parsed !== "object" || parsed === null || Array.isArray(parsed)) {
-    throw invalid("The mission", [{
-      where: "roles",
-      message: "is missing; start from an example",
-    }]);
-  }
-  const twice = Object.keys(fields).filter((field) => Object.hasOwn(parsed, field));
-  if (twice.length > 0) {
-    const message = "has a field of its own on this form; remove it from the YAML";
-    throw invalid("The mission", twice.map((where) => ({ where, message })));
-  }
-  const { inputs = [], ...rest } = parsed as { inputs?: unknown };
-  const named = [inputs].flat();
-  const taken = new Set([...named.map(pathOf), ...samplesIn(rest)]);
-  const attached = [...new Set(files.map(({ path }) => path.split("/")[0]!))]
-    .filter((path) => !taken.has(path))
-    .map((path) => ({ path, public: draft.contactsPublic ? ["email", "phone"] : [] }));
-  return await prepare(
-    { ...rest, ...fields, inputs: [...named, ...attached] },
-    filesOf(draft, sites),
-    { scan },
-  ).then((prepared) => withWeaknesses(prepared, { withinMs: TRIALS_MS }));
-}
-
-function pathOf(source: unknown): unknown {
-  const path = (source as { path?: unknown } | null)?.path ?? source;
-  return typeof path === "string" ? path.replace(/^\.\//, "") : path;
-}
-
-/** What the YAML names as hidden samples, which must not go out as inputs too. */
-function samplesIn(value: unknown): unknown[] {
-  if (typeof value !== "object" || value === null) return [];
-  return Object.entries(value).flatMap(([key, field]) =>
-    key === "sealed" ? [field].flat().map(pathOf) : samplesIn(field)
-  );
+  return await prepare(parseMissionYaml(utf8(draft.yaml)), filesOf(draft, sites), { scan });
 }
 
 function filesOf(draft: MissionDraft, sites: Set<string>): Files {
+  const refusal = (message: string, next: string): Promise<never> =>
+    Promise.reject(new GuildError("invalid_input", message, { next }));
+  const bytesOf = (content: string | Uint8Array): Uint8Array =>
+    typeof content === "string" ? utf8(content) : content;
   return {
     declaration(site): Promise<unknown> {
       sites.add(site);
       const read = draft.declarations?.[site];
-      return read === undefined
-        ? Promise.reject(new GuildError("invalid_input", UNREAD, { next: "Read it first." }))
-        : Promise.resolve(read || {});
+      return read === undefined ? refusal(UNREAD, "Read it first.") : Promise.resolve(read || {});
     },
-    async open(given, exclude = []): Promise<Opened> {
-      const name = pathOf(given) as string;
-      const bytesOf = async (content: string | Blob): Promise<Uint8Array> =>
-        new Uint8Array(await new Blob([content]).arrayBuffer());
-      const refuse = (message: string, next: string): never => {
-        throw new GuildError("invalid_input", message, { next });
-      };
+    open(given, exclude = []): Promise<Opened> {
+      const name = given.replace(/^\.\/|\/$/g, "");
       if (exclude.length > 0) {
-        refuse("The form cannot exclude files.", "Remove them from its list.");
+        return refusal("The form cannot exclude files.", "Remove them under Files.");
       }
       const file = draft.files.find(({ path }) => path === name);
-      if (file) return { kind: "file", name, bytes: await bytesOf(file.content) };
-      const inside = draft.files.filter(({ path }) => path.startsWith(`${name}/`));
-      if (inside.length === 0) refuse(`No file ${quote(name)} is attached.`, "Add it under Files.");
-      const files = await Promise.all(inside.map(async ({ path, content }) => (
-        { path: path.slice(name.length + 1), bytes: await bytesOf(content), executable: false }
-      )));
-      return { kind: "folder", name, files, skipped: [] };
+      if (file) return Promise.resolve({ kind: "file", name, bytes: bytesOf(file.content) });
+      const files = draft.files.filter(({ path }) => path.startsWith(`${name}/`))
+        .map(({ path, content }) => (
+          { path: path.slice(name.length + 1), bytes: bytesOf(content), executable: false }
+        ));
+      return files.length > 0
+        ? Promise.resolve({ kind: "folder", name, files, skipped: [] })
+        : refusal(`No file ${quote(name)} is attached.`, "Attach it under Files.");
     },
   };
-}
-
-/** The line of each place in the YAML, by the name that a fault gives it. */
-function linesOf(yaml: string): Map<string, number> {
-  const lineCounter = new LineCounter();
-  const lines = new Map<string, number>();
-  const walk = (node: unknown, path: PropertyKey[]): void => {
-    if (!isCollection(node) || path.length > 12) return;
-    node.items.forEach((item, index) => {
-      const [key, start, value] = isPair(item)
-        ? [String(item.key), item.key, item.value]
-        : [index, item, item];
-      if (isNode(start) && start.range) {
-        lines.set(formatPath([...path, key]), lineCounter.linePos(start.range[0]).line);
-      }
-      walk(value, [...path, key]);
-    });
-  };
-  if (yaml.length <= LIMITS.missionFileBytes) {
-    walk(parseDocument(yaml, { lineCounter }).contents, []);
-  }
-  return lines;
-}
-
-/** A field that is missing has no line, so it takes that of what should hold it. */
-function lineOf(where: string, lines: Map<string, number>): number | undefined {
-  const stated = /^line (\d+)/.exec(where)?.[1];
-  if (stated) return Number(stated);
-  return [...lines].findLast(([place]) =>
-    where.startsWith(place) && /^([.[]|$)/.test(where.slice(place.length))
-  )?.[1];
 }

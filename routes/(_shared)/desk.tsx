@@ -3,7 +3,7 @@ import { Slots } from "../../components/desk/slots.tsx";
 import DeskTry from "../../islands/desk_try.tsx";
 import { Head } from "../../web/head.ts";
 import type { State } from "./define.ts";
-import { exampleDraft } from "./examples.ts";
+import { pageAuditYaml } from "./examples.ts";
 
 /** Fills the pages' slots with the islands that use the browser's key, as this hall's settings allow. */
 export function AgentSlots(
@@ -13,8 +13,7 @@ export function AgentSlots(
   const slots: ContextType<typeof Slots> = {
     tryYourPage() {
       if (state.a2a.members.length === 0) return null;
-      const { files: _, ...draft } = exampleDraft("accessibility");
-      return <DeskTry draft={{ ...draft, contactsPublic: true }} />;
+      return <DeskTry yaml={pageAuditYaml()} />;
     },
   };
   return (

@@ -40,18 +40,21 @@ browserTest("in a browser with no WebMCP", async (openTab, t) => {
       await page.getByLabel("Title").fill(MARKUP);
       await page.getByText("A browser cannot run a command.").waitFor();
       await page.getByRole("link", { name: "Clean a table" }).click();
-      await page.waitForURL("**=clean-table");
-      await page.getByLabel("Title").fill(MARKUP);
-      await page.getByLabel("Roles and rules").fill(REVIEWED.replace("review", "reveiw"));
-      await page.getByText('did you mean "review"').waitFor();
+      await button(page, "Replace my draft").click();
+      await button(page, "YAML").click();
+      await page.getByLabel("The mission as YAML").fill(REVIEWED.replace("review", "reveiw"));
+      await page.locator(".verdict").getByText('did you mean "review"').waitFor();
       assert.ok(await button(page, "Post the mission").isDisabled());
       await page.getByRole("button", { name: "line 6" }).click();
       assert.match(await page.evaluate(() => String(getSelection())), /^ +- \{ rule: reveiw.*\}$/);
       assert.deepEqual(await accessibilityFaults(page), []);
 
-      await page.getByLabel("Roles and rules").fill(REVIEWED);
+      await page.getByLabel("The mission as YAML").fill(REVIEWED);
+      await button(page, "Form").click();
+      await page.getByLabel("Title").fill(MARKUP);
+      await page.getByLabel("Goal").fill("A kind note.");
       const upload = (text) =>
-        page.locator("[type=file]").setInputFiles({
+        page.getByLabel("Attach your files").setInputFiles({
           name: "mine.txt",
           mimeType: "text/plain",
           buffer: Buffer.from(text),
@@ -61,7 +64,6 @@ browserTest("in a browser with no WebMCP", async (openTab, t) => {
       await upload("My notes");
       await button(page, "Remove orders.csv").click();
       await page.getByLabel("Who does the work").selectOption("pick");
-      await page.getByLabel("Sign now").uncheck();
       await page.getByText("Ready to post").waitFor();
       const mission = await posted(page, "Post the mission");
       const { posting } = await viewOf(hall, mission);

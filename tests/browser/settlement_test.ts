@@ -110,8 +110,16 @@ browserTest("settlement, on native WebMCP", async (openTab, t) => {
   await step("a person posts from the form, and a failure unwinds", async (tab, sites) => {
     const { page } = tab;
     const fill = ({ settlement }) =>
-      page.getByLabel("Roles and rules").fill(JSON.stringify({ settlement }, null, 1));
+      page.getByLabel("The mission as YAML").fill(
+        JSON.stringify(
+          { title: "Ship it", goal: "A release.", presign: true, settlement },
+          null,
+          1,
+        ),
+      );
     await page.goto(`${hall.url}/post`);
+    await press(page, "YAML");
+    await press(page, "Remove orders.csv");
     await fill(await sites.mission("refused.yaml"));
     await press(page, "Read the declarations");
     await shows(page, ".verdict .bad", "both irreversible");
