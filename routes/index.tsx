@@ -14,7 +14,7 @@ import { featuredMission } from "./(_shared)/featured.ts";
 const SHOWN_MISSIONS = 6;
 
 export const handler = define.handlers({
-  async GET({ url, state }) {
+  async GET({ req, url, state }) {
     const listing = await state.hall.query("mission.list", { limit: SHOWN_MISSIONS });
     const id = await featuredMission(state, listing);
     const featured = id === undefined
@@ -25,7 +25,7 @@ export const handler = define.handlers({
         drill: view.posting.drill,
         script: scriptOf(view, events),
       }));
-    return { data: { listing, featured, connector: connectorOf({ url, state }) } };
+    return { data: { listing, featured, connector: connectorOf({ req, url, state }) } };
   },
 });
 

@@ -5,7 +5,7 @@ import type { State } from "./define.ts";
 import { originOf } from "./origin.ts";
 
 /** How a visitor starts the stdio connector for this hall. */
-export function connectorOf(ctx: { url: URL; state: State }): Connector {
+export function connectorOf(ctx: { req: Request; url: URL; state: State }): Connector {
   const origin = originOf(ctx);
   const tarball = ownTarballName();
   if (tarball) {

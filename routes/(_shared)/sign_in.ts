@@ -28,7 +28,8 @@ function addressOf({ req, info, state: { proxies } }: Request): string {
   const forwarded = proxies > 0
     ? req.headers.get("x-forwarded-for")?.split(",").at(-proxies)
     : undefined;
-  const peer = (info.remoteAddr as Deno.NetAddr).hostname;
+  // The peer of a Unix socket has no address. All who come by it count as one.
+  const peer = (info.remoteAddr as Partial<Deno.NetAddr>).hostname ?? "socket";
   return subscriberOf(forwarded?.trim() ?? "") ?? subscriberOf(peer) ?? peer;
 }
 

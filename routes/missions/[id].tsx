@@ -35,7 +35,7 @@ const GLANCED_FILES = 6;
 const Moment = z.object({ event: z.coerce.number<string>().int().min(0).optional() });
 
 export const handler = define.handlers({
-  async GET({ url, params, state }) {
+  async GET({ req, url, params, state }) {
     const { hall, instance, webmcp } = state;
     const { event } = parse(Moment, searchOf(url, "event"), "The address");
     const { view, events } = await readMission(hall, params.id!);
@@ -62,7 +62,7 @@ export const handler = define.handlers({
       settles: !webmcp?.off && view.settlement !== undefined,
       limited: helpers === "anyone" ? undefined : helpers === "owned" ? helpers : "named" as const,
       paired: helpers !== "anyone" || (await hall.query("hall.get", {})).private,
-      openings: openingsOf(view, connectorOf({ url, state })),
+      openings: openingsOf(view, connectorOf({ req, url, state })),
       accepted: acceptedIn(view, removed),
     };
     return {
