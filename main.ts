@@ -10,10 +10,12 @@ import type { State } from "./routes/(_shared)/define.ts";
 import { isLoopback } from "./routes/(_shared)/ip_address.ts";
 import { MemoryBudget } from "./routes/(_shared)/memory_budget.ts";
 import { islands, routes } from "./routes/(_shared)/table.ts";
-import { readSettings, secretsIn, type Sources } from "./settings/read.ts";
+import { readSetting, readSettings, secretsIn, type Sources } from "./settings/read.ts";
 import type { Chosen } from "./settings/table.ts";
 import { createApp } from "./web/app.ts";
 import { ownAssets } from "./web/assets.ts";
+import { type ConnectionLimits, connectionsAllowed } from "./web/connections.ts";
+import { type Listen, listen, type Listening } from "./web/listen.ts";
 
 export { QUOTAS };
 export { partyMission } from "./actors/reference/drill.ts";
@@ -23,14 +25,17 @@ export { reviveSnapshot, takeSnapshot } from "./actors/admin/backups.ts";
 const DRAIN_MS = 3000;
 /** How long the whole of stopping may take. Platforms send SIGKILL after 5 seconds. */
 const STOP_MS = 4000;
+/** How many of the connections may hold a wait or a stream. The rest are for commands and reads. */
+const WAITING_SHARE = 0.8;
 
 export interface Settings extends Omit<HallOptions, "kv" | "signer" | "reference"> {
   /** The hall's private key. */
   readonly seed: Uint8Array;
   /** A file, a KV Connect URL or `:memory:`. Absent: the platform's own KV. */
   readonly kv?: string;
-  /** Absent, the hall is reached only from this process. Port 0 takes any that is free. */
-  readonly listen?: { readonly host: string; readonly port: number };
+  /** Absent, the hall is reached only from this process. */
+  readonly listen?: Listen;
+  readonly connections?: ConnectionLimits;
   readonly publicUrl?: URL;
   /** How many proxies before the hall each add to X-Forwarded-For. */
   readonly proxies?: number;
@@ -57,7 +62,11 @@ export async function createHall(settings: Settings): Promise<RunningHall> {
   const party = await ReferenceParty.of(seed);
   const signer = await signerFromSeed(seed);
   const kv = await openKv(settings.kv);
-  const instance = await HallInstance.open({ ...settings, kv, signer, reference: party.ids });
+  const connections = connectionLimits(settings);
+  const instance = await HallInstance.open({
+    ...{ ...settings, kv, signer, reference: party.ids },
+    mostWaits: Math.floor(connections.most * WAITING_SHARE),
+  });
   const memory = new MemoryBudget();
   const state: State = {
     instance,
@@ -77,7 +86,9 @@ export async function createHall(settings: Settings): Promise<RunningHall> {
       report: (error) => instance.report(error, "An A2A call"),
     },
   };
-  const running = listen ? await serve(state, listen) : { instance, close: () => instance.close() };
+  const running = listen
+    ? await serve(state, listen, connections)
+    : { instance, close: () => instance.close() };
   if (settings.party !== "none") {
     const options = { drill: settings.party === "drill" };
     const fetch = inProcess(state);
@@ -87,6 +98,14 @@ export async function createHall(settings: Settings): Promise<RunningHall> {
     );
   }
   return running;
+}
+
+function connectionLimits({ connections, listen }: Settings): ConnectionLimits {
+  const { most, idleMs } = connections ?? {
+    most: readSetting("connections", { variables: {} }),
+    idleMs: readSetting("idleConnectionMs", { variables: {} }),
+  };
+  return { most: listen && !listen.byPlatform ? connectionsAllowed(most) : most, idleMs };
 }
 
 async function openKv(place: string | undefined): Promise<Kv> {
@@ -114,28 +133,21 @@ function inProcess(state: State): (request: Request) => Promise<Response> {
 
 async function serve(
   state: State,
-  { host, port }: NonNullable<Settings["listen"]>,
+  where: Listen,
+  limits: ConnectionLimits,
 ): Promise<RunningHall> {
   const { instance } = state;
   const assets = ownAssets(Object.keys(islands), (error) => instance.report(error, "Bundling"));
   const app = createApp({ routes, islands, state, assets });
-  let server: Deno.HttpServer<Deno.NetAddr>;
+  let server: Listening;
   try {
-    server = Deno.serve({ hostname: host, port, onListen: () => {} }, app);
+    server = listen(app, where, limits, (error) => instance.report(error, "A connection"));
   } catch (error) {
     await instance.close();
-    const why = error instanceof Deno.errors.AddrInUse ? "it is in use" : String(error);
-    throw new GuildError("invalid_input", `Cannot listen on ${host}:${port}: ${why}.`, {
-      next: "Choose another with --port or --host, or with PORT or GUILDHALL_HOST.",
-    });
+    throw error;
   }
-  const shown = ["0.0.0.0", "::"].includes(host)
-    ? "localhost"
-    : host.includes(":")
-    ? `[${host}]`
-    : host;
   return {
-    url: `http://${shown}:${server.addr.port}`,
+    url: server.url,
     instance,
     async close(): Promise<void> {
       const late = Promise.withResolvers<void>();
@@ -153,11 +165,14 @@ export function configure(
   const variables = Deno.env.toObject();
   const chosen = readSettings({ ...from, variables }, Object.keys(QUOTAS));
   const { publicUrl, proxies, metricsToken, idleSweepMs } = chosen;
+  const { DENO_SERVE_ADDRESS, DENO_DEPLOY } = variables;
   const host = chosen.host ?? (from.onPlatform && publicUrl ? "0.0.0.0" : "127.0.0.1");
   const settings: Omit<Settings, "seed"> = {
     ...{ publicUrl, proxies, metricsToken, idleSweepMs },
     kv: chosen.kv,
-    listen: { host, port: chosen.port },
+    listen: { host, port: chosen.port, byPlatform: Boolean(DENO_SERVE_ADDRESS || DENO_DEPLOY) },
+    connections: { most: chosen.connections, idleMs: chosen.idleConnectionMs },
+    checkersMiB: chosen.checkersMib,
     private: chosen.private,
     scan: chosen.scan,
     quotas: chosen.quota,
@@ -199,10 +214,16 @@ export async function runUntil(hall: RunningHall, stop: AbortSignal): Promise<vo
   logger.log("info", "stop", "The hall has stopped", { drained });
 }
 
-async function openOnPlatform(): Promise<RunningHall> {
+/** Opens a hall from the environment alone, and ends the process when it is told to stop. */
+export async function openOnPlatform(): Promise<RunningHall> {
+  const stop = new AbortController();
+  Deno.addSignalListener("SIGINT", () => stop.abort());
+  if (Deno.build.os !== "windows") Deno.addSignalListener("SIGTERM", () => stop.abort());
   try {
     const { chosen, settings } = configure({ onPlatform: true });
-    return await createHall({ ...settings, seed: chosen.key! });
+    const hall = await createHall({ ...settings, seed: chosen.key! });
+    runUntil(hall, stop.signal).then(() => Deno.exit(0));
+    return hall;
   } catch (error) {
     if (!(error instanceof GuildError)) throw error;
     const problems = error.problems?.map(({ where, message }) => `  ${where}: ${message}`) ?? [];
@@ -211,18 +232,15 @@ async function openOnPlatform(): Promise<RunningHall> {
   }
 }
 
+/** A cron's work. It wakes an instance if none is up, so that deadlines pass though nobody visits. */
+export async function fireTimers({ instance }: RunningHall): Promise<void> {
+  await instance.settle().catch((error) => instance.report(error, "The cron"));
+  instance.logger.log("debug", "cron", "The timers that were due have fired");
+}
+
 // Run directly, this is the entry for a platform that has its own KV and stops idle instances.
 if (import.meta.main) {
-  const stop = new AbortController();
-  Deno.addSignalListener("SIGINT", () => stop.abort());
-  if (Deno.build.os !== "windows") Deno.addSignalListener("SIGTERM", () => stop.abort());
-  // Deploy knows only the crons that are registered at the top level, before the server starts.
-  // This one wakes an instance when none is up, so that deadlines pass in a hall nobody visits.
-  Deno.cron("Fire the timers that are due", "* * * * *", async () => {
-    const { instance } = await opening;
-    await instance.settle().catch((error) => instance.report(error, "The cron"));
-    instance.logger.log("debug", "cron", "The timers that were due have fired");
-  });
+  Deno.cron("Fire the timers that are due", "* * * * *", async () => fireTimers(await opening));
   const opening = openOnPlatform();
-  runUntil(await opening, stop.signal).then(() => Deno.exit(0));
+  await opening;
 }

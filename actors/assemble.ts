@@ -49,6 +49,10 @@ export interface HallOptions {
   readonly now?: () => number;
   /** A count of milliseconds that nothing sets, by which jumps of `now` are found. */
   readonly monotonic?: () => number;
+  /** The heap that all the checkers together may take. */
+  readonly checkersMiB?: number;
+  /** How many waits and streams its connections leave room for. */
+  readonly mostWaits?: number;
   readonly checker?: Checker;
   readonly report?: Context["report"];
 }
@@ -87,7 +91,7 @@ export function assemble(options: HallOptions, closing: AbortSignal): Actors {
     private: options.private ?? false,
     scan: options.scan ?? "full",
     signals: new Signals(store),
-    checker: options.checker ?? new CheckerPool(),
+    checker: options.checker ?? new CheckerPool({ totalMiB: options.checkersMiB }),
     github: new GitHub(options.github ?? {}, now),
     report(error, what): void {
       if (closing.aborted) return;

@@ -5,7 +5,7 @@ import { chargeUnsignedCheck } from "./api/charge_quotas.ts";
 import { assemble, type HallOptions } from "./assemble.ts";
 import type { Credentials } from "./api/callers.ts";
 import type { Checker } from "./checker/pool.ts";
-import { Door, type Downloads, type InstanceState } from "./api/door.ts";
+import { Door, type Downloads, type InstanceState, MOST_AT_ONCE } from "./api/door.ts";
 import { GitHubSignIn } from "./github/sign_in.ts";
 import { claimStore } from "./admin/format.ts";
 import { keep, kept } from "./api/expiring_values.ts";
@@ -48,7 +48,9 @@ export class HallInstance {
   private constructor(options: HallOptions) {
     const closing = this.#closing.signal;
     const load = { calls: 0, waits: 0 };
-    this.#shared = { actors: assemble(options, closing), closing, calls: new Set(), load };
+    const waits = Math.min(MOST_AT_ONCE.waits, options.mostWaits ?? Infinity);
+    const most = { ...MOST_AT_ONCE, waits };
+    this.#shared = { actors: assemble(options, closing), closing, calls: new Set(), load, most };
     this.githubSignIn = new GitHubSignIn(options.github ?? {});
     this.health = new Health(this.#shared);
     this.#idleSweepMs = options.idleSweepMs ?? SWEEP_MS;

@@ -9,7 +9,7 @@ const BUNDLES: Readonly<Record<string, readonly string[]>> = {
   app: ["--code-splitting", "packaging/command.ts"],
   // Whole, since a process with no permissions may not load a second file.
   checker: ["actors/checker/process.ts"],
-  deploy: ["main.ts"],
+  deploy: ["packaging/deploy/main.ts"],
   // Split, so that both entries share one GuildError. For a browser means for any runtime.
   library: ["--code-splitting", "--platform=browser", "client/mod.ts", "client/site/kit.ts"],
 };

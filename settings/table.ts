@@ -106,6 +106,28 @@ const TABLE = {
     onPlatform: "5000",
     about: "how long an idle instance waits between looks at the store",
   },
+  connections: {
+    flag: "--connections <n>",
+    variable: "GUILDHALL_CONNECTIONS",
+    kind: kinds.wholeNumber(16, 1_000_000),
+    default: "16384",
+    about: "the most connections to hold, if the limit on open files allows so many",
+  },
+  idleConnectionMs: {
+    flag: "--idle-connection-ms <n>",
+    variable: "GUILDHALL_IDLE_CONNECTION_MS",
+    kind: kinds.wholeNumber(1000, 3_600_000),
+    default: "120000",
+    about: "how long a connection may stay open with no request",
+  },
+  checkersMib: {
+    flag: "--checkers-mib <n>",
+    variable: "GUILDHALL_CHECKERS_MIB",
+    kind: kinds.wholeNumber(128, 65_536),
+    default: "4096",
+    onPlatform: "256",
+    about: "the heap that all the checkers together may take, in MiB",
+  },
   logLevel: {
     flag: "--log-level <level>",
     variable: "GUILDHALL_LOG_LEVEL",

@@ -12,14 +12,15 @@ export class Health {
 
   constructor(private readonly shared: InstanceState) {}
 
-  async readiness(): Promise<"ready" | "draining" | "no_store"> {
+  async readiness(): Promise<"ready" | "draining" | "no_store" | "no_checker"> {
     if (this.shared.closing.aborted) return "draining";
     // Anyone may ask, so all who ask at once share one read.
     this.#probe ??= inTime(this.shared.actors.hallLog.size()).then((size) => {
       this.#probe = undefined;
       return size !== undefined;
     });
-    return await this.#probe ? "ready" : "no_store";
+    if (!await this.#probe) return "no_store";
+    return await this.shared.actors.context.checker.canRun?.() === false ? "no_checker" : "ready";
   }
 
   async metrics(): Promise<string> {

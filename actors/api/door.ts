@@ -49,6 +49,7 @@ export interface InstanceState {
   /** The calls under way, which a closing hall waits for. */
   readonly calls: Set<Promise<unknown>>;
   readonly load: Record<Load, number>;
+  readonly most: Readonly<Record<Load, number>>;
 }
 
 /** The hall as one caller reaches it by one transport. Every check of every door is made here. */
@@ -217,8 +218,8 @@ export class Door implements Hall, OwnerApi, Downloads {
   }
 
   #takeOn(kind: Load): Disposable {
-    const { load } = this.shared;
-    if (load[kind] >= MOST_AT_ONCE[kind]) throw busy(`The hall has too many ${kind} under way.`);
+    const { load, most } = this.shared;
+    if (load[kind] >= most[kind]) throw busy(`The hall has too many ${kind} under way.`);
     load[kind]++;
     return { [Symbol.dispose]: () => void load[kind]-- };
   }

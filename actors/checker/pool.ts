@@ -1,9 +1,8 @@
-import { checkerArgs, FRUGAL_HEAP } from "../../packaging/layout.ts";
 import { GuildError } from "../../protocol/errors.ts";
 import type { ReadFile } from "../../protocol/mission/files.ts";
 import { busy } from "../runtime/store.ts";
-import { frame, frames } from "./frames.ts";
-import type { JobInput, JobName, JobOutput, Reply } from "./jobs.ts";
+import type { JobInput, JobName, JobOutput } from "./jobs.ts";
+import { CheckerProcess } from "./subprocess.ts";
 
 const MOST_WAITING = 512;
 /**
@@ -11,10 +10,19 @@ const MOST_WAITING = 512;
  * memory, so the later ones are for jobs that are stuck, not for many that are quick.
  */
 const PATIENCE_MS = [0, 100, 1500, 1500];
-const START_MS = 30_000;
 const JOB_MS = 60_000;
 const IDLE_MS = 60_000;
-const HEAP_MIB = 1024;
+/** The memory is shared among fewer processes, rather than give each less than this. */
+const LEAST_HEAP_MIB = 512;
+/** For this long, a probe takes a failure to start as the answer. */
+const RETRY_START_MS = 5000;
+
+export interface PoolOptions {
+  /** The heap of all the processes together. */
+  readonly totalMiB?: number;
+  readonly jobMs?: number;
+  readonly program?: string;
+}
 
 /** Runs jobs away from the hall's own thread. The tests of other parts run them in process. */
 export interface Checker {
@@ -25,6 +33,8 @@ export interface Checker {
     read?: ReadFile,
   ): Promise<JobOutput<Name>>;
   close(): Promise<void>;
+  /** Whether a job could be run. It may start a process to find out. */
+  canRun?(): Promise<boolean>;
   /** How its jobs have ended, and how many wait. */
   readonly tally?: Readonly<Record<"done" | "broken" | "waiting", number>>;
 }
@@ -40,11 +50,17 @@ export class CheckerPool implements Checker {
   #growth: ReturnType<typeof setTimeout> | undefined;
   #closed = false;
   readonly #ended = { done: 0, broken: 0 };
+  readonly #mostProcesses: number;
+  readonly #heapMiB: number;
+  #lastStart: { readonly worked: boolean; readonly at: number } | undefined;
+  #probe: Promise<boolean> | undefined;
 
-  constructor(
-    private readonly jobMs: number = JOB_MS,
-    private readonly program: string | undefined = undefined,
-  ) {}
+  constructor(private readonly options: PoolOptions = {}) {
+    const { totalMiB = 4096 } = options;
+    const fitting = Math.floor(totalMiB / LEAST_HEAP_MIB);
+    this.#mostProcesses = Math.max(1, Math.min(fitting, PATIENCE_MS.length));
+    this.#heapMiB = Math.floor(totalMiB / this.#mostProcesses);
+  }
 
   get tally(): Checker["tally"] {
     return { ...this.#ended, waiting: this.#waiting.length };
@@ -55,12 +71,8 @@ export class CheckerPool implements Checker {
     given: JobInput<Name>,
     read: ReadFile = () => Promise.resolve(undefined),
   ): Promise<JobOutput<Name>> {
-    const process = await this.#take();
-    await process.started.catch(async (error) => {
-      await this.#retire(process);
-      throw this.#closed ? busy("The hall is stopping.") : cannotStart(error);
-    });
-    const limit = setTimeout(() => process.kill(), this.jobMs);
+    const process = await this.#takeStarted();
+    const limit = setTimeout(() => process.kill(), this.options.jobMs ?? JOB_MS);
     try {
       const result = await process.run(job, given, read);
       this.#ended.done++;
@@ -75,11 +87,36 @@ export class CheckerPool implements Checker {
     }
   }
 
+  canRun(): Promise<boolean> {
+    const { worked, at = -Infinity } = this.#lastStart ?? {};
+    if (worked ? this.#all.size > 0 : performance.now() - at < RETRY_START_MS) {
+      return Promise.resolve(worked!);
+    }
+    return this.#probe ??= this.#takeStarted()
+      .then((process) => this.#giveBack(process)).then(() => true, () => false)
+      .finally(() => this.#probe = undefined);
+  }
+
   async close(): Promise<void> {
     this.#closed = true;
     clearTimeout(this.#growth);
     for (const { reject } of this.#waiting.splice(0)) reject(busy("The hall is stopping."));
     await Promise.all([...this.#all].map((process) => this.#retire(process)));
+  }
+
+  async #takeStarted(): Promise<CheckerProcess> {
+    const process = await this.#take();
+    await process.started.catch(async (error) => {
+      await this.#retire(process);
+      throw this.#closed ? busy("The hall is stopping.") : this.#failedToStart(error);
+    });
+    this.#lastStart = { worked: true, at: performance.now() };
+    return process;
+  }
+
+  #failedToStart(error: unknown): GuildError {
+    this.#lastStart = { worked: false, at: performance.now() };
+    return cannotStart(error);
   }
 
   #take(): Promise<CheckerProcess> {
@@ -109,16 +146,19 @@ export class CheckerPool implements Checker {
 
   #growSoon(): void {
     const [first] = this.#waiting;
-    if (!first || this.#growth !== undefined || this.#all.size === PATIENCE_MS.length) return;
+    if (!first || this.#growth !== undefined || this.#all.size === this.#mostProcesses) return;
     this.#growth = setTimeout(() => {
       this.#growth = undefined;
       if (this.#waiting[0] === first) {
         try {
-          const process = new CheckerProcess(this.program ?? Deno.execPath());
+          const process = new CheckerProcess(
+            this.options.program ?? Deno.execPath(),
+            this.#heapMiB,
+          );
           this.#all.add(process);
           this.#giveBack(process);
         } catch (error) {
-          this.#waiting.shift()!.reject(cannotStart(error));
+          this.#waiting.shift()!.reject(this.#failedToStart(error));
         }
       }
       this.#growSoon();
@@ -140,58 +180,4 @@ function cannotStart(error: unknown): GuildError {
     next: "Tell the hall's operator. Its host must let it run Deno again, as a subprocess.",
     cause: new Error(`${message}: ${error instanceof Error ? error.message : error}`),
   });
-}
-
-class CheckerProcess {
-  /** Rejects if the process ends, or stays silent, before it says that it has started. */
-  readonly started: Promise<void>;
-  readonly #child: Deno.ChildProcess;
-  readonly #input: WritableStreamDefaultWriter<Uint8Array>;
-  readonly #replies: AsyncGenerator<Reply, void>;
-  #ended: Promise<void> | undefined;
-
-  constructor(program: string) {
-    const heap = `${FRUGAL_HEAP},--max-semi-space-size=4,--max-old-space-size=${HEAP_MIB}`;
-    const args = ["run", "--quiet", "--no-prompt", heap, ...checkerArgs()];
-    this.#child = new Deno.Command(program, {
-      args,
-      stdin: "piped",
-      stdout: "piped",
-      stderr: "null",
-    }).spawn();
-    this.#input = this.#child.stdin.getWriter();
-    this.#replies = frames<Reply>(this.#child.stdout);
-    const limit = setTimeout(() => this.kill(), START_MS);
-    this.started = this.#replies.next().then(({ done }) => {
-      if (done) throw new Error(`no answer came from ${[program, ...args].join(" ")}`);
-    }).finally(() => clearTimeout(limit));
-  }
-
-  async run(job: JobName, given: unknown, read: ReadFile): Promise<unknown> {
-    await this.#input.write(frame({ job, given }));
-    for (;;) {
-      const { value: reply } = await this.#replies.next();
-      if (!reply) throw new Error(`The checker was stopped during "${job}"`);
-      if ("failed" in reply) throw new Error(`The checker failed at "${job}": ${reply.failed}`);
-      if ("done" in reply) return reply.done;
-      if ("read" in reply) await this.#input.write(frame(await read(reply.read)));
-    }
-  }
-
-  kill(): void {
-    try {
-      this.#child.kill("SIGKILL");
-    } catch {
-      // It had ended by itself.
-    }
-  }
-
-  end(): Promise<void> {
-    this.kill();
-    return this.#ended ??= Promise.allSettled([
-      this.#input.abort(),
-      Array.fromAsync(this.#replies),
-      this.#child.status,
-    ]).then(() => {});
-  }
 }

@@ -3,7 +3,7 @@ import { CheckerPool } from "./pool.ts";
 
 for (const [what, program] of [["is missing", "/no/such/deno"], ["exits at once", "false"]]) {
   Deno.test(`a pool whose program ${what} says so to every caller`, async () => {
-    const pool = new CheckerPool(undefined, program);
+    const pool = new CheckerPool({ program });
     const refused = () =>
       assert.rejects(pool.run("scan", { files: [], scan: "full" }), (error) => {
         assert.equal(error.code, "internal");

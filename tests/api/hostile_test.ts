@@ -131,7 +131,7 @@ Deno.test("a check that holds its process does not hold up another mission", asy
 
 Deno.test("a check that is killed stays pending, and its role ends unverified", async () => {
   // No process can start, let alone answer, before this pool kills it.
-  const hasty = new CheckerPool(0);
+  const hasty = new CheckerPool({ jobMs: 0 });
   const checker = hindered((_, given, read) => hasty.run("judge", given, read));
   await using hall = await testHall({ checker });
   const { deliver, role } = await party(hall);

@@ -184,6 +184,7 @@ Deno.test("main.ts runs a private hall from the environment alone, with a cron",
     PORT: "0",
     GUILDHALL_PRIVATE: "on",
     GUILDHALL_QUOTAS: "post.agent=7",
+    DENO_SERVE_ADDRESS: "tcp:127.0.0.1:0",
     GUILDHALL_LOG_LEVEL: "debug",
     DENO_KV_DEFAULT_PATH: world.path("platform.kv"),
   });

@@ -19,6 +19,7 @@ const MAY_IMPORT = [
   ["cli/", ["client/", "settings/", LAYOUT, "package.json"]],
   [LAYOUT, []],
   [TARBALL, [LAYOUT, "package.json"]],
+  ["packaging/deploy/", ["main.ts"]],
   ["packaging/", [
     "cli/main.ts",
     "cli/stop_with_launcher.ts",

@@ -25,6 +25,9 @@ export const exists = (path) => Deno.lstat(path).then(() => true, () => false);
 /** Another checkout to run the command from, such as a release on which a test must fail. */
 const OTHER_BUILD = Deno.env.get("GUILDHALL_TEST_BUILD");
 
+/** The checkout that the command is run from. */
+export const BUILD = OTHER_BUILD ?? ROOT;
+
 export const GUILDHALL = [
   Deno.execPath(),
   ...commandArgs().map((arg) => OTHER_BUILD ? arg.replace(ROOT, join(OTHER_BUILD, "/")) : arg),
