@@ -158,7 +158,7 @@ export default function Verify({ hall, sample }: Props): JSX.Element {
           </div>
         </section>
       </div>
-      <section class="card stack findings" ref={findings}>
+      <section class="card stack findings" ref={findings} tabIndex={-1}>
         <h2>What the audit finds</h2>
         {told ? <p dir="auto">{told}</p> : (
           <div class="empty">
@@ -167,6 +167,21 @@ export default function Verify({ hall, sample }: Props): JSX.Element {
           </div>
         )}
         <Report progress={progress} />
+        {progress?.state === "receipt" && progress.hall === hall && (
+          <p>
+            <button
+              type="button"
+              class="primary"
+              onClick={() => {
+                // The button is about to go, and the keyboard's place would go with it.
+                findings.current!.focus();
+                open("That receipt's dossier.", () => fetchDossier(progress.mission), hall);
+              }}
+            >
+              Audit its dossier from this hall
+            </button>
+          </p>
+        )}
       </section>
     </div>
   );

@@ -5,9 +5,8 @@ import { GuildError, UPGRADE } from "../../protocol/errors.ts";
 import { parse, parseJson } from "../../protocol/parse.ts";
 import { type Account, type Audit, audit, type Flaw } from "../../protocol/receipt/audit.ts";
 import { Dossier, dossierText } from "../../protocol/receipt/dossier.ts";
-import { openReceipt } from "../../protocol/receipt/receipt.ts";
+import { receiptFileIn } from "../../protocol/receipt/receipt_file.ts";
 import { AgentId, shortId } from "../../protocol/trust/keys.ts";
-import { Envelope } from "../../protocol/trust/signing.ts";
 import { readFile } from "../files/read_mission.ts";
 import { agentFor } from "../hire/find_agent.ts";
 import { Home } from "../home/home.ts";
@@ -81,7 +80,7 @@ async function auditFile(
       { acknowledgements: await home.kept(mission), checkpoint: await home.lastCheckpoint(hall) }
     ),
   });
-  const mission = result.verdict === "fail" && missionOfReceipt(bytes);
+  const mission = result.verdict === "fail" && receiptFileIn(bytes)?.receipt.predicate.mission;
   if (mission) {
     throw new GuildError("invalid_input", `${file} is a receipt, and an audit needs the dossier.`, {
       where: file,
@@ -130,14 +129,6 @@ async function auditAgain(
       ...without.map((what) => `    Its ${what} are not here, and stay the runner's word.`),
     ]),
   ], result.verdict === "pass");
-}
-
-function missionOfReceipt(bytes: Uint8Array): string | undefined {
-  try {
-    return openReceipt(Envelope.parse(parseJson(bytes, "The file"))).predicate.mission;
-  } catch {
-    return undefined;
-  }
 }
 
 async function auditWholeLog(hallKey: AgentId | undefined, terminal: Terminal): Promise<void> {

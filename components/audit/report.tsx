@@ -20,6 +20,21 @@ function Finding({ progress }: { progress: Progress }): JSX.Element {
       </div>
     );
   }
+  if (progress.state === "receipt") {
+    return (
+      <div class="notice note" data-verdict="receipt">
+        <strong>This is a receipt, and an audit needs the dossier</strong>
+        <p>
+          A receipt states the outcome, and the dossier holds the evidence. Look for{" "}
+          <code>dossier.json</code> beside it, or download the dossier from the mission's page.
+        </p>
+        <p class="quiet">
+          It is for mission <code>{progress.mission}</code>, and signed by{" "}
+          <code>{progress.hall}</code>.
+        </p>
+      </div>
+    );
+  }
   const { audit } = progress;
   if (!("flaw" in audit)) return <Holds account={audit} />;
   const { code, where, message } = audit.flaw;

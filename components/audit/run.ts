@@ -10,6 +10,8 @@ export const TOO_LARGE = "The dossier is over 128 MiB. Check it with guildhall a
 export type Progress =
   | { readonly state: "running" }
   | { readonly state: "done"; readonly audit: Audit }
+  /** The file is a receipt that `hall` has signed, which is neither a dossier nor a forgery. */
+  | { readonly state: "receipt"; readonly hall: AgentId; readonly mission: string }
   | { readonly state: "broken"; readonly why: string };
 
 /** Audits what `read` gives. The audit's code is fetched now, on first use. It never rejects. */
@@ -25,10 +27,24 @@ export async function runAudit(
       import("../../protocol/receipt/audit.ts"),
       read(),
     ]);
-    return { state: "done", audit: await audit(bytes, { hallKey }) };
+    const found = await audit(bytes, { hallKey });
+    const isNoDossier = found.verdict === "fail" && found.flaw.where === "dossier";
+    return isNoDossier && await asReceipt(bytes, hallKey) || { state: "done", audit: found };
   } catch (error) {
     return { state: "broken", why: error instanceof Error ? error.message : String(error) };
   }
+}
+
+/** What to say of `bytes`, if they are a receipt. Its signature is all that can be checked. */
+async function asReceipt(bytes: Uint8Array, hallKey?: AgentId): Promise<Progress | undefined> {
+  const { flawOfReceipt, receiptFileIn } = await import("../../protocol/receipt/receipt_file.ts");
+  const file = receiptFileIn(bytes);
+  if (!file) return undefined;
+  const flaw = await flawOfReceipt(file, hallKey);
+  const { hall, mission } = file.receipt.predicate;
+  return flaw
+    ? { state: "done", audit: { verdict: "fail", flaw } }
+    : { state: "receipt", hall, mission };
 }
 
 export async function fetchDossier(mission: string): Promise<Uint8Array> {

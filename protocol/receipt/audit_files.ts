@@ -1,3 +1,4 @@
+import { GuildError } from "../errors.ts";
 import { base64 } from "@scure/base";
 import type { ReadFile } from "../mission/files.ts";
 import type { Mission } from "../mission/state.ts";
@@ -12,8 +13,9 @@ import { at, Flawed } from "./flaw.ts";
  * less those that somebody with the right to has removed.
  */
 export async function auditFiles(dossier: Dossier): Promise<ReadFile> {
-  const files = await decodeFiles(dossier);
+  const { files, altered } = await decodeFiles(dossier);
   const read: ReadFile = ({ digest }) => Promise.resolve(files.get(digest));
+  if (altered) throw await alteration(dossier, altered, read);
   const named = await at("files", () => filesOfEvents(dossier.events, read));
   const removed = await auditRemovals(dossier, named);
 
@@ -39,16 +41,27 @@ export async function auditFiles(dossier: Dossier): Promise<ReadFile> {
   return read;
 }
 
-async function decodeFiles(dossier: Dossier): Promise<Map<Digest, Uint8Array>> {
+/** The files that match their digests, and the first that does not. */
+async function decodeFiles(
+  dossier: Dossier,
+): Promise<{ files: Map<Digest, Uint8Array>; altered?: Digest }> {
   const files = new Map<Digest, Uint8Array>();
+  let altered: Digest | undefined;
   for (const [digest, text] of Object.entries(dossier.files) as [Digest, string][]) {
     const bytes = decodeBase64(text);
-    if (!bytes || await digestOfFile(bytes) !== digest) {
-      throw new Flawed("file_differs", `files["${digest}"]`, "A file does not match its digest.");
-    }
-    files.set(digest, bytes);
+    if (bytes && await digestOfFile(bytes) === digest) files.set(digest, bytes);
+    else altered ??= digest;
   }
-  return files;
+  return { files, altered };
+}
+
+/** The flaw of an altered file, by the name that an event or a sound listing gives it, if any does. */
+async function alteration({ events }: Dossier, digest: Digest, read: ReadFile): Promise<Flawed> {
+  const named = await filesOfEvents(events, read)
+    .catch((error) => error instanceof GuildError ? [] : Promise.reject(error));
+  const name = named.find(({ file }) => file.digest === digest)?.name ?? "a file";
+  const message = `The content of ${name} does not match its digest.`;
+  return new Flawed("file_differs", `files["${digest}"]`, message);
 }
 
 function decodeBase64(text: string): Uint8Array | undefined {

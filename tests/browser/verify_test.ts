@@ -6,7 +6,7 @@ import { accessibilityFaults, browserTest } from "../support/browser.ts";
 import { GOLDEN, GOLDEN_FOLDER } from "../support/golden.ts";
 import { testHall } from "../support/hall.ts";
 import { drill, MARKUP, SEED } from "../support/pages.ts";
-import { press, shows, stepsIn } from "../support/tabs.ts";
+import { examine, press, shows, stepsIn } from "../support/tabs.ts";
 
 const DOSSIERS = fileURLToPath(GOLDEN_FOLDER);
 
@@ -46,7 +46,7 @@ browserTest("Verify, in Chromium", async (openTab, t) => {
     await press(page, "Use this hall's dossier");
     assert.equal(await verdictOn(page, "This hall's dossier"), "pass");
     const caught = {
-      "Edit a delivered file": "at files",
+      "Edit a delivered file": "The content of report.md does not match its digest",
       "Flip a verdict": "bad_signature",
       "Drop an event": "at events[4]",
       "Move a clock": "at events[1]",
@@ -60,5 +60,35 @@ browserTest("Verify, in Chromium", async (openTab, t) => {
     assert.deepEqual(await accessibilityFaults(page), []);
     await press(page, "Put it back");
     assert.equal(await verdictOn(page, "as it came"), "pass");
+  });
+
+  await step("a genuine receipt is told from a dossier, and from a forged one", async (open) => {
+    const { page } = await open("/verify");
+    const verdictOnReceipt = async (name, receipt) => {
+      const buffer = Buffer.from(JSON.stringify(receipt));
+      await page.locator(".dropzone input:enabled")
+        .setInputFiles({ name, mimeType: "application/json", buffer });
+      return await verdictOn(page, name);
+    };
+    const offer = page.getByRole("button", { name: "Audit its dossier from this hall" });
+    const { receipt } = await hall.dossier(mission.id);
+    assert.equal(await verdictOnReceipt("ours.json", receipt), "receipt");
+    await shows(page, "[data-verdict]", "an audit needs the dossier");
+    await examine(page);
+    await offer.click();
+    assert.equal(await verdictOn(page, "That receipt's dossier"), "pass");
+
+    const foreign = JSON.parse(await Deno.readTextFile(`${DOSSIERS}drill.json`)).receipt;
+    assert.equal(await verdictOnReceipt("theirs.json", foreign), "receipt");
+    assert.equal(await offer.count(), 0);
+
+    const payload = btoa(atob(receipt.payload).replace(/"earned":\d+/, '"earned":7'));
+    assert.equal(await verdictOnReceipt("forged.json", { ...receipt, payload }), "fail");
+    await shows(page, "[data-verdict]", "bad_signature");
+
+    await page.getByText("Require a hall's key").click();
+    await page.getByPlaceholder("did:key").fill(hall.instance.key);
+    assert.equal(await verdictOnReceipt("pinned.json", foreign), "fail");
+    await shows(page, "[data-verdict]", "wrong_hall");
   });
 });

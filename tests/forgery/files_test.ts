@@ -16,6 +16,13 @@ caught(
 );
 for (const name of ["clean.csv", "src/b.txt", "sample.csv"]) {
   caught(
+    `${name} altered, which is said by its name`,
+    "file_differs",
+    fileNamed(name),
+    edited(({ files }, f) => void (files[f.digest(name)] = btoa("altered"))),
+    { message: new RegExp(`content of ${name} does not`) },
+  );
+  caught(
     `${name} withheld`,
     "missing_file",
     fileNamed(name),
