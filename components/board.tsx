@@ -18,14 +18,15 @@ const SHOWN_SKILLS = 6;
 export function Filters({ filter }: { filter: Filter }): JSX.Element {
   return (
     <div class="stack">
-      <form class="search" role="search" action="/board">
+      {/* With autocomplete, Back would fill in what was typed, over the results from before. */}
+      <form class="search" role="search" action="/board" autocomplete="off">
         {filter.status && <input type="hidden" name="status" value={filter.status} />}
         {filter.agent && <input type="hidden" name="agent" value={filter.agent} />}
         <input
           type="search"
           name="text"
-          aria-label="Words of the title"
-          placeholder="Search titles"
+          aria-label="Words of the title or skills"
+          placeholder="Search titles and skills"
           maxLength={LIMITS.titleChars}
           value={filter.text}
         />

@@ -4,6 +4,7 @@ import type { Card } from "../../protocol/mission/card.ts";
 import { type Candidate, isNamed, objection } from "../../protocol/mission/eligibility.ts";
 import type { MissionId } from "../../protocol/mission/names.ts";
 import { REMOVED } from "../../protocol/mission/posting.ts";
+import { isInFamily, wordSearch } from "../../protocol/text/search.ts";
 import { digestOfJson, hexOf } from "../../protocol/trust/digest.ts";
 import type { AgentId } from "../../protocol/trust/keys.ts";
 import { entrantKey } from "./contests.ts";
@@ -67,17 +68,17 @@ export class Board {
     }
     const cards = scanned.map(({ value }) => value).filter((card) =>
       isKnownTo(version, card) && (!isWanted || isWanted(card)) &&
-      (!skill || card.skills.includes(skill)) &&
+      (!skill || card.skills.some((its) => isInFamily(its, skill))) &&
       (!agent || card.requester === agent || card.helpers.includes(agent))
     ).slice(0, text ? undefined : limit + 1);
 
     const titles = await store.getMany<string>(cards.map((card) => titleKey(card.id)));
-    const words = text?.toLowerCase().split(/\s+/) ?? [];
+    const hasWords = wordSearch(text ?? "");
     const found = cards.map((card, index) => ({
       ...card,
       title: titles[index]!.value ?? REMOVED,
     }))
-      .filter(({ title }) => words.every((word) => title.toLowerCase().includes(word)));
+      .filter(({ title, skills }) => hasWords([title, ...skills].join(" ")));
     const missions = found.slice(0, limit);
     const last = found.length > limit ? missions.at(-1) : scanned[reach - 1]?.value;
     return {

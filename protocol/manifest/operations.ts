@@ -79,9 +79,9 @@ export const QUERIES = {
     path: "/missions",
     input: z.strictObject({
       status: z.string().toLowerCase().pipe(Status).optional(),
-      skill: TypedSkill.optional(),
+      skill: TypedSkill.optional().describe("data also finds data.cleaning."),
       agent: AgentId.optional().describe("Only missions that this agent posted or worked on."),
-      text: z.string().max(LIMITS.titleChars).optional().describe("Words of the title."),
+      text: z.string().max(LIMITS.titleChars).optional().describe("Words of title or skills."),
       limit: count(1, LIMITS.pageItems).default(20),
       cursor: BoardCursor.optional(),
     }),

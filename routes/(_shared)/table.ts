@@ -1,5 +1,7 @@
 // Imported statically, so that the server can be bundled. A test holds both tables to the disk.
 import * as audit from "../../islands/audit.tsx";
+import * as backToBoard from "../../islands/back_to_board.tsx";
+import * as resetSearch from "../../islands/reset_search.tsx";
 import * as live from "../../islands/live.tsx";
 import * as scene from "../../islands/scene.tsx";
 import * as verify from "../../islands/verify.tsx";
@@ -98,6 +100,7 @@ export const routes: Routes<State> = {
 
 export const islands: Islands = {
   "audit.tsx": audit,
+  "back_to_board.tsx": backToBoard,
   "desk_badge.tsx": deskBadge,
   "desk_mission.tsx": deskMission,
   "desk_panel.tsx": deskPanel,
@@ -105,6 +108,7 @@ export const islands: Islands = {
   "desk_settle.tsx": deskSettle,
   "desk_try.tsx": deskTry,
   "live.tsx": live,
+  "reset_search.tsx": resetSearch,
   "scene.tsx": scene,
   "verify.tsx": verify,
 };

@@ -15,6 +15,7 @@ import { Goal, Summary } from "../../components/mission/summary.tsx";
 import { scriptOf } from "../../components/scene/script.ts";
 import { Settlement } from "../../components/settlement/settlement.tsx";
 import Audit from "../../islands/audit.tsx";
+import BackToBoard from "../../islands/back_to_board.tsx";
 import DeskMission from "../../islands/desk_mission.tsx";
 import Live from "../../islands/live.tsx";
 import Scene from "../../islands/scene.tsx";
@@ -23,6 +24,7 @@ import { openReceipt } from "../../protocol/receipt/receipt.ts";
 import { visibleText } from "../../protocol/text/visible.ts";
 import { Head } from "../../web/head.ts";
 import { readAttempts, readMission, readPreview, readRemoved } from "../(_shared)/read_mission.ts";
+import { boardBefore } from "../(_shared)/board_search.ts";
 import { connectorOf } from "../(_shared)/connector.ts";
 import { define } from "../(_shared)/define.ts";
 import { pagePolicy, POLICY_HEADER } from "../(_shared)/policy.ts";
@@ -65,15 +67,16 @@ export const handler = define.handlers({
       openings: openingsOf(view, connectorOf({ req, url, state })),
       accepted: acceptedIn(view, removed),
     };
+    const board = boardBefore(req);
     return {
-      data: { view, events, event, receipt, files, attempts, desk, hall: instance.key },
+      data: { view, events, event, receipt, files, attempts, desk, board, hall: instance.key },
       headers: { [POLICY_HEADER]: pagePolicy(steps?.map(({ site }) => site)) },
     };
   },
 });
 
 export default define.page<typeof handler>((
-  { data: { view, events, event, receipt, files, attempts, desk, hall } },
+  { data: { view, events, event, receipt, files, attempts, desk, board, hall } },
 ) => (
   <Roster.Provider value={{ agents: view.agents, hall }}>
     <Head>
@@ -84,7 +87,7 @@ export default define.page<typeof handler>((
     </Head>
     <div class="stack">
       <div class="bar crumbs">
-        <a href="/board">Back to the board</a>
+        <BackToBoard mission={view.id} from={board} />
         {!view.ending && (
           <Live stream={{ address: apiAddress(view.id, "stream"), from: view.head.seq + 1 }} />
         )}

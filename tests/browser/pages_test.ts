@@ -183,6 +183,30 @@ browserTest("the pages, in Chromium", async (openTab, t) => {
     assert.deepEqual(askedAgain, []);
   });
 
+  await step("the board's search boxes and filter are right on coming back", async (open) => {
+    const { page } = await open("/board?text=onerror");
+    const boxes = () =>
+      page.locator(".search input:visible").evaluateAll((all) => all.map(({ value }) => value));
+    await page.getByRole("searchbox").fill("absent");
+    await page.getByLabel("Skill", { exact: true }).fill("data");
+    await press(page, "Search");
+    await shows(page, "#current", "There are no missions that match");
+    await page.goBack();
+    await shows(page, ".connection", "Live");
+    assert.deepEqual(await boxes(), ["onerror", ""]);
+
+    await page.getByRole("link", { name: "completed", exact: true }).click();
+    await page.getByRole("heading", { name: MARKUP }).getByRole("link").click();
+    const back = page.locator(".crumbs a[href='/board?status=completed&text=onerror']");
+    await back.waitFor();
+    await page.waitForFunction(() => sessionStorage.length > 0);
+    await page.getByRole("link", { name: "page.html", exact: true }).click();
+    await page.locator(`main a[href^='${mission.url.pathname}']`).first().click();
+    await back.click();
+    await shows(page, ".chips [aria-current=true]", "completed");
+    assert.deepEqual(await boxes(), ["onerror", ""]);
+  });
+
   await step("the board and a mission read without JavaScript", async (open) => {
     const { page } = await open("/board", { javaScriptEnabled: false });
     await page.getByRole("searchbox").fill("onerror");
@@ -192,5 +216,7 @@ browserTest("the pages, in Chromium", async (openTab, t) => {
     await shows(page, "#receipt", "The mission is completed");
     await page.locator("#event-1 summary").press("Enter");
     assert.ok(await page.locator("#event-1 .evidence").isVisible());
+    await page.getByRole("link", { name: "Back to the board" }).click();
+    assert.equal(new URL(page.url()).search, "?status=completed&text=onerror");
   });
 });

@@ -31,6 +31,11 @@ Deno.test("what format 1 stored opens whole", async (test) => {
   await using t = await openHall(world.path("frozen/hall"));
   const homes = ["requester", "helper"].map((name) => new Home(world.path("frozen", name)));
 
+  await test.step("its titles and skills are found by today's search, with no rebuild", async () => {
+    const { missions } = await t.hall.query("mission.list", { text: "RÉCRUIT writ" });
+    assert.deepEqual(missions.map(({ title }) => title), ["Recruiting"]);
+  });
+
   await test.step("the hall answers as it did, and again after a rebuild", async () => {
     await expectAnswers(t);
     await t.instance.rebuild();
