@@ -109,6 +109,23 @@ Deno.test("each form of rate limit stops all requests for as long as it says", a
   }
 });
 
+Deno.test("a secondary limit that goes on doubles the rest, until a good reply", async () => {
+  await using github = scene();
+  const restsFor = async (minutes) => {
+    github.tamper = () => Response.json({ message: "secondary rate limit" }, { status: 403 });
+    const sent = github.requests.length;
+    await assert.rejects(github.api.get(REPO, Repo), { why: "rate_limit" });
+    github.clock.now += minutes * 60_000 - 1;
+    await assert.rejects(github.api.get(REPO, Repo), { why: "rate_limit" });
+    assert.equal(github.requests.length, sent + 1, `${minutes} minutes`);
+    github.clock.now += 1;
+    github.tamper = undefined;
+  };
+  for (const minutes of [1, 2, 4, 8, 16, 32, 60, 60]) await restsFor(minutes);
+  await github.api.get(REPO, Repo);
+  for (const minutes of [1, 2]) await restsFor(minutes);
+});
+
 Deno.test("it stops at the last request of the allowance, before it is refused", async () => {
   await using github = scene();
   github.rate.limit = 2;

@@ -15,6 +15,8 @@ const FORGET_MS = 5 * MINUTE_MS;
 export class Pace {
   #allowance = LEAST_ALLOWANCE;
   #restUntil = 0;
+  /** Refusals for the rate since the last good reply, the hourly allowance's aside. */
+  #refusals = 0;
   #minute = { since: 0, requests: 0 };
   readonly #waiting = new Map<string, { askedAt: number; lookedAt: number }>();
 
@@ -68,11 +70,17 @@ export class Pace {
       /^\d{1,12}$/.test(headers.get(name) ?? "") ? Number(headers.get(name)) : undefined;
     this.#allowance = number("x-ratelimit-limit") || this.#allowance;
     const now = this.now();
+    // Requests that were under way together are refused together, and count as one.
+    const wasResting = now < this.#restUntil;
     const retryAfter = number("retry-after");
     const resetAt = (number("x-ratelimit-reset") ?? 0) * 1000;
     const spent = number("x-ratelimit-remaining") === 0 && resetAt > now;
     if (spent) this.rest(resetAt);
     if (retryAfter) this.rest(now + retryAfter * 1000);
-    else if (limited && !spent) this.rest(now + MINUTE_MS);
+    if (wasResting || spent) return;
+    this.#refusals = limited ? this.#refusals + 1 : 0;
+    // GitHub may ban whoever keeps meeting a secondary limit, so each rest is twice the last.
+    const firstMs = retryAfter ? retryAfter * 1000 : MINUTE_MS;
+    if (limited) this.rest(now + firstMs * 2 ** (this.#refusals - 1));
   }
 }

@@ -56,7 +56,12 @@ const StatusesPage = z.object({
 
 const WorkflowsPage = z.object({
   total_count,
-  workflow_runs: z.array(Identified.extend({ path: Name, check_suite_id: z.int().optional() })),
+  workflow_runs: z.array(Identified.extend({
+    path: Name,
+    event: Name,
+    status: Name.nullable(),
+    check_suite_id: z.int().optional(),
+  })),
 }).transform(({ total_count, workflow_runs }) => ({ total_count, items: workflow_runs }));
 
 // Every address starts from the pact's repository. What a fork says of its own commits is not read.
@@ -94,25 +99,45 @@ export async function readReports(
   const repo = `/repos/${rule.repo}`;
   const runs = await whole(github, `${repo}/commits/${head}/check-runs?filter=latest`, RunsPage);
   const statuses = await whole(github, `${repo}/commits/${head}/status`, StatusesPage);
-  const workflows = checks.some(({ workflow }) => workflow)
+  const needsWorkflows = checks.some(({ name, workflow }) =>
+    workflow ||
+    runs?.some((run) => run.name === name && run.conclusion && run.conclusion !== "success")
+  );
+  const workflows = needsWorkflows
     ? await whole(github, `${repo}/actions/runs?head_sha=${head}`, WorkflowsPage)
     : [];
   if (!runs || !statuses || !workflows) return undefined;
-  const paths = new Map(
-    workflows.map((run) => [run.check_suite_id, plainPath(run.path, rule.repo)]),
-  );
+  const plain = workflows.map((run) => ({ ...run, path: plainPath(run.path, rule.repo) }));
   return [
-    ...runs.map(({ name, status, conclusion, app, check_suite }) => ({
-      name,
-      app: app?.id,
-      workflow: check_suite ? paths.get(check_suite.id) : undefined,
-      outcome: status === "completed" ? conclusion ?? undefined : undefined,
-    })),
+    ...newestRuns(runs, plain),
     ...statuses.map(({ context, state }) => ({
       name: context,
       outcome: state === "pending" ? undefined : state,
     })),
   ];
+}
+
+/**
+ * GitHub's "latest" is for each check suite, and every run of a workflow has a suite of its own. So
+ * a check counts only in the newest run of its workflow and event that has it. While a newer run
+ * that lacks it is under way, as a job appears only when it starts, it has no outcome yet.
+ */
+function newestRuns(
+  runs: z.output<typeof RunsPage>["items"],
+  workflows: z.output<typeof WorkflowsPage>["items"],
+): Report[] {
+  const bySuite = new Map(workflows.map((run) => [run.check_suite_id, run]));
+  const named = new Set(runs.map(({ check_suite, name }) => `${check_suite?.id} ${name}`));
+  return runs.flatMap(({ name, status, conclusion, app, check_suite }) => {
+    const own = check_suite ? bySuite.get(check_suite.id) : undefined;
+    const newer = workflows.filter(({ id, path, event }) =>
+      own && id > own.id && path === own.path && event === own.event
+    );
+    if (newer.some(({ check_suite_id }) => named.has(`${check_suite_id} ${name}`))) return [];
+    const hasEnded = [{ status }, ...newer].every((run) => run.status === "completed");
+    const outcome = hasEnded ? conclusion ?? undefined : undefined;
+    return [{ name, app: app?.id, workflow: own?.path, outcome }];
+  });
 }
 
 /** A workflow's path may start with its repository, and end in the ref that it was read from. */

@@ -67,6 +67,23 @@ const CASES = [
     for (const name of paths(120)) repo.check(sha, name, "success");
     repo.check(sha, "test", "failure", { suite: 2 });
   }],
+  ...[
+    ["a newer green one", "accepted", "test", "success", {}],
+    ["a newer one that is running", "checking", "test", null, {}],
+    ["a newer one that has not reached the job", "checking", "build", null, {}],
+    ["a newer one that ended without the job", "check_failed", "build", "success", {}],
+    ["a green one for another event", "check_failed", "test", "success", { event: "schedule" }],
+    ["a green one of another workflow", "check_failed", "test", "success", { workflow: "b.yml" }],
+  ].map(([what, outcome, name, end, source]) => [
+    `a cancelled run beside ${what}`,
+    outcome,
+    {},
+    {},
+    (repo, sha) => {
+      repo.check(sha, "test", "cancelled");
+      repo.check(sha, name, end, { suite: 2, ...source });
+    },
+  ]),
   ["a red check while another runs", "check_failed", {}, { checks: ["a", "b"] }, (repo, sha) => {
     repo.check(sha, "a", null);
     repo.check(sha, "b", "failure");

@@ -40,9 +40,10 @@ class Repository {
   }
 
   /** Reports a check run, which is running if `conclusion` is null. It replaces its suite's last. */
-  check(sha, name, conclusion, { app = ACTIONS_APP, suite = 1, workflow } = {}) {
+  check(sha, name, conclusion, { app = ACTIONS_APP, suite = 1, workflow, event = "push" } = {}) {
     workflow ??= ".github/workflows/ci.yml";
-    this.runs.push({ id: this.runs.length + 1, sha, name, conclusion, app, suite, workflow });
+    const id = this.runs.length + 1;
+    this.runs.push({ id, sha, name, conclusion, app, suite, workflow, event });
   }
 
   status(sha, context, state) {
@@ -100,11 +101,13 @@ const ENDPOINTS = {
     const runs = repo.runs.filter(({ sha, app }) => sha === query.head_sha && app === ACTIONS_APP);
     const suites = latest(runs, ({ suite }) => suite);
     const workflow_runs = page(suites)
-      .map(({ suite, sha, workflow }) => ({
+      .map(({ suite, sha, workflow, event, conclusion }) => ({
         id: suite,
         check_suite_id: suite,
         head_sha: sha,
         path: workflow,
+        event,
+        status: conclusion ? "completed" : "in_progress",
       }));
     return { total_count: suites.length, workflow_runs };
   },
