@@ -7,7 +7,11 @@ type Execute = (input: unknown, options?: { signal?: AbortSignal }) => Promise<o
 interface ModelContext extends EventTarget {
   registerTool(tool: Described & { execute: Execute }, options: { signal: AbortSignal }): unknown;
   getTools(options?: { fromOrigins: string[] }): Promise<(Described & { origin: string })[]>;
-  executeTool(tool: Described, input: object, options: { signal: AbortSignal }): Promise<string>;
+  executeTool(
+    tool: Described,
+    input: object | string,
+    options: { signal: AbortSignal },
+  ): Promise<string>;
 }
 
 /** Calls a tool of another origin, and gives its result. */
@@ -71,9 +75,13 @@ export class WebMcpHost {
     // The list also holds this page's own tools, whose names a site may declare.
     const tool = (await this.context.getTools({ fromOrigins: [origin] }))
       .find((tool) => tool.origin === origin && tool.name === name);
-    return tool &&
-      (async (input, signal) =>
-        JSON.parse(await this.context.executeTool(tool, input, { signal })));
+    // Before Chrome 155 the input was a JSON string, and was required. A call may act, so its
+    // form is told from the method's arity, and never by trying one after the other.
+    const takesText = this.kind === "native" && this.context.executeTool.length > 1;
+    return tool && (async (input, signal) => {
+      const sent = takesText ? JSON.stringify(input) : input;
+      return JSON.parse(await this.context.executeTool(tool, sent, { signal }));
+    });
   }
 
   onChange(listener: () => void): void {

@@ -12,8 +12,22 @@ export async function withSite<T>(
   signal: AbortSignal,
   use: (client: Client) => Promise<T>,
 ): Promise<T> {
-  const client = new Client({ name: "guildhall", version: "1" });
-  const transport = new StreamableHTTPClientTransport(new URL(mcp, site), {
+  const url = new URL(mcp, site);
+  // Connecting changes nothing, so it is safe to try twice. A site of 2026-07-28 alone has no
+  // `initialize`. It is asked second, since an older site may answer its probe with a plain error.
+  const client = await connect(url, "legacy", signal).catch((error) =>
+    connect(url, "auto", signal).catch(() => Promise.reject(error))
+  );
+  try {
+    return await use(client);
+  } finally {
+    await client.close();
+  }
+}
+
+async function connect(url: URL, mode: "legacy" | "auto", signal: AbortSignal): Promise<Client> {
+  const client = new Client({ name: "guildhall", version: "1" }, { versionNegotiation: { mode } });
+  const transport = new StreamableHTTPClientTransport(url, {
     async fetch(url, init): Promise<Response> {
       const either = AbortSignal.any([signal, ...init?.signal ? [init.signal] : []]);
       const response = await fetch(url, { ...init, redirect: "error", signal: either });
@@ -22,9 +36,10 @@ export async function withSite<T>(
   });
   try {
     await client.connect(transport, { signal });
-    return await use(client);
-  } finally {
+    return client;
+  } catch (error) {
     await client.close();
+    throw error;
   }
 }
 

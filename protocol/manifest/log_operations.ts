@@ -2,13 +2,13 @@ import * as z from "zod";
 import { LIMITS } from "../limits.ts";
 import { Outcome } from "../mission/facts.ts";
 import { MissionId, Time, TypedSkill } from "../mission/names.ts";
-import { LogProof, ProofHashes } from "../receipt/log.ts";
+import { ProofHashes, ReceivedLogProof } from "../receipt/log.ts";
 import { Ranked, Reputation } from "../receipt/reputation.ts";
 import { Credit, Measure } from "../receipt/reputation_credit.ts";
 import { Stats, StatsBy } from "../receipt/stats.ts";
-import { Checkpoint } from "../trust/checkpoint.ts";
+import { ReceivedCheckpoint } from "../trust/checkpoint.ts";
 import { AgentId } from "../trust/keys.ts";
-import { Envelope } from "../trust/signing.ts";
+import { ReceivedEnvelope } from "../trust/signing.ts";
 import { Profiles } from "./agent.ts";
 import type { Operation } from "./operation.ts";
 
@@ -34,7 +34,7 @@ export const LOG_QUERIES = {
     path: "/log/checkpoint",
     input: z.strictObject({}),
     output: z.object({
-      checkpoint: Checkpoint,
+      checkpoint: ReceivedCheckpoint,
       size: z.int(),
       verifierKey: z.string().describe("The hall's key, as tools for signed notes take it."),
     }),
@@ -46,13 +46,13 @@ export const LOG_QUERIES = {
       from: position.default(0).describe("The first receipt's position."),
       limit: limit.default(LIMITS.pageItems),
     }),
-    output: z.object({ entries: z.array(Envelope), more: z.boolean() }),
+    output: z.object({ entries: z.array(ReceivedEnvelope), more: z.boolean() }),
   },
   "log.inclusion": {
     summary: "The proof that a closed mission's receipt is in the log, at the newest checkpoint.",
     path: "/log/inclusion/:mission",
     input: z.strictObject({ mission: MissionId }),
-    output: LogProof,
+    output: ReceivedLogProof,
   },
   "log.consistency": {
     summary: "The proof that the log at one size begins with the log at a smaller one.",

@@ -36,7 +36,7 @@ export interface ToolDescriptor {
   readonly name: ToolName;
   readonly description: string;
   readonly inputSchema: { type: "object"; [keyword: string]: unknown };
-  readonly annotations: { readonly readOnlyHint: boolean };
+  readonly annotations: { readonly readOnlyHint: boolean; readonly consequentialHint?: true };
 }
 
 export function offers(door: ToolDoor, name: string): name is ToolName {
@@ -53,7 +53,8 @@ export function toolsOf(door: ToolDoor): ToolDescriptor[] {
       name,
       description,
       inputSchema: { ...schema, type: "object" },
-      annotations: { readOnlyHint },
+      // Settling acts on other sites, and some of that cannot be taken back.
+      annotations: { readOnlyHint, ...name === "guild_settle" && { consequentialHint: true } },
     };
   });
 }

@@ -2,10 +2,10 @@ import { base64 } from "@scure/base";
 import * as z from "zod";
 import { utf8 } from "../text/decode.ts";
 import { canonical } from "../trust/canonical.ts";
-import { Checkpoint, HashText, openCheckpoint } from "../trust/checkpoint.ts";
+import { Checkpoint, HashText, openCheckpoint, ReceivedCheckpoint } from "../trust/checkpoint.ts";
 import type { AgentId } from "../trust/keys.ts";
 import { checkInclusion, type Hash, leafHash } from "../trust/merkle.ts";
-import { Envelope } from "../trust/signing.ts";
+import { Envelope, ReceivedEnvelope } from "../trust/signing.ts";
 import { summaryOf } from "./log_entry.ts";
 import { isReceipt, openReceipt } from "./receipt.ts";
 
@@ -21,6 +21,12 @@ export const LogProof = z.strictObject({
     .describe("From rules version 2 on: the summary of the receipt, which is what the log holds."),
 });
 export type LogProof = z.infer<typeof LogProof>;
+
+/** A proof as a hall sends it, read into the form that a dossier holds. */
+export const ReceivedLogProof = LogProof.extend({
+  checkpoint: ReceivedCheckpoint,
+  entry: ReceivedEnvelope.optional().describe(LogProof.shape.entry.description!),
+});
 
 /** A leaf of the log is the canonical JSON of an entry's envelope. */
 function leafOf(envelope: Envelope): Uint8Array {

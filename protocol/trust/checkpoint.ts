@@ -3,12 +3,12 @@ import { concatBytes } from "@noble/hashes/utils.js";
 import { base64, hex } from "@scure/base";
 import * as z from "zod";
 import { utf8 } from "../text/decode.ts";
-import { type AgentId, publicKeyOf, type Signature, type Signer, verifyBytes } from "./keys.ts";
+import { AgentId, publicKeyOf, type Signature, type Signer, verifyBytes } from "./keys.ts";
 import { EMPTY_TREE, headOf, sameHash, type TreeHead } from "./merkle.ts";
 
-// A checkpoint (c2sp.org/tlog-checkpoint) in a signed note (c2sp.org/signed-note). Both formats
-// allow further lines, which are refused here: a note has one spelling, so none of it can change
-// unnoticed.
+// A checkpoint (c2sp.org/tlog-checkpoint) in a signed note (c2sp.org/signed-note). A dossier
+// holds it in one spelling, so that none of it can change unnoticed. A note that comes from a hall
+// may also bear others' signatures, which a verifier must ignore.
 
 export const Checkpoint = z.string().max(512).describe("A C2SP checkpoint, signed by the hall.");
 
@@ -17,6 +17,28 @@ const KEY_ID_BYTES = 4;
 const HASH = "[A-Za-z0-9+/]{42}[AEIMQUYcgkosw048]=";
 const STAMP = "[A-Za-z0-9+/]{90}[AEIMQUYcgkosw048]=";
 const NOTE = new RegExp(`^\\S+\\n(\\d{1,16})\\n(${HASH})\\n\\n— \\S+ (${STAMP})\\n$`);
+
+const MOST_NOTE_CHARS = 65_536;
+const SIGNATURE_LINE = /^— ([^\s+]+) ([A-Za-z0-9+/]{6,}={0,2})\n$/;
+
+/** A checkpoint as a hall or its mirror sends it, read into the form that a dossier holds. */
+export const ReceivedCheckpoint = z.string().max(MOST_NOTE_CHARS).overwrite(withoutCosignatures)
+  .describe("A C2SP checkpoint, signed by the hall. Other signatures are ignored.");
+
+/** `note` less every well-formed signature but those of the key that its origin names. */
+function withoutCosignatures(note: string): string {
+  const end = note.lastIndexOf("\n\n") + 2;
+  const origin = note.slice(0, note.indexOf("\n"));
+  const hall = AgentId.safeParse(origin.slice(origin.indexOf("/") + 1)).data;
+  if (!hall || !publicKeyOf(hall) || end < 2) return note;
+  const lines = note.slice(end).split(/(?<=\n)/).filter((line) => {
+    const [, name, stamp] = SIGNATURE_LINE.exec(line) ?? [];
+    if (!stamp || stamp.length % 4 !== 0) return true;
+    const keyId = Uint8Array.from(atob(stamp).slice(0, KEY_ID_BYTES), (c) => c.charCodeAt(0));
+    return name === origin && hex.encode(keyId) === hex.encode(keyIdOf(hall));
+  });
+  return note.slice(0, end) + [...new Set(lines)].join("");
+}
 
 /** A tree's hash in base64, with only one way to write it. */
 export const HashText = z.string().regex(new RegExp(`^${HASH}$`), "must be 32 bytes in base64");

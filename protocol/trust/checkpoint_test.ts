@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { openCheckpoint, signCheckpoint } from "./checkpoint.ts";
+import { openCheckpoint, ReceivedCheckpoint, signCheckpoint } from "./checkpoint.ts";
 import { agentIdOf, signerFromSeed } from "./keys.ts";
 import { EMPTY_TREE, headOf } from "./merkle.ts";
 
@@ -24,6 +24,20 @@ Deno.test("a checkpoint has one spelling", async () => {
   }
   for (const other of others.filter((other) => other !== note)) {
     assert.equal(await openCheckpoint(hall.id, other), undefined, other);
+  }
+});
+
+Deno.test("a received checkpoint loses unknown signatures, and needs its hall's", async () => {
+  const [text, own] = note.split(/(?<=\n\n)/);
+  const witness = `— witness.example ${"A".repeat(100)}\n`;
+  const namesake = own.replace(/ \S+\n$/, ` ${"B".repeat(92)}\n`);
+  const opened = (...lines) =>
+    openCheckpoint(hall.id, ReceivedCheckpoint.parse(text + lines.join("")));
+  assert.deepEqual(await opened(own, witness), tree);
+  assert.deepEqual(await opened(...Array(16).fill(witness), namesake, own), tree);
+  const forged = own.replace(/.{8}=\n$/, "AAAAAAAA=\n");
+  for (const lines of [[witness], [forged, witness], [own, forged], [own, "— bad line!\n"]]) {
+    assert.equal(await opened(...lines), undefined, lines.join(""));
   }
 });
 

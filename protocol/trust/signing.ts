@@ -60,6 +60,22 @@ export const Envelope = z.strictObject({
 });
 export type Envelope = z.infer<typeof Envelope>;
 
+/** DSSE allows either alphabet of base64, so padding may be missing too. */
+function standardBase64(text: string): string {
+  const standard = text.replaceAll("-", "+").replaceAll("_", "/");
+  return standard.padEnd(Math.ceil(standard.length / 4) * 4, "=");
+}
+
+/** An envelope as a hall or another tool wrote it, read into the one form that a dossier holds. */
+export const ReceivedEnvelope = z.strictObject({
+  ...Envelope.shape,
+  payload: z.string().overwrite(standardBase64),
+  signatures: z.array(z.strictObject({
+    keyid: AgentId,
+    sig: z.string().overwrite(standardBase64).pipe(Signature),
+  })),
+});
+
 export function envelopeOf(
   purpose: Purpose,
   payload: unknown,

@@ -1,5 +1,7 @@
 import assert from "node:assert/strict";
 import { auditLog, witness } from "../../client/log_audit.ts";
+import { HttpHall } from "../../client/transport/http_hall.ts";
+import { audit } from "../../protocol/receipt/audit.ts";
 import { isLogged } from "../../protocol/receipt/log.ts";
 import {
   issued,
@@ -144,4 +146,39 @@ Deno.test("an audit passes a log that grows after every answer, and still sees a
   assert.ok(size > 40);
   const liar = lying(growing, "agent.reputation", (served) => ({ ...served, points: 1 }));
   assert.equal((await auditLog(liar, hall.signer.id, memory())).flaw.code, "wrong_reputation");
+});
+
+Deno.test("a mirror may cosign and use base64's other alphabet, and a dossier may not", async () => {
+  await using t = await testHall();
+  const [requester, helper] = [await t.agent("Asker"), await t.agent("Pen", ["writing"])];
+  const mission = await post(requester, NOTE_MISSION);
+  await bind(mission, requester, helper);
+  await submit(helper, mission, "writer", GOOD);
+  await t.settle();
+  const respelled = (name, value) =>
+    typeof value !== "string"
+      ? value
+      : name === "checkpoint"
+      ? `${value}— witness.example ${"A".repeat(100)}\n`
+      : ["payload", "sig"].includes(name)
+      ? Buffer.from(value, "base64").toString("base64url")
+      : value;
+  await using server = Deno.serve(
+    { hostname: "127.0.0.1", port: 0, onListen() {} },
+    async (req) => {
+      const { pathname, search } = new URL(req.url);
+      return Response.json(
+        JSON.parse(await (await fetch(t.url + pathname + search)).text(), respelled),
+      );
+    },
+  );
+  const mirror = new HttpHall(`http://127.0.0.1:${server.addr.port}`);
+  assert.equal((await auditLog(mirror, t.instance.key, memory())).verdict, "pass");
+  const dossier = await t.dossier(mission);
+  assert.deepEqual(await mirror.query("mission.receipt", { mission }), dossier.receipt);
+  assert.deepEqual(await mirror.query("log.inclusion", { mission }), dossier.log);
+  for (const part of ["receipt", "log"]) {
+    const other = JSON.parse(JSON.stringify(dossier[part]), respelled);
+    assert.equal((await audit({ ...dossier, [part]: other })).verdict, "fail", part);
+  }
 });

@@ -231,6 +231,21 @@ browserTest("settlement, on native WebMCP", async (openTab, t) => {
     for (const complaint of tab.complaints.splice(0)) assert.match(complaint, /frame-ancestors/);
   });
 
+  await step("a Chrome that takes a tool's input as JSON text settles too", async (tab, sites) => {
+    const mission = await tab.post(await tab.errand());
+    await tab.page.context().addInitScript(() => {
+      const host = Object.getPrototypeOf(document.modelContext);
+      const { executeTool } = host;
+      host.executeTool = function (tool, text, options = {}) {
+        return executeTool.call(this, tool, JSON.parse(text), options);
+      };
+    });
+    const page = await tab.another(mission);
+    await settleFrom(page);
+    await shows(page, "#outcome", "Committed");
+    assert.deepEqual(sites.states(), SHIPPED);
+  });
+
   await step("the polyfill settles too", async (tab, sites) => {
     const mission = await tab.post(await tab.errand());
     await tab.page.context().addInitScript(() => delete Document.prototype.modelContext);

@@ -28,6 +28,14 @@ async function release(options, fields) {
   };
 }
 
+for (const [era, refuses] of [["2026-07-28", /^initialize$/], ["2025", /^server\/discover$/]]) {
+  Deno.test(`sites that speak only the MCP of ${era} are settled with`, async () => {
+    await using world = await release({ refuses });
+    await world.settle();
+    assert.equal((await world.view()).settlement.outcome, "committed");
+  });
+}
+
 Deno.test("a silent site at the point of no return leaves it in doubt, until it answers", async () => {
   await using s = await release();
   s.sites.list.fault("any", "lose", Infinity);

@@ -50,6 +50,8 @@ export async function testSites(options = {}) {
  * - `crash`: the action takes effect, and then throws
  * - `drop`, `lose`: an error comes back, before or after the site has acted
  * - `hang`, `stall`: nothing comes back until `mend()`, before or after the site has acted
+ *
+ * The site knows no MCP method that matches the option `refuses`.
  */
 export async function testSite(example, options = {}) {
   const calls = [];
@@ -86,6 +88,10 @@ export async function testSite(example, options = {}) {
       if (request.method !== "POST") return await next(request);
       const { url, method, headers } = request;
       const body = await request.text();
+      if (options.refuses?.test(JSON.parse(body).method)) {
+        const error = { code: -32601, message: "Method not found" };
+        return Response.json({ jsonrpc: "2.0", id: JSON.parse(body).id, error }, { status: 400 });
+      }
       const pass = () => next(new Request(url, { method, headers, body }));
       const [, move] = /"move":"(\w+)"/.exec(body) ?? [];
       if (!move) return await pass();
