@@ -51,7 +51,7 @@ export function logsCommand(program: Command, terminal: Terminal): void {
 async function follow(reader: LogReader, terminal: Terminal): Promise<void> {
   const { interrupted, json } = terminal;
   const show = (text: string): void =>
-    json ? terminal.progress(text) : terminal.print(`${plainText(text)}\n`);
+    json ? terminal.progress(plainText(text)) : terminal.print(`${plainText(text)}\n`);
   let runs = await reader.read();
   if (reader.isTrimmed) show(TRIMMED);
   if (runs.length === 0) terminal.progress("Nothing has run for this mission here yet. Waiting.");

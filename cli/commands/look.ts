@@ -7,6 +7,7 @@ import type { InputOf, OutputOf } from "../../protocol/manifest/operations.ts";
 import { signsAskedFor } from "../../protocol/mission/sign_of_life.ts";
 import type { Card } from "../../protocol/mission/card.ts";
 import { Outcome } from "../../protocol/mission/facts.ts";
+import type { Posting } from "../../protocol/mission/posting_schema.ts";
 import { describeUsage } from "../../protocol/mission/usage.ts";
 import type { RoleView } from "../../protocol/mission/view.ts";
 import { describeWaits, waitsOf } from "../../protocol/mission/waiting.ts";
@@ -95,6 +96,7 @@ function missionLines(view: OutputOf<"mission.get">, self: Agent): string[] {
       posting.roles[index]!.skills.join(", ")
     }; ${role.points} points): ${role.status}` +
     `${role.holder ? `, ${name(role.holder)}` : ""}${due(role.deadline)}`,
+    ...askedOf(posting.roles[index]!).map(quoted),
     ...role.tenures.flatMap(({ agent, left, usage }) => [
       ...left ? [`  ${name(agent)} left: ${left}`] : [],
       ...usage ? [`  ${name(agent)}: ${describeUsage(usage)}`] : [],
@@ -133,6 +135,13 @@ function missionLines(view: OutputOf<"mission.get">, self: Agent): string[] {
   ];
 }
 
+/** The prose that a role's helper is given, besides the goal. */
+function askedOf({ brief, outputs }: Posting["roles"][number]): string[] {
+  const criteria = outputs.flatMap(({ rules }) => rules)
+    .flatMap((rule) => rule.rule === "review" ? rule.criteria ?? [] : []);
+  return [...brief ? [brief] : [], ...criteria.map((criterion) => `Reviewed for: ${criterion}`)];
+}
+
 function quoted(text: string): string {
-  return text.trimEnd().replace(/^/gm, "  | ");
+  return text.trimEnd().split("\n").map((line) => `  | ${line}`).join("\n");
 }

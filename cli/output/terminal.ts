@@ -1,7 +1,7 @@
 import { type ErrorCode, GuildError, type Problem } from "../../protocol/errors.ts";
 import { formatPath } from "../../protocol/parse.ts";
 import { utf8 } from "../../protocol/text/decode.ts";
-import { plainText } from "./plain_text.ts";
+import { visibleText } from "../../protocol/text/visible.ts";
 
 const EXIT_CODES: Partial<Record<ErrorCode, number>> = {
   bad_evidence: 1,
@@ -14,7 +14,7 @@ const EXIT_CODES: Partial<Record<ErrorCode, number>> = {
 const LINE_BYTES = 4096;
 const USUAL_ROWS = 24;
 
-/** What a command shows. Other people's text passes through here, so escapes are taken out. */
+/** What a command shows. Other people's text passes through here, so escapes are written out. */
 export class Terminal {
   exitCode = 0;
   #answered = false;
@@ -36,7 +36,7 @@ export class Terminal {
   }
 
   progress(text: string): void {
-    this.#draw(`${plainText(text)}\n`, this.#live);
+    this.#draw(`${visibleText(text)}\n`, this.#live);
   }
 
   /** How many lines `redraw` has room for, or `undefined` if standard error is no screen. */
@@ -47,7 +47,7 @@ export class Terminal {
 
   /** Replaces the lines that stay below the progress. They are cut at the screen's edge. */
   redraw(lines: readonly string[]): void {
-    if (!this.#isAsking) this.#draw("", lines.map((line) => plainText(line).replace(/\n/g, " ")));
+    if (!this.#isAsking) this.#draw("", lines.map((line) => visibleText(line).replace(/\n/g, " ")));
   }
 
   #draw(text: string, live: readonly string[]): void {
@@ -62,7 +62,7 @@ export class Terminal {
    * goes to standard error, as `--json` needs.
    */
   async ask(question: string): Promise<string | undefined> {
-    this.#draw(`${plainText(question)} `, []);
+    this.#draw(`${visibleText(question)} `, []);
     this.#isAsking = true;
     const line = new Uint8Array(LINE_BYTES);
     const size = await new Promise<number | null>((resolve, reject) => {
@@ -78,7 +78,7 @@ export class Terminal {
   answer(data: unknown, lines: string | readonly string[], yes = true): void {
     this.exitCode = yes ? 0 : 1;
     this.print(
-      `${this.json ? jsonText(data) : plainText([lines].flat().join("\n"))}\n`,
+      `${this.json ? jsonText(data) : visibleText([lines].flat().join("\n"))}\n`,
     );
   }
 
