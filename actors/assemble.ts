@@ -13,6 +13,7 @@ import { Owners } from "./agents/owners.ts";
 import { Presence } from "./agents/presence.ts";
 import { Quotas, type QuotaSettings } from "./api/quotas.ts";
 import { Registry } from "./agents/registry.ts";
+import { Recent } from "./mission/recent.ts";
 import { Removals } from "./mission/removals.ts";
 import { SignsOfLife } from "./mission/signs_of_life.ts";
 import { SteadyClock } from "./runtime/clock.ts";
@@ -64,6 +65,7 @@ export interface Actors {
   readonly presence: Presence;
   readonly owners: Owners;
   readonly board: Board;
+  readonly recent: Recent;
   readonly hallLog: HallLog;
   readonly uploads: Uploads;
   readonly removals: Removals;
@@ -150,6 +152,7 @@ export function assemble(options: HallOptions, closing: AbortSignal): Actors {
     presence,
     signsOfLife,
     board: new Board(context, registry, presence),
+    recent: new Recent(store, missions),
     removals,
     quotas: new Quotas(options.quotas ?? {}, now),
   };

@@ -3,7 +3,7 @@ import type { Transport } from "../protocol/mission/command.ts";
 import type { AgentId } from "../protocol/trust/keys.ts";
 import { chargeUnsignedCheck } from "./api/charge_quotas.ts";
 import { assemble, type HallOptions } from "./assemble.ts";
-import type { Credentials } from "./api/callers.ts";
+import { type Credentials, identify } from "./api/callers.ts";
 import type { Checker } from "./checker/pool.ts";
 import { Door, type Downloads, type InstanceState, MOST_AT_ONCE } from "./api/door.ts";
 import { GitHubSignIn } from "./github/sign_in.ts";
@@ -89,6 +89,11 @@ export class HallInstance {
   /** The hall as one caller reaches it. The transport goes on the record of each command. */
   door(transport: Transport, credentials: Credentials = {}): Hall & OwnerApi & Downloads {
     return new Door(this.#shared, transport, credentials);
+  }
+
+  /** Throws the refusal that any call with this bearer token would get. */
+  async expectGoodBearer(bearer: string): Promise<void> {
+    await identify(this.#shared.actors, { bearer });
   }
 
   /** Charges an address for costly work that no signature stands behind, such as a dry run. */

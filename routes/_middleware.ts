@@ -31,7 +31,9 @@ async function guarded(ctx: Context<State>): Promise<Response> {
     expectOwnOrigin(ctx.req, ctx.url, ctx.state);
   } catch (error) {
     if (!(error instanceof GuildError)) throw error;
-    return JSON_RPC.test(ctx.url.pathname) ? rpcRefusalResponse(error) : refusalResponse(error);
+    const [, door] = JSON_RPC.exec(ctx.url.pathname) ?? [];
+    if (!door) return refusalResponse(error);
+    return rpcRefusalResponse(error, door === "mcp" ? undefined : null);
   }
   ctx.state.hold = ctx.state.memory.hold(ctx.info);
   ctx.state.hall = ctx.state.instance.door("http", credentialsOf(ctx));

@@ -1,4 +1,5 @@
 import { createMcpHandler, type McpHttpHandler } from "@modelcontextprotocol/server";
+import * as z from "zod";
 import { NO_FILES } from "../client/hire/input_sources.ts";
 import { mcpServer } from "../client/tools/mcp_server.ts";
 import type { ToolContext } from "../client/tools/context.ts";
@@ -7,6 +8,7 @@ import { LIMITS } from "../protocol/limits.ts";
 import { SIGNED } from "../protocol/manifest/operations.ts";
 import { compressed } from "../web/compress.ts";
 import type { Context } from "../web/define.ts";
+import { challengeFor } from "./(_shared)/challenge.ts";
 import { define, type State } from "./(_shared)/define.ts";
 import { readJson, rpcRefusalResponse, whenOver } from "./(_shared)/http.ts";
 import { originOf } from "./(_shared)/origin.ts";
@@ -20,6 +22,12 @@ interface Extra {
   readonly over: AbortSignal;
 }
 
+/** What this route reads of a message itself. */
+const Call = z.object({
+  id: z.union([z.string(), z.number()]).optional().catch(undefined),
+  params: z.object({ name: z.unknown().optional() }).optional().catch(undefined),
+});
+
 let mcp: McpHttpHandler | undefined;
 
 export const handler = define.handlers(async (ctx) => {
@@ -29,6 +37,17 @@ export const handler = define.handlers(async (ctx) => {
   } catch (error) {
     if (error instanceof GuildError) return rpcRefusalResponse(error);
     throw error;
+  }
+  const call = Call.safeParse(parsedBody).data;
+  // A signed operation speaks for itself, and a newcomer's first one makes it a member.
+  const needsBearer = ctx.state.instance.private && call?.params?.name !== "guild_send_signed";
+  const challenge = needsBearer ? await challengeFor(ctx) : undefined;
+  if (challenge) {
+    const { body, headers } = rpcRefusalResponse(challenge.refusal, call?.id);
+    return new Response(body, {
+      status: 401,
+      headers: [...headers, ...Object.entries(challenge.headers)],
+    });
   }
   mcp ??= createMcpHandler(({ authInfo }) => {
     const { context, over } = authInfo!.extra as unknown as Extra;
@@ -43,13 +62,22 @@ export const handler = define.handlers(async (ctx) => {
     authInfo: { token: "", clientId: "", scopes: [], extra },
   });
   const isWhole = response.headers.get("content-type")?.startsWith("application/json");
-  return isWhole ? await compressed(ctx.req, response) : response;
+  if (!isWhole) return response;
+  return response.ok ? await compressed(ctx.req, response) : await withoutNullId(response);
 });
+
+/** The SDK's own refusals have JSON-RPC's `id: null`, which MCP forbids and strict clients reject. */
+async function withoutNullId(response: Response): Promise<Response> {
+  const answer = await response.json();
+  if (answer.id === null) delete answer.id;
+  const headers = [...response.headers].filter(([name]) => name !== "content-length");
+  return Response.json(answer, { status: response.status, headers });
+}
 
 /** Only a signed upload may be large: the other tools do their work on the hall's own thread. */
 async function readCall(ctx: Context<State>): Promise<unknown> {
   const body = await readJson(ctx, SIGNED["file.upload"].mostBytes);
-  const { name } = (body as { params?: { name?: unknown } } | null)?.params ?? {};
+  const name = Call.safeParse(body).data?.params?.name;
   if (name === "guild_send_signed" || JSON.stringify(body).length <= LIMITS.requestBytes) {
     return body;
   }

@@ -42,6 +42,8 @@ export const HANDLERS: Handlers = {
 
   "mission.list": ({ board }, query, { version }) => board.list(query, version),
 
+  "mission.recent": ({ recent }, query, { version }) => recent.list(query, version),
+
   async "mission.get"({ missions, registry }, { mission, agent }, { version }) {
     const { chain, files } = await missions.read(mission);
     const profile = agent && await registry.find(agent);

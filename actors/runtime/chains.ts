@@ -30,6 +30,15 @@ export async function* linksFrom(
   for await (const entry of rest) yield entry.value;
 }
 
+/** The newest link of a chain that exists, at the cost of one read. */
+export async function lastLink(store: Store, id: string): Promise<Uint8Array> {
+  const [last] = await store.page<Uint8Array>({ prefix: ["event", id] }, {
+    limit: 1,
+    reverse: true,
+  });
+  return last!.value;
+}
+
 /** The id of every chain, at the cost of one read each. */
 export async function* chainIds(store: Store): AsyncIterable<string> {
   for (let start = slot("", 0);;) {

@@ -13,7 +13,7 @@ import { SignOfLife } from "../mission/sign_of_life.ts";
 import { Tombstone } from "../mission/tombstone.ts";
 import { MissionView } from "../mission/view.ts";
 import { AgentId } from "../trust/keys.ts";
-import { Envelope, signedSchema } from "../trust/signing.ts";
+import { ReceivedEnvelope, signedSchema } from "../trust/signing.ts";
 import { Profile, Profiles, SignedProfile } from "./agent.ts";
 import { SCAN_MODES } from "../safety/mode.ts";
 import { HitKinds } from "../safety/waivers.ts";
@@ -91,6 +91,23 @@ export const QUERIES = {
       agents: Profiles,
     }),
   },
+  "mission.recent": {
+    summary: "The ids of missions, by their newest event, the latest first.",
+    path: "/recent",
+    input: z.strictObject({
+      statuses: z.string().max(200).optional().describe("Only these, with commas between."),
+      only: MissionId.optional(),
+      since: count(0, Number.MAX_SAFE_INTEGER).default(0).describe("The earliest such event."),
+      limit: count(1, LIMITS.pageItems).default(20),
+      cursor: z.string().regex(/^\d{1,16}-[a-z2-7]{20}$/, "must come from an earlier page")
+        .optional(),
+    }),
+    output: z.object({
+      missions: z.array(MissionId),
+      total: z.int().describe("On all pages."),
+      cursor: z.string().optional(),
+    }),
+  },
   "mission.get": {
     summary: "One mission as it stands, and what an agent may do in it now.",
     path: "/missions/:mission",
@@ -133,7 +150,7 @@ export const QUERIES = {
     summary: "A closed mission's receipt, as a DSSE envelope.",
     path: "/missions/:mission/receipt",
     input: z.strictObject(mission),
-    output: Envelope,
+    output: ReceivedEnvelope,
   },
   "mission.removals": {
     summary: "The tombstones of what has been removed from a mission.",

@@ -83,8 +83,8 @@ async function cardResponse(
   particulars: object,
 ): Promise<Response> {
   const url = originOf(ctx) + path;
-  // 0.3 needs fields that 1.0's schema forbids, and strict readers of 1.0 send no version either.
-  const isOld = versionOf(ctx) === "0.3";
+  // 0.3 needs fields that 1.0's schema lacks, and by the specification no version means 0.3.
+  const isOld = (versionOf(ctx) ?? "0.3") === "0.3";
   const card = {
     ...particulars,
     version: `${PROTOCOL_VERSION}.0.0`,

@@ -94,12 +94,12 @@ export class RequestHandler implements A2ARequestHandler {
   listTasks(request: a2a.ListTasksRequest): Promise<a2a.ListTasksResponse> {
     return this.#noting(async () => {
       const listing = parse(Listing, request, "The request");
-      const { tasks, nextPageToken } = await this.service.list(listing);
+      const { tasks, nextPageToken, totalSize } = await this.service.list(listing);
       return a2a.ListTasksResponse.fromJSON({
         tasks: listing.includeArtifacts ? tasks : tasks.map((task) => ({ ...task, artifacts: [] })),
         nextPageToken,
         pageSize: listing.pageSize,
-        totalSize: tasks.length,
+        totalSize,
       });
     });
   }

@@ -72,7 +72,7 @@ export function memberService(ctx: Context<State>, member: Member): Service {
     },
     task: (id) => admit().then(() => oneShots.get(id)),
     // Callers have no names, so none can be shown to own a task.
-    list: () => admit().then(() => ({ tasks: [], nextPageToken: "" })),
+    list: () => admit().then(() => ({ tasks: [], nextPageToken: "", totalSize: 0 })),
   };
 }
 

@@ -51,23 +51,22 @@ export class MissionTasks {
   }
 
   async list(listing: Listing): Promise<TaskPage> {
-    const { status, statusTimestampAfter } = listing;
-    const { ids, cursor = "" } = await this.#candidates(listing);
+    const { contextId, status, statusTimestampAfter, pageSize, pageToken } = listing;
+    const statuses = Status.options.filter((name) => !status || STATES[name] === status);
+    if (statuses.length === 0 || (contextId && !MissionId.safeParse(contextId).success)) {
+      return { tasks: [], nextPageToken: "", totalSize: 0 };
+    }
+    const { missions, total, cursor = "" } = await this.hall.query("mission.recent", {
+      statuses: statuses.join(),
+      only: contextId || undefined,
+      since: statusTimestampAfter ? Math.max(0, Date.parse(statusTimestampAfter)) : undefined,
+      limit: pageSize,
+      cursor: pageToken || undefined,
+    });
     const tasks: Task[] = [];
     // One at a time, so that a listing takes its turn among other callers.
-    for (const id of ids) {
-      await this.get(id).then((task) => tasks.push(task), (error) => {
-        if (!(error instanceof A2aError)) throw error;
-      });
-    }
-    const timeOf = (task: Task): number => Date.parse(task.status.timestamp);
-    const since = statusTimestampAfter ? Date.parse(statusTimestampAfter) : 0;
-    return {
-      tasks: tasks.filter((task) =>
-        (!status || task.status.state === status) && timeOf(task) >= since
-      ).sort((a, b) => timeOf(b) - timeOf(a)),
-      nextPageToken: cursor,
-    };
+    for (const id of missions) tasks.push(await this.get(id));
+    return { tasks, nextPageToken: cursor, totalSize: total };
   }
 
   /** One status update for each event after `start`, and before it any artifact that is new. */
@@ -109,21 +108,6 @@ export class MissionTasks {
       throw isBarred ? new A2aError("TASK_NOT_CANCELABLE", error) : error;
     });
     return await this.get(id);
-  }
-
-  async #candidates(
-    { contextId, status, pageSize, pageToken }: Listing,
-  ): Promise<{ ids: string[]; cursor?: string }> {
-    if (contextId) return { ids: MissionId.safeParse(contextId).success ? [contextId] : [] };
-    const wanted = Status.options.filter((name) => !status || STATES[name] === status);
-    if (wanted.length === 0) return { ids: [] };
-    const { missions, cursor } = await this.hall.query("mission.list", {
-      status: wanted.length === 1 ? wanted[0] : undefined,
-      limit: pageSize,
-      cursor: pageToken || undefined,
-    });
-    const ids = missions.filter((card) => wanted.includes(card.status)).map(({ id }) => id);
-    return { ids, cursor };
   }
 
   #outputs({ id: mission, roles }: MissionView): Artifact[] {

@@ -3,12 +3,13 @@ import { isLegacyJsonRpcMethod, isV1JsonRpcMethod } from "@a2a-js/sdk/compat/v0_
 import { LegacyJsonRpcTransportHandler } from "@a2a-js/sdk/compat/v0_3/server";
 import { JsonRpcTransportHandler, ServerCallContext } from "@a2a-js/sdk/server";
 import * as z from "zod";
-import { ERRORS, GuildError } from "../../protocol/errors.ts";
+import { ERRORS, GuildError, isRefusal } from "../../protocol/errors.ts";
 import { A2A_VERSIONS } from "../../protocol/manifest/a2a.ts";
 import { parse, parseJson, quote } from "../../protocol/parse.ts";
 import { utf8 } from "../../protocol/text/decode.ts";
 import { wholeResponse } from "../../web/compress.ts";
 import type { Context } from "../../web/define.ts";
+import { challengeFor } from "../(_shared)/challenge.ts";
 import type { State } from "../(_shared)/define.ts";
 import { readBody, retryAfter, streamOf } from "../(_shared)/http.ts";
 import { paced } from "../(_shared)/paced.ts";
@@ -20,6 +21,15 @@ import { RequestHandler, type Service } from "./handler.ts";
 const KEEP_ALIVE_MS = 20_000;
 
 const SENDS_MESSAGE = /^Send|^message\//;
+
+/** The refusals that a missing, forged, misdirected or stale bearer token can cause. */
+const BEARER_FAULTS = [
+  "not_member",
+  "not_signed_in",
+  "bad_signature",
+  "wrong_hall",
+  "invalid_input",
+] as const;
 
 const Envelope = z.object({
   jsonrpc: z.literal("2.0"),
@@ -86,8 +96,16 @@ export async function answerRpc(ctx: Context<State>, endpoint: Endpoint): Promis
     headers.set("x-accel-buffering", "no");
     return new Response(streamOf(frames(first, answer, failed), () => gone.abort()), { headers });
   } catch (thrown) {
-    const status = thrown instanceof A2aError ? thrown.status : 200;
     const refusal = thrown instanceof A2aError ? thrown.refusal : thrown;
+    const challenge = isRefusal(refusal, ...BEARER_FAULTS) ? await challengeFor(ctx) : undefined;
+    // A signed operation needs no bearer, so its own faults are no reason to ask for one.
+    if (challenge && challenge.refusal.code === (refusal as GuildError).code) {
+      return Response.json(failed(challenge.refusal), {
+        status: 401,
+        headers: [...headers, ...Object.entries(challenge.headers)],
+      });
+    }
+    const status = thrown instanceof A2aError ? thrown.status : 200;
     const advice = refusal instanceof GuildError ? retryAfter(refusal) : {};
     return Response.json(failed(thrown), {
       status,

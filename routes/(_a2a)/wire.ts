@@ -45,6 +45,7 @@ export type Update =
 export interface TaskPage {
   readonly tasks: Task[];
   readonly nextPageToken: string;
+  readonly totalSize: number;
 }
 
 export function messageOf(parts: Part[], contextId: string, taskId?: string): Message {

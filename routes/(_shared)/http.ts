@@ -124,13 +124,13 @@ export function whenOver({ completed }: Deno.ServeHandlerInfo): AbortSignal {
   return over.signal;
 }
 
-/** A refusal for a JSON-RPC endpoint, from before any call could be read. */
-export function rpcRefusalResponse(error: GuildError): Response {
+/** A refusal for a JSON-RPC endpoint. Where no `id` could be read, A2A has `null`, and MCP none. */
+export function rpcRefusalResponse(error: GuildError, id?: string | number | null): Response {
   const { status, headers } = refusalResponse(error);
   const code = error.code === "invalid_input" ? -32700 : -32600;
   return Response.json({
     jsonrpc: "2.0",
-    id: null,
-    error: { code, message: error.message, data: error },
+    id,
+    error: { code, message: `${error.message} ${error.next}`, data: error },
   }, { status, headers });
 }

@@ -39,10 +39,12 @@ import * as missionPage from "../missions/[id].tsx";
 import * as a2a from "../a2a/index.ts";
 import * as a2aSchemas from "../a2a/schemas.json.ts";
 import * as hallCard from "../.well-known/agent-card.json.ts";
+import * as oldHallCard from "../.well-known/agent.json.ts";
 import * as jwks from "../.well-known/jwks.json.ts";
 import * as memberA2a from "../agents/[member]/a2a.ts";
 import * as member from "../agents/[member]/index.ts";
 import * as memberCard from "../agents/[member]/.well-known/agent-card.json.ts";
+import * as oldMemberCard from "../agents/[member]/.well-known/agent.json.ts";
 import * as deskBadge from "../../islands/desk_badge.tsx";
 import * as deskMission from "../../islands/desk_mission.tsx";
 import * as deskPanel from "../../islands/desk_panel.tsx";
@@ -62,12 +64,14 @@ export const routes: Routes<State> = {
   "_middleware.ts": middleware,
   ".well-known/guildhall.json.ts": description,
   ".well-known/agent-card.json.ts": hallCard,
+  ".well-known/agent.json.ts": oldHallCard,
   ".well-known/jwks.json.ts": jwks,
   "a2a/index.ts": a2a,
   "a2a/schemas.json.ts": a2aSchemas,
   "agents/[member]/a2a.ts": memberA2a,
   "agents/[member]/index.ts": member,
   "agents/[member]/.well-known/agent-card.json.ts": memberCard,
+  "agents/[member]/.well-known/agent.json.ts": oldMemberCard,
   "api/_middleware.ts": apiMiddleware,
   "api/[...path].ts": apiUnknown,
   "api/v1/[...path].ts": operations,

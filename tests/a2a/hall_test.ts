@@ -48,10 +48,10 @@ async function cancelling(t, agent, mission, body = { type: "cancel" }) {
 Deno.test("the card is signed as it is served, in each form, and no change passes", async () => {
   for (const isPrivate of [false, true]) {
     await using t = await testHall({ private: isPrivate });
-    for (const query of ["", "?A2A-Version=0.3"]) {
+    for (const query of ["", "?A2A-Version=0.3", "?A2A-Version=1.0"]) {
       const card = await json(t.url + CARD + query);
       assert.doesNotMatch(JSON.stringify(card), /\$case|[^ -~]/);
-      assert.equal(card.url, query ? `${t.url}/a2a` : undefined);
+      assert.equal(card.url, query.endsWith("1.0") ? undefined : `${t.url}/a2a`);
       assert.equal("securitySchemes" in card, isPrivate);
       await verifyAgentCardSignature(keyOf)(card);
 
@@ -196,7 +196,9 @@ Deno.test("ListTasks pages and filters the board, and shows nobody's guide", asy
   const listed = async (params) => (await list(params)).tasks.map(({ id }) => id);
 
   assert.deepEqual(await listed({}), [ids[1], ids[2], ids[0]]);
-  const { nextPageToken: pageToken, tasks } = await list({ pageSize: 2 });
+  const { nextPageToken: pageToken, tasks, totalSize } = await list({ pageSize: 2 });
+  assert.equal(totalSize, 3);
+  assert.equal((await list({ pageSize: 1, status: "TASK_STATE_SUBMITTED" })).totalSize, 2);
   assert.deepEqual(tasks.map(({ artifacts }) => artifacts), [[], []]);
   assert.deepEqual(await listed({ pageSize: 2, pageToken }), [ids[0]]);
   assert.deepEqual(await listed({ status: "TASK_STATE_SUBMITTED" }), [ids[2], ids[0]]);
@@ -210,6 +212,66 @@ Deno.test("ListTasks pages and filters the board, and shows nobody's guide", asy
   assert.deepEqual(closed.tasks.map(({ artifacts }) => artifacts[0].name), ["receipt"]);
   for (const bad of [{ pageSize: 101 }, { pageToken: "x" }, { statusTimestampAfter: "today" }]) {
     await refusedWith(-32602, list(bad));
+  }
+});
+
+Deno.test("ListTasks follows the last update across pages, whichever instance made it", async () => {
+  await using halls = await twoInstances();
+  const { one, two } = halls;
+  const ada = await one.agent("Ada");
+  const client = await officialClient(two.url);
+  const ids = [];
+  const step = async (act) => {
+    await one.pass(1000);
+    await act();
+    const listed = [];
+    let pageToken = "";
+    do {
+      const page = await client.listTasks(ListTasksRequest.fromJSON({ pageSize: 1, pageToken }));
+      assert.equal(page.totalSize, ids.length);
+      listed.push(ids.indexOf(page.tasks[0].id));
+      pageToken = page.nextPageToken;
+    } while (pageToken);
+    return listed;
+  };
+  const add = async () => ids.push(await post(ada, NOTE_MISSION));
+  for (const order of [[0], [1, 0], [2, 1, 0]]) assert.deepEqual(await step(add), order);
+  assert.deepEqual(await step(async () => (await as(ada, ids[0])).say("Anyone?")), [0, 2, 1]);
+  assert.deepEqual(await step(async () => (await as(ada, ids[1])).cancel()), [1, 0, 2]);
+  const addClosed = async () => (await as(ada, ids[await add() - 1])).cancel();
+  assert.deepEqual(await step(addClosed), [3, 1, 0, 2]);
+});
+
+Deno.test("the card is also where clients from before 0.3 look", async () => {
+  await using t = await testHall({ party: "ready" });
+  for (const base of [t.url, `${t.url}/agents/scout`]) {
+    assert.equal((await json(`${base}/.well-known/agent.json`)).url, `${base}/a2a`);
+  }
+});
+
+Deno.test("a missing or bad bearer gets 401 and a challenge", async () => {
+  await using t = await testHall({ private: true });
+  const ada = await (await invite(t, "ada")).agent("Ada");
+  const pass = (hall = t.instance.key, at = t.now()) => passOf(ada.signer, hall, at);
+  const invalid = [401, 'Bearer realm="guildhall", error="invalid_token"'];
+  const cases = [
+    [undefined, [401, 'Bearer realm="guildhall"']],
+    ["nonsense", invalid],
+    [await pass(ada.id), invalid],
+    [await pass(undefined, t.now() - 86_400_000), invalid],
+    [await pass(), [200, null]],
+  ];
+  for (const [bearer, expected] of cases) {
+    const response = await fetch(`${t.url}/a2a`, {
+      method: "POST",
+      headers: {
+        "content-type": "application/json",
+        ...bearer && { authorization: `Bearer ${bearer}` },
+      },
+      body: JSON.stringify({ jsonrpc: "2.0", id: 7, method: "ListTasks" }),
+    });
+    assert.deepEqual([response.status, response.headers.get("www-authenticate")], expected);
+    assert.equal((await response.json()).id, 7);
   }
 });
 
@@ -296,7 +358,7 @@ Deno.test("the official 0.3 client sends, gets, subscribes and cancels", async (
   await using t = await testHall();
   const ada = await t.agent("Ada");
   const id = await post(ada, NOTE_MISSION);
-  const client = await OldClient.fromCardUrl(`${t.url}${CARD}?A2A-Version=0.3`);
+  const client = await OldClient.fromCardUrl(t.url + CARD);
   const asking = (operation) => ({
     message: userMessage([{ kind: "data", data: { operation } }], {
       kind: "message",

@@ -15,6 +15,7 @@ const NOTE = noteOf(utf8(`About the ${SECRET}.`));
 export const READS = {
   "hall.get": () => ({}),
   "mission.list": () => ({}),
+  "mission.recent": () => ({}),
   "mission.get": ({ mission }) => ({ mission }),
   "mission.events": ({ mission }) => ({ mission }),
   "file.several": ({ mission }) => ({ mission, digests: WORK_FILE.digest }),

@@ -5,9 +5,11 @@ import { StdioClientTransport as V1Stdio } from "@modelcontextprotocol/sdk/clien
 import { StreamableHTTPClientTransport as V1Http } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import { LIMITS } from "../../protocol/limits.ts";
 import { GUIDE_TOPICS } from "../../protocol/manifest/guide.ts";
+import { passOf } from "../../protocol/manifest/pass.ts";
 import { MISSION_PARTS, TOOL_DOORS, TOOLS, toolsOf } from "../../protocol/manifest/tools.ts";
 import { RULE_KINDS } from "../../protocol/rules/kinds.ts";
-import { as, bind, GOOD, NOTE_MISSION, post, submit, testHall } from "../support/hall.ts";
+import { signerFromSeed } from "../../protocol/trust/keys.ts";
+import { as, bind, GOOD, newSeed, NOTE_MISSION, post, submit, testHall } from "../support/hall.ts";
 import {
   CLIENT_INFO,
   connectorLaunch,
@@ -149,10 +151,39 @@ Deno.test("a door refuses the tools that the manifest does not list for it", asy
 Deno.test("a private hall's /mcp answers only a member", async () => {
   await using t = await testHall({ private: true });
   const { token } = await invite(t, "team");
-  await using outsider = await remoteTools(t.url);
+  await assert.rejects(remoteTools(t.url), /bearer token|Unauthorized|401/i);
+  const pass = await passOf(await signerFromSeed(newSeed()), t.instance.key, t.now());
+  await using outsider = await remoteTools(t.url, {}, { authorization: `Bearer ${pass}` });
   await using member = await remoteTools(t.url, {}, { authorization: `Bearer ${token}` });
   assert.equal((await outsider.call("guild_list_missions")).error.code, "not_member");
   assert.deepEqual((await member.ok("guild_list_missions")).missions, []);
+});
+
+Deno.test("/mcp challenges a missing or bad bearer, and no refusal has a null id", async () => {
+  await using t = await testHall({ private: true });
+  const good = { authorization: `Bearer ${(await invite(t, "team")).token}` };
+  const ping = JSON.stringify({ jsonrpc: "2.0", id: 7, method: "ping" });
+  const send = async (extra, body = ping, method = "POST") => {
+    const accept = "application/json, text/event-stream";
+    const headers = { "content-type": "application/json", accept, ...extra };
+    const response = await fetch(`${t.url}/mcp`, { method, headers, body });
+    const challenge = response.headers.get("www-authenticate");
+    return { status: response.status, challenge, ...await response.json() };
+  };
+  for (const [headers, error] of [[{}, ""], [{ authorization: "Bearer x" }, "invalid_token"]]) {
+    const answer = await send(headers);
+    assert.deepEqual([answer.status, answer.id], [401, 7]);
+    assert.equal(answer.challenge, `Bearer realm="guildhall"${error && `, error="${error}"`}`);
+    assert.match(answer.error.message, /Authorization: Bearer TOKEN/);
+  }
+  const refused = [
+    await send(good, "{"),
+    await send(good, "{}"),
+    await send(good, null, "GET"),
+    await send({ ...good, accept: "text/html" }),
+    await send({ ...good, origin: "https://elsewhere.example" }),
+  ];
+  for (const { id, error, status } of refused) assert.ok(error && id !== null, `${status}`);
 });
 
 Deno.test("the guide fits whole, and its example is a valid mission", async () => {

@@ -1,0 +1,1 @@
+export { handler } from "./agent-card.json.ts";
