@@ -1,6 +1,6 @@
 import { parseJson } from "../parse.ts";
 import type { AgentId } from "../trust/keys.ts";
-import { Envelope } from "../trust/signing.ts";
+import { type Envelope, ReceivedEnvelope } from "../trust/signing.ts";
 import type { Flaw } from "./flaw.ts";
 import { isReceipt, openReceipt, type Receipt } from "./receipt.ts";
 
@@ -13,7 +13,7 @@ export interface ReceiptFile {
 /** The receipt that `bytes` are, if they are one. It checks no signature. */
 export function receiptFileIn(bytes: Uint8Array): ReceiptFile | undefined {
   try {
-    const envelope = Envelope.parse(parseJson(bytes, "The file"));
+    const envelope = ReceivedEnvelope.parse(parseJson(bytes, "The file"));
     return { envelope, receipt: openReceipt(envelope) };
   } catch {
     return undefined;
