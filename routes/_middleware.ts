@@ -37,8 +37,7 @@ async function guarded(ctx: Context<State>): Promise<Response> {
   }
   ctx.state.hold = ctx.state.memory.hold(ctx.info);
   ctx.state.hall = ctx.state.instance.door("http", credentialsOf(ctx));
-  // Left to reach `_error` by itself, an error's page would miss the headers below.
-  const response = await ctx.next().catch((error) => errorResponse(ctx, error));
+  const response = await answered(ctx);
   const { headers } = response;
   const isPage = headers.get("content-type")?.startsWith("text/html");
   // A page that shows a token or a sign-in link says `no-store`. Compressed, its size would tell
@@ -51,4 +50,14 @@ async function guarded(ctx: Context<State>): Promise<Response> {
   if (showsSecret || mayBeProbe(ctx.req)) headers.append("cache-control", "no-transform");
   addSafetyHeaders(response);
   return isPage && !showsSecret ? await compressed(ctx.req, response) : response;
+}
+
+/** Left to reach `_error` by itself, an error's page would miss the headers that `guarded` adds. */
+async function answered(ctx: Context<State>): Promise<Response> {
+  // Not `.catch`, since Fresh's `next` throws at once for an unknown address.
+  try {
+    return await ctx.next();
+  } catch (error) {
+    return await errorResponse(ctx, error);
+  }
 }

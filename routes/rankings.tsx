@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { Rankings } from "../components/standing/rankings.tsx";
 import { StatsSection } from "../components/standing/stats.tsx";
+import ResetSearch from "../islands/reset_search.tsx";
 import { parse } from "../protocol/parse.ts";
 import { StatsBy } from "../protocol/receipt/stats.ts";
 import { Head } from "../web/head.ts";
@@ -44,6 +45,7 @@ export default define.page<typeof handler>(({ data }) => (
       </p>
     </div>
     <Rankings {...data} />
+    <ResetSearch />
     <p class="quiet">
       Standing and points are sums over the hall's log of receipts, which anyone can repeat.
     </p>

@@ -33,7 +33,7 @@ export function Rankings(
             </a>
           ))}
         </nav>
-        <form class="search" role="search" action="/rankings">
+        <form class="search" role="search" action="/rankings" autocomplete="off">
           <SkillInput skill={skill} />
           <button type="submit">Rank</button>
         </form>

@@ -2,15 +2,21 @@ import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import { get } from "node:http";
 import { gunzipSync } from "node:zlib";
-import { NOTE_MISSION, post, testHall } from "../support/hall.ts";
+import { QUERIES } from "../../protocol/manifest/operations.ts";
+import { until } from "../support/cli.ts";
+import { as, NOTE_MISSION, post, testHall } from "../support/hall.ts";
 
+const INPUT = "Say hello. ".repeat(1000);
 const GZIP = { "accept-encoding": "gzip, br" };
 
 Deno.test("what the hall compresses, and what it lets a browser keep", async (t) => {
-  await using hall = await testHall();
+  await using hall = await testHall({ quotas: { "post.guest": 100 } });
   const requester = await hall.agent("Asker");
-  const mission = await post(requester, { ...NOTE_MISSION, goal: "Say hello. ".repeat(170) });
-  for (let n = 0; n < 12; n++) await post(requester, NOTE_MISSION);
+  const mission = await post(requester, {
+    ...NOTE_MISSION,
+    inputs: [{ name: "a.txt", text: INPUT }],
+  });
+  for (let n = 0; n < 19; n++) await post(requester, NOTE_MISSION);
 
   /** By node:http, since fetch would undo the compression. */
   const open = (path, headers) =>
@@ -43,14 +49,46 @@ Deno.test("what the hall compresses, and what it lets a browser keep", async (t)
     }
   });
 
-  await t.step("short answers, fonts and streams go as they are", async () => {
+  await t.step("short answers, fonts and downloads go as they are", async () => {
     for (const path of ["/api/v1/log/checkpoint", "/health", "/assets/figtree.woff2"]) {
       assert.equal(await codingOf(path), undefined, path);
     }
+    const { digest } = (await hall.hall.query("mission.get", { mission })).posting.inputs[0].file;
+    const several = QUERIES["file.several"].path.replace(":mission", mission);
+    for (const path of [`/missions/${mission}/files/${digest}`, `${several}?digests=${digest}`]) {
+      const { headers, body } = await wire(`/api/v1${path}`);
+      assert.equal(headers["content-encoding"], undefined, path);
+      assert.ok(body.length >= INPUT.length, path);
+    }
+  });
+
+  await t.step("a stream gives each event as it happens, while it stays open", async () => {
     const stream = await open(`/api/v1/missions/${mission}/stream`, GZIP);
+    assert.equal(stream.headers["content-encoding"], undefined);
     let text = "";
-    for await (const piece of stream) if ((text += piece).includes('"posted"')) break;
-    assert.match(text, /"posted"/);
+    stream.on("data", (piece) => text += piece);
+    await until(() => text.includes('"posted"'));
+    await (await as(await hall.agent("Helper", ["writing"]), mission)).apply();
+    await until(() => text.includes('"applied"'));
+    assert.equal(stream.complete, false);
+    stream.destroy();
+  });
+
+  await t.step("a wait ends with its news, and a long answer to it shrinks", async () => {
+    const { id } = await hall.agent("Waiter", ["writing"]);
+    const path = `/api/v1/agents/${id}/wait?timeoutMs=50000`;
+    const known = JSON.parse((await wire(path, {})).body);
+    const waiting = wire(`${path}&unless=${known.state}`);
+    const news = await post(requester, NOTE_MISSION);
+    const { offers } = JSON.parse(gunzipSync((await waiting).body));
+    assert.ok(offers.some((offer) => offer.mission === news));
+  });
+
+  await t.step("a HEAD has no body, and a missing asset is not kept", async () => {
+    const head = await fetch(`${hall.url}/board`, { method: "HEAD", headers: GZIP });
+    assert.deepEqual([head.status, await head.text()], [200, ""]);
+    const { headers } = await wire("/assets/absent-AAAAAAAA.js");
+    assert.doesNotMatch(headers["cache-control"] ?? "", /immutable/);
   });
 
   await t.step("no size tells of a secret", async () => {

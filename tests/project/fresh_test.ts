@@ -18,6 +18,7 @@ function sourceFaults(file, text) {
   return [
     ...imported.filter((name) => !PORTABLE.test(name)).map((name) => `imports web/${name}`),
     /(from |import\()"hono\b/.test(text) && "imports Hono",
+    /\bnext\(\)\s*\.(catch|finally)\(/.test(text) && "takes it that next() cannot throw at once",
     /data-(island|props)|dataset\.(island|props)/.test(text) && "knows how web/ marks an island",
     /<(script|style)\b|\sstyle=/.test(text) && "has an inline script or style",
     file === "routes/_app.tsx" && /<(Head|\w+\.Provider)\b/.test(text) &&
@@ -63,6 +64,7 @@ Deno.test("the check of those conventions sees each kind of breach", () => {
   const breaches = [
     sourceFaults("routes/a.ts", 'import { morph } from "../web/morph.ts";'),
     sourceFaults("routes/a.ts", 'import { getCookie } from "hono/cookie";'),
+    sourceFaults("routes/_middleware.ts", "ctx.next().catch(show)"),
     sourceFaults("islands/a.tsx", 'element.closest("[data-island]")'),
     sourceFaults("components/a.tsx", "<p style={wide} />"),
     sourceFaults("routes/_app.tsx", "<Slots.Provider value={slots}>"),

@@ -33,7 +33,9 @@ export const handler = define.handlers(async (ctx) => {
       const match = pattern.exec(path);
       if (!match) continue;
       const input = { ...queryOf(url), ...match.groups };
-      return jsonResponse(req, await hall.query(name, input));
+      const answer = await hall.query(name, input);
+      // A folder comes down as many of these, and compressing each would hold up all other answers.
+      return name === "file.several" ? Response.json(answer) : jsonResponse(req, answer);
     }
   }
   const [name, operation] = req.method === "POST" && POSTS.get(path) || [];
