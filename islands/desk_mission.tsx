@@ -87,6 +87,7 @@ export default function DeskMission(props: Props): JSX.Element | null {
         <Offer
           openings={outOfReach}
           objections={seat?.objections}
+          isHelping={next.length > 0}
           {...{ limited, agent, declare }}
         />
       )}

@@ -2,6 +2,7 @@ import { packTar, type TarEntry } from "modern-tar";
 import { mustRead } from "../../protocol/mission/files.ts";
 import { deliveredOf, type Judgement } from "../../protocol/mission/judge.ts";
 import { parseListing } from "../../protocol/mission/listing.ts";
+import { ifSentBack, type SentBack } from "../../protocol/mission/send_back.ts";
 import type { Input } from "../../protocol/mission/terms.ts";
 import type { Outgoing } from "../../protocol/safety/boundary.ts";
 import { fromUtf8 } from "../../protocol/text/decode.ts";
@@ -10,7 +11,7 @@ import type { Moves } from "../moves.ts";
 import { dryRun } from "../work/dry_run.ts";
 import { giveSigns } from "../work/signs_of_life.ts";
 
-/** What a person who holds a role does in the page, apart from signing commands. */
+/** What a party does in the page, apart from signing commands. */
 export class Workbench {
   constructor(private readonly moves: Moves) {}
 
@@ -40,6 +41,11 @@ export class Workbench {
       );
     }
     return new Blob([new Uint8Array(await packTar(entries))], { type: "application/x-tar" });
+  }
+
+  /** What asking for changes would lead to. */
+  ifSentBack(role: string): SentBack {
+    return ifSentBack(this.moves.mirror.mission, role, this.moves.agent.now());
   }
 
   /** Gives signs of life until `stop`, if the mission asks for them. It never throws. */

@@ -6,6 +6,7 @@ import { RunnerNotice } from "./act.tsx";
 import { Apply } from "./forms/apply.tsx";
 import { Cancel } from "./forms/cancel.tsx";
 import { Claim } from "./forms/claim.tsx";
+import { Decline } from "./forms/decline.tsx";
 import { Deliver } from "./forms/deliver.tsx";
 import { Grant } from "./forms/grant.tsx";
 import { Pick } from "./forms/pick.tsx";
@@ -24,6 +25,7 @@ const FORMS: Record<FormAction, (props: FormProps) => ComponentChildren> = {
   submit: Deliver,
   release: Release,
   select: Pick,
+  decline: Decline,
   accept: Accept,
   review: Review,
   settle: Settle,

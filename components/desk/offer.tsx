@@ -18,11 +18,15 @@ interface Props {
   readonly agent?: Profile;
   /** By role: what keeps the agent from it, skills aside. */
   readonly objections?: ReadonlyMap<string, string | undefined>;
+  /** Whether the agent has a part already, or is offered one. */
+  readonly isHelping: boolean;
   readonly declare: DeclareSkills;
 }
 
 /** The roles that want a helper and that this browser cannot yet take, and what it takes to. */
-export function Offer({ openings, limited, agent, objections, declare }: Props): JSX.Element {
+export function Offer(
+  { openings, limited, agent, objections, isHelping, declare }: Props,
+): JSX.Element {
   const [declaring, setDeclaring] = useState(false);
   const awake = useAwake();
   const withinReach = openings.filter(({ role }) => !objections?.get(role));
@@ -59,11 +63,11 @@ export function Offer({ openings, limited, agent, objections, declare }: Props):
           <div class="row">
             <button
               type="button"
-              class="primary"
+              class={isHelping ? "small" : "primary"}
               disabled={!awake}
               onClick={() => setDeclaring(true)}
             >
-              Help with this mission
+              {isHelping ? "Declare more skills" : "Help with this mission"}
             </button>
           </div>
         ))}

@@ -25,7 +25,8 @@ function List({ reasons }: { reasons: readonly Reason[] }): JSX.Element {
   return (
     <ul>
       {reasons.map(({ message, ...details }, index) => {
-        const told = Object.entries(details).filter(([, value]) => value !== undefined)
+        const told = Object.entries(details)
+          .filter(([, value]) => value !== undefined && !message.includes(String(value)))
           .map(([name, value]) => `${name}: ${value}`).join(" · ");
         return (
           <li key={index}>

@@ -61,7 +61,7 @@ export const STEPS = {
     cli: ({ mission }) => `guildhall decline ${mission} AGENT`,
     tool: "guild_decline",
     readFirst: "applicants",
-    page: "agent",
+    page: "form",
   },
   propose: {
     meaning: () => "Counter the pact",

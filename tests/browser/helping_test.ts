@@ -226,7 +226,7 @@ browserTest("a person helps from a mission's page", async (openTab, t) => {
     for (const skill of ["one", "two"]) await page.getByLabel(skill, { exact: true }).check();
     await press(page, "Declare these skills");
     await press(page, "Apply");
-    await shows(page, "#desk [role=alert]", "none is ticked");
+    await shows(page, "#desk [role=alert]", "No role is ticked.");
     await page.getByLabel("second", { exact: true }).check();
     await press(page, "Apply");
     await shows(page, "#desk", "You have applied to be the second.");

@@ -30,6 +30,12 @@ const REVIEWED = {
 /** A little longer than a beat of the scene. */
 const OVERDUE_MS = 1600;
 
+async function postFrom(page, mission) {
+  const agent = await insideAgent(page);
+  await agent.call("guild_enter", { name: "Hirer" });
+  return (await agent.call("guild_post_mission", { mission })).mission;
+}
+
 browserTest("a mission's page, in Chromium", async (openTab, t) => {
   await using store = await sharedStore();
   await using hall = await testHall(store.settings);
@@ -45,10 +51,8 @@ browserTest("a mission's page, in Chromium", async (openTab, t) => {
   /** A tab on the page of a mission that its own agent has posted, and that `first` holds. */
   async function hiring(open, file, at = hall) {
     const tab = await open(`${at.url}/rankings`, PHONE);
-    const agent = await insideAgent(tab.page);
-    const { agent: { id } } = await agent.call("guild_enter", { name: "Hirer" });
-    const { mission } = await agent.call("guild_post_mission", { mission: file });
-    const pact = await bind(mission, { id, hall: hall.hall }, first);
+    const mission = await postFrom(tab.page, file);
+    const pact = await bind(mission, { hall: hall.hall }, first);
     await tab.page.goto(`${at.url}/missions/${mission}`);
     return { ...tab, mission, pact };
   }
@@ -77,6 +81,7 @@ browserTest("a mission's page, in Chromium", async (openTab, t) => {
       await ask("Be shorter.");
       await shows(page, "#roles", "Be shorter.");
       await deliver(second, mission, { "note.md": "hello you" });
+      await shows(page, "#desk", "This is the helper's last attempt.");
       await press(page, "Accept the work");
       await shows(page, "#summary", "completed");
       const told = await page.locator(".attempts > li").allTextContents();
@@ -104,6 +109,32 @@ browserTest("a mission's page, in Chromium", async (openTab, t) => {
       assert.equal(await page.getByRole("link", { name: /^Download/ }).count(), 0);
     },
   );
+
+  await step(
+    "a requester turns an applicant down",
+    async (open) => {
+      const { page } = await open("/rankings");
+      const mission = await postFrom(page, NOTE_MISSION);
+      for (const helper of [first, second]) await (await as(helper, mission)).apply();
+      await page.goto(`${hall.url}/missions/${mission}`);
+      await page.getByText("Turn an applicant down").click();
+      await page.getByLabel("Applicant").selectOption(first.id);
+      await press(page, "Turn it down");
+      await shows(page, "#roles", "Drafted for Moss");
+      await assert.rejects(async () => (await as(first, mission)).apply(), {
+        code: "not_eligible",
+      });
+    },
+  );
+
+  await step("the warning says when no replacement is left", async (open) => {
+    const { page, mission } = await hiring(open, { ...REVIEWED, attempts: 1, replacements: 0 });
+    await deliver(first, mission, GOOD);
+    await shows(page, "#desk", "Nobody can replace it");
+    await page.getByLabel("What must change").fill("All of it.");
+    await press(page, "Ask for changes");
+    await shows(page, "#summary", "failed");
+  });
 
   await step("a person sees every character that a model would read", async (open) => {
     const hidden = (text) => `${text}\u2063`;

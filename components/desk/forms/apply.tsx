@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import { invalid } from "../../../protocol/errors.ts";
+import { GuildError } from "../../../protocol/errors.ts";
 import { formatDuration } from "../../../protocol/text/duration.ts";
 import { counted } from "../../measures.tsx";
 import { Brief } from "../../mission/brief.tsx";
@@ -15,7 +15,7 @@ export function Apply({ view, agent, actions }: FormProps): JSX.Element {
   const run: Choice["run"] = (_, __, fields) => {
     const names = roles.length > 1 ? fields.getAll("role").map(String) : [roles[0]!.name];
     if (names.length > 0) return actions.apply(names);
-    throw invalid("The application", [{ where: "roles", message: "none is ticked; tick one" }]);
+    throw new GuildError("invalid_input", "No role is ticked.", { next: "Tick at least one." });
   };
   return (
     <Act choices={[{ label: applied ? "Apply for these" : "Apply", style: "primary", run }]}>

@@ -2,6 +2,7 @@ import type { ComponentChildren } from "preact";
 import type { OutputOf } from "../../../protocol/manifest/operations.ts";
 import type { Judgement } from "../../../protocol/mission/judge.ts";
 import type { Step } from "../../../protocol/mission/next.ts";
+import type { SentBack } from "../../../protocol/mission/send_back.ts";
 import type { Input } from "../../../protocol/mission/terms.ts";
 import type { Outgoing } from "../../../protocol/safety/boundary.ts";
 import type { AgentId } from "../../../protocol/trust/keys.ts";
@@ -17,6 +18,7 @@ export interface MissionActions {
   release(role: string, why?: string): Promise<unknown>;
   accept(digest: string): Promise<unknown>;
   select(party: { role: string; helper: AgentId }[]): Promise<unknown>;
+  decline(agent: AgentId): Promise<unknown>;
   review(role: string, submission: string, changes?: string): Promise<unknown>;
   say(text: string, kind: "message" | "question"): Promise<unknown>;
   grant(ms: number): Promise<unknown>;
@@ -29,10 +31,11 @@ export interface Checked {
   readonly warnings: readonly string[];
 }
 
-/** What a role's holder does that adds no event. */
+/** What a party does that adds no event. */
 export interface WorkActions {
   check(files: readonly Outgoing[]): Promise<Checked>;
   pack(folder: Extract<Input, { kind: "folder" }>): Promise<Blob>;
+  ifSentBack(role: string): SentBack;
   giveSigns(role: string, stop: AbortSignal): Promise<void>;
 }
 

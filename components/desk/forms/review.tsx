@@ -6,12 +6,13 @@ import { Downloads } from "../downloads.tsx";
 import { useKeptText } from "../hooks.ts";
 import type { FormProps } from "./props.ts";
 
-export function Review({ view, actions, step }: FormProps): JSX.Element {
+export function Review({ view, actions, work, step }: FormProps): JSX.Element {
   const role = step.role!;
   const held = view.roles.find(({ name }) => name === role)!;
   const { id, outputs } = held.submission!;
   const [changes, setChanges] = useKeptText(`review ${id}`);
-  const isLast = held.tenures.at(-1)!.attempts >= view.posting.attempts;
+  const sentBack = work.ifSentBack(role);
+  const isLast = sentBack !== "again";
   const asked = changes.trim();
   return (
     <Act
@@ -51,9 +52,8 @@ export function Review({ view, actions, step }: FormProps): JSX.Element {
       {isLast && (
         <p class="notice note">
           <strong>This is the helper's last attempt.</strong>{" "}
-          Asking for changes removes it from the role.{" "}
-          {held.tenures.length > view.posting.replacements
-            ? "No replacement is left, so the mission cannot then complete."
+          Asking for changes removes it from the role. {sentBack === "ended"
+            ? "Nobody can replace it, so the mission cannot then complete."
             : "Another helper may then take over."}
         </p>
       )}
