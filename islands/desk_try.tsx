@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import { useMemo, useState } from "preact/hooks";
+import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 import { missionAddress } from "../components/addresses.ts";
 import { Act, Field } from "../components/desk/act.tsx";
 import { notHtml } from "../components/post/not_html.ts";
@@ -10,6 +10,14 @@ const MOST_CHARS = 500_000;
 /** Posts the reference party's mission, on a page that the visitor pastes. */
 export default function DeskTry({ yaml }: { yaml: string }): JSX.Element {
   const [content, setContent] = useState("");
+  const box = useRef<HTMLTextAreaElement>(null);
+  // The box may be filled before this script runs, by a quick paste or by the browser after Back.
+  useEffect(() => {
+    const look = (): void => setContent(box.current!.value);
+    look();
+    addEventListener("pageshow", look);
+    return () => removeEventListener("pageshow", look);
+  }, []);
   // The same paste is the same mission, however often it is sent.
   const id = useMemo(() => crypto.randomUUID(), [content]);
   // A maxlength would cut a long paste in silence, and the audit would be of half a page.
@@ -45,6 +53,7 @@ export default function DeskTry({ yaml }: { yaml: string }): JSX.Element {
       >
         <Field label="The page's HTML">
           <textarea
+            ref={box}
             class="code"
             required
             rows={7}

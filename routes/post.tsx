@@ -24,10 +24,7 @@ export default define.page<typeof handler>(({ data: { chosen, isChosen }, state 
     </Head>
     <div class="page-head">
       <h1>Post a mission</h1>
-      <p class="lead">
-        Say what you want and how it will be checked. Start from an example, and attach your own
-        file.
-      </p>
+      <p class="lead">Start from an example, attach your own file, and say what you want.</p>
     </div>
     <nav class="row examples" aria-label="Examples">
       {Object.entries(EXAMPLES).map(([name, { label }]) => (

@@ -11,6 +11,8 @@ import { lineOf, linesOf } from "./yaml_lines.ts";
 export interface Message extends Problem {
   /** The line of the YAML that holds the place, if one does. */
   readonly line?: number;
+  /** How it reads beside the YAML, where no field's label says what it is about. */
+  readonly ofYaml?: string;
   /** A remark does not stand in the way of posting. */
   readonly isRemark?: boolean;
   /** The control that it offers. */
@@ -80,7 +82,11 @@ export function messagesOf(
   const mission = missionIn(draft.yaml);
   const lines = mission ? linesOf(draft.yaml) : new Map();
   return [
-    ...faults.map(({ where, message }) => ({ where, message: sentenceOf(message) })),
+    ...faults.map(({ where, message }) => ({
+      where,
+      message: sentenceOf(message),
+      ofYaml: /^(?:line \d|$)/.test(where) ? undefined : `${where}: ${message}`,
+    })),
     ...hitMessages(exposures),
     ...mission ? surprisesIn(draft, mission) : [],
   ].map((message) => ({ ...message, line: lineOf(message.where, lines) }));
@@ -126,6 +132,7 @@ function surprisesIn({ files, example }: Draft, mission: Mapping): Message[] {
   return inFiles.concat(unchanged.map((path) => ({
     where: formatPath(path),
     message: "These are still the example's words. Do they fit your files?",
+    ofYaml: `${formatPath(path)} still has the example's words. Do they fit your files?`,
     isRemark: true,
   })));
 }

@@ -103,11 +103,12 @@ export function PostForm({ stored, client, ...props }: PostFormProps): JSX.Eleme
               {tab("Form", false)}
               {tab("YAML", true)}
               {!mission && <span class="hint">The form is back once the YAML can be read.</span>}
+              <a class="to-post" href="#post-check">Skip to Check and post</a>
             </div>
             {isYaml ? <Yaml onEdit={() => view.isYaml || setView({ isYaml })} /> : <Fields />}
           </div>
           <section class="card stack check-and-post" aria-labelledby="post-check">
-            <h2 id="post-check">Check and post</h2>
+            <h2 id="post-check" tabIndex={-1}>Check and post</h2>
             <Verdict {...{ findings, faults }} files={draft.files} onShow={show} />
             {steps && hasSteps && (
               <steps.SitesCheck

@@ -42,6 +42,10 @@ const WORD_DATE = /^(?:\d\d?\.?[ -]\p{L}{3,9}\.?[ -]|\p{L}{3,9}\.? \d\d?,? )(?:\
 /** Digits that name something: as a number they would lose a zero, a plus or their last digits. */
 const CODE = /^(?:0\d+|\+\d[\d ]{6,}|\d{16,})$/;
 const YEAR = /^(?:19|20)\d\d$/;
+/** How a spreadsheet writes the days from 1982 to 2064 when their format is lost, or none. */
+const DAY_COUNT = /^(?:[3-5]\d{4}(?:\.\d+)?)?$/;
+const DATE_NAME = /date|day$|born|since|due|ed$|[ _](?:at|on)$/i;
+const TOTAL = /^(?:grand |sub)?(?:totals?|sum|summe|gesamt):?$/i;
 const CODE_NAME = /phone|mobile|\btel\b|\bfax\b|\bzip|post(?:al)?.?code/i;
 const KEY_NAME = /(?:^|[^a-z])(?:id|key|no|nr|number|code|sku|ref|uuid)\.?$|^#$/i;
 
@@ -72,6 +76,23 @@ function doubtsOf(file: Output, records: Records, columns: readonly ProposedColu
         "If it is, add a row of names above it, and attach the file again.",
     );
   }
+  const stray = strayRow(records, columns);
+  if (stray !== undefined) {
+    doubts.push(
+      `Line ${stray} looks like a row of totals or units, but was read as data. If it is not ` +
+        "data, delete it, and attach the file again.",
+    );
+  }
+  const serials = columns.filter(({ name, type }) =>
+    type !== "string" && DATE_NAME.test(name) &&
+    records.column(name).every((cell) => DAY_COUNT.test(textOf(cell)))
+  );
+  if (serials.length > 0) {
+    doubts.push(
+      `The numbers in ${listed(serials.map(({ name }) => name))} may be a spreadsheet's dates. ` +
+        "If so, format them as dates there, and attach the file again.",
+    );
+  }
   const unnamed = records.typed ? [] : unnamedColumns(file, names);
   if (unnamed.length > 0) {
     doubts.push(
@@ -87,6 +108,17 @@ function doubtsOf(file: Output, records: Records, columns: readonly ProposedColu
     );
   }
   return doubts;
+}
+
+/** The line of a last row that sums up, or of a first row that has words where others have values. */
+function strayRow(records: Records, columns: readonly ProposedColumn[]): number | undefined {
+  const rowAt = (index: number): string[] =>
+    columns.map(({ name }) => textOf(records.column(name).at(index)).trim());
+  if (records.lines.length < 3) return undefined;
+  if (TOTAL.test(rowAt(-1).find(Boolean) ?? "")) return records.lines.at(-1);
+  const values = rowAt(0).filter((_, at) => !["string", "boolean"].includes(columns[at]!.type));
+  const isWords = values.length > 1 && !values.some((text) => /\d\d|^\d/.test(text));
+  return isWords ? records.lines[0] : undefined;
 }
 
 /** The places, from 1, of the header's empty cells before its last name. */

@@ -22,7 +22,8 @@ export function usePlaces(
       const element = placeIn(root.current!, where) ??
         (!isYaml && /^(?:inputs|sealed)\b/.test(where) ? placeIn(root.current!, "files") : null);
       if (!element) {
-        return { ...message, place: "yaml", label: `YAML${line ? `, line ${line}` : ""}` };
+        const label = `YAML${line ? `, line ${line}` : ""}`;
+        return { ...message, message: message.ofYaml ?? message.message, place: "yaml", label };
       }
       reveal(element);
       return { ...message, place: element.dataset.place!, label: labelOf(element) || "The work" };

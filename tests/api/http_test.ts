@@ -198,6 +198,18 @@ Deno.test("a wait answers with state: at once if there is a duty, else when one 
     role: "writer",
     active: 1,
   }]);
+  for (
+    const [query, active] of [
+      [{}, 1],
+      [{ skills: "writing,sql" }, 0],
+      [{ helpers: "owned" }, 0],
+      [{ helpers: `${helper.id},` }, 1],
+      [{ requester: helper.id }, 0],
+    ]
+  ) {
+    const found = await t.hall.query("agent.active", { skills: "writing", ...query });
+    assert.deepEqual(found, { active }, JSON.stringify(query));
+  }
   await bind(id, requester, helper);
   const duty = {
     mission: id,

@@ -112,6 +112,9 @@ Deno.test("a doubtful reading of a table is told", async () => {
       ["1,Ann,2020-01-01\n2,Bob,2020-02-01\n3,Cy,2020-03-01\n", /looks like data/],
       [",id,name\n0,7,Ann\n", /no name \(number 1\)/],
       ["id,<<,__proto__\n1,a,b\n", /No rule checks "<<"/],
+      ["id,fee\n1,2\n2,3\nTotal,5\n", /Line 4 looks like a row of totals/],
+      ["id,mass,fee\n,kg,EUR\n1,2,3\n2,3,4\n3,4,5\n", /Line 2 looks like a row of totals or units/],
+      ["id,joined,pay\n1,45352,45000\n2,44971,52000\n", /numbers in "joined" may be/],
       ["region,2023,2024\nNorth,10,12\n", /^$/],
     ]
   ) {

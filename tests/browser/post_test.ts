@@ -147,14 +147,20 @@ browserTest("posting without YAML", async (openTab, t) => {
       assert.deepEqual([label, gap >= 0 && gap < 16, isInView], [name, true, true]);
     }
     await examine(page);
+    await press(page, "YAML");
+    await verdict(page, "title: is missing");
   });
 });
 
 browserTest("the home page's box", async (open) => {
   await using hall = await testHall({ live: true, party: "ready" });
   const { page, complaints } = await open(hall.url, { reducedMotion: "reduce" });
-  await page.locator(".tool-state").waitFor();
+  // The paste comes before the page's script does.
+  const pasted = Promise.withResolvers();
+  await page.route("**/client.js*", (route) => pasted.promise.then(() => route.continue()));
+  await page.goto(`${hall.url}/?again`, { waitUntil: "commit" });
   await page.getByLabel("The page's HTML").fill("https://example.com/about");
+  pasted.resolve();
   await shows(page, ".try [role=alert]", "That is a page's address");
   assert.ok(await button(page, "Send for the party").isDisabled());
   await page.getByLabel("The page's HTML").fill('<a href="https://example.com/about"></a>');
