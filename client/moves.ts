@@ -17,12 +17,8 @@ import { type Draft, lastTenure, type Role } from "../protocol/mission/state.ts"
 import type { Usage } from "../protocol/mission/usage.ts";
 import { parse } from "../protocol/parse.ts";
 import type { Reason } from "../protocol/rules/rule.ts";
-import {
-  type Outgoing,
-  patchTargetOf,
-  refuseExposures,
-  scanProse,
-} from "../protocol/safety/boundary.ts";
+import { patchTargetOf } from "../protocol/mission/patch_stack.ts";
+import { type Outgoing, refuseExposures, scanProse } from "../protocol/safety/boundary.ts";
 import { utf8 } from "../protocol/text/decode.ts";
 import type { Digest } from "../protocol/trust/digest.ts";
 import type { AgentId, Signature } from "../protocol/trust/keys.ts";

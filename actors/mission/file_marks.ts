@@ -1,7 +1,8 @@
 import { GuildError } from "../../protocol/errors.ts";
 import { mustRead, type NamedFile } from "../../protocol/mission/files.ts";
 import type { Posting } from "../../protocol/mission/posting_schema.ts";
-import { type FileScan, patchTargetOf, refuseExposures } from "../../protocol/safety/boundary.ts";
+import { patchTargetOf } from "../../protocol/mission/patch_stack.ts";
+import { type FileScan, refuseExposures } from "../../protocol/safety/boundary.ts";
 import { HIT_KINDS, type HitKind } from "../../protocol/safety/hit.ts";
 import type { Target } from "../../protocol/mission/patch_stack.ts";
 import { Waivers } from "../../protocol/safety/waivers.ts";

@@ -5,12 +5,8 @@ import type { ParsedOf, SignedUpload } from "../../protocol/manifest/operations.
 import type { MissionId } from "../../protocol/mission/names.ts";
 import { contentOf } from "../../protocol/mission/note.ts";
 import { holderOf, type Mission } from "../../protocol/mission/state.ts";
-import {
-  type FileScan,
-  patchTargetOf,
-  refuseExposures,
-  scanOutgoing,
-} from "../../protocol/safety/boundary.ts";
+import { patchTargetOf } from "../../protocol/mission/patch_stack.ts";
+import { type FileScan, refuseExposures, scanOutgoing } from "../../protocol/safety/boundary.ts";
 import { digestOfFile } from "../../protocol/trust/digest.ts";
 import type { AgentId } from "../../protocol/trust/keys.ts";
 import type { Context } from "../context.ts";

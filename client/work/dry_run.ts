@@ -4,7 +4,8 @@ import type { PostedRole, Posting } from "../../protocol/mission/posting_schema.
 import { failUnreadable } from "../../protocol/rules/file_text.ts";
 import { RULE_KINDS } from "../../protocol/rules/kinds.ts";
 import { readPointer } from "../../protocol/rules/pull_request/pointer.ts";
-import { type Outgoing, patchTargetOf, refuseExposures } from "../../protocol/safety/boundary.ts";
+import { patchTargetOf } from "../../protocol/mission/patch_stack.ts";
+import { type Outgoing, refuseExposures } from "../../protocol/safety/boundary.ts";
 import { OutgoingFiles } from "../transport/outgoing_files.ts";
 import type { ScanMode } from "../../protocol/safety/mode.ts";
 import { Waivers } from "../../protocol/safety/waivers.ts";

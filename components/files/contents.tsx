@@ -1,10 +1,12 @@
 import type { JSX } from "preact";
+import { Diff } from "../diff/diff.tsx";
 import type { Preview } from "./preview.ts";
 
 const isLong = (cell: string): boolean => cell.length > 32;
 
 export function Contents({ name, preview }: { name: string; preview: Preview }): JSX.Element {
   if (preview.kind === "none") return <p class="notice">{preview.why}</p>;
+  if (preview.kind === "changes") return <Diff part={preview.parts[0]!} />;
   return (
     <>
       {preview.notice && <p class="notice">{preview.notice}</p>}

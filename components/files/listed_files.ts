@@ -1,4 +1,5 @@
 import type { FileRef } from "../../protocol/mission/names.ts";
+import { patchTargetOf, type Target } from "../../protocol/mission/patch_stack.ts";
 import type { Input } from "../../protocol/mission/terms.ts";
 import type { MissionView } from "../../protocol/mission/view.ts";
 
@@ -7,15 +8,20 @@ export interface ListedFile {
   readonly about: string;
   /** Absent where the hall has nothing to hand out. */
   readonly file?: FileRef;
+  /** What it changes, if it is a patch. */
+  readonly target?: Target;
 }
 
 /** A mission's files as it stands: what was delivered, and then what it was given. */
 export function listedFilesOf({ roles, posting, ending }: MissionView): ListedFile[] {
   return [
     ...roles.flatMap(({ name: role, status, submission }) =>
-      (submission?.outputs ?? []).map(({ name, file }) => (
-        { name, about: `${status === "accepted" ? "accepted" : "submitted"} for ${role}`, file }
-      ))
+      (submission?.outputs ?? []).map(({ name, file }) => ({
+        name,
+        about: `${status === "accepted" ? "accepted" : "submitted"} for ${role}`,
+        file,
+        target: patchTargetOf(posting, name),
+      }))
     ),
     ...posting.inputs.map(listedInput),
     ...posting.sealed.map(({ name, file }) =>

@@ -1,7 +1,10 @@
+import type { Target } from "../../protocol/mission/patch_stack.ts";
 import { ReadingStopped } from "../../protocol/rules/records/records.ts";
 import { RowScanner } from "../../protocol/rules/records/rows.ts";
 import { decodeText } from "../../protocol/text/decode.ts";
 import { encodingNotice } from "../../protocol/text/encoding_notice.ts";
+import { changesOf, isPatch } from "../diff/changes.ts";
+import { type DiffPart, partsOf } from "../diff/model.ts";
 
 /** How much of a file a page has room for. */
 export interface PreviewLimits {
@@ -24,6 +27,7 @@ type Shown =
     readonly rows: string[][];
     readonly cut: boolean;
   }
+  | { readonly kind: "changes"; readonly parts: DiffPart[]; readonly cut: boolean }
   | { readonly kind: "diff"; readonly lines: DiffLine[]; readonly cut: boolean }
   | { readonly kind: "text"; readonly text: string; readonly cut: boolean }
   | { readonly kind: "none"; readonly why: string };
@@ -40,10 +44,24 @@ const LINE_CHARS = 1000;
 /** A listing is stored with its keys sorted, which would put the digest first. */
 const FOLDER_COLUMNS = ["path", "size", "executable", "digest"];
 
-/** A file as a table, a diff or text, by its name. What does not parse is shown as text. */
-export function previewOf(name: string, bytes: Uint8Array, limits: PreviewLimits): Preview {
+/**
+ * A file as a table, a patch's changes or text, by its name or its `target`. What does not parse is
+ * shown as text, and coloured if it is named as a diff.
+ */
+export function previewOf(
+  name: string,
+  bytes: Uint8Array,
+  limits: PreviewLimits,
+  target?: Target,
+): Preview {
   if (bytes.length === 0) return { kind: "none", why: "This file is empty." };
   const partial = bytes.length > limits.bytes;
+  const changes = !partial && isPatch(name, target) && changesOf(bytes, target);
+  if (changes) {
+    // A changed line is two rows.
+    const parts = partsOf(changes, 2 * limits.lines);
+    return { kind: "changes", parts, cut: parts.length > 1 };
+  }
   const start = partial ? startOf(bytes, limits.bytes) : bytes;
   const text = decodeText(start)?.text;
   if (text === undefined) return { kind: "none", why: "This file is not text." };

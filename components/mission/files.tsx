@@ -40,6 +40,11 @@ export function Files(
             </div>
             {removed && <p class="notice">This file was removed.</p>}
             {preview && <Contents name={name} preview={preview} />}
+            {preview?.kind === "changes" && (
+              <a href={previewAddress(mission, file!.digest, name)}>
+                Review the changes<span class="unseen">{` in ${name}`}</span>
+              </a>
+            )}
             {preview && "cut" in preview && preview.cut && (
               <p class="quiet">This is only a part. Open the file for more.</p>
             )}

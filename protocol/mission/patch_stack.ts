@@ -35,6 +35,12 @@ export function targetOf(
   return (rule || isNamedAsPatch(name)) && trees.length === 1 ? trees[0] : undefined;
 }
 
+/** What the output called `name` is a patch of. The mission decides that, and never the file. */
+export function patchTargetOf(posting: Outline, name: string): Target | undefined {
+  const output = posting.roles.flatMap(({ outputs }) => outputs).find((each) => each.name === name);
+  return output && targetOf(posting, output);
+}
+
 /**
  * The patches of earlier roles that `role` finds applied, in the order to apply them. There are
  * none in version 1, and none for a target whose patches were not made one on top of another.

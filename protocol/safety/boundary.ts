@@ -1,6 +1,6 @@
 import type { Command } from "../mission/command.ts";
 import type { PublicKinds } from "../mission/names.ts";
-import { type Target, targetOf } from "../mission/patch_stack.ts";
+import type { Target } from "../mission/patch_stack.ts";
 import type { Posting } from "../mission/posting_schema.ts";
 import { formatPath } from "../parse.ts";
 import type { ScanMode } from "./mode.ts";
@@ -35,12 +35,6 @@ export interface FileScan {
   readonly holds: PublicKinds;
   /** The other kinds that it holds and that are waived. Not a patch's: those go line by line. */
   readonly waived: HitKind[];
-}
-
-/** What the output called `name` is a patch of. The mission decides that, and never the file. */
-export function patchTargetOf(posting: Posting, name: string): Target | undefined {
-  const output = posting.roles.flatMap(({ outputs }) => outputs).find((each) => each.name === name);
-  return output && targetOf(posting, output);
 }
 
 export function scanOutgoing(file: Placed, mode: ScanMode, waivers: Waivers): FileScan {

@@ -5,6 +5,7 @@ import { eventsOf, type Hall } from "../../protocol/manifest/hall.ts";
 import type { OutputOf } from "../../protocol/manifest/operations.ts";
 import type { Event } from "../../protocol/mission/chain.ts";
 import { parseReasons } from "../../protocol/mission/note.ts";
+import type { Target } from "../../protocol/mission/patch_stack.ts";
 
 /** A live page is drawn again after every event, so it reads this much of reasons at most. */
 const REASONS_BYTES = 512 * 1024;
@@ -47,11 +48,11 @@ export async function readAttempts(
 export function readPreview(
   hall: Hall,
   mission: string,
-  file: { name: string; digest: string },
+  file: { name: string; digest: string; target?: Target },
   limits: PreviewLimits,
 ): Promise<Preview> {
   return hall.file(mission, file.digest).then(
-    (bytes) => previewOf(file.name, bytes, limits),
+    (bytes) => previewOf(file.name, bytes, limits, file.target),
     (error) =>
       isRefusal(error, "not_found")
         ? { kind: "none", why: "This file was removed." }

@@ -51,6 +51,7 @@ import * as deskPanel from "../../islands/desk_panel.tsx";
 import * as deskPost from "../../islands/desk_post.tsx";
 import * as deskSettle from "../../islands/desk_settle.tsx";
 import * as deskTry from "../../islands/desk_try.tsx";
+import * as diff from "../../islands/diff.tsx";
 import * as post from "../post.tsx";
 import * as webmcpOwner from "../webmcp/owner.ts";
 import * as webmcpReader from "../webmcp/reader.js.ts";
@@ -111,6 +112,7 @@ export const islands: Islands = {
   "desk_post.tsx": deskPost,
   "desk_settle.tsx": deskSettle,
   "desk_try.tsx": deskTry,
+  "diff.tsx": diff,
   "live.tsx": live,
   "reset_search.tsx": resetSearch,
   "scene.tsx": scene,

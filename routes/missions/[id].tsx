@@ -52,7 +52,8 @@ export const handler = define.handlers({
         const { name, file } = listed;
         if (file && removed.has(file.digest)) return { name, about: listed.about, removed: true };
         if (!file || file.size > GLANCE.bytes || index >= GLANCED_FILES) return listed;
-        return { ...listed, preview: await readPreview(hall, view.id, { name, ...file }, GLANCE) };
+        const preview = await readPreview(hall, view.id, { ...listed, ...file }, GLANCE);
+        return { ...listed, preview };
       }),
     );
     const steps = view.ending || webmcp?.off ? [] : view.settlement?.steps;

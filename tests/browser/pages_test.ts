@@ -83,7 +83,7 @@ browserTest("the pages, in Chromium", async (openTab, t) => {
     assert.equal(await page.locator("h1").textContent(), MARKUP);
     assert.equal(await page.locator("#summary bdi").textContent(), MARKUP);
     assert.equal(await page.locator("#files td").last().textContent(), MARKUP);
-    assert.equal(await page.locator("#files .diff .added").textContent(), `+${MARKUP}\n`);
+    assert.equal(await page.locator("#files .added [data-sign='+']").textContent(), MARKUP);
     assert.equal(await page.locator("main :is(img, i, script, th b)").count(), 0);
 
     // This button came with a live update.

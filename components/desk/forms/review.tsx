@@ -1,5 +1,8 @@
 import type { JSX } from "preact";
 import { LIMITS } from "../../../protocol/limits.ts";
+import { CommentSummary } from "../../diff/comment_summary.tsx";
+import { useComments } from "../../diff/comments.ts";
+import { ReviewDiffs } from "../../diff/review_diffs.tsx";
 import { Criteria } from "../../mission/brief.tsx";
 import { Act, ARMING_MS, Field } from "../act.tsx";
 import { Downloads } from "../downloads.tsx";
@@ -13,7 +16,8 @@ export function Review({ view, actions, work, step }: FormProps): JSX.Element {
   const [changes, setChanges] = useKeptText(`review ${id}`);
   const sentBack = work.ifSentBack(role);
   const isLast = sentBack !== "again";
-  const asked = changes.trim();
+  const comments = useComments(view.id, outputs.map(({ file }) => file.digest));
+  const asked = `${changes.trim()}\n\n${comments.words}`.trim();
   return (
     <Act
       key={id}
@@ -30,17 +34,20 @@ export function Review({ view, actions, work, step }: FormProps): JSX.Element {
           label: "Ask for changes",
           style: isLast ? "danger" : undefined,
           disabled: asked === "",
-          run: () => actions.review(role, id, asked),
+          run: () => actions.review(role, id, asked).then(() => comments.remove(comments.all)),
         },
       ]}
     >
       <p class="quiet">It has passed the rules that come before yours. Read it, then decide.</p>
       <Criteria role={view.posting.roles.find(({ name }) => name === role)!} />
       <Downloads mission={view.id} outputs={outputs} />
+      <ReviewDiffs view={view} outputs={outputs} comments={comments} />
       <Field
         name="changes"
         label="What must change"
-        hint="Leave it empty to accept. Asking for changes spends one of the helper's attempts."
+        hint={`Leave it empty${
+          comments.words && ", and remove your comments,"
+        } to accept. Asking for changes spends one of the helper's attempts.`}
       >
         <textarea
           rows={2}
@@ -49,6 +56,7 @@ export function Review({ view, actions, work, step }: FormProps): JSX.Element {
           onInput={(event) => setChanges(event.currentTarget.value)}
         />
       </Field>
+      <CommentSummary comments={comments} sent={asked} />
       {isLast && (
         <p class="notice note">
           <strong>This is the helper's last attempt.</strong>{" "}
