@@ -5,6 +5,9 @@ import { Board } from "./mission/board.ts";
 import { type Checker, CheckerPool } from "./checker/pool.ts";
 import type { Context } from "./context.ts";
 import { GitHub, type GitHubSettings } from "./github/api.ts";
+import { Conduct } from "./guests/conduct.ts";
+import { LateSigners } from "./guests/late_signers.ts";
+import { rescueBefore } from "./guests/rescue.ts";
 import { HallLog } from "./log/hall_log.ts";
 import { OperationMetrics } from "./admin/metrics.ts";
 import { Missions } from "./mission/missions.ts";
@@ -63,6 +66,7 @@ export interface Actors {
   readonly missions: Missions;
   readonly registry: Registry;
   readonly presence: Presence;
+  readonly conduct: Conduct;
   readonly owners: Owners;
   readonly board: Board;
   readonly recent: Recent;
@@ -103,10 +107,14 @@ export function assemble(options: HallOptions, closing: AbortSignal): Actors {
   };
   const outages = new Outages(context, options.heartbeat ?? false, logger);
   const hallLog = new HallLog(context);
+  const presence = new Presence(context);
+  const conduct = new Conduct(now, hallLog, presence, options.reference ?? []);
   const missions = new Missions({
     ...context,
     outages,
     standings: (agents, skills) => hallLog.standings(agents, skills),
+    rescue: (before, link) => rescueBefore(store, conduct, before, link),
+    appended: ({ mission, event }) => conduct.sawFacts(mission.id, event.facts),
     committed: (writes) => {
       for (const { key, value } of writes) {
         const isDue = key[0] === "timer" && value && timers.isDue(key);
@@ -116,7 +124,7 @@ export function assemble(options: HallOptions, closing: AbortSignal): Actors {
   });
   const owners = new Owners(context);
   const registry = new Registry(context, owners, options.reference ?? []);
-  const presence = new Presence(context);
+  const lateSigners = new LateSigners(context, missions, conduct);
   const signsOfLife = new SignsOfLife(context, missions, outages);
   const uploads = new Uploads(context, missions);
   const removals = new Removals(context, missions);
@@ -130,6 +138,7 @@ export function assemble(options: HallOptions, closing: AbortSignal): Actors {
       deadline: ({ subject }) => keepTime(subject),
       check: (timer) => verify(context, missions, owners, timer),
       alive: (timer) => signsOfLife.look(timer),
+      unsigned: (timer) => lateSigners.look(timer),
       log: (timer) => hallLog.append(timer),
       sweep: (timer) => uploads.sweep(timer),
       removal: (timer) => removals.removeFromBatch(timer),
@@ -150,6 +159,7 @@ export function assemble(options: HallOptions, closing: AbortSignal): Actors {
   return {
     ...{ context, missions, registry, owners, hallLog, uploads, outages, timers, logger, metrics },
     presence,
+    conduct,
     signsOfLife,
     board: new Board(context, registry, presence),
     recent: new Recent(store, missions),

@@ -102,6 +102,13 @@ export function isRefusal<Code extends ErrorCode>(
   return error instanceof GuildError && codes.includes(error.code as Code);
 }
 
+/** The place of a `rate_limited` that holds for one mission, so that others are worth trying. */
+export const OUT_OF_TURN = "turn";
+
+export function isOutOfTurn(error: unknown): boolean {
+  return isRefusal(error, "rate_limited") && error.where === OUT_OF_TURN;
+}
+
 /** A `catch` handler that turns these refusals into `undefined`. */
 export function unless(...codes: ErrorCode[]): (error: unknown) => undefined {
   return (error) => {

@@ -9,7 +9,7 @@ export async function rebuildIndexes({ context: { store }, missions }: Actors): 
   for (const index of [...INDEXES, "title"]) await store.clear([index]);
   await store.clear(
     ["timer"],
-    ([, , kind]) => kind === "deadline" || kind === "check" || kind === "alive",
+    ([, , kind]) => ["deadline", "check", "alive", "unsigned"].includes(kind as string),
   );
   let count = 0;
   for await (const id of chainIds(store)) {

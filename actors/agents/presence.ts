@@ -8,7 +8,9 @@ const MOST_COUNTED = 1000;
 const MOST_REMEMBERED = 10_000;
 
 /** Under `["present", skill, agent]`. */
-interface LastSeen extends Candidate {
+export interface LastSeen extends Candidate {
+  /** The newest rules version that its client knows. Absent from the first release's records. */
+  readonly version?: number;
   readonly at: number;
 }
 
@@ -19,16 +21,16 @@ export class Presence {
   constructor(private readonly context: Context) {}
 
   /** Notes that `helper` is asking for work. One record serves for a while, to spare writes. */
-  async sawLooking(helper: Candidate): Promise<void> {
+  async sawLooking(helper: Candidate, version: number): Promise<void> {
     const { store, now } = this.context;
     const keys = helper.skills.map((skill) => ["present", skill, helper.agent]);
     if (keys.length === 0) return;
     const last = this.#looking.get(helper.agent);
-    const isRecent = last && now() - last.at < LIMITS.activeMs / 2;
+    const isRecent = last?.version === version && now() - last.at < LIMITS.activeMs / 2;
     if (isRecent && last.owner === helper.owner && last.skills.join() === helper.skills.join()) {
       return;
     }
-    const value: LastSeen = { ...helper, at: now() };
+    const value: LastSeen = { ...helper, version, at: now() };
     await store.commit({
       writes: keys.map((key) => ({ key, value, expireInMs: LIMITS.activeMs })),
     });
@@ -37,12 +39,15 @@ export class Presence {
 
   /** How many helpers that pass `gate` have lately asked for work. */
   async active(eligibility: Eligibility): Promise<number> {
+    const looking = await this.looking(eligibility.skills[0]!);
+    return looking.filter((helper) => !objection(eligibility, helper)).length;
+  }
+
+  /** The helpers with `skill` that have lately asked for work. */
+  async looking(skill: string): Promise<LastSeen[]> {
     const { store, now } = this.context;
-    const prefix = ["present", eligibility.skills[0]!];
+    const prefix = ["present", skill];
     const entries = await store.page<LastSeen>({ prefix }, { limit: MOST_COUNTED });
-    return entries.filter(({ value }) =>
-      now() - value.at < LIMITS.activeMs && !objection(eligibility, value)
-    )
-      .length;
+    return entries.map(({ value }) => value).filter(({ at }) => now() - at < LIMITS.activeMs);
   }
 }

@@ -11,6 +11,7 @@ import { formatDuration } from "../../protocol/text/duration.ts";
 import type { AgentId } from "../../protocol/trust/keys.ts";
 import { type Purpose, type Signed, verify } from "../../protocol/trust/signing.ts";
 import type { Context } from "../context.ts";
+import { clientWrite } from "../guests/client_versions.ts";
 import { accessTopic, notMember } from "./access.ts";
 import type { Owners } from "./owners.ts";
 import type { KvCheck, Transaction } from "../runtime/commits.ts";
@@ -41,7 +42,7 @@ export class Registry {
   ) {}
 
   /** Stores a profile. With a code in it, its signature is the proof of the key for pairing. */
-  async enter(signed: SignedProfile): Promise<Profile> {
+  async enter(signed: SignedProfile, version: number): Promise<Profile> {
     const { store, signals, now } = this.context;
     const { signer: id, at, name, skills, card, code } = signed.payload;
     await this.verifyDated("profile", signed);
@@ -68,7 +69,7 @@ export class Registry {
         : [{ key: ["card", id], value: value.card }];
       const writes = isOld && !pairing
         ? []
-        : [{ key: old.key, value }, ...listing, ...pairing?.writes ?? []];
+        : [{ key: old.key, value }, clientWrite(id, version), ...listing, ...pairing?.writes ?? []];
       return { checks: [unchanged(old), ...pairing?.checks ?? []], writes, result: value };
     });
     signals.announce([`agent ${id}`]);

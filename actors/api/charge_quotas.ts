@@ -2,8 +2,9 @@
 import type { OwnerOperationName, SignedUpload } from "../../protocol/manifest/operations.ts";
 import type { VerifiedCommand } from "../../protocol/mission/chain.ts";
 import { draftOf, type Party } from "../../protocol/mission/state.ts";
+import type { AgentId } from "../../protocol/trust/keys.ts";
 import type { Actors } from "../assemble.ts";
-import type { User } from "./quotas.ts";
+import type { DraftKind, User } from "./quotas.ts";
 
 /** However small, an upload costs this much of the quota. */
 const LEAST_UPLOAD_MIB = 1 / 16;
@@ -45,6 +46,16 @@ export function chargeSignOfLife({ quotas }: Actors, user: User): void {
 /** Counts a wait or a stream as open, until the result is disposed of. */
 export function chargeOpenWait({ quotas }: Actors, user: User): Disposable {
   return quotas.holdOpen(user);
+}
+
+/** Refuses a guest's application while it has `held` drafts of this kind to sign. */
+export function chargeUnsignedDrafts(
+  { quotas }: Actors,
+  kind: DraftKind,
+  guest: AgentId,
+  held: number,
+): void {
+  quotas.holdsDrafts(kind, guest, held);
 }
 
 /** Charges for a command. The roles that it would take count until the result is disposed of. */

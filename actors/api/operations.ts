@@ -127,9 +127,9 @@ export const HANDLERS: Handlers = {
 
   "agent.wait": ({ board }, query, { version, signal }) => board.wait(query, version, signal),
 
-  "agent.enter"(actors, { profile }, { caller }) {
+  "agent.enter"(actors, { profile }, { caller, version }) {
     chargeEnter(actors, caller);
-    return actors.registry.enter(profile);
+    return actors.registry.enter(profile, version);
   },
 
   async "file.upload"(actors, input, { caller }) {

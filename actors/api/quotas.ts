@@ -1,6 +1,7 @@
 import { GuildError } from "../../protocol/errors.ts";
 import type { Party } from "../../protocol/mission/state.ts";
 import { formatDuration } from "../../protocol/text/duration.ts";
+import type { AgentId } from "../../protocol/trust/keys.ts";
 import { setNewest } from "../runtime/newest.ts";
 
 const HOUR_MS = 3_600_000;
@@ -8,11 +9,12 @@ const MOST_BUCKETS = 100_000;
 const MOST_REMEMBERED = 100_000;
 /** Refills are fractions, whose sum may fall this short of the whole that was promised. */
 const ROUNDING = 1e-9;
+const UNSIGNED_RETRY_MS = 2000;
 const AT_ONCE_RETRY_MS = 30_000;
 
 /**
- * What one address, guest, owned agent or owner may use. `waits` and `roles` are for any one
- * moment. The others are for each hour, and may all be spent at once.
+ * What one address, guest, owned agent or owner may use. `waits`, `roles` and the unsigned
+ * `drafts` and `lateDrafts` are for any one moment. The others are for each hour, and may all be spent at once.
  */
 export const QUOTAS = {
   "enter.address": 600,
@@ -39,6 +41,8 @@ export const QUOTAS = {
   "waits.guest": 64,
   "waits.agent": 128,
   "waits.owner": 1024,
+  "drafts.guest": 16,
+  "lateDrafts.guest": 2,
   "roles.guest": 32,
   "roles.agent": 64,
   "roles.owner": 512,
@@ -47,6 +51,8 @@ export const QUOTAS = {
 type QuotaName = keyof typeof QUOTAS;
 export type QuotaSettings = Partial<Record<QuotaName, number>>;
 type Kind = QuotaName extends `${infer Kind}.${string}` ? Kind : never;
+
+export type DraftKind = "drafts" | "lateDrafts";
 
 /** Whoever is using something, as far as the hall can prove it. */
 export interface User extends Partial<Party> {
@@ -77,7 +83,7 @@ export class Quotas {
   }
 
   /** Spends from every hourly share that `user` has of `kind`, or from none. */
-  spend(kind: Exclude<Kind, "waits" | "roles">, user: User, amount = 1): void {
+  spend(kind: Exclude<Kind, "waits" | "roles" | DraftKind>, user: User, amount = 1): void {
     const at = this.now();
     const { address, request } = user;
     const isPaid = request !== undefined && at - (this.#paid.get(request) ?? -Infinity) < HOUR_MS;
@@ -126,6 +132,13 @@ export class Quotas {
       }
     }
     return held.move();
+  }
+
+  /** Refuses a guest that holds as many unsigned drafts as it may. */
+  holdsDrafts(kind: DraftKind, guest: AgentId, held: number): void {
+    const [allowance] = this.#allowances(kind, { agent: guest });
+    if (held < allowance!.most) return;
+    throw exceeded(allowance!, "at once, and unsigned,", UNSIGNED_RETRY_MS);
   }
 
   #openUnder(allowance: Allowance): number {

@@ -4,7 +4,12 @@ import type { LogInput, LogOutput } from "../../protocol/manifest/log_operations
 import type { MissionId } from "../../protocol/mission/names.ts";
 import type { LogProof } from "../../protocol/receipt/log.ts";
 import { openReceipt } from "../../protocol/receipt/receipt.ts";
-import { type Ranked, type Reputation, reputationOf } from "../../protocol/receipt/reputation.ts";
+import {
+  type Career,
+  type Ranked,
+  type Reputation,
+  reputationOf,
+} from "../../protocol/receipt/reputation.ts";
 import { statsOfHoldings } from "../../protocol/receipt/stats.ts";
 import { signCheckpoint, verifierKeyOf } from "../../protocol/trust/checkpoint.ts";
 import type { AgentId } from "../../protocol/trust/keys.ts";
@@ -44,6 +49,10 @@ export class HallLog {
       if (skills.length === 0) return (await index.careers(agents)).map(({ standing }) => standing);
       return await Promise.all(agents.map((agent) => index.standing(agent, skills)));
     });
+  }
+
+  careers(agents: readonly AgentId[]): Promise<Career[]> {
+    return this.#reading((index) => index.careers(agents));
   }
 
   /** Makes the reputations and rankings again from the log, and deletes those that there were. */

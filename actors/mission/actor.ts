@@ -44,6 +44,10 @@ export interface ExtraWrites {
 export interface MissionServices extends Context {
   readonly outages: Outages;
   standings(agents: AgentId[], skills: string[]): Promise<number[]>;
+  /** The hall's command that must come before `link`, if guests would spoil the mission by it. */
+  rescue(before: Mission, link: Link): Promise<Body | undefined>;
+  /** Called with each durable event. */
+  appended(link: Link): void;
   /** Called with each durable write, so that a timer that is due need not wait for a sweep. */
   committed(writes: readonly Write[]): void;
 }
@@ -162,7 +166,17 @@ export class MissionActor {
     arrival: Omit<Arrival, "at">,
   ): Promise<Link | typeof RETRY> {
     const at = this.#time();
-    return await this.#passTime(at) ? RETRY : await this.chain.link(command, { ...arrival, at });
+    if (await this.#passTime(at)) return RETRY;
+    const link = await this.chain.link(command, { ...arrival, at });
+    return await this.#rescue(link) ? RETRY : link;
+  }
+
+  /** Guards the mission if `link` calls for that, and says whether it tried to. */
+  async #rescue(link: Link): Promise<boolean> {
+    const { mission } = this.chain;
+    const body = mission && await this.services.rescue(mission, link);
+    if (body) await this.commitOwn(body, { writes: [] }, link.event.at);
+    return body !== undefined;
   }
 
   /** Takes one step towards having nothing overdue at `at`, and says whether it tried to. */
@@ -211,7 +225,7 @@ export class MissionActor {
       body,
     });
     const link = await this.chain.link(ownCommand(signed), { at, transport: "local" });
-    return await this.#store(link, extra);
+    return !await this.#rescue(link) && await this.#store(link, extra);
   }
 
   async #store(link: Link, extra: Transaction): Promise<boolean> {
@@ -238,6 +252,7 @@ export class MissionActor {
     this.#eventBytes += link.bytes.length;
     signals.announce([`mission ${this.id}`, ...indexes.flatMap(topicOf)]);
     this.services.committed(writes);
+    this.services.appended(link);
     return true;
   }
 

@@ -110,7 +110,8 @@ export class Board {
         this.agendas(agent, version),
         limit > 0 ? this.#offers(helper, { from, skip, limit, version }) : [],
         // A wait is a read, and is answered even while nothing can be stored.
-        this.presence.sawLooking(helper).catch((error) => this.context.report(error, "A wait")),
+        this.presence.sawLooking(helper, version)
+          .catch((error) => this.context.report(error, "A wait")),
       ]);
       const duties = agendas.flatMap(({ duties }) => duties).sort(byDeadline);
       const engagements = agendas.flatMap(({ engagements }) => engagements);
@@ -129,6 +130,14 @@ export class Board {
     const range = { prefix: ["agenda", agent] };
     const entries = await this.context.store.page<Agenda>(range, { limit: MOST_AGENDAS });
     return entries.map(({ value }) => value).filter((each) => isKnownTo(version, each));
+  }
+
+  /** The missions whose draft waits for an agent's signature as a helper. */
+  async unsignedBy(agent: AgentId): Promise<MissionId[]> {
+    const prefix = ["agenda", agent];
+    const entries = await this.context.store.page<Agenda>({ prefix }, { limit: MOST_AGENDAS });
+    return entries.flatMap(({ value }) => value.engagements.length > 0 ? value.duties : [])
+      .filter(({ action }) => action === "accept").map(({ mission }) => mission);
   }
 
   /** How many roles an agent or an owner holds, or has signed for. */

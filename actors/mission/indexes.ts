@@ -1,8 +1,9 @@
-import { limitsOf } from "../../protocol/limits.ts";
+import { LIMITS, limitsOf } from "../../protocol/limits.ts";
 import type { Duty, Engagement, Offer } from "../../protocol/manifest/operations.ts";
 import { batchMissionOf } from "../../protocol/mission/batch.ts";
 import { cardOf } from "../../protocol/mission/card.ts";
 import { checksOf, dueChecks } from "../../protocol/mission/checks.ts";
+import { guestsHoldingUp } from "../../protocol/mission/commands/guard.ts";
 import { hasSigned } from "../../protocol/mission/consequence.ts";
 import { type Eligibility, eligibilityOf } from "../../protocol/mission/eligibility.ts";
 import { needsOf, placesTaken } from "../../protocol/mission/guard.ts";
@@ -107,7 +108,12 @@ function batchEntries(mission: Mission): Projection {
 
 function* timers(mission: Mission): Iterable<Projection[number]> {
   yield timer(nextDeadline(mission)!, "deadline", mission.id);
-  const { aliveMs } = mission.terms.time;
+  const { stage, terms, used } = mission;
+  // A guest that the requester picked is the requester's to turn down.
+  if (stage.phase === "signing" && terms.select !== "pick" && guestsHoldingUp(mission).length > 0) {
+    yield timer(stage.clock.since + LIMITS.guestSignMs, "unsigned", `${mission.id} ${used.rounds}`);
+  }
+  const { aliveMs } = terms.time;
   for (const role of mission.roles) {
     // This is only the first look for signs of life. Each look sets the timer of the next.
     if (role.state.status === "working" && aliveMs !== undefined) {

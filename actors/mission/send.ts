@@ -8,6 +8,8 @@ import { type AuthorizedAgent, candidateOf } from "../agents/registry.ts";
 import { chargeCommand } from "../api/charge_quotas.ts";
 import type { Call } from "../api/handler.ts";
 import type { Actors } from "../assemble.ts";
+import { clientWrite } from "../guests/client_versions.ts";
+import { expectTurn } from "../guests/turns.ts";
 import { FileStore } from "../runtime/file_store.ts";
 import { busy } from "../runtime/store.ts";
 import type { ExtraWrites, MissionActor } from "./actor.ts";
@@ -59,6 +61,10 @@ async function send(actors: Actors, request: CommandRequest): Promise<Sent> {
   try {
     const party = { agent: profile.id, owner: profile.owner };
     charged.use(await chargeCommand(actors, command, party, call.caller.address));
+    if (!party.owner && (body.type === "apply" || body.type === "claim")) {
+      actors.conduct.sawGuest(party.agent, call.caller.address);
+      await expectTurn(actors, (await actors.missions.read(id)).chain, body, party);
+    }
   } catch (error) {
     // Another instance may have taken the command, or this one while it was being charged for.
     if (!isRefusal(error, "rate_limited") || !await isStored(actors, command)) throw error;
@@ -88,15 +94,17 @@ function precheck({ missions }: Actors, request: CommandRequest): Promise<"new" 
 
 /** The commit checks the signer's record, so that no command lands after its revocation. */
 function commit(actors: Actors, request: CommandRequest, admitted: ExtraWrites): Promise<Sent> {
-  const { command, sender } = request;
+  const { command, sender, call } = request;
   const { body, signer } = command.signed.payload;
+  const joins = body.type === "post" || body.type === "apply" || body.type === "claim";
+  const client = joins ? [clientWrite(signer, call.version)] : [];
   const extra = ({ chain }: MissionActor): ExtraWrites => ({
     async transaction() {
       const { checks = [], writes } = await admitted.transaction();
       const entry = body.type === "apply" || body.type === "claim"
         ? await expectOneEntry(actors.context.store, chain.mission!, signer)
         : [];
-      return { checks: [...checks, ...entry, sender.check], writes };
+      return { checks: [...checks, ...entry, sender.check], writes: [...writes, ...client] };
     },
     async recheck(): Promise<void> {
       await expectUnchanged(actors, sender);

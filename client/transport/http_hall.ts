@@ -1,6 +1,6 @@
 import { EventSourceParserStream } from "eventsource-parser/stream";
 import type * as z from "zod";
-import { GuildError, isRefusal } from "../../protocol/errors.ts";
+import { GuildError, isOutOfTurn, isRefusal } from "../../protocol/errors.ts";
 import { LIMITS } from "../../protocol/limits.ts";
 import { parseAnswer, parseRefusal } from "../../protocol/manifest/answer.ts";
 import type { Hall, OwnerApi } from "../../protocol/manifest/hall.ts";
@@ -152,7 +152,7 @@ export class HttpHall implements Hall, OwnerApi {
         }
         if (!isRefusal(error, "unreachable", "busy", "internal", "rate_limited")) throw error;
         const waitMs = Math.max(error.retryAfterMs ?? 0, backoffMs(tries, 100, 2000));
-        if (performance.now() + waitMs > giveUpAt) throw error;
+        if (performance.now() + waitMs > giveUpAt || isOutOfTurn(error)) throw error;
         if (!this.#troubled) onTrouble?.(error);
         this.#troubled = true;
         await pause(waitMs, stop);

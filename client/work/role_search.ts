@@ -1,16 +1,19 @@
+import { type GuildError, isOutOfTurn } from "../../protocol/errors.ts";
 import type { Engagement, Offer, OutputOf } from "../../protocol/manifest/operations.ts";
+import type { MissionId } from "../../protocol/mission/names.ts";
 import type { PostedRole, Posting } from "../../protocol/mission/posting_schema.ts";
 import type { Agent } from "../agent.ts";
 import type { Moves } from "../moves.ts";
 import type { Alarm } from "./alarm.ts";
 import { Applications, type Opening } from "./applications.ts";
 import type { HeldRoles } from "./held_roles.ts";
-import { MOST_REMEMBERED, type Mover } from "./mover.ts";
+import { MOST_REMEMBERED, type Mover, TROUBLE_PAUSE_MS } from "./mover.ts";
 import { answerDraft, type Negotiator } from "./negotiation.ts";
 import type { OfferPage } from "./offer_pages.ts";
 import type { RoleLimits } from "./role_limits.ts";
 import type { RoleWorker } from "./role_work.ts";
 import { Slots } from "./slots.ts";
+import { StalledDrafts } from "./stalled_drafts.ts";
 
 export interface SearchOptions extends Negotiator, Pick<RoleWorker, "budget"> {
   /** Stop after the roles of one mission. */
@@ -23,21 +26,25 @@ export interface SearchOptions extends Negotiator, Pick<RoleWorker, "budget"> {
 
 /** How a helper comes by roles: it applies, signs and claims, as far as it has room. */
 export class RoleSearch {
-  /** Whether there was room for another role when it last looked. */
+  /** Whether there was room for another role when it last looked, or room could be made. */
   hasRoom = true;
   readonly #slots: Slots;
   readonly #applications: Applications;
+  readonly #stalled: StalledDrafts;
+  /** Missions in which it is other helpers' turn, and until when. */
+  readonly #postponed = new Map<MissionId, number>();
   readonly #told = new Set<string>();
   #spent = false;
 
   constructor(
-    agent: Agent,
+    private readonly agent: Agent,
     private readonly options: SearchOptions,
     private readonly mover: Mover,
     private readonly alarm: Alarm,
     private readonly held: HeldRoles,
   ) {
     this.#slots = new Slots(agent, alarm);
+    this.#stalled = new StalledDrafts(agent, mover, alarm, options.report);
     this.#applications = new Applications(this.#slots, alarm, this.#tell, options.report);
   }
 
@@ -55,7 +62,11 @@ export class RoleSearch {
     const bound = engagements.filter((each) =>
       each.status !== "applied" && !unsigned.includes(each)
     );
-    const { atOnce, today } = this.#room(bound, await this.#slots.count(bound, duties));
+    await this.#stalled.note(bound.filter(({ status }) => status === "drafted"));
+    if (await this.#stalled.leaveOverdue(signal)) return true;
+    const slots = await this.#slots.count(bound, duties);
+    const { atOnce, today } = this.#room(bound, slots);
+    this.#tellIfSpent(bound, slots);
     let room = Math.min(atOnce, today);
     for (const { mission, roles } of unsigned) {
       const fit = roles.length <= room ? "now" : roles.length <= today ? "later" : "never";
@@ -66,7 +77,9 @@ export class RoleSearch {
     // Slots that come free are kept for the drafts that wait for them.
     room -= unsigned.filter(({ mission }) => !this.mover.hasDeclined(mission, "sign"))
       .flatMap(({ roles }) => roles).length;
-    this.hasRoom = room > 0;
+    const freed = this.#room(bound.filter(({ mission }) => !this.#stalled.has(mission)), slots);
+    const isHeldUp = Math.min(atOnce, today) <= 0 && Math.min(freed.atOnce, freed.today) > 0;
+    this.hasRoom = room > 0 || isHeldUp;
 
     const applied = withStatus("applied");
     for (const { mission } of applied.filter(({ roles }) => roles.length > room)) {
@@ -74,28 +87,66 @@ export class RoleSearch {
       if (await this.mover.move(mission, "withdraw", takeBack, signal)) return true;
       this.mover.decline(mission, "withdraw");
     }
-    if (room <= 0) return false;
     const { mission: only } = this.options;
     const open = offers.filter((offer) =>
-      (only === undefined || offer.mission === only) && !this.mover.refuses(offer)
+      (only === undefined || offer.mission === only) && !this.mover.refuses(offer) &&
+      !this.#isPostponed(offer.mission)
     );
+    if (room <= 0) {
+      if (isHeldUp && await this.#stalled.leaveFor(open, signal)) return true;
+      if (open.length > 0) this.#tellWhyFull(bound, slots);
+      return false;
+    }
     for (const opening of this.#applications.openings({ offers: open, isCut }, applied)) {
-      const take = (moves: Moves): Promise<boolean> => this.#take(moves, opening, room);
+      const take = (moves: Moves): Promise<boolean> =>
+        this.#take(moves, opening, room).catch((error) => this.#postpone(opening.mission, error));
       if (await this.mover.move(opening.mission, "take", take, signal)) return true;
     }
     return false;
   }
 
   #room(bound: readonly Engagement[], slots: number): ReturnType<RoleLimits["room"]> {
-    const { once, report, budget } = this.options;
+    const { once, budget } = this.options;
     if (budget?.isSpent) return { atOnce: 0, today: 0 };
     if (once && bound.length + this.held.worked.length > 0) return { atOnce: 0, today: 0 };
     const room = this.held.limits.room(bound, slots);
-    if (!this.held.health.canTakeMore) return { ...room, atOnce: 0 };
-    const spent = room.today <= 0 && bound.length === 0;
+    return this.held.health.canTakeMore ? room : { ...room, atOnce: 0 };
+  }
+
+  #tellIfSpent(bound: readonly Engagement[], slots: number): void {
+    const { once, report } = this.options;
+    if (once && this.held.worked.length > 0) return;
+    const spent = this.held.limits.room(bound, slots).today <= 0 && bound.length === 0;
     if (spent && !this.#spent) report?.("The daily limit is reached, so no role is taken for now.");
     this.#spent = spent;
-    return room;
+  }
+
+  /** A spent budget and a failing worker are told of where they arise. */
+  #tellWhyFull(bound: readonly Engagement[], slots: number): void {
+    if (this.#spent || this.options.budget?.isSpent || !this.held.health.canTakeMore) return;
+    const { atOnce, today } = this.held.limits.room(bound, slots);
+    const limit = today <= 0 ? "in a day" : atOnce <= 0 ? "at once" : undefined;
+    if (!limit && !this.options.once) return;
+    const why = limit ? `it has as many as it takes ${limit}` : "it takes only one mission";
+    const drafts = bound.filter(({ mission }) => this.#stalled.has(mission)).length;
+    const unsigned = drafts > 0 ? `, counting ${drafts} pact(s) that others have not signed` : "";
+    this.#tell(`Open roles are skipped while ${why}${unsigned}.`);
+  }
+
+  #isPostponed(mission: MissionId): boolean {
+    const isAhead = this.alarm.isAhead(this.#postponed.get(mission) ?? -Infinity);
+    if (!isAhead) this.#postponed.delete(mission);
+    return isAhead;
+  }
+
+  #postpone(mission: MissionId, error: unknown): false {
+    if (!isOutOfTurn(error)) throw error;
+    const { message, retryAfterMs = TROUBLE_PAUSE_MS } = error as GuildError;
+    if (this.#postponed.size >= MOST_REMEMBERED) this.#postponed.clear();
+    const until = this.agent.now() + retryAfterMs;
+    if (this.alarm.isAhead(until)) this.#postponed.set(mission, until);
+    this.#tell(`${mission}: skipped for now. ${message}`);
+    return false;
   }
 
   async #take(moves: Moves, opening: Opening, room: number): Promise<boolean> {

@@ -167,6 +167,7 @@ Deno.test("deleting the projections and rebuilding them gives the same board and
     "receipt",
     "log",
     "agent",
+    "client",
     "owner",
     "owned",
     "secret",

@@ -19,7 +19,7 @@ export async function expectRebuildable({ world, storage }, instance) {
   const rebuilt = await projections(storage);
   for (const key of new Set([...kept.keys(), ...rebuilt.keys()])) {
     // The look for a role's signs of life may outlast its work, but must never be missing.
-    if (key.startsWith("alive/") && !rebuilt.has(key)) continue;
+    if (/^(alive|unsigned)\//.test(key) && !rebuilt.has(key)) continue;
     assert.deepEqual(kept.get(key), rebuilt.get(key), `${key} differs from its rebuild`);
   }
   world.reach.note("index entries compared", kept.size);
@@ -43,7 +43,7 @@ async function projections(storage) {
   for (const index of [...INDEXES, "title", "timer", REPUTATION]) {
     for (const { key, value } of await storage.entries(index)) {
       // That look moves on with the signs, so its time is no part of the projection.
-      if (index === "timer" && key[2] === "alive") {
+      if (index === "timer" && ["alive", "unsigned"].includes(key[2])) {
         found.set(key.slice(2).join("/"), value);
         continue;
       }

@@ -1,0 +1,41 @@
+import { checksOf } from "../../protocol/mission/checks.ts";
+import { needsOf } from "../../protocol/mission/guard.ts";
+import { hasEnded, holderOf, type Mission } from "../../protocol/mission/state.ts";
+import type { AgentId } from "../../protocol/trust/keys.ts";
+import { FEATURES } from "../../protocol/versions.ts";
+import type { Write } from "../runtime/commits.ts";
+import type { Store } from "../runtime/store.ts";
+
+// A client of rules version 1 loses sight of a mission once it is guarded. So the hall keeps the
+// version that each agent last entered or joined a mission with, and guards none that needs such an agent.
+
+export function clientWrite(agent: AgentId, version: number): Write {
+  return { key: ["client", agent], value: version };
+}
+
+export function readsGuarded(version: number | null | undefined): boolean {
+  return (version ?? 1) >= FEATURES.guard.version;
+}
+
+/** Those of `agents` whose client can read a guarded mission. */
+export async function readersAmong(store: Store, agents: readonly AgentId[]): Promise<AgentId[]> {
+  const entries = await store.getMany<number>(agents.map((agent) => ["client", agent]));
+  return agents.filter((_, index) => readsGuarded(entries[index]!.value));
+}
+
+/** Whether the requester, the checkers, the holders and `others` could go on if it were guarded. */
+export async function mayGuard(
+  store: Store,
+  mission: Mission,
+  others: readonly AgentId[] = [],
+): Promise<boolean> {
+  if (readsGuarded(needsOf(mission).rulesVersion)) return true;
+  const needed = new Set([
+    mission.requester.agent,
+    ...mission.terms.roles.flatMap((role) => checksOf(mission, role).map(({ by }) => by)),
+    ...mission.roles.flatMap((role) => hasEnded(role) ? [] : holderOf(role) ?? []),
+    ...others,
+  ]);
+  needed.delete(mission.hall);
+  return (await readersAmong(store, [...needed])).length === needed.size;
+}

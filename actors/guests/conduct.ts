@@ -1,0 +1,89 @@
+import { LIMITS } from "../../protocol/limits.ts";
+import type { Fact } from "../../protocol/mission/facts.ts";
+import { type Eligibility, objection } from "../../protocol/mission/eligibility.ts";
+import type { MissionId } from "../../protocol/mission/names.ts";
+import type { Party } from "../../protocol/mission/state.ts";
+import type { AgentId } from "../../protocol/trust/keys.ts";
+import type { LastSeen, Presence } from "../agents/presence.ts";
+import type { HallLog } from "../log/hall_log.ts";
+import { setNewest } from "../runtime/newest.ts";
+
+/** An address is in doubt while its guests have let missions down this often, this lately. */
+export const DOUBT = { letDowns: 6, withinMs: LIMITS.activeMs } as const;
+const MOST_REMEMBERED = 50_000;
+/** Who is asking for work is read once in this time, however many guests apply. */
+const PRESENT_MS = 1000;
+
+/**
+ * `proven` has an owner, or more roles accepted than lost. `suspect` is any other guest whose
+ * address is in doubt.
+ */
+export type Trust = "proven" | "unknown" | "suspect";
+
+export type PresentHelper = LastSeen & { readonly trust: Trust };
+
+/** How far the hall trusts each helper. Addresses are in this instance's memory, as quotas are. */
+export class Conduct {
+  readonly #addresses = new Map<AgentId, string>();
+  /** By address: when each of its newest let-downs was, by mission and agent. */
+  readonly #letDowns = new Map<string, Map<string, number>>();
+  readonly #present = new Map<string, { at: number; helpers: Promise<PresentHelper[]> }>();
+
+  constructor(
+    private readonly now: () => number,
+    private readonly hallLog: HallLog,
+    private readonly presence: Presence,
+    private readonly reference: readonly AgentId[],
+  ) {}
+
+  sawGuest(agent: AgentId, address: string | undefined): void {
+    if (address) setNewest(this.#addresses, agent, address, MOST_REMEMBERED);
+  }
+
+  /** Notes the guests that an event shows to have left a draft or a role. */
+  sawFacts(mission: MissionId, facts: readonly Fact[]): void {
+    for (const fact of facts) {
+      const agents = fact.type === "dropped" ? fact.agents : [];
+      for (const id of fact.type === "vacated" ? [fact.agent] : agents) {
+        this.sawLetDown(mission, id);
+      }
+    }
+  }
+
+  sawLetDown(mission: MissionId, agent: AgentId): void {
+    const address = this.#addresses.get(agent);
+    if (!address) return;
+    const times = this.#letDowns.get(address) ?? new Map<string, number>();
+    if (!times.has(`${mission} ${agent}`)) times.set(`${mission} ${agent}`, this.now());
+    setNewest(this.#letDowns, address, new Map([...times].slice(-DOUBT.letDowns)), MOST_REMEMBERED);
+  }
+
+  /** Whether the address that a guest last came from is in doubt. It reads nothing. */
+  isInDoubt(agent: AgentId): boolean {
+    const times = this.#letDowns.get(this.#addresses.get(agent) ?? "")?.values() ?? [];
+    return [...times].filter((at) => this.now() - at < DOUBT.withinMs).length >= DOUBT.letDowns;
+  }
+
+  /** Each of `parties`, with how far it is trusted. */
+  async rate<P extends Party>(parties: readonly P[]): Promise<(P & { trust: Trust })[]> {
+    const careers = await this.hallLog.careers(parties.map(({ agent }) => agent));
+    return parties.map((party, index) => {
+      const { accepted, defaults, releases } = careers[index]!;
+      const isProven = party.owner || this.reference.includes(party.agent) ||
+        accepted > defaults + releases;
+      const trust = isProven ? "proven" : this.isInDoubt(party.agent) ? "suspect" : "unknown";
+      return { ...party, trust };
+    });
+  }
+
+  /** The helpers that could take a role, and have lately asked for work. */
+  async present(eligibility: Eligibility): Promise<PresentHelper[]> {
+    const skill = eligibility.skills[0]!;
+    let known = this.#present.get(skill);
+    if (!known || Math.abs(this.now() - known.at) >= PRESENT_MS) {
+      const helpers = this.presence.looking(skill).then((seen) => this.rate(seen));
+      setNewest(this.#present, skill, known = { at: this.now(), helpers }, LIMITS.pageItems);
+    }
+    return (await known.helpers).filter((helper) => !objection(eligibility, helper));
+  }
+}
