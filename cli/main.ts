@@ -2,6 +2,7 @@ import { Command, CommanderError } from "commander";
 import manifest from "../package.json" with { type: "json" };
 import { stopWithLauncher } from "./stop_with_launcher.ts";
 import { GuildError } from "../protocol/errors.ts";
+import { acceptRestoreCommand } from "./commands/accept_restore.ts";
 import { actingCommands } from "./commands/act.ts";
 import { applyCommand } from "./commands/apply.ts";
 import { auditCommands } from "./commands/audit.ts";
@@ -57,6 +58,7 @@ const GROUPS = {
     cancelCommand,
     removeCommand,
     auditCommands,
+    acceptRestoreCommand,
   ],
   "Own agents:": [ownerCommands],
   "Run a hall:": [serveCommands, backupCommands, operatorCommands],

@@ -164,7 +164,13 @@ export class Agent {
     this.#mirrors.delete(id);
     this.#mirrors.set(id, opening);
     if (this.#mirrors.size > MOST_MIRRORS) this.#mirrors.delete(this.#mirrors.keys().next().value!);
-    const mirror = await opening;
+    let mirror = await opening;
+    if (mirror.isRolledBack) {
+      // As after a restart, the hall is now held only to the acknowledgements that are kept.
+      const reopening = this.#open(id, mirror.kept);
+      this.#mirrors.set(id, reopening);
+      mirror = await reopening;
+    }
     await mirror.sync();
     return mirror;
   }
@@ -260,8 +266,8 @@ export class Agent {
     return last - now > LIMITS.clockSkewMs ? now : Math.max(now, last + 1);
   }
 
-  async #open(id: MissionId): Promise<Mirror> {
-    const kept = await this.options.keeper?.kept(id) ?? [];
+  async #open(id: MissionId, remembered: Acknowledgement[] = []): Promise<Mirror> {
+    const kept = await this.options.keeper?.kept(id) ?? remembered;
     return new Mirror(
       this.hall,
       this.info.key,

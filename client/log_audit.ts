@@ -18,9 +18,15 @@ import {
   type TreeHead,
 } from "../protocol/trust/merkle.ts";
 import type { Envelope } from "../protocol/trust/signing.ts";
+import { IF_RESTORED } from "./rolled_back.ts";
 import { inParallel } from "./transport/in_parallel.ts";
 
 const RECEIPTS_AT_ONCE = 8;
+const FORKS = ["log_shrank", "log_forked"];
+const NO_MEMORY: CheckpointMemory = {
+  lastCheckpoint: () => Promise.resolve(undefined),
+  keepCheckpoint: () => Promise.resolve(),
+};
 
 /** Where a client keeps the newest checkpoint that it has verified of each hall. */
 export interface CheckpointMemory {
@@ -47,7 +53,9 @@ class BadLog extends GuildError {
   constructor(readonly flaw: Flaw) {
     super("bad_evidence", flaw.message, {
       where: flaw.where,
-      next: "Keep your checkpoint and receipts as evidence, and tell the hall's operator.",
+      next: FORKS.includes(flaw.code)
+        ? IF_RESTORED
+        : "Keep your checkpoint and receipts as evidence, and tell the hall's operator.",
     });
   }
 }
@@ -90,19 +98,40 @@ export async function witness(
   return { ...tree, checkpoint };
 }
 
-/** Witnesses the log, and proves that what is then remembered of it holds this receipt. */
+/** The same, but a log that has forked or shrunk is given with its `fork`, and not remembered. */
+export async function witnessDespiteFork(
+  hall: Hall,
+  hallKey: AgentId,
+  memory: CheckpointMemory,
+): Promise<Witnessed & { fork?: Flaw }> {
+  try {
+    return await witness(hall, hallKey, memory);
+  } catch (error) {
+    if (!(error instanceof BadLog && FORKS.includes(error.flaw.code))) throw error;
+    return { ...await witness(hall, hallKey, NO_MEMORY), fork: error.flaw };
+  }
+}
+
+/**
+ * Witnesses the log, and proves that what is then remembered of it holds this receipt. If the log
+ * has forked, the proof is against the log as it is now, and the result is a warning to show.
+ */
 export async function witnessReceipt(
   hall: Hall,
   hallKey: AgentId,
   memory: CheckpointMemory,
   mission: string,
   receipt: Envelope,
-): Promise<void> {
+): Promise<string[]> {
   const proof = await hall.query("log.inclusion", { mission });
-  const newest = await witness(hall, hallKey, memory);
+  const newest = await witnessDespiteFork(hall, hallKey, memory);
   const holds = await isLogged(hallKey, receipt, proof) &&
     await extendsCheckpoint(hall, hallKey, newest, proof.checkpoint);
   if (!holds) throw notLogged(mission);
+  if (!newest.fork) return [];
+  return [
+    `Warning: ${newest.fork.message} This receipt is in the log as it is now. ${IF_RESTORED}`,
+  ];
 }
 
 /**

@@ -1,4 +1,4 @@
-import { GuildError, unless } from "../protocol/errors.ts";
+import { GuildError, isRefusal, unless } from "../protocol/errors.ts";
 import { eventsOf, type Hall } from "../protocol/manifest/hall.ts";
 import type { Acknowledgement } from "../protocol/mission/acknowledgement.ts";
 import { Chain, type Event } from "../protocol/mission/chain.ts";
@@ -6,11 +6,12 @@ import type { ReadFile } from "../protocol/mission/files.ts";
 import type { FileRef, MissionId } from "../protocol/mission/names.ts";
 import { readPosting } from "../protocol/mission/posting.ts";
 import type { Posting } from "../protocol/mission/posting_schema.ts";
-import type { Mission } from "../protocol/mission/state.ts";
+import { type Mission, nextDeadline } from "../protocol/mission/state.ts";
 import { isReceipt, type Receipt, receiptOf } from "../protocol/receipt/receipt.ts";
-import { digestOfFile } from "../protocol/trust/digest.ts";
+import { digestOfFile, digestOfJson } from "../protocol/trust/digest.ts";
 import type { AgentId } from "../protocol/trust/keys.ts";
 import type { Envelope } from "../protocol/trust/signing.ts";
+import { RolledBack } from "./rolled_back.ts";
 import { fetchSeveral } from "./transport/fetch_several.ts";
 
 /**
@@ -19,6 +20,8 @@ import { fetchSeveral } from "./transport/fetch_several.ts";
  */
 export class Mirror {
   readonly chain: Chain;
+  /** Set once the hall is found to have lost some of the mission. */
+  isRolledBack = false;
   #turn: Promise<unknown> = Promise.resolve();
   #posting: Posting | undefined;
 
@@ -66,17 +69,33 @@ export class Mirror {
     this.kept.push(acknowledgement);
   }
 
+  /** Reads what is new. Throws `RolledBack` if the hall has lost what it acknowledged or showed. */
   async sync(): Promise<Mission> {
     const promised = [...this.kept];
-    for await (const event of eventsOf(this.hall, this.id, this.chain.events.length)) {
-      await this.#take(event);
+    const { head } = this.chain;
+    let holdsHead = !head;
+    try {
+      // The last known event is read again, since a hall that lost it would have nothing to add.
+      for await (const event of eventsOf(this.hall, this.id, head?.seq ?? 0)) {
+        if (holdsHead) await this.#take(event);
+        else if (!(holdsHead = digestOfJson(event) === head!.hash)) break;
+      }
+    } catch (error) {
+      if (!isRefusal(error, "not_found") || (!head && promised.length === 0)) throw error;
+      holdsHead = !head;
+    }
+    const lost = promised.find(({ payload: { seq, event } }) =>
+      this.chain.hashAt(seq) !== event || (!holdsHead && seq === head!.seq)
+    );
+    if (lost || !holdsHead) {
+      this.isRolledBack = true;
+      throw new RolledBack(
+        this.id,
+        lost?.payload.seq ?? head!.seq,
+        lost ? "acknowledged" : "showed",
+      );
     }
     if (!this.chain.mission) throw badEvidence(`mission ${this.id}`, "The hall sent no events.");
-    const lost = promised.find(({ payload }) => this.chain.hashAt(payload.seq) !== payload.event);
-    if (lost) {
-      const message = "The hall acknowledged an event that its chain no longer holds.";
-      throw badEvidence(`mission ${this.id}, event ${lost.payload.seq}`, message);
-    }
     return this.mission;
   }
 
@@ -84,10 +103,20 @@ export class Mirror {
   async *watch(from: number, signal: AbortSignal): AsyncIterable<Event> {
     while (from < this.chain.events.length) yield this.chain.events[from++]!;
     if (this.mission.stage.phase === "closed") return;
-    for await (const event of this.hall.watch(this.id, from, signal)) {
-      await this.#take(event);
-      yield this.chain.events[event.seq]!;
+    try {
+      // It starts one early, so that there is always a known event to compare.
+      for await (const event of this.hall.watch(this.id, Math.max(0, from - 1), signal)) {
+        await this.#take(event);
+        if (digestOfJson(event) !== this.chain.hashAt(event.seq)) await this.sync();
+        if (event.seq >= from) yield this.chain.events[event.seq]!;
+      }
+    } catch (error) {
+      // Each of these may come of a chain that was rolled back, which is then the thing to say.
+      if (isRefusal(error, "unknown_ancestor", "not_found", "bad_evidence")) await this.sync();
+      throw error;
     }
+    // So may a stream that has ended without the event that closes this copy.
+    if (!signal.aborted && nextDeadline(this.mission) !== undefined) await this.sync();
   }
 
   /** Waits until `holds`, and says whether it does: the mission may close or `signal` abort first. */

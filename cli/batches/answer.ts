@@ -15,18 +15,37 @@ export function taskJson(
 }
 
 export function answerForBatch(followed: Followed, terminal: Terminal): void {
-  terminal.answer(jsonOf(followed), linesOf(followed), isComplete(followed));
+  const { setAside } = followed;
+  terminal.answer({ ...jsonOf(followed), ...asideJson(setAside) }, [
+    ...linesOf(followed),
+    ...asideLines(setAside),
+  ], isComplete(followed));
 }
 
-export function answerForAll(all: readonly Followed[], terminal: Terminal): void {
+export function answerForAll(
+  all: readonly Followed[],
+  setAside: ReadonlySet<string>,
+  terminal: Terminal,
+): void {
   terminal.answer(
     {
       batches: all.filter(({ name }) => name !== undefined).map(jsonOf),
       missions: all.filter(({ name }) => name === undefined).flatMap(tasksJson),
+      ...asideJson(setAside),
     },
-    all.length > 0 ? all.flatMap(linesOf) : "You have no open mission.",
-    all.every(isComplete),
+    all.length + setAside.size > 0
+      ? [...all.flatMap(linesOf), ...asideLines(setAside)]
+      : "You have no open mission.",
+    all.every(isComplete) && setAside.size === 0,
   );
+}
+
+function asideJson(missions: ReadonlySet<string>): { setAside?: string[] } {
+  return missions.size > 0 ? { setAside: [...missions] } : {};
+}
+
+function asideLines(missions: ReadonlySet<string>): string[] {
+  return [...missions].map((id) => `${id} was set aside, as the hall has rolled it back.`);
 }
 
 function isComplete(followed: Followed): boolean {

@@ -13,6 +13,7 @@ import { proseOf } from "../output/following.ts";
 import { dutyNotice } from "../output/step_text.ts";
 import type { Terminal } from "../output/terminal.ts";
 import type { LocalRunner } from "../work/runner.ts";
+import { RolledBackMissions } from "./rolled_back_missions.ts";
 import { folderNameOf, type Joining, type Saved, saveJoined, saveMission } from "./saving.ts";
 
 const LOOK_MS = 1000;
@@ -30,6 +31,8 @@ export interface Followed extends Group {
   readonly state: BatchState;
   readonly saved: ReadonlyMap<string, Saved>;
   readonly joining: Joining;
+  /** Those that the hall has rolled back, which were not followed. */
+  readonly setAside: ReadonlySet<string>;
   /** Whether the user interrupted while some of it was open. */
   readonly isStopped: boolean;
 }
@@ -37,6 +40,7 @@ export interface Followed extends Group {
 export interface FollowManyOptions {
   readonly runner?: LocalRunner;
   readonly jobs?: number;
+  readonly aside?: RolledBackMissions;
   /** Posts more of the missions. Following does not end before this has. */
   meanwhile?(signal: AbortSignal): Promise<void>;
 }
@@ -49,7 +53,7 @@ export async function followMany(
   agent: Agent,
   groups: readonly Group[],
   terminal: Terminal,
-  { runner, jobs = 1, meanwhile }: FollowManyOptions,
+  { runner, jobs = 1, meanwhile, aside = new RolledBackMissions(terminal) }: FollowManyOptions,
 ): Promise<Followed[]> {
   // A folder that cannot be made is found out now, and not once the work is paid for.
   for (const { out } of groups) await Deno.mkdir(out, { recursive: true });
@@ -62,10 +66,12 @@ export async function followMany(
     ended.abort();
   };
   let isPosting = meanwhile !== undefined;
+  const isMember = membership(agent, groups);
   const others = [
     meanwhile?.(signal).then(() => isPosting = false, fail),
     serveDuties(agent, {
-      wants: membership(agent, groups),
+      wants: async (id) => !aside.ids.has(id) && !!await isMember(id).catch(aside.note),
+      onRolledBack: aside.note,
       runner: runner?.run,
       atOnce: jobs,
       onDuty: async ({ mirror }, duty) =>
@@ -82,17 +88,22 @@ export async function followMany(
     using progress = new BatchProgress(terminal);
     while (!signal.aborted && !isDone) {
       const mayGrow = isPosting;
-      states = await Promise.all(groups.map((group) => stateOf(agent, group, agents)));
+      states = await Promise.all(groups.map((group) => stateOf(agent, group, agents, aside)));
       const shown = states.length === 1 ? states[0]! : together(states);
       if (shown.tasks.length > 0) progress.update(shown, agent.now());
       for (const [index, { out }] of groups.entries()) {
         for (const { mission, folder } of closedIn(states[index]!, out, saved)) {
           signal.throwIfAborted();
-          saved.set(mission, await saveMission(agent, mission, folder));
-          for (const note of saved.get(mission)!.notes) terminal.progress(note);
+          if (aside.ids.has(mission)) continue;
+          const result = await saveMission(agent, mission, folder).catch(aside.note);
+          if (result) saved.set(mission, result);
+          for (const note of result?.notes ?? []) terminal.progress(note);
         }
       }
-      isDone = !mayGrow && shown.tasks.every(({ outcome }) => outcome);
+      isDone = !mayGrow &&
+        shown.tasks.every(({ outcome, missions }) =>
+          outcome || missions.every((each) => outcomeOf(each) || aside.ids.has(each.mission))
+        );
       if (!isDone) await pause(Math.max(LOOK_MS, restMs), signal);
     }
   } catch (error) {
@@ -105,10 +116,13 @@ export async function followMany(
   const followed: Followed[] = [];
   for (const [index, group] of groups.entries()) {
     const state = states[index]!;
-    const joining = isDone
+    const isWhole = !state.tasks.some(({ missions }) =>
+      missions.some(({ mission }) => aside.ids.has(mission))
+    );
+    const joining = isDone && isWhole
       ? await saveJoined(agent, state, group.out)
       : { joined: {}, lines: [], isWhole: false };
-    followed.push({ ...group, state, saved, joining, isStopped: !isDone });
+    followed.push({ ...group, state, saved, joining, setAside: aside.ids, isStopped: !isDone });
   }
   return followed;
 }
@@ -130,11 +144,14 @@ async function stateOf(
   agent: Agent,
   { name, loose }: Group,
   agents: Profiles,
+  aside: RolledBackMissions,
 ): Promise<BatchState> {
   if (name !== undefined) return await readBatch(agent, name);
   const missions = [];
   for (const [index, mirror] of loose!.entries()) {
-    if (mirror.mission.stage.phase !== "closed") await mirror.sync();
+    if (mirror.mission.stage.phase !== "closed" && !aside.ids.has(mirror.id)) {
+      await mirror.sync().catch(aside.note);
+    }
     const line = batchMissionOf(mirror.mission, { name: "", task: mirror.id, index, round: 1 });
     const { holder } = line;
     if (holder) agents[holder] ??= await agent.hall.query("agent.get", { agent: holder });

@@ -42,10 +42,9 @@ export function folderNameOf(id: string, ids: readonly string[]): string {
 export async function saveMission(agent: Agent, id: MissionId, folder: string): Promise<Saved> {
   const mirror = await agent.mirror(id);
   const { envelope, receipt } = await mirror.receipt();
-  await witnessReceipt(agent.hall, agent.info.key, new Home(), id, envelope);
+  const notes = await witnessReceipt(agent.hall, agent.info.key, new Home(), id, envelope);
   await Deno.mkdir(folder, { recursive: true });
   const outputs: Record<string, string> = {};
-  const notes: string[] = [];
   for (const role of mirror.mission.roles.filter(({ state }) => state.status === "accepted")) {
     Object.assign(outputs, await saveOutputs(mirror, role, folder));
     notes.push(...await saveGitForms(mirror, role, folder));

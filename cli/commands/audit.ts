@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import { auditLog, witnessReceipt } from "../../client/log_audit.ts";
+import { IF_RESTORED } from "../../client/rolled_back.ts";
 import { declaredAt } from "../../client/settlement/declarations.ts";
 import { GuildError, UPGRADE } from "../../protocol/errors.ts";
 import { parse, parseJson } from "../../protocol/parse.ts";
@@ -35,7 +36,8 @@ export function auditCommands(program: Command, terminal: Terminal): void {
       const home = new Home();
       const { hall, info } = await agentFor(home, terminal, { mission });
       const receipt = await hall.query("mission.receipt", { mission });
-      await witnessReceipt(hall, info.key, home, mission, receipt);
+      const warnings = await witnessReceipt(hall, info.key, home, mission, receipt);
+      for (const line of warnings) terminal.progress(line);
       for await (const piece of dossierText(hall, mission)) terminal.print(piece);
     });
 
@@ -153,7 +155,8 @@ function failure({ code, where, message }: Flaw): string[] {
   if (code === "unsupported_version") {
     return ["The audit is UNSUPPORTED, which is neither a pass nor a failure.", message, UPGRADE];
   }
-  return [`The audit FAILS at ${where} (${code}).`, message];
+  const mayBeRestored = ["log_shrank", "log_forked", "event_dropped"].includes(code);
+  return [`The audit FAILS at ${where} (${code}).`, message, ...mayBeRestored ? [IF_RESTORED] : []];
 }
 
 function accountOf(result: Audit): string[] {

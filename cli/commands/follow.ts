@@ -10,6 +10,7 @@ import { outcomeOf } from "../../protocol/mission/batch.ts";
 import type { MissionId } from "../../protocol/mission/names.ts";
 import { answerForAll, answerForBatch } from "../batches/answer.ts";
 import { followMany } from "../batches/follow_many.ts";
+import { RolledBackMissions } from "../batches/rolled_back_missions.ts";
 import { agentFor } from "../hire/find_agent.ts";
 import { Home } from "../home/home.ts";
 import { defaultOut, followAloud } from "../output/following.ts";
@@ -76,16 +77,18 @@ async function followBatch(name: string, flags: Flags, terminal: Terminal): Prom
   const agent = await agentFor(new Home(), terminal, { batch: name }, true);
   const { tasks } = await expectBatch(agent, name);
   const open = tasks.flatMap(({ missions }) => missions).filter((each) => !outcomeOf(each));
-  const mirrors = await mirrorsOf(agent, open.map(({ mission }) => mission));
+  const aside = new RolledBackMissions(terminal);
+  const mirrors = await mirrorsOf(agent, open.map(({ mission }) => mission), aside);
   await using runner = await runnerOf(agent, mirrors, flags, terminal);
   const groups = [{ name, out: flags.out ?? defaultOut(name) }];
-  const [followed] = await followMany(agent, groups, terminal, { runner, jobs: flags.jobs });
+  const [followed] = await followMany(agent, groups, terminal, { runner, jobs: flags.jobs, aside });
   answerForBatch(followed!, terminal);
 }
 
 async function followAll(flags: Flags, terminal: Terminal): Promise<void> {
   const agent = await new Home().agent(terminal, true);
-  const mirrors = await mirrorsOf(agent, await openMissionsOf(agent));
+  const aside = new RolledBackMissions(terminal);
+  const mirrors = await mirrorsOf(agent, await openMissionsOf(agent), aside);
   await using runner = await runnerOf(agent, mirrors, flags, terminal);
   const out = flags.out ?? defaultOut("");
   const names = new Set(mirrors.flatMap(({ mission }) => mission.terms.batch?.name ?? []));
@@ -94,7 +97,8 @@ async function followAll(flags: Flags, terminal: Terminal): Promise<void> {
     ...[...names].map((name) => ({ name, out: join(out, name) })),
     ...loose.length > 0 ? [{ loose, out }] : [],
   ];
-  answerForAll(await followMany(agent, groups, terminal, { runner, jobs: flags.jobs }), terminal);
+  const followed = await followMany(agent, groups, terminal, { runner, jobs: flags.jobs, aside });
+  answerForAll(followed, aside.ids, terminal);
 }
 
 /** Oldest first. The phases are asked for in their order, so a mission that moves on is not missed. */
@@ -115,9 +119,16 @@ async function openMissionsOf(agent: Agent): Promise<MissionId[]> {
   return [...postedAt].sort(([, a], [, b]) => a - b).map(([id]) => id);
 }
 
-async function mirrorsOf(agent: Agent, missions: readonly MissionId[]): Promise<Mirror[]> {
+async function mirrorsOf(
+  agent: Agent,
+  missions: readonly MissionId[],
+  aside: RolledBackMissions,
+): Promise<Mirror[]> {
   const mirrors: Mirror[] = [];
-  for (const mission of missions) mirrors.push(await agent.mirror(mission));
+  for (const mission of missions) {
+    const mirror = await agent.mirror(mission).catch(aside.note);
+    if (mirror) mirrors.push(mirror);
+  }
   return mirrors;
 }
 

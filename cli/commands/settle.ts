@@ -95,7 +95,9 @@ async function answer({ agent, mirror }: Moves, home: Home, terminal: Terminal):
     mission.settling?.lease ? "ask the sites again" : "consent"
   }: guildhall settle ${id}. To close it as it stands: guildhall cancel ${id}`;
   if (mission.stage.phase === "closed") {
-    await witnessReceipt(agent.hall, agent.info.key, home, id, (await mirror.receipt()).envelope);
+    const { envelope } = await mirror.receipt();
+    const warnings = await witnessReceipt(agent.hall, agent.info.key, home, id, envelope);
+    for (const line of warnings) terminal.progress(line);
     last = ENDING_SENTENCES[mission.stage.ending];
   }
   terminal.answer(

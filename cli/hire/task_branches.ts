@@ -63,7 +63,9 @@ export class TaskBranches {
     const mirror = await agent.mirror(mission.mission);
     const { envelope } = await mirror.receipt();
     // Somebody else's hall could drop a receipt unseen, unless a kept checkpoint covers it.
-    if (plan.hall) await witnessReceipt(agent.hall, agent.info.key, home, mirror.id, envelope);
+    const warnings = plan.hall
+      ? await witnessReceipt(agent.hall, agent.info.key, home, mirror.id, envelope)
+      : [];
     const { title, goal } = await mirror.posting();
     const [branch, receipt] = [branchNameOf(plan.name, task.id), receiptDigestOf(envelope)];
     try {
@@ -88,6 +90,6 @@ export class TaskBranches {
     const notice = messages.findLast(({ agent, text }) =>
       agent === mission.holder && isOmissionNotice(text)
     );
-    return { branch, warning: notice?.text };
+    return { branch, warning: [...warnings, notice?.text ?? []].flat().join("\n") || undefined };
   }
 }

@@ -1,15 +1,16 @@
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
-import { join, resolve } from "node:path";
+import { basename, join, resolve } from "node:path";
 import * as z from "zod";
 import type { Agent, Keeper } from "../../client/agent.ts";
 import { connect } from "../../client/transport/connect.ts";
 import { HttpHall } from "../../client/transport/http_hall.ts";
 import type { CheckpointMemory } from "../../client/log_audit.ts";
+import type { RestoreEvidence } from "../../client/restore_evidence.ts";
 import { GuildError } from "../../protocol/errors.ts";
 import { Acknowledgement } from "../../protocol/mission/acknowledgement.ts";
 import type { Transport } from "../../protocol/mission/command.ts";
-import type { MissionId } from "../../protocol/mission/names.ts";
+import { MissionId } from "../../protocol/mission/names.ts";
 import { parse, parseJson } from "../../protocol/parse.ts";
 import { type Digest, hexOf } from "../../protocol/trust/digest.ts";
 import { AgentId, signerFromSeed } from "../../protocol/trust/keys.ts";
@@ -86,15 +87,31 @@ export class Home implements Keeper, CheckpointMemory {
     );
   }
 
+  /** A mission's acknowledgements, but for those whose loss the user has accepted. */
   async kept(mission: MissionId): Promise<Acknowledgement[]> {
-    const text = new TextDecoder().decode(await readIfThere(this.#acknowledgements(mission)));
-    return text.split("\n").flatMap((line) => {
-      try {
-        return [Acknowledgement.parse(JSON.parse(line))];
-      } catch {
-        return [];
-      }
-    });
+    const all = await readAcknowledgements(this.#acknowledgements(mission));
+    const lost = all.length > 0 ? await readAcknowledgements(this.#lost(mission)) : [];
+    return all.filter(({ signature }) => !lost.some((each) => each.signature === signature));
+  }
+
+  /** The missions, of any hall, that have acknowledgements here. */
+  async acknowledgedMissions(): Promise<MissionId[]> {
+    const folder = this.#path("acknowledgements");
+    const entries = existsSync(folder) ? await Array.fromAsync(Deno.readDir(folder)) : [];
+    return entries.flatMap(({ name }) => MissionId.safeParse(basename(name, ".jsonl")).data ?? []);
+  }
+
+  /** Stores the evidence, and only then stops holding the hall to it. Gives the evidence's path. */
+  async acceptRestore(evidence: RestoreEvidence): Promise<string> {
+    const acceptedAt = new Date().toISOString();
+    const path = this.#path("restores", `${acceptedAt.replaceAll(":", "-")}.json`);
+    await this.#store(path, { acceptedAt, ...evidence });
+    for (const { mission, acknowledgements } of evidence.missions) {
+      const lines = acknowledgements.map((each) => JSON.stringify(each));
+      await appendLine(this.#lost(mission), lines.join("\n"));
+    }
+    if (evidence.log) await this.keepCheckpoint(evidence.hall, evidence.log.after);
+    return path;
   }
 
   keepWithheld(digest: Digest, bytes: Uint8Array): Promise<void> {
@@ -180,6 +197,10 @@ export class Home implements Keeper, CheckpointMemory {
     return this.#path("acknowledgements", `${mission}.jsonl`);
   }
 
+  #lost(mission: MissionId): string {
+    return this.#path("restores", "lost", `${mission}.jsonl`);
+  }
+
   #notJoined(): GuildError {
     return new GuildError("not_entered", `No hall has been joined from ${this.folder}.`, {
       next: "Run: guildhall join --hall URL --name NAME",
@@ -198,6 +219,17 @@ export function expectOwnKey(halls: Halls | undefined, url: string, key: AgentId
   if (!other || halls!.keys[url] === key) return;
   throw new GuildError("wrong_hall", `${url} claims the key of the hall at ${other}.`, {
     next: `If that very hall has moved there, run: guildhall join --hall ${url} --repin`,
+  });
+}
+
+async function readAcknowledgements(path: string): Promise<Acknowledgement[]> {
+  const text = new TextDecoder().decode(await readIfThere(path));
+  return text.split("\n").flatMap((line) => {
+    try {
+      return [Acknowledgement.parse(JSON.parse(line))];
+    } catch {
+      return [];
+    }
   });
 }
 

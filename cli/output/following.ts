@@ -80,7 +80,8 @@ export async function followAloud(
   const { envelope, receipt } = await mirror.receipt();
   if (options.memory) {
     // The checkpoint that is kept then covers this receipt, so the hall cannot drop it unseen.
-    await witnessReceipt(agent.hall, agent.info.key, options.memory, id, envelope);
+    const warnings = await witnessReceipt(agent.hall, agent.info.key, options.memory, id, envelope);
+    for (const line of warnings) terminal.progress(line);
   }
   await Deno.mkdir(out, { recursive: true });
   const kept: Partial<Record<Following["evidence"], string>> = {};

@@ -4,6 +4,7 @@ import type { MissionId } from "../../protocol/mission/names.ts";
 import { nextSteps } from "../../protocol/mission/next.ts";
 import type { Agent } from "../agent.ts";
 import { Moves } from "../moves.ts";
+import { RolledBack } from "../rolled_back.ts";
 import { pause } from "../transport/pause.ts";
 import { runChecks, type Runner, signIfAsPosted } from "./follow.ts";
 
@@ -21,6 +22,8 @@ export interface DutyOptions {
   readonly atOnce: number;
   /** Called once for each duty that a person must see to: a pick, a counter, a review, a question. */
   onDuty(moves: Moves, duty: Duty): Promise<void> | void;
+  /** Hears of a mission that the hall has rolled back, and must stop wanting it. Default: fail. */
+  onRolledBack?(error: RolledBack): void;
   /** Called when something has been signed or checked. */
   onDone?(mission: MissionId): void;
 }
@@ -95,7 +98,10 @@ export async function serveDuties(
         const key = keyOf(duty);
         if (running.has(key) || told.has(key) || !hasRoom(duty)) continue;
         if (isRun(duty)) runs.add(key);
-        const task = serve(duty).catch((error) => signal.aborted || failed.abort(error));
+        const task = serve(duty).catch((error) => {
+          if (error instanceof RolledBack && options.onRolledBack) options.onRolledBack(error);
+          else if (!signal.aborted) failed.abort(error);
+        });
         running.set(
           key,
           task.then(() => {

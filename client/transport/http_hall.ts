@@ -18,6 +18,7 @@ import {
 import { OWNER_OPERATIONS } from "../../protocol/manifest/owner_operations.ts";
 import { Event } from "../../protocol/mission/chain.ts";
 import { parse } from "../../protocol/parse.ts";
+import { sameJson } from "../../protocol/trust/canonical.ts";
 import { RULES_VERSION, VERSION_HEADER } from "../../protocol/versions.ts";
 import { isMisdated } from "../hall_clock.ts";
 import { backoffMs, pause } from "./pause.ts";
@@ -82,6 +83,7 @@ export class HttpHall implements Hall, OwnerApi {
 
   async *watch(mission: string, from: number, signal: AbortSignal): AsyncIterable<Event> {
     const address = addressOf(STREAMS["mission.stream"], { mission });
+    let last: Event | undefined;
     while (!signal.aborted) {
       const stale = new AbortController();
       const renewal = setTimeout(() => stale.abort(), STREAM_MS);
@@ -89,6 +91,7 @@ export class HttpHall implements Hall, OwnerApi {
       const until = AbortSignal.any([signal, stale.signal]);
       try {
         const body = await this.#persist(address, { headers, signal: until }, ({ body }) => body);
+        if (last) await this.#expectStillHeld(mission, last, until);
         if (!body) return;
         // The request's own signal may be collected once its headers are in, so the pipe holds one.
         const messages = body.pipeThrough(new TextDecoderStream(), { signal: until }).pipeThrough(
@@ -96,7 +99,7 @@ export class HttpHall implements Hall, OwnerApi {
         );
         for await (const { data } of messages) {
           const event = this.#expect(Event, data);
-          from = event.seq + 1;
+          [last, from] = [event, event.seq + 1];
           yield event;
           if (event.facts.at(-1)?.type === "closed") return;
         }
@@ -110,6 +113,17 @@ export class HttpHall implements Hall, OwnerApi {
       }
       await pause(200, signal);
     }
+  }
+
+  /** Between two connections a hall may have been restored, and a stream would then wait in vain. */
+  async #expectStillHeld(mission: string, event: Event, signal: AbortSignal): Promise<void> {
+    const query = { mission, from: event.seq, limit: 1 };
+    const [held] = (await this.query("mission.events", query, signal)).events;
+    if (held && sameJson(held, event)) return;
+    throw new GuildError("unknown_ancestor", `The hall no longer has event ${event.seq}.`, {
+      where: `mission ${mission}`,
+      next: "Read its events from the start. The hall may have been restored from a backup.",
+    });
   }
 
   #post({ output, path }: Operation, input: unknown): Promise<unknown> {

@@ -4,6 +4,7 @@ import type { MissionId } from "../../protocol/mission/names.ts";
 import type { Mission } from "../../protocol/mission/state.ts";
 import type { Agent } from "../agent.ts";
 import { Moves } from "../moves.ts";
+import { RolledBack } from "../rolled_back.ts";
 import { pause } from "../transport/pause.ts";
 import type { Alarm } from "./alarm.ts";
 import { MOST_REMEMBERED, type Mover, TROUBLE_PAUSE_MS } from "./mover.ts";
@@ -66,6 +67,12 @@ export class HeldRoles {
     this.#holding.add(mission);
   }
 
+  /** Lets go of a mission that was rolled back, with no word on how its roles ended. */
+  forget(error: RolledBack): void {
+    this.#holding.delete(error.mission);
+    if (this.failure === error) this.failure = undefined;
+  }
+
   /** Resolves when the work that is under way has ended. */
   async settled(): Promise<void> {
     await Promise.all(this.#tasks.values());
@@ -100,7 +107,9 @@ export class HeldRoles {
     const { engagements } = await hall.query("agent.wait", { agent: id, timeoutMs: 0 });
     const overtaken = unless("wrong_state", "stale", "overdue", "not_role_holder", "not_party");
     for (const { mission, status, roles } of engagements) {
-      const moves = await Moves.in(this.agent, mission);
+      const moves = await Moves.in(this.agent, mission)
+        .catch((error) => error instanceof RolledBack ? undefined : Promise.reject(error));
+      if (!moves) continue;
       if (status !== "holding") await moves.withdraw().catch(overtaken);
       for (const role of status === "holding" ? roles : []) {
         await this.#usageOf(mission, role).reportWith(

@@ -1,10 +1,12 @@
 import type { OutputOf } from "../../protocol/manifest/operations.ts";
 import type { Agent } from "../agent.ts";
+import { RolledBack } from "../rolled_back.ts";
 import { Alarm } from "./alarm.ts";
 import { HeldRoles, type HoldingOptions, type Worked } from "./held_roles.ts";
 import { Mover, type MoverOptions } from "./mover.ts";
 import { AFRESH, askingAfter, askingFor, type OfferPage, pageOf } from "./offer_pages.ts";
 import { RoleSearch, type SearchOptions } from "./role_search.ts";
+import { SetAside } from "./set_aside.ts";
 
 export interface WorkOptions extends HoldingOptions, MoverOptions, SearchOptions {}
 
@@ -16,11 +18,13 @@ export class WorkLoop {
   readonly #alarm: Alarm;
   readonly #held: HeldRoles;
   readonly #search: RoleSearch;
+  readonly #aside: SetAside;
   #woken = new AbortController();
 
   constructor(private readonly agent: Agent, private readonly options: WorkOptions) {
     const mover = new Mover(agent, options);
     this.#alarm = new Alarm(agent);
+    this.#aside = new SetAside(agent, this.#alarm, options.report);
     this.#held = new HeldRoles(agent, options, mover, this.#alarm, () => this.#woken.abort());
     this.#search = new RoleSearch(agent, options, mover, this.#alarm, this.#held);
   }
@@ -40,7 +44,7 @@ export class WorkLoop {
     try {
       await held.tidy();
       for (let asking = AFRESH; !signal.aborted;) {
-        if (held.failure) throw held.failure;
+        if (held.failure) this.#setAside(held.failure);
         const { halt } = held.health;
         if (halt && !held.isWorking) {
           await held.leaveAll();
@@ -63,7 +67,9 @@ export class WorkLoop {
           .catch((error) => until.aborted ? undefined : Promise.reject(error));
         await this.agent.clock.confirm();
         const acted = answer && !signal.aborted &&
-          await this.#round(answer, pageOf(asking, answer.offers), signal);
+          await this.#round(answer, pageOf(asking, answer.offers), signal).catch((error) =>
+            this.#setAside(error)
+          );
         const isDone = once && held.worked.length > 0 && held.isEmpty && !acted;
         // Work that is being checked is waited for, since it may come back and need releasing.
         if (hasLeft && answer?.engagements.length === 0 && !held.health.halt) break;
@@ -81,12 +87,25 @@ export class WorkLoop {
     return held.worked;
   }
 
+  /** Sets a mission aside if the hall has rolled it back. Any other error is thrown on. */
+  #setAside(error: unknown): true {
+    if (!(error instanceof RolledBack)) throw error;
+    this.#aside.add(error);
+    this.#held.forget(error);
+    return true;
+  }
+
   /** Starts what is due, and makes at most one move. Says whether it made one. */
   async #round(
-    answer: OutputOf<"agent.wait">,
-    offers: OfferPage,
+    whole: OutputOf<"agent.wait">,
+    page: OfferPage,
     signal: AbortSignal,
   ): Promise<boolean> {
+    const answer = await this.#aside.without(whole);
+    const offers = {
+      ...page,
+      offers: page.offers.filter((offer) => answer.offers.includes(offer)),
+    };
     await this.#held.note(answer.engagements.filter(({ status }) => status === "holding"));
     return await this.#held.startDue(answer.duties, signal) ||
       await this.#search.move(answer, offers, signal);

@@ -178,6 +178,7 @@ Deno.test("the event stream resumes after Last-Event-ID, ends with the mission, 
     "4",
   ]);
   assert.equal((await open("4")).status, 204);
+  assert.equal((await refusal(await open("5"))).code, "unknown_ancestor");
   assert.equal((await refusal(await open("four"))).where, "from");
 });
 

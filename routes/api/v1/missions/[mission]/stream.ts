@@ -22,6 +22,12 @@ export const handler = define.handlers({
       from: Math.max(from - 1, 0),
       limit: 1,
     });
+    if (from > 0 && !events[0]) {
+      throw new GuildError("unknown_ancestor", `The mission has no event ${from - 1}.`, {
+        where: "from",
+        next: "Read its events from the start. The hall may have been restored from a backup.",
+      });
+    }
     if (from > 0 && events[0]?.facts.at(-1)?.type === "closed") {
       return new Response(null, { status: 204 });
     }
