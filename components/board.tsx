@@ -26,7 +26,7 @@ export function Filters({ filter }: { filter: Filter }): JSX.Element {
           type="search"
           name="text"
           aria-label="Words of the title or skills"
-          placeholder="Search titles and skills"
+          placeholder="Title or skill"
           maxLength={LIMITS.titleChars}
           value={filter.text}
         />

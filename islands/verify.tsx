@@ -33,6 +33,10 @@ export default function Verify({ hall, sample }: Props): JSX.Element {
   const findings = useRef<HTMLElement>(null);
   const newest = useRef(0);
   useEffect(() => setAwake(true), []);
+  // Again when the audit ends, since on a phone what it found may reach below the screen.
+  useEffect(() => {
+    if (progress) findings.current!.scrollIntoView({ block: "nearest" });
+  }, [progress]);
 
   /** Gives `undefined` if another audit has begun since, which then has the page. */
   const run = async (
@@ -43,7 +47,6 @@ export default function Verify({ hall, sample }: Props): JSX.Element {
     const turn = ++newest.current;
     setTold(what);
     setProgress({ state: "running" });
-    findings.current!.scrollIntoView({ block: "nearest" });
     const outcome = await runAudit(read, key);
     if (turn !== newest.current) return undefined;
     setProgress(outcome);

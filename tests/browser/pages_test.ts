@@ -194,6 +194,12 @@ browserTest("the pages, in Chromium", async (openTab, t) => {
     await page.goBack();
     await shows(page, ".connection", "Live");
     assert.deepEqual(await boxes(), ["onerror", ""]);
+    // Playwright turns off the cache that keeps a page whole, so this stands for a return from it.
+    await page.getByRole("searchbox").fill("absent");
+    await page.waitForFunction(() => {
+      dispatchEvent(new PageTransitionEvent("pageshow", { persisted: true }));
+      return document.querySelector("[type=search]").value === "onerror";
+    });
 
     await page.getByRole("link", { name: "completed", exact: true }).click();
     await page.getByRole("heading", { name: MARKUP }).getByRole("link").click();

@@ -63,7 +63,7 @@ browserTest("Verify, in Chromium", async (openTab, t) => {
   });
 
   await step("a genuine receipt is told from a dossier, and from a forged one", async (open) => {
-    const { page } = await open("/verify");
+    const { page } = await open("/verify", { viewport: { width: 390, height: 800 } });
     const verdictOnReceipt = async (name, receipt) => {
       const buffer = Buffer.from(JSON.stringify(receipt));
       await page.locator(".dropzone input:enabled")
@@ -74,6 +74,9 @@ browserTest("Verify, in Chromium", async (openTab, t) => {
     const { receipt } = await hall.dossier(mission.id);
     assert.equal(await verdictOnReceipt("ours.json", receipt), "receipt");
     await shows(page, "[data-verdict]", "an audit needs the dossier");
+    await page.waitForFunction(() =>
+      document.querySelector(".findings button").getBoundingClientRect().bottom <= innerHeight
+    );
     await examine(page);
     await offer.click();
     assert.equal(await verdictOn(page, "That receipt's dossier"), "pass");
