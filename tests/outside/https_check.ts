@@ -1,42 +1,17 @@
 // Runs the recipe in docs/hosting.md, with the real nginx, on loopback:
 // deno run -A tests/outside/https_check.ts
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
 import { cliWorld, until } from "../support/cli.ts";
 import { NOTE_MISSION } from "../support/hall.ts";
-
-const manual = await Deno.readTextFile(new URL("../../docs/hosting.md", import.meta.url));
-const section = manual.slice(manual.indexOf("## A team behind HTTPS"));
-
-/** One of the recipe's blocks, with only these values changed. */
-function block(language, changes) {
-  let text = new RegExp("```" + language + "\\n(.*?)```", "s").exec(section)[1];
-  for (const [from, to] of Object.entries(changes)) {
-    assert.ok(text.includes(from), `The recipe no longer has ${from}`);
-    text = text.replaceAll(from, to);
-  }
-  return text.trim();
-}
-
-/** nginx cannot choose a port and tell it. */
-function freePort() {
-  using listener = Deno.listen({ hostname: "127.0.0.1", port: 0 });
-  return listener.addr.port;
-}
+import { httpsSite, recipeBlock } from "./https_site.ts";
 
 await using world = await cliWorld();
-const port = freePort();
-const origin = `https://localhost:${port}`;
-const certificate = world.path("fullchain.pem");
-execFileSync("openssl", [
-  ..."req -x509 -newkey rsa:2048 -nodes -days 1 -subj /CN=localhost".split(" "),
-  ...["-addext", "subjectAltName=DNS:localhost", "-addext", "basicConstraints=CA:FALSE"],
-  ...["-keyout", world.path("privkey.pem"), "-out", certificate],
-], { stdio: "pipe" });
+const site = httpsSite(world);
+const { origin, authority } = site;
 
-const user = (name) => world.user(name, { DENO_CERT: certificate, NO_PROXY: "localhost" });
+const user = (name) => world.user(name, { DENO_CERT: authority, NO_PROXY: "localhost" });
 const [operator, alice, bob] = ["operator", "alice", "bob"].map(user);
-const [, ...serve] = block("sh", {
+const [, ...serve] = recipeBlock("sh", {
   "--port 8000": "--port 0",
   "/var/lib/guildhall": "hall",
   "https://hall.example": origin,
@@ -45,32 +20,13 @@ const hall = operator.spawn(...serve, "--quota", "account.address=20", "--json")
 await hall.line(/^\}$/m);
 const { url, operatorLink } = JSON.parse(hall.stdout);
 
-const server = block("nginx", {
-  "listen 443": `listen 127.0.0.1:${port}`,
-  "/etc/ssl/hall.example": world.folder,
-  "hall.example": "localhost",
-  "http://127.0.0.1:8000": url,
-});
-const temporary = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"]
-  .map((kind) => `${kind}_temp_path ${world.path(kind)};`).join("\n");
-const configuration = await world.write(
-  "nginx.conf",
-  `daemon off; master_process off; pid ${world.path("nginx.pid")}; events {}
-  http { access_log off; ${temporary}\n${server}\n}`,
-);
-await using _nginx = new Deno.Command("nginx", {
-  args: ["-e", "stderr", "-p", world.folder, "-c", configuration],
-  env: { PATH: `${Deno.env.get("PATH")}:/usr/sbin` },
-}).spawn();
-
-using client = Deno.createHttpClient({ caCerts: [await Deno.readTextFile(certificate)] });
-const visit = (path, init) => fetch(new URL(path, origin), { client, redirect: "manual", ...init });
+await using nginx = await site.proxyTo(url);
+const { visit } = nginx;
 async function statusOf(path, init) {
   const response = await visit(path, init);
   await response.text();
   return response.status;
 }
-await until(() => statusOf("/health").then((status) => status === 200, () => false), "nginx");
 
 await operator.ok("signin", operatorLink);
 for (const [name, owner] of Object.entries({ alice, bob })) {
