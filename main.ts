@@ -1,9 +1,7 @@
 import { HallInstance, type HallOptions, QUOTAS } from "./actors/hall.ts";
-import { expectKnownFile } from "./actors/admin/format.ts";
+import { openKv } from "./actors/admin/open_kv.ts";
 import { ReferenceParty } from "./actors/reference/party.ts";
 import { Logger } from "./actors/runtime/logger.ts";
-import { openRemoteKv } from "./actors/runtime/remote_kv.ts";
-import { type Kv, retryWhileLocked } from "./actors/runtime/store.ts";
 import { GuildError } from "./protocol/errors.ts";
 import { signerFromSeed } from "./protocol/trust/keys.ts";
 import type { State } from "./routes/(_shared)/define.ts";
@@ -19,7 +17,8 @@ import { type Listen, listen, type Listening } from "./web/listen.ts";
 
 export { QUOTAS };
 export { partyMission } from "./actors/reference/drill.ts";
-export { reviveSnapshot, takeSnapshot } from "./actors/admin/backups.ts";
+export { copyStore, entriesOfFile } from "./actors/admin/backups.ts";
+export { restoreFile, restoreStore } from "./actors/admin/restore.ts";
 
 /** How long requests may take to finish once the hall is told to stop. */
 const DRAIN_MS = 3000;
@@ -106,12 +105,6 @@ function connectionLimits({ connections, listen }: Settings): ConnectionLimits {
     idleMs: readSetting("idleConnectionMs", { variables: {} }),
   };
   return { most: listen && !listen.byPlatform ? connectionsAllowed(most) : most, idleMs };
-}
-
-async function openKv(place: string | undefined): Promise<Kv> {
-  if (place && /^https?:\/\//i.test(place)) return await openRemoteKv(place);
-  if (place && place !== ":memory:") await expectKnownFile(place);
-  return await retryWhileLocked(() => Deno.openKv(place));
 }
 
 /** A `fetch` that reaches the hall's routes with no socket between. */

@@ -12,6 +12,7 @@ import { HallLog } from "./log/hall_log.ts";
 import { OperationMetrics } from "./admin/metrics.ts";
 import { Missions } from "./mission/missions.ts";
 import { Outages } from "./admin/outages.ts";
+import { keepPause } from "./admin/pause.ts";
 import { Owners } from "./agents/owners.ts";
 import { Presence } from "./agents/presence.ts";
 import { Quotas, type QuotaSettings } from "./api/quotas.ts";
@@ -100,7 +101,7 @@ export function assemble(options: HallOptions, closing: AbortSignal): Actors {
     checker: options.checker ?? new CheckerPool({ totalMiB: options.checkersMiB }),
     github: new GitHub(options.github ?? {}, now),
     report(error, what): void {
-      if (closing.aborted) return;
+      if (closing.aborted || store.isPaused) return;
       metrics.faults++;
       report(error, what);
     },
@@ -141,6 +142,7 @@ export function assemble(options: HallOptions, closing: AbortSignal): Actors {
       unsigned: (timer) => lateSigners.look(timer),
       log: (timer) => hallLog.append(timer),
       sweep: (timer) => uploads.sweep(timer),
+      pause: (timer) => keepPause(context, timer, closing),
       removal: (timer) => removals.removeFromBatch(timer),
       async outage({ key }): Promise<void> {
         for await (const id of timers.subjects("deadline")) {

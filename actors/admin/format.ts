@@ -12,7 +12,9 @@ import { type Store, unchanged } from "../runtime/store.ts";
  */
 export const STORE_FORMAT = 2;
 /** Holds the format in decimal digits, as plain bytes, which every runtime can read. */
-const FORMAT_KEY = ["format"];
+export const FORMAT_KEY = ["format"];
+/** Stands for the format until a restore has finished, so that no release opens half a store. */
+export const RESTORING = "restoring";
 export const IDENTITY_KEY = ["hall"];
 
 export interface HallIdentity {
@@ -24,8 +26,8 @@ export interface HallIdentity {
 export function claimStore(store: Store, mine: HallIdentity): Promise<void> {
   return store.transact(async () => {
     const format = await store.get(FORMAT_KEY);
-    expectKnownFormat(format.value);
-    const stored = await store.get<HallIdentity>(IDENTITY_KEY);
+    formatOf(format.value);
+    const stored = await store.get<HallIdentity>(IDENTITY_KEY).catch(explainUnreadable);
     if (stored.value) expectSameHall(stored.value, mine);
     const writes: Write[] = [];
     if (!format.value) writes.push(formatWrite(1));
@@ -39,25 +41,48 @@ export function formatWrites({ rulesVersion }: Needs): Write[] {
   return rulesVersion > 1 ? [formatWrite(STORE_FORMAT)] : [];
 }
 
-function formatWrite(format: number): Write {
+export function formatWrite(format: number): Write {
   return { key: FORMAT_KEY, value: utf8(String(format)) };
 }
 
 /** Refuses a file of a newer format before Deno KV opens it, which would itself write. */
 export async function expectKnownFile(path: string): Promise<void> {
   // Whoever goes on to open a file that is absent or unreadable says what is wrong with it.
-  expectKnownFormat(await peek(path, FORMAT_KEY).catch(() => undefined));
+  formatOf(await peek(path, FORMAT_KEY).catch(() => undefined));
 }
 
-function expectKnownFormat(stored: unknown): void {
-  if (stored === null || stored === undefined) return;
-  const format = stored instanceof Uint8Array ? Number(fromUtf8(stored)) : NaN;
-  if (format <= STORE_FORMAT) return;
+/** The format that a store's `FORMAT_KEY` names. Throws unless this release can open it. */
+export function formatOf(stored: unknown): number {
+  if (stored === null || stored === undefined) return 1;
+  const text = stored instanceof Uint8Array ? fromUtf8(stored) : undefined;
+  if (text === RESTORING) {
+    throw new GuildError("wrong_state", "A restore into this store has not finished.", {
+      next: "Wait for it or, if it was cut short, run guildhall restore again.",
+    });
+  }
+  return knownFormat(Number(text));
+}
+
+export function knownFormat(format: number): number {
+  if (format <= STORE_FORMAT) return format;
   const message = `This store has format ${format || "unknown"}, and this release of Guildhall ` +
     `reads only up to ${STORE_FORMAT}.`;
   throw new GuildError("wrong_state", message, {
     next: "Use the newer release that wrote it. Nothing was changed.",
   });
+}
+
+function explainUnreadable(error: unknown): never {
+  if (!/deserialize/i.test(String(error))) throw error;
+  throw new GuildError(
+    "wrong_state",
+    `Deno ${Deno.version.deno} cannot read this store's values.`,
+    {
+      next:
+        "If a newer Deno wrote them, back the store up with that one, and run guildhall restore " +
+        "with this one, into an empty store.",
+    },
+  );
 }
 
 function expectSameHall(stored: HallIdentity, mine: HallIdentity): void {

@@ -138,7 +138,8 @@ export async function recordAbsence(store: Store, copiedAt: number, now: number)
   return Math.max(0, now - since);
 }
 
-function recorded(outage: Outage): Write[] {
+/** The writes that put an outage on the record. */
+export function recorded(outage: Outage): Write[] {
   const { from, to } = outage;
   return [{ key: ["outage", to, from], value: outage }, timer(from, "outage", String(to))];
 }

@@ -20,6 +20,8 @@ const CONFLICT_RETRIES = 50;
 
 /** Deno KV with shared commits. Every read is strongly consistent. */
 export class Store {
+  /** While this is set, every commit is refused. */
+  isPaused = false;
   readonly #kv: Kv;
   readonly #commits: SharedCommits;
 
@@ -80,7 +82,10 @@ export class Store {
 
   /** False if a check failed. A rejection leaves it unknown whether the writes were made. */
   commit(transaction: Transaction): Promise<boolean> {
-    return this.#commits.commit(transaction);
+    if (!this.isPaused) return this.#commits.commit(transaction);
+    return Promise.reject(
+      unavailable("The hall takes no writes while it is backed up.", undefined),
+    );
   }
 
   /** Reads, decides and commits until no check fails, and gives what `prepare` made of it. */

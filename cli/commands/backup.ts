@@ -8,55 +8,57 @@ import { formatDuration } from "../../protocol/text/duration.ts";
 import { jwkOf, seedOf } from "../../protocol/trust/jwk.ts";
 import { type AgentId, signerFromSeed } from "../../protocol/trust/keys.ts";
 import { type Flags, readSetting } from "../../settings/read.ts";
-import { isArchive, readArchive, writeArchive } from "../home/backup_archive.ts";
+import {
+  bodyOf,
+  checkArchive,
+  extractBody,
+  isArchive,
+  writeArchive,
+} from "../home/backup_archive.ts";
 import { AtomicFile } from "../files/atomic_file.ts";
 import { HallFolder } from "../home/hall_folder.ts";
 import { withSettings } from "./setting_flags.ts";
 import { ensureKey } from "../home/stored.ts";
 import type { Terminal } from "../output/terminal.ts";
 
-type BackupFlags = Flags & { store?: string; withKey?: boolean; force?: boolean };
+type BackupFlags = Flags & { store?: string; pause?: boolean; withKey?: boolean; force?: boolean };
 
 export function backupCommands(program: Command, terminal: Terminal): void {
-  const command = (name: string): Command => {
-    const made = withSettings(program.command(name).argument("<file>"), ["data", "kv"]);
-    // It is taken only to say what to do instead.
-    made.options.find(({ long }) => long === "--kv")!.hideHelp();
-    return made;
-  };
+  const command = (name: string): Command =>
+    withSettings(program.command(name).argument("<file>"), ["data", "kv"]);
   command("backup")
     .description("copy a hall's store, running or not, as it is at one moment")
     .option("--store <file>", "the SQLite file of a denokv server, in place of the folder's store")
+    .option("--pause", "with --kv, have the hall refuse writes until the copy is made")
     .option("--with-key", "put the hall's private key in the backup too")
     .option("--force", "replace an earlier backup of that name")
     .action((file: string, flags: BackupFlags) => backup(resolve(file), flags, terminal));
 
   command("restore")
-    .description("check a backup, and make a store of it in a folder that has none")
+    .description("check a backup, and make a store of it in a folder or a KV server that has none")
     .action((file: string, flags: Flags) => restore(resolve(file), flags, terminal));
 }
 
 async function backup(file: string, flags: BackupFlags, terminal: Terminal): Promise<void> {
   const folder = new HallFolder(flags.data);
-  if (!flags.store) {
-    expectNoServer(
-      flags,
-      "Use that server's own backups. For denokv, run this on its machine, and name its SQLite " +
-        "file with --store.",
-    );
-    await folder.expectStore();
-  }
+  const elsewhere = flags.store ?? serverOf(flags);
+  if (!elsewhere) await folder.expectStore();
   await expectWritable(file, flags.force);
   const seed = flags.withKey ? await folder.key() : undefined;
-  const { takeSnapshot } = await import("../../main.ts");
-  const { interrupted } = terminal;
+  const jwk = seed && await jwkOf(seed);
+  const { copyStore } = await import("../../main.ts");
 
   await using atomicFile = await AtomicFile.beside(file);
   const takenAt = Date.now();
-  const { hall, log } = await takeSnapshot(flags.store ?? folder.kv, atomicFile.path("store"));
-  await expectKeyOf(hall, seed, folder);
-  const label = { hall, takenAt, log, jwk: seed && await jwkOf(seed) };
-  await writeArchive(atomicFile.path("backup"), label, atomicFile.path("store"), interrupted);
+  const { hall, log } = await copyStore(
+    elsewhere ?? folder.kv,
+    { scratch: atomicFile.path("store"), pause: flags.pause },
+    async ({ hall, log, storeFormat }, entries) => {
+      await expectKeyOf(hall, seed, folder);
+      const label = { hall, takenAt, storeFormat, log, jwk };
+      await writeArchive(atomicFile.path("backup"), label, entries, terminal.interrupted);
+    },
+  );
   await atomicFile.publish("backup", { replace: flags.force ?? false });
   terminal.answer({ file, hall, takenAt, log, holdsKey: Boolean(seed) }, [
     `Backed up the hall ${hall} to ${file}`,
@@ -69,33 +71,39 @@ async function backup(file: string, flags: BackupFlags, terminal: Terminal): Pro
 }
 
 async function restore(file: string, flags: Flags, terminal: Terminal): Promise<void> {
-  expectNoServer(
-    flags,
-    "Restore into a folder with --data. For denokv, start it with that folder's hall.kv as its " +
-      "--sqlite-path.",
-  );
-  const folder = new HallFolder(flags.data);
+  const [folder, kv] = [new HallFolder(flags.data), serverOf(flags)];
   const { interrupted } = terminal;
-  expectNoStore(folder);
-  const { hall, takenAt, jwk } = await readArchive(file, interrupted);
+  if (!kv) expectNoStore(folder);
+  const { format, hall, takenAt, storeFormat, jwk } = await checkArchive(file, interrupted);
   const present = await folder.keyIfAny();
   await expectKeyOf(hall, present, folder);
-  const { reviveSnapshot } = await import("../../main.ts");
+  const { entriesOfFile, restoreFile, restoreStore } = await import("../../main.ts");
 
-  using _lock = await folder.lock(true);
-  expectNoStore(folder);
+  await Deno.mkdir(folder.path, { recursive: true, mode: 0o700 });
+  // A server's store has a lock of its own.
+  using _lock = kv ? undefined : await folder.lock(true);
+  if (!kv) expectNoStore(folder);
   await using atomicFile = await AtomicFile.beside(folder.kv);
-  await readArchive(file, interrupted, atomicFile.path("copy"));
-  const revived = await reviveSnapshot(atomicFile.path("copy"), atomicFile.path("store"), takenAt);
+  const [old, scratch] = [atomicFile.path("old"), atomicFile.path("scratch")];
+  if (format === 1) await extractBody(file, old, interrupted);
+  const entries = format === 1 ? entriesOfFile(old) : bodyOf(file, interrupted);
+  const copy = { entries, takenAt, storeFormat };
+  const revived =
+    await (kv ? restoreStore(copy, kv) : restoreFile(copy, scratch, atomicFile.path("store")));
   if (jwk && !present) await ensureKey(folder.keyPath, seedOf(jwk, file));
-  await atomicFile.publish("store", { replace: false });
+  if (!kv) await atomicFile.publish("store", { replace: false });
 
   const { log, awayMs } = revived;
   const hasKey = Boolean(jwk ?? present);
   const most = formatDuration(LIMITS.missionOutageMs);
-  terminal.answer({ data: folder.path, takenAt, hasKey, ...revived }, [
+  const serve = [
+    ...["guildhall", "serve", "--data", shellWord(folder.path)],
+    ...kv ? ["--kv", shellWord(kv)] : [],
+    ...revived.private ? ["--private"] : [],
+  ];
+  terminal.answer({ data: folder.path, kv, takenAt, hasKey, ...revived }, [
     `Restored the hall ${hall} as it was at ${new Date(takenAt).toISOString()}`,
-    `  data: ${folder.path}`,
+    kv ? `  kv:   ${kv}, for Deno ${Deno.version.deno} or later` : `  data: ${folder.path}`,
     `  log:  ${log.size} receipt(s), root ${log.root}`,
     awayMs > LIMITS.missionOutageMs
       ? `Warning: deadlines move by ${most} at most, and the hall has been away for longer. ` +
@@ -103,20 +111,12 @@ async function restore(file: string, flags: Flags, terminal: Terminal): Promise<
       : "The time since then counts as an outage, so open missions' deadlines will move.",
     "Whatever happened since is undone. Do its revocations and removals again.",
     ...hasKey ? [] : [`Put the hall's key at ${folder.keyPath}, or in GUILDHALL_KEY.`],
-    `Start it with: guildhall serve --data ${shellWord(folder.path)}${
-      revived.private ? " --private" : ""
-    }`,
+    `Start it with: ${serve.join(" ")}`,
   ]);
 }
 
-/** Pages that are read while writes go on belong to no one moment, and KV Connect offers no more. */
-function expectNoServer(flags: Flags, next: string): void {
-  if (!readSetting("kv", { flags, variables: Deno.env.toObject() })) return;
-  const message = "A store cannot be copied whole, at one moment, through a KV Connect server.";
-  throw new GuildError("invalid_input", message, {
-    where: flags.kv ? "--kv" : "GUILDHALL_KV",
-    next,
-  });
+function serverOf(flags: Flags): string | undefined {
+  return readSetting("kv", { flags, variables: Deno.env.toObject() });
 }
 
 async function expectWritable(file: string, force = false): Promise<void> {

@@ -1,14 +1,16 @@
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
+import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { DatabaseSync } from "node:sqlite";
+import { takeSnapshot } from "../../actors/admin/backups.ts";
 import { STORE_FORMAT } from "../../actors/admin/format.ts";
 import { HallInstance } from "../../actors/hall.ts";
 import { peek } from "../../actors/runtime/kv_file.ts";
 import { writeArchive } from "../../cli/home/backup_archive.ts";
 import { Home } from "../../cli/home/home.ts";
 import { auditLog } from "../../client/log_audit.ts";
-import { reviveSnapshot, takeSnapshot } from "../../main.ts";
+import { entriesOfFile, restoreFile } from "../../main.ts";
 import { audit } from "../../protocol/receipt/audit.ts";
 import { dossierText } from "../../protocol/receipt/dossier.ts";
 import { utf8 } from "../../protocol/text/decode.ts";
@@ -113,7 +115,7 @@ Deno.test("a running hall is backed up, and restored", async (test) => {
       [/key is another's/, stranger, "restore", file, ...fresh],
       [/a store in .* already/, operator, "restore", file, "--data", data],
       [/is no backup/, operator, "backup", `${data}/hall.jwk`, "--data", data, "--force"],
-      [/KV Connect/, operator, "backup", world.path("fresh"), "--kv", url],
+      [/token is missing/, operator, "backup", world.path("fresh"), "--kv", url],
     ];
     await Promise.all(cases.map(async ([why, ...call]) => {
       assert.match((await refusal(...call)).message, why);
@@ -132,7 +134,7 @@ Deno.test("nobody defaults for the 20 days between a backup and its restoring", 
   const mission = await post(requester, NOTE_MISSION);
   await bind(mission, requester, helper);
   await takeSnapshot(kv, copy);
-  await reviveSnapshot(copy, revived, takenAt);
+  await restoreFile({ entries: entriesOfFile(copy), takenAt }, world.path("scratch"), revived);
 
   // It starts two days after the restoring, which the heartbeat must account for.
   const clock = { now: Date.now() + 2 * DAY_MS };
@@ -161,7 +163,13 @@ Deno.test("a store of a newer format is refused, and no byte of it changes", asy
   }
   database.close();
   const label = { hall: key, takenAt: 0, log: { size: 0, root: "" } };
-  await writeArchive(world.path("newer"), label, `${data}/hall.kv`, new AbortController().signal);
+  const { signal } = new AbortController();
+  await writeArchive(world.path("newer"), { ...label, storeFormat: Number(NEWER) }, [], signal);
+  const older = Buffer.concat([
+    utf8(`guildhall backup 1\n${JSON.stringify(label)}\n`),
+    Deno.readFileSync(`${data}/hall.kv`),
+  ]);
+  await world.write("older", Buffer.concat([older, createHash("sha256").update(older).digest()]));
 
   const bytesIn = (folder) =>
     namesIn(folder).filter((name) => !name.endsWith("-shm"))
@@ -173,7 +181,8 @@ Deno.test("a store of a newer format is refused, and no byte of it changes", asy
     expectRefused("serve", "--port", "0", "--data", journalled),
     expectRefused("rebuild", "--data", data)
       .then(() => expectRefused("backup", world.path("backup"), "--data", data)),
-    expectRefused("restore", world.path("newer"), "--data", world.path("restored")),
+    expectRefused("restore", world.path("newer"), "--data", world.path("restored"))
+      .then(() => expectRefused("restore", world.path("older"), "--data", world.path("restored"))),
   ]);
   assert.deepEqual([data, journalled].map(bytesIn), before);
   assert.equal(

@@ -15,7 +15,7 @@ export function hasDenokv() {
 }
 
 /** A denokv server on a loopback port that was free, to start and to kill. */
-function kvServer(path) {
+export function kvServer(path) {
   const listener = Deno.listen({ hostname: "127.0.0.1", port: 0 });
   const address = `127.0.0.1:${listener.addr.port}`;
   listener.close();

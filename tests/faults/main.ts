@@ -7,6 +7,7 @@ import { drain } from "./drain.ts";
 import { fullDisk } from "./full_disk.ts";
 import { oneFile } from "./instances.ts";
 import { kills } from "./kills.ts";
+import { move } from "./move.ts";
 import { overload } from "./overload.ts";
 
 const FILE_BYTES = 16_000_000;
@@ -22,6 +23,10 @@ const CHECKS = {
   async denokv() {
     if (!await hasDenokv()) throw NO_DENOKV;
     return await threeOnDenokv({ commands: 150, idleMs: 10_000 });
+  },
+  async move() {
+    if (!await hasDenokv()) throw NO_DENOKV;
+    return await move({ commands: 150 });
   },
   overload: ({ scale }) => overload({ scale, quotas: true, fileBytes: FILE_BYTES }),
   "overload-no-quotas": ({ scale }) => overload({ scale, quotas: false, fileBytes: FILE_BYTES }),

@@ -5,7 +5,7 @@ import { delimiter, dirname } from "node:path";
 import { connect, Moves, prepare, signerFromSeed } from "../../client/mod.ts";
 import config from "../../deno.json" with { type: "json" };
 import { jwkOf } from "../../protocol/trust/jwk.ts";
-import { cliWorld } from "../support/cli.ts";
+import { cliWorld, until } from "../support/cli.ts";
 import { connectLineAt } from "../support/connect_line.ts";
 import { newSeed, NOTE_MISSION } from "../support/hall.ts";
 import { remoteTools } from "../support/mcp.ts";
@@ -51,17 +51,32 @@ await part(
   `the hall uses no API that Deno ${DEPLOY_DENO} lacks`,
   () => succeed(deno, ["check", "main.ts", "actors/checker/process.ts"], builder),
 );
+await part("this Deno restores what a newer one backed up", async () => {
+  const local = await world.hall({ reference: true });
+  await until(async () => (await local.hall.query("log.checkpoint", {})).size > 0);
+  await local.process.stop();
+  const file = world.path("hall.backup");
+  await world.user("operator").ok("backup", file, "--data", local.data);
+  // Deploy's store is reached with --kv. Here a file stands for it, and only that name differs.
+  const restore = `
+    import { bodyOf } from "./cli/home/backup_archive.ts";
+    import { restoreStore } from "./main.ts";
+    const entries = bodyOf(Deno.args[0], new AbortController().signal);
+    await restoreStore({ entries, takenAt: Date.now() }, Deno.args[1]);`;
+  await succeed(deno, ["eval", restore, file, world.path("moved.kv")], builder);
+  await succeed(deno, ["task", "guildhall", "restore", "--help"], builder);
+});
 // With no source left, a hall that tried to build anything would fail.
 for (const folder of ["actors", "client", "islands", "protocol", "web"]) {
   await Deno.remove(`${app}/${folder}`, { recursive: true });
 }
 
 /** The entry, which may write no file. Its store is Deno's default one, in its own cache. */
-async function deployed(name, ...flags) {
+async function deployed(name, { flags = [], env } = {}) {
   const { entrypoint } = config.deploy.runtime;
   const process = world.deno(
     ["run", "-A", "--deny-write", "--no-config", ...BUILT_IN, ...flags, entrypoint],
-    { PORT: "0", GUILDHALL_KEY: await jwkOf(newSeed()), DENO_DIR: world.path(name) },
+    { PORT: "0", GUILDHALL_KEY: await jwkOf(newSeed()), DENO_DIR: world.path(name), ...env },
     { cwd: app, program: deno },
   );
   const [url] = await process.line(/http:\/\/127\.0\.0\.1:\d+/);
@@ -94,8 +109,21 @@ const agentAt = async (url) => connect(url, { signer: await signerFromSeed(newSe
   await expectNothingFetched(world.path("instance"));
 }
 
+await part(
+  "the restored hall's log audits, and the newer Deno's own store is refused",
+  async () => {
+    const GUILDHALL_KEY = await Deno.readTextFile(world.path("hall/hall.jwk"));
+    const on = (store) => ({ env: { GUILDHALL_KEY, DENO_KV_DEFAULT_PATH: world.path(store) } });
+    const hall = await deployed("moved", on("moved.kv"));
+    const { verdict, size } = await (await world.join(hall, "Auditor")).ok("audit", "--log");
+    assert.ok(verdict === "pass" && size > 0);
+    await hall.process.stop();
+    await assert.rejects(deployed("newer", on("hall/hall.kv")), /cannot read this store's values/);
+  },
+);
+
 await part("a hall that cannot start subprocesses says so", async () => {
-  const hall = await deployed("confined", "--deny-run");
+  const hall = await deployed("confined", { flags: ["--deny-run"] });
   await hall.process.line(/cannot start the subprocess/);
   const requester = await agentAt(hall.url);
   await requester.enter("Asker", []);
