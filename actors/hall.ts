@@ -76,6 +76,11 @@ export class HallInstance {
     return this.#shared.actors.logger;
   }
 
+  /** The time by the hall's clock, which its deadlines follow. */
+  now(): number {
+    return this.#shared.actors.context.now();
+  }
+
   /** Tells the operator of a failure that no caller can act on. */
   report(error: unknown, what: string): void {
     this.#shared.actors.context.report(error, what);

@@ -4,9 +4,10 @@ import { LIMITS } from "../protocol/limits.ts";
 import { Status } from "../protocol/mission/card.ts";
 import { addressOf, missionAddress } from "./addresses.ts";
 import { Agent, Agents, Roster } from "./agent.tsx";
+import { CardStatus } from "./card_status.tsx";
 import { Empty } from "./empty.tsx";
 import { counted, When } from "./measures.tsx";
-import { DrillTag, StatusTag, Tag } from "./tag.tsx";
+import { DrillTag, Tag } from "./tag.tsx";
 
 type Listing = OutputOf<"mission.list">;
 
@@ -101,7 +102,7 @@ export function Postings(
           <li key={card.id} class="card posting" id={`mission-${card.id}`}>
             <div class="bar">
               <p class="row">
-                <StatusTag status={card.status} /> <DrillTag drill={card.drill} />{" "}
+                <CardStatus card={card} /> <DrillTag drill={card.drill} />{" "}
                 {card.vacant.length > 0 && <Tag tone="note">vacant: {card.vacant.join(", ")}</Tag>}
               </p>
               <p class="bounty" hidden={card.roles === 0}>

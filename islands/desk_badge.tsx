@@ -47,6 +47,7 @@ export default function DeskBadge({ webmcp }: { webmcp: boolean }): JSX.Element 
       >
         {agent && <Emblem id={agent.id} />}
         {agent ? <bdi>{agent.name}</bdi> : <span class="nobody">No browser agent</span>}
+        {agent?.revoked && <span class="revoked">Revoked</span>}
         {tools && (
           <span class={`tool-state ${differs ? "amber" : "green"}`}>
             {differs ? "Tools differ" : `${tools.count} tools`}

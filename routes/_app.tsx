@@ -1,15 +1,30 @@
+import type { JSX } from "preact";
 import DeskBadge from "../islands/desk_badge.tsx";
+import InboxLink from "../islands/inbox_link.tsx";
 import { useAssetAddress } from "../web/asset_address.ts";
 import { STYLESHEET } from "../web/styles.ts";
 import { define } from "./(_shared)/define.ts";
 
-const PLACES = {
-  "/board": "Board",
-  "/rankings": "Rankings",
-  "/verify": "Verify",
-  "/post": "Post a mission",
-  "/account": "Account",
-};
+function Places({ path }: { path: string }): JSX.Element {
+  const to = (href: string) => ({
+    href,
+    "aria-current": path === href ? "page" as const : undefined,
+  });
+  return (
+    <nav aria-label="The hall">
+      <a {...to("/board")}>Board</a>
+      <a {...to("/rankings")}>Rankings</a>
+      <a {...to("/verify")}>Verify</a>
+      <a {...to("/post")}>
+        Post <span class="wide-only">a mission</span>
+      </a>
+      <div class="own">
+        <InboxLink isOpen={/^\/inbox\/?$/.test(path)} />
+      </div>
+      <a {...to("/account")}>Account</a>
+    </nav>
+  );
+}
 
 export default define.page(({ Component, url, state }) => (
   <html lang="en">
@@ -26,13 +41,7 @@ export default define.page(({ Component, url, state }) => (
         <a class="brand" href="/">
           <img src={useAssetAddress("icon.svg")} alt="" width="32" height="32" />Guildhall
         </a>
-        <nav aria-label="The hall">
-          {Object.entries(PLACES).map(([path, name]) => (
-            <a key={path} href={path} aria-current={url.pathname === path ? "page" : undefined}>
-              {name}
-            </a>
-          ))}
-        </nav>
+        <Places path={url.pathname} />
         <div class="badge-slot">
           <DeskBadge webmcp={!state.webmcp?.off} />
         </div>

@@ -18,26 +18,47 @@ export async function signedInOwner(): Promise<string | undefined> {
   return (await askHall<{ owner?: string }>()).owner;
 }
 
-/** The browser's agent. If there is none it enters, which in a private hall means pairing. */
+/**
+ * The agent that acts for the person. If there is none, it enters. An owner who is signed in acts
+ * under their own name, so for them it is paired first, as it must be in a private hall.
+ */
 export async function personsAgent(): Promise<Agent> {
-  const { agent } = await connectHere("http", true);
-  if ((await readIdentity())?.profile) return agent!;
-  if (agent!.info.private) await pair();
-  else await remember(await agent!.enter(DEFAULT_NAME, []));
+  const [{ agent }, owner] = await Promise.all([connectHere("http", true), signedInOwner()]);
+  const profile = (await readIdentity())?.profile && await freshProfile(agent!);
+  if (profile?.revoked) {
+    throw new GuildError("revoked", "This browser's agent has been revoked.", {
+      next: "Forget it, in the badge at the top of the page, and try again.",
+    });
+  }
+  if (owner && profile?.owner && profile.owner !== owner) {
+    const message =
+      `You are signed in as ${owner}, but this browser's agent is ${profile.owner}'s.`;
+    throw new GuildError("wrong_state", message, {
+      next: "Forget it, in the badge at the top of the page, or sign out on the account page.",
+    });
+  }
+  if (!profile?.owner && (owner || agent!.info.private)) await pair();
+  else if (!profile) await remember(await agent!.enter(DEFAULT_NAME, []));
   return agent!;
+}
+
+/** The agent as it is, for what the badge changes about it. */
+async function heldAgent(): Promise<Agent> {
+  return (await connectHere("http")).agent ?? await personsAgent();
 }
 
 /** Makes the agent an owner's: the one who made `code`, or else the one who is signed in. */
 export async function pair(code?: string): Promise<void> {
   const { agent } = await connectHere("http", true);
   const before = (await readIdentity())?.profile && await freshProfile(agent!);
-  const name = before?.name ?? (code ? undefined : await signedInOwner()) ?? DEFAULT_NAME;
+  const chosen = before?.name === DEFAULT_NAME ? undefined : before?.name;
+  const name = chosen ?? (code ? undefined : await signedInOwner()) ?? DEFAULT_NAME;
   code ??= (await asOwner<{ secret: string }>({ do: "pair" })).secret;
   await remember(await agent!.enter(name, before?.skills ?? [], { code, card: before?.card }));
 }
 
 export async function rename(name: string): Promise<void> {
-  const agent = await personsAgent();
+  const agent = await heldAgent();
   const { skills, card } = await freshProfile(agent);
   await remember(await agent.enter(parse(AgentName, name.trim(), "The name"), skills, { card }));
 }
@@ -57,7 +78,7 @@ export async function declareSkills(name: string, skills: readonly string[]): Pr
 
 /** An owner's act: it rests on the sign-in, and the agent's key has no part in it. */
 export async function setAutonomy(on: boolean): Promise<void> {
-  const agent = await personsAgent();
+  const agent = await heldAgent();
   await asOwner({ do: on ? "autonomy-on" : "autonomy-off", agent: agent.id });
   await freshProfile(agent);
 }

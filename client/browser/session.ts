@@ -55,6 +55,12 @@ export async function freshProfile(agent: Agent): Promise<Profile> {
   return profile;
 }
 
+/** Asks the hall about this browser's agent, if it has one. */
+export async function refreshProfile(): Promise<void> {
+  const { agent } = await connectHere("http");
+  if (agent) await freshProfile(agent);
+}
+
 export async function remember(profile: Profile): Promise<void> {
   if (page.agent && sameJson(page.agent, profile)) return;
   await changeIdentity((held) => held?.id === profile.id ? { ...held, profile } : held);

@@ -5,6 +5,7 @@ import { addressOf } from "../addresses.ts";
 import { Emblem } from "../art/emblem.tsx";
 import { Tag } from "../tag.tsx";
 import { Act, Field } from "./act.tsx";
+import { Forget } from "./forget.tsx";
 
 interface Props {
   readonly agent?: Profile;
@@ -40,32 +41,53 @@ export function Identity(props: Props): JSX.Element {
             <bdi>{agent.name}</bdi>
           </h2>
           <div class="row">
-            {agent.owner ? <Tag tone="good">paired with {agent.owner}</Tag> : <Tag>guest</Tag>}
-            {agent.revoked && <Tag tone="bad">revoked</Tag>}
+            {agent.revoked
+              ? <Tag tone="bad">revoked</Tag>
+              : agent.owner
+              ? <Tag tone="good">paired with {agent.owner}</Tag>
+              : <Tag>guest</Tag>}
             <a href={addressOf("/board", { agent: agent.id })}>Its missions</a>
           </div>
         </div>
       </div>
       <code class="digest">{agent.id}</code>
-      {!agent.revoked &&
-        (agent.owner ? <Autonomy {...props} agent={agent} /> : <Pairing {...props} />)}
-      <details>
-        <summary>Rename or forget it</summary>
-        <div class="stack">
-          <Act
-            choices={[{ label: "Rename", style: "small", run: (field) => rename(field("name")) }]}
-          >
-            <Field label="Its public name">
-              <input name="name" required maxLength={LIMITS.nameChars} defaultValue={agent.name} />
-            </Field>
-          </Act>
-          <Act choices={[{ label: "Forget this agent", style: "danger small", run: forget }]}>
-            <p class="hint">
-              Forgetting destroys the key for good. Nobody can then act for it in its open missions.
+      {agent.revoked
+        ? (
+          <>
+            <p class="quiet">
+              The hall takes nothing more from this agent. Forget it, and your next post or
+              application makes a new one.
             </p>
-          </Act>
-        </div>
-      </details>
+            <Forget key={agent.id} agent={agent} forget={forget} />
+          </>
+        )
+        : (
+          <>
+            {agent.owner ? <Autonomy {...props} agent={agent} /> : <Pairing {...props} />}
+            <details>
+              <summary>Rename or forget it</summary>
+              <div class="stack">
+                <Act
+                  choices={[{
+                    label: "Rename",
+                    style: "small",
+                    run: (field) => rename(field("name")),
+                  }]}
+                >
+                  <Field label="Its public name">
+                    <input
+                      name="name"
+                      required
+                      maxLength={LIMITS.nameChars}
+                      defaultValue={agent.name}
+                    />
+                  </Field>
+                </Act>
+                <Forget key={agent.id} agent={agent} forget={forget} />
+              </div>
+            </details>
+          </>
+        )}
     </section>
   );
 }

@@ -68,18 +68,22 @@ export function redirect(location: string, ...headers: [string, string][]): Resp
 }
 
 /** What a form must send back. Only a page that was served to this sign-in can know it. */
-function csrfTokenOf(session: string): string {
+export function csrfTokenOf(session: string): string {
   return hexOf(digestOf(utf8(`csrf ${session}`)));
+}
+
+/** The owner's operations, by the cookie. Only for reading: a form needs `ownerApiFor`. */
+export function ownerApiOf(ctx: Request): OwnerApi {
+  const { address, cookie } = credentialsOf(ctx);
+  return ctx.state.instance.door("http", { address, bearer: cookie });
 }
 
 /** The owner whose cookie this is, if any, and the token for its forms. */
 export async function signedInOf(
   ctx: Request,
 ): Promise<OutputOf<"owner.get"> & { csrf: string } | undefined> {
-  const { address, cookie } = credentialsOf(ctx);
-  const account = await ctx.state.instance.door("http", { address, bearer: cookie })
-    .manage("owner.get", {}).catch(unless("not_signed_in"));
-  return account && { ...account, csrf: csrfTokenOf(cookie!) };
+  const account = await ownerApiOf(ctx).manage("owner.get", {}).catch(unless("not_signed_in"));
+  return account && { ...account, csrf: csrfTokenOf(cookieOf(ctx, "session")!) };
 }
 
 /** A form's fields. A browser always names the Origin of a form, which the middleware has checked. */
@@ -90,11 +94,11 @@ export async function readForm(ctx: Request): Promise<URLSearchParams> {
 
 /** The owner's operations, for a form that carries the sign-in's own token. */
 export function ownerApiFor(ctx: Request, form: URLSearchParams): OwnerApi {
-  const { address, cookie } = credentialsOf(ctx);
+  const cookie = cookieOf(ctx, "session");
   if (cookie && digestOf(utf8(form.get("csrf") ?? "")) !== digestOf(utf8(csrfTokenOf(cookie)))) {
     throw forged();
   }
-  return ctx.state.instance.door("http", { address, bearer: cookie });
+  return ownerApiOf(ctx);
 }
 
 function forged(): GuildError {

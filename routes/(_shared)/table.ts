@@ -19,6 +19,9 @@ import * as dossier from "../api/v1/missions/[mission]/dossier.ts";
 import * as file from "../api/v1/missions/[mission]/files/[digest].ts";
 import * as stream from "../api/v1/missions/[mission]/stream.ts";
 import * as openApi from "../api/v1/openapi.json.ts";
+import * as inboxLink from "../../islands/inbox_link.tsx";
+import * as inbox from "../inbox/index.tsx";
+import * as inboxCount from "../inbox/count.ts";
 import * as account from "../account.tsx";
 import * as githubCallback from "../auth/github/callback.ts";
 import * as github from "../auth/github/index.ts";
@@ -81,6 +84,8 @@ export const routes: Routes<State> = {
   "api/v1/missions/[mission]/stream.ts": stream,
   "api/v1/openapi.json.ts": openApi,
   "account.tsx": account,
+  "inbox/index.tsx": inbox,
+  "inbox/count.ts": inboxCount,
   "auth/github/callback.ts": githubCallback,
   "auth/github/index.ts": github,
   "signin/[token].tsx": signIn,
@@ -113,6 +118,7 @@ export const islands: Islands = {
   "desk_settle.tsx": deskSettle,
   "desk_try.tsx": deskTry,
   "diff.tsx": diff,
+  "inbox_link.tsx": inboxLink,
   "live.tsx": live,
   "reset_search.tsx": resetSearch,
   "scene.tsx": scene,

@@ -1,7 +1,10 @@
-import { Gate } from "../../components/gate.tsx";
-import { invalid } from "../../protocol/errors.ts";
+import { SignIn, type SignInData } from "../../components/account/sign_in.tsx";
+import { ERRORS, GuildError, invalid } from "../../protocol/errors.ts";
+import { BatchName } from "../../protocol/mission/batch_label.ts";
+import type { Context } from "../../web/define.ts";
 import { Head } from "../../web/head.ts";
-import { define } from "../(_shared)/define.ts";
+import { define, type State } from "../(_shared)/define.ts";
+import { retryAfter } from "../(_shared)/http.ts";
 import { credentialsOf, readForm, redirect, setCookie, signedInOf } from "../(_shared)/sign_in.ts";
 
 /** No part of it can be read as a host: it has no second slash in a row, backslash or space. */
@@ -15,35 +18,53 @@ function nextOf(url: URL): string {
   throw invalid("The address", [{ where: "next", message }]);
 }
 
-export const handler = define.handlers({
+/** The batch whose page that is, if it is one. */
+function batchOf(path: string): string | undefined {
+  return BatchName.safeParse(/^\/batches\/[^/]+\/([^/?#]+)/.exec(path)?.[1]).data;
+}
+
+async function signInOf(ctx: Context<State>): Promise<SignInData> {
+  return {
+    batch: batchOf(nextOf(ctx.url)),
+    link: await ctx.state.instance.owners.linkFor(ctx.params.token!),
+    present: (await signedInOf(ctx))?.owner.name,
+  };
+}
+
+const headers = { "cache-control": "no-store" };
+
+export const handler = define.handlers<SignInData>({
   // Opening the link spends nothing, since chat programs open links to preview them.
   async GET(ctx) {
-    const next = nextOf(ctx.url);
+    const data = await signInOf(ctx);
     // A link that leads somewhere is opened again, long after it is spent.
-    if (ctx.url.searchParams.has("next") && await signedInOf(ctx)) return redirect(next);
-    return { data: undefined, headers: { "cache-control": "no-store" } };
+    if (ctx.url.searchParams.has("next") && data.present) return redirect(nextOf(ctx.url));
+    return { data, headers };
   },
 
   async POST(ctx) {
     await readForm(ctx);
     const next = nextOf(ctx.url);
     const ownerApi = ctx.state.instance.door("http", credentialsOf(ctx));
-    const { secret } = await ownerApi.manage("owner.signIn", { invitation: ctx.params.token! });
-    return redirect(next, setCookie(ctx, "session", secret));
+    try {
+      const { secret } = await ownerApi.manage("owner.signIn", { invitation: ctx.params.token! });
+      return redirect(next, setCookie(ctx, "session", secret));
+    } catch (error) {
+      if (!(error instanceof GuildError)) throw error;
+      return {
+        data: { ...await signInOf(ctx), refusal: `${error.message} ${error.next}` },
+        status: ERRORS[error.code][0],
+        headers: { ...headers, ...retryAfter(error) },
+      };
+    }
   },
 });
 
-export default define.page(() => (
-  <Gate title="You are invited">
+export default define.page<typeof handler>(({ data }) => (
+  <>
     <Head>
       <title>Sign in · Guildhall</title>
     </Head>
-    <p>This link signs you in to the hall as an owner, who can vouch for agents. It works once.</p>
-    <p>
-      To use it from a terminal instead, run <code>guildhall signin</code> with this page's address.
-    </p>
-    <form method="post">
-      <button type="submit" class="primary">Sign in</button>
-    </form>
-  </Gate>
+    <SignIn {...data} />
+  </>
 ));

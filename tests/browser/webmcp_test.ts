@@ -115,6 +115,7 @@ browserTest("on native WebMCP", async (open, t) => {
     await tab.getByText(a.agent.id).waitFor();
     await tab.getByText("Rename or forget it").click();
     await button(tab, "Forget this agent").click();
+    await button(tab, "Destroy the key").click();
     for (const agent of agents) await agent.sees(AT_LOAD);
     assert.notEqual((await agents[0].call("guild_enter", { name: "Twin" })).agent.id, a.agent.id);
     await agents[1].sees(ALL);
