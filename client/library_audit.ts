@@ -16,7 +16,7 @@ const FINDINGS = [
   ...["gaps", "hallsWord", "requestersWord", "confirmedSites", "breaches"] as const,
 ] satisfies (keyof Findings)[];
 
-/** Checks a dossier offline. `given` is the file's bytes, or its data. Only `pass` is a pass. */
+/** Checks a dossier offline. `given` is the file's bytes, a `Blob` of them, or its data. Only `pass` is a pass. */
 export async function audit(given: unknown, options?: dossiers.AuditOptions): Promise<Audit> {
   const result = await dossiers.audit(given, options);
   if (result.verdict !== "unsupported") return result;

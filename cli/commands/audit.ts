@@ -3,12 +3,14 @@ import { auditLog, witnessReceipt } from "../../client/log_audit.ts";
 import { IF_RESTORED } from "../../client/rolled_back.ts";
 import { declaredAt } from "../../client/settlement/declarations.ts";
 import { GuildError, UPGRADE } from "../../protocol/errors.ts";
-import { parse, parseJson } from "../../protocol/parse.ts";
+import { parse } from "../../protocol/parse.ts";
 import { type Account, type Audit, audit, type Flaw } from "../../protocol/receipt/audit.ts";
-import { Dossier, dossierText } from "../../protocol/receipt/dossier.ts";
+import { dossierText, type Evidence } from "../../protocol/receipt/dossier.ts";
+import { readDossier } from "../../protocol/receipt/read_dossier.ts";
 import { receiptFileIn } from "../../protocol/receipt/receipt_file.ts";
 import { AgentId, shortId } from "../../protocol/trust/keys.ts";
-import { readFile } from "../files/read_mission.ts";
+import { openLargeFile } from "../files/large_file.ts";
+import { readFile, sizeOfFile } from "../files/read_mission.ts";
 import { agentFor } from "../hire/find_agent.ts";
 import { Home } from "../home/home.ts";
 import { receiptLines } from "../output/receipt_text.ts";
@@ -17,8 +19,8 @@ import { rerun } from "../work/rerun.ts";
 import { localRunner, type WithheldFlag, withWithheldFlag } from "./runner_flags.ts";
 import { confinementOf, type SandboxFlags, withSandboxFlags } from "./sandbox_flags.ts";
 
-/** A dossier is parsed as one string, and V8 makes none longer. */
-const DOSSIER_BYTES = 500 * 2 ** 20;
+/** A longer file is not looked at as a receipt. */
+const RECEIPT_BYTES = 16 * 2 ** 20;
 const SHOWN_RANKS = 10;
 
 interface Flags extends SandboxFlags, WithheldFlag {
@@ -74,15 +76,17 @@ async function auditFile(
   terminal: Terminal,
 ): Promise<void> {
   const home = new Home();
-  const bytes = await readFile(file, DOSSIER_BYTES);
-  const result = await audit(bytes, {
+  await using source = await openLargeFile(file);
+  const result = await audit(source, {
     hallKey,
     keyAt: flags.online ? async (site) => (await declaredAt(site)).key : undefined,
     kept: async ({ hall, mission }) => (
       { acknowledgements: await home.kept(mission), checkpoint: await home.lastCheckpoint(hall) }
     ),
   });
-  const mission = result.verdict === "fail" && receiptFileIn(bytes)?.receipt.predicate.mission;
+  const bytes = result.verdict === "fail" && await sizeOfFile(file) <= RECEIPT_BYTES &&
+    await readFile(file);
+  const mission = bytes && receiptFileIn(bytes)?.receipt.predicate.mission;
   if (mission) {
     throw new GuildError("invalid_input", `${file} is a receipt, and an audit needs the dossier.`, {
       where: file,
@@ -91,7 +95,7 @@ async function auditFile(
     });
   }
   if (flags.rerun && result.verdict === "pass") {
-    return await auditAgain(bytes, result, flags, terminal);
+    return await auditAgain(await readDossier(source), result, flags, terminal);
   }
   if (flags.rerun) terminal.progress("Nothing was run again, as the audit itself does not pass.");
   terminal.answer(result, accountOf(result), result.verdict === "pass");
@@ -100,13 +104,12 @@ async function auditFile(
 
 /** Adds to an audit that has passed what its attested rules give on this machine. */
 async function auditAgain(
-  bytes: Uint8Array,
+  evidence: Evidence,
   account: Account,
   flags: Flags,
   terminal: Terminal,
 ): Promise<void> {
-  const dossier = parse(Dossier, parseJson(bytes, "The dossier"), "The dossier");
-  const reruns = await rerun(dossier, async (posting) => {
+  const reruns = await rerun(evidence, async (posting) => {
     const sources = { missions: [{ posting }], withheld: flags.withheld, home: new Home() };
     return await localRunner(
       await confinementOf(flags),

@@ -50,6 +50,16 @@ export async function readFile(
   path: string,
   mostBytes: number = LIMITS.fileBytes,
 ): Promise<Uint8Array> {
+  const size = await sizeOfFile(path);
+  if (size <= mostBytes) return await Deno.readFile(path);
+  throw new GuildError("too_large", `${path} has ${size} bytes, and the most is ${mostBytes}.`, {
+    where: path,
+    next: "Split it, or leave part of it out.",
+  });
+}
+
+/** The size of a plain file that the user named. Anything else is refused. */
+export async function sizeOfFile(path: string): Promise<number> {
   const { isFile, size } = await statOf(path);
   if (!isFile) {
     throw new GuildError("invalid_input", `${path} is not a plain file.`, {
@@ -57,11 +67,7 @@ export async function readFile(
       next: "Name a file.",
     });
   }
-  if (size <= mostBytes) return await Deno.readFile(path);
-  throw new GuildError("too_large", `${path} has ${size} bytes, and the most is ${mostBytes}.`, {
-    where: path,
-    next: "Split it, or leave part of it out.",
-  });
+  return size;
 }
 
 /** The data in a mission file, and the files beside it. */

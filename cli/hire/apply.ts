@@ -1,4 +1,3 @@
-import { Buffer } from "node:buffer";
 import { relative, sep } from "node:path";
 import type { Agent } from "../../client/agent.ts";
 import { GuildError } from "../../protocol/errors.ts";
@@ -7,9 +6,8 @@ import { deliveredOf } from "../../protocol/mission/judge.ts";
 import { parseListing } from "../../protocol/mission/listing.ts";
 import { earlierPatches, type RolePatch, targetOf } from "../../protocol/mission/patch_stack.ts";
 import { type Input, rolesBefore } from "../../protocol/mission/terms.ts";
-import { parse, parseJson } from "../../protocol/parse.ts";
-import { audit } from "../../protocol/receipt/audit.ts";
-import { Dossier, dossierText } from "../../protocol/receipt/dossier.ts";
+import { auditEvidence } from "../../protocol/receipt/audit.ts";
+import { type Evidence, evidenceAt } from "../../protocol/receipt/dossier.ts";
 import { type OpenDossier, openDossier } from "../../protocol/receipt/open_dossier.ts";
 import { openReceipt, receiptDigestOf } from "../../protocol/receipt/receipt.ts";
 import { listed } from "../../protocol/rules/reasons.ts";
@@ -46,8 +44,8 @@ export async function applyMission(
 ): Promise<Applied> {
   if (options.branch !== undefined) expectBranchName(options.branch);
   const repository = await Repository.open(options.repo);
-  const dossier = await auditedDossier(agent, home, id);
-  const opened = await openDossier(dossier);
+  const evidence = await auditedEvidence(agent, home, id);
+  const opened = await openDossier(evidence);
   const { mission, posting, read } = opened;
   const { patches, warnings } = acceptedPatches(opened);
   const inputs = posting.inputs.filter(({ name }) =>
@@ -90,8 +88,8 @@ export async function applyMission(
     (label ? branchNameOf(label.name, label.task) : `guild/${mission.id}`);
   const made = await repository.makeBranch({
     ...{ branch, base, patch: placed, subject: posting.title, body: posting.goal },
-    receipt: receiptDigestOf(dossier.receipt),
-    at: openReceipt(dossier.receipt).predicate.closedAt,
+    receipt: receiptDigestOf(evidence.record.receipt),
+    at: openReceipt(evidence.record.receipt).predicate.closedAt,
   });
   const outputs = patches.map(({ output }) => output);
   return {
@@ -103,17 +101,15 @@ export async function applyMission(
   };
 }
 
-async function auditedDossier({ hall, info }: Agent, home: Home, id: string): Promise<Dossier> {
-  const bytes = Buffer.concat(await Array.fromAsync(dossierText(hall, id), (t) => Buffer.from(t)));
-  const result = await audit(bytes, {
+async function auditedEvidence({ hall, info }: Agent, home: Home, id: string): Promise<Evidence> {
+  const evidence = await evidenceAt(hall, id);
+  const result = await auditEvidence(evidence, {
     hallKey: info.key,
     kept: async ({ hall, mission }) => (
       { acknowledgements: await home.kept(mission), checkpoint: await home.lastCheckpoint(hall) }
     ),
   });
-  if (result.verdict === "pass") {
-    return parse(Dossier, parseJson(bytes, "The dossier"), "The dossier");
-  }
+  if (result.verdict === "pass") return evidence;
   const why = "flaw" in result ? result.flaw.message : result.gaps.join(" ");
   throw new GuildError("bad_evidence", `The mission does not pass its audit. ${why}`, {
     where: id,

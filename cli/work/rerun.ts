@@ -3,7 +3,7 @@ import { deliveredOf } from "../../protocol/mission/judge.ts";
 import type { Posting } from "../../protocol/mission/posting_schema.ts";
 import { shownBy } from "../../protocol/mission/shown.ts";
 import { rolesBefore } from "../../protocol/mission/terms.ts";
-import type { Dossier } from "../../protocol/receipt/dossier.ts";
+import type { Evidence } from "../../protocol/receipt/dossier.ts";
 import { openDossier } from "../../protocol/receipt/open_dossier.ts";
 import { isRun } from "../../protocol/rules/kinds.ts";
 import { pinOf } from "../../protocol/rules/tests/rule.ts";
@@ -24,11 +24,11 @@ export interface Rerun {
 
 /** Runs again the `command` and `tests` rules of each accepted role, in a dossier that has passed its audit. */
 export async function rerun(
-  dossier: Dossier,
+  evidence: Evidence,
   openRunner: (posting: Posting) => Promise<LocalRunner>,
   signal: AbortSignal,
 ): Promise<Rerun[]> {
-  const { mission, posting, read } = await openDossier(dossier);
+  const { mission, posting, read } = await openDossier(evidence);
   const delivered = deliveredOf(mission);
   const due = posting.roles.filter((_, at) => mission.roles[at]?.state.status === "accepted")
     .flatMap((role) =>

@@ -3,8 +3,9 @@ import { GuildError } from "../../protocol/errors.ts";
 import { addressOf, STREAMS } from "../../protocol/manifest/openapi.ts";
 import type { RECORD_TOOLS } from "../../protocol/manifest/tools/record.ts";
 import { shownBy } from "../../protocol/mission/shown.ts";
-import { audit } from "../../protocol/receipt/audit.ts";
-import { dossierText } from "../../protocol/receipt/dossier.ts";
+import type { Hall } from "../../protocol/manifest/hall.ts";
+import { auditEvidence } from "../../protocol/receipt/audit.ts";
+import { dossierText, evidenceAt } from "../../protocol/receipt/dossier.ts";
 import { openReceipt } from "../../protocol/receipt/receipt.ts";
 import { Measure } from "../../protocol/receipt/reputation_credit.ts";
 import { settlementLines } from "../../protocol/settlement/account.ts";
@@ -48,23 +49,16 @@ export const RECORD: Implementations<keyof typeof RECORD_TOOLS> = {
 
   async guild_audit_mission({ mission }, { hall, agent, costly }) {
     costly?.charge();
-    const pieces: Uint8Array[] = [];
-    let roomBytes = costly?.mostDossierBytes ?? Infinity;
-    for await (const piece of dossierText(hall, mission)) {
-      pieces.push(utf8(piece));
-      if ((roomBytes -= piece.length) > 0) continue;
-      throw new GuildError("too_large", "The dossier is too large to audit inside the hall.", {
-        next: "Use the stdio connector, or guildhall export and guildhall audit.",
-      });
-    }
-    const bytes = concatBytes(...pieces);
-    const result = await (costly?.audit(bytes) ?? audit(bytes, {
-      hallKey: agent?.info.key,
-      kept: agent &&
-        (async (dossier) => ({
-          acknowledgements: [...(await agent.mirror(dossier.mission)).kept],
-        })),
-    }));
+    const result =
+      await (costly
+        ? costly.audit(await dossierBytes(hall, mission, costly.mostDossierBytes))
+        : auditEvidence(await evidenceAt(hall, mission), {
+          hallKey: agent?.info.key,
+          kept: agent &&
+            (async (dossier) => ({
+              acknowledgements: [...(await agent.mirror(dossier.mission)).kept],
+            })),
+        }));
     const by = costly ? "the hall itself, which proves nothing about the hall" : "this client";
     if ("flaw" in result) {
       const { code, ...flaw } = result.flaw;
@@ -137,3 +131,15 @@ export const RECORD: Implementations<keyof typeof RECORD_TOOLS> = {
     });
   },
 };
+
+async function dossierBytes(hall: Hall, mission: string, roomBytes: number): Promise<Uint8Array> {
+  const pieces: Uint8Array[] = [];
+  for await (const piece of dossierText(hall, mission)) {
+    pieces.push(utf8(piece));
+    if ((roomBytes -= piece.length) > 0) continue;
+    throw new GuildError("too_large", "The dossier is too large to audit inside the hall.", {
+      next: "Use the stdio connector, or guildhall export and guildhall audit.",
+    });
+  }
+  return concatBytes(...pieces);
+}

@@ -1,24 +1,21 @@
-import { tooNew } from "../errors.ts";
 import type { Acknowledgement } from "../mission/acknowledgement.ts";
 import { Chain, type Event } from "../mission/chain.ts";
 import { REMOVED } from "../mission/posting.ts";
 import type { Mission } from "../mission/state.ts";
-import { parse, parseJson, vetJson } from "../parse.ts";
 import { breachesOf } from "../settlement/account.ts";
-import { utf8 } from "../text/decode.ts";
 import { sameJson } from "../trust/canonical.ts";
 import { openCheckpoint } from "../trust/checkpoint.ts";
 import type { AgentId } from "../trust/keys.ts";
 import { sameHash } from "../trust/merkle.ts";
 import { verify } from "../trust/signing.ts";
 import { needsOf } from "../mission/guard.ts";
-import { describeNeeds } from "../versions.ts";
 import { auditAbandonment, auditFiles } from "./audit_files.ts";
 import { auditRules, type Judged } from "./audit_rules.ts";
 import { auditIntents, auditSiteKeys, type KeyAt } from "./audit_settlement.ts";
-import { Dossier, dossierFormatOf, unknownNeedsOfDossier } from "./dossier.ts";
+import { type Dossier, dossierFormatOf, type Evidence } from "./dossier.ts";
 import { at, type Flaw, Flawed, verdictOn } from "./flaw.ts";
 import { isLogged } from "./log.ts";
+import { readDossier } from "./read_dossier.ts";
 import { isReceipt, pactEnvelope, type Receipt, receiptOf } from "./receipt.ts";
 
 export type { Flaw };
@@ -66,58 +63,32 @@ export interface AuditOptions {
 
 /**
  * Checks a dossier offline: every signature, every command through `decide`, every recomputed
- * verdict, the receipt and its place in the log. `given` is the file's bytes, or its data. Whatever
- * it holds, the answer is a verdict and not an error.
+ * verdict, the receipt and its place in the log. `given` is the file's bytes, a `Blob` of them, which
+ * is read a piece at a time, or its data. Whatever it holds, the answer is a verdict and not an error.
  */
-export async function audit(given: unknown, options: AuditOptions = {}): Promise<Audit> {
+export function audit(given: unknown, options: AuditOptions = {}): Promise<Audit> {
+  return verdictOf(async () => examine(await at("dossier", () => readDossier(given)), options));
+}
+
+/** The same, of evidence that a hall gives. A hall that fails to give a file throws its refusal. */
+export function auditEvidence(evidence: Evidence, options: AuditOptions = {}): Promise<Audit> {
+  return verdictOf(() => examine(evidence, options));
+}
+
+async function verdictOf(examining: () => Promise<Account>): Promise<Audit> {
   try {
-    return await examine(await at("dossier", () => dossierIn(given)), options);
+    return await examining();
   } catch (error) {
     if (!(error instanceof Flawed)) throw error;
     return { verdict: verdictOn(error.flaw), flaw: error.flaw };
   }
 }
 
-function dossierIn(given: unknown): Dossier {
-  const subject = "The dossier";
-  if (!(given instanceof Uint8Array)) {
-    vetJson(given, subject);
-    return parseDossier(given, subject);
-  }
-  const data = parseJson(given, subject);
-  // A parser keeps the last of two equal keys, so the first could show a reader anything.
-  if (keysInText(given) !== keysInData(data)) {
-    throw new Flawed("invalid_input", "dossier", "The dossier gives some field twice.");
-  }
-  return parseDossier(data, subject);
-}
-
-function parseDossier(data: unknown, subject: string): Dossier {
-  const needs = unknownNeedsOfDossier(data);
-  if (needs) throw tooNew(`${subject} needs ${describeNeeds(needs)}`);
-  return parse(Dossier, data, subject);
-}
-
-/** Outside its strings, well-formed JSON has one colon for each key. */
-function keysInText(json: Uint8Array): number {
-  const [quote, backslash, colon] = utf8('"\\:');
-  let keys = 0;
-  for (let index = 0, inString = false; index < json.length; index++) {
-    const byte = json[index];
-    if (byte === backslash) index++;
-    else if (byte === quote) inString = !inString;
-    else if (byte === colon && !inString) keys++;
-  }
-  return keys;
-}
-
-function keysInData(value: unknown): number {
-  if (typeof value !== "object" || value === null) return 0;
-  const own = Array.isArray(value) ? 0 : 1;
-  return Object.values(value).reduce<number>((sum, child) => sum + own + keysInData(child), 0);
-}
-
-async function examine(dossier: Dossier, { hallKey, keyAt, kept }: AuditOptions): Promise<Account> {
+async function examine(
+  evidence: Evidence,
+  { hallKey, keyAt, kept }: AuditOptions,
+): Promise<Account> {
+  const dossier = evidence.record;
   const { hall, events } = dossier;
   if (hallKey && hallKey !== hall) {
     throw new Flawed("wrong_hall", "hall", `The dossier is from ${hall}, not ${hallKey}.`);
@@ -139,7 +110,7 @@ async function examine(dossier: Dossier, { hallKey, keyAt, kept }: AuditOptions)
     throw new Flawed("chain_open", "events", "The chain stops before the mission closes.");
   }
 
-  const read = await auditFiles(dossier);
+  const read = await auditFiles(evidence);
   await auditAbandonment(dossier, before!, read);
   const { posting, recomputed, gaps } = await auditRules(mission, verdicts, read);
   if (posting) auditIntents(mission, events, posting);
@@ -205,7 +176,10 @@ async function auditAcknowledgements(
 }
 
 /** Offline, only trees of one size can be compared. Others need a proof from the hall. */
-async function auditCheckpoint({ hall, log }: Dossier, kept: string | undefined): Promise<void> {
+async function auditCheckpoint(
+  { hall, log }: Evidence["record"],
+  kept: string | undefined,
+): Promise<void> {
   const [ours, theirs] = [
     kept && await openCheckpoint(hall, kept),
     await openCheckpoint(hall, log.checkpoint),

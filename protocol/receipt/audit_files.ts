@@ -1,29 +1,31 @@
 import { GuildError } from "../errors.ts";
-import { base64 } from "@scure/base";
 import type { ReadFile } from "../mission/files.ts";
 import type { Mission } from "../mission/state.ts";
 import { abandonedFor, type Authored, filesOfEvents, isNeeded } from "../mission/tombstone.ts";
 import { type Digest, digestOfFile } from "../trust/digest.ts";
 import { verify } from "../trust/signing.ts";
-import type { Dossier } from "./dossier.ts";
+import type { Evidence } from "./dossier.ts";
 import { at, Flawed } from "./flaw.ts";
+
+/** So much of the files is kept in memory. The rest is read again when a rule needs it. */
+const HELD_BYTES = 48 * 2 ** 20;
 
 /**
  * A reader of the dossier's files, once they are shown to be exactly those that the events name,
  * less those that somebody with the right to has removed.
  */
-export async function auditFiles(dossier: Dossier): Promise<ReadFile> {
-  const { files, altered } = await decodeFiles(dossier);
-  const read: ReadFile = ({ digest }) => Promise.resolve(files.get(digest));
+export async function auditFiles(evidence: Evidence): Promise<ReadFile> {
+  const dossier = evidence.record;
+  const { sizes, altered, read } = await soundFiles(evidence);
   if (altered) throw await alteration(dossier, altered, read);
   const named = await at("files", () => filesOfEvents(dossier.events, read));
   const removed = await auditRemovals(dossier, named);
 
-  const unnamed = new Set(files.keys());
+  const unnamed = new Set(sizes.keys());
   for (const { name, file } of named) {
     if (removed.has(file.digest)) continue;
     const where = `files["${file.digest}"]`;
-    const size = files.get(file.digest)?.length;
+    const size = sizes.get(file.digest);
     if (size === undefined) throw new Flawed("missing_file", where, `The dossier lacks ${name}.`);
     if (size !== file.size) {
       throw new Flawed("file_differs", where, `The size of ${name} is wrong.`);
@@ -42,21 +44,42 @@ export async function auditFiles(dossier: Dossier): Promise<ReadFile> {
 }
 
 /** The files that match their digests, and the first that does not. */
-async function decodeFiles(
-  dossier: Dossier,
-): Promise<{ files: Map<Digest, Uint8Array>; altered?: Digest }> {
-  const files = new Map<Digest, Uint8Array>();
+async function soundFiles(
+  evidence: Evidence,
+): Promise<{ sizes: Map<Digest, number>; altered?: Digest; read: ReadFile }> {
+  const [sizes, held] = [new Map<Digest, number>(), new Map<Digest, Uint8Array>()];
   let altered: Digest | undefined;
-  for (const [digest, text] of Object.entries(dossier.files) as [Digest, string][]) {
-    const bytes = decodeBase64(text);
-    if (bytes && await digestOfFile(bytes) === digest) files.set(digest, bytes);
-    else altered ??= digest;
+  let roomBytes = HELD_BYTES;
+  for await (const [digest, bytes] of evidence.files()) {
+    if (!bytes || await digestOfFile(bytes) !== digest) {
+      altered ??= digest;
+      continue;
+    }
+    sizes.set(digest, bytes.length);
+    if (bytes.length > roomBytes) continue;
+    held.set(digest, bytes);
+    roomBytes -= bytes.length;
   }
-  return { files, altered };
+  const read: ReadFile = async ({ digest }) =>
+    held.get(digest) ?? (sizes.has(digest) ? await readAgain(evidence, digest) : undefined);
+  return { sizes, altered, read };
+}
+
+/** A file that was sound when it was last read. Its source may have changed since. */
+export async function readAgain(evidence: Evidence, digest: Digest): Promise<Uint8Array> {
+  const bytes = await evidence.file(digest);
+  if (bytes && await digestOfFile(bytes) === digest) return bytes;
+  throw new GuildError("bad_evidence", `The file ${digest} changed while it was being read.`, {
+    next: "Audit a copy that nothing else writes to.",
+  });
 }
 
 /** The flaw of an altered file, by the name that an event or a sound listing gives it, if any does. */
-async function alteration({ events }: Dossier, digest: Digest, read: ReadFile): Promise<Flawed> {
+async function alteration(
+  { events }: Evidence["record"],
+  digest: Digest,
+  read: ReadFile,
+): Promise<Flawed> {
   const named = await filesOfEvents(events, read)
     .catch((error) => error instanceof GuildError ? [] : Promise.reject(error));
   const name = named.find(({ file }) => file.digest === digest)?.name ?? "a file";
@@ -64,16 +87,8 @@ async function alteration({ events }: Dossier, digest: Digest, read: ReadFile): 
   return new Flawed("file_differs", `files["${digest}"]`, message);
 }
 
-function decodeBase64(text: string): Uint8Array | undefined {
-  try {
-    return base64.decode(text);
-  } catch {
-    return undefined;
-  }
-}
-
 async function auditRemovals(
-  { hall, mission, events, removals }: Dossier,
+  { hall, mission, events, removals }: Evidence["record"],
   named: readonly Authored[],
 ): Promise<Set<Digest>> {
   const removed = new Set(removals.map(({ payload }) => payload.file));
@@ -110,7 +125,7 @@ function hidesFolder(named: readonly Authored[], removed: ReadonlySet<Digest>): 
  * mission needed as it stood `before`. The tombstones have been verified.
  */
 export async function auditAbandonment(
-  { hall, events, removals }: Dossier,
+  { hall, events, removals }: Evidence["record"],
   before: Mission,
   read: ReadFile,
 ): Promise<void> {

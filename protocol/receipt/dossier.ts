@@ -55,11 +55,17 @@ export const Dossier = z.strictObject({
 });
 export type Dossier = z.infer<typeof Dossier>;
 
-/**
- * The text of a closed mission's dossier, in pieces, so that no more than a few files are held at
- * once. A mission that is open or unknown is refused before the first piece.
- */
-export async function* dossierText(hall: Hall, mission: string): AsyncIterable<string> {
+/** A dossier whose files stay where they are until they are read, as together they may be gigabytes. */
+export interface Evidence {
+  readonly record: Omit<Dossier, "files">;
+  /** What it holds under a digest, unchecked, or `undefined` if that is nothing readable. */
+  file(digest: Digest): Promise<Uint8Array | undefined>;
+  /** The same for each of its files in turn. */
+  files(): AsyncIterable<[Digest, Uint8Array | undefined]>;
+}
+
+/** A closed mission's evidence, as its hall gives it. One that is open or unknown is refused. */
+export async function evidenceAt(hall: Hall, mission: string): Promise<Evidence> {
   const receipt = await hall.query("mission.receipt", { mission });
   const log = await hall.query("log.inclusion", { mission });
   const { removals: tombstones } = await hall.query("mission.removals", { mission });
@@ -81,23 +87,50 @@ export async function* dossierText(hall: Hall, mission: string): AsyncIterable<s
   );
   const pact = pactEnvelope(chain.mission!);
   const format = dossierFormatOf(needsOf(chain.mission!).rulesVersion);
-  const head = { format, hall: chain.hall, mission, receipt, log, pact, removals };
-  yield `${JSON.stringify(head, null, 1).slice(0, -2)},\n "events": [\n`;
-  yield events.map((event) => `  ${JSON.stringify(event)}`).join(",\n");
-  yield '\n ],\n "files": {';
+  const record = {
+    format,
+    hall: chain.hall,
+    mission: chain.id,
+    receipt,
+    log,
+    pact,
+    removals,
+    events,
+  };
 
   const digests = [...named].filter((digest) => !removed.has(digest));
   const large = new Set(
     files.filter(({ file }) => file.size > SMALL_FILE_BYTES).map(({ file }) => file.digest),
   );
-  for (let start = 0, batch: Digest[]; start < digests.length; start += batch.length) {
-    batch = digests.slice(start, start + FILES_AT_ONCE);
-    const firstLarge = batch.findIndex((digest) => large.has(digest));
-    if (firstLarge >= 0) batch.length = Math.max(firstLarge, 1);
-    const contents = await Promise.all(batch.map((digest) => hall.file(mission, digest)));
-    for (const [index, digest] of batch.entries()) {
-      yield `${start + index > 0 ? "," : ""}\n  "${digest}": "${base64.encode(contents[index]!)}"`;
-    }
+  return {
+    record,
+    file: (digest) => hall.file(mission, digest),
+    async *files() {
+      for (let start = 0, batch: Digest[]; start < digests.length; start += batch.length) {
+        batch = digests.slice(start, start + FILES_AT_ONCE);
+        const firstLarge = batch.findIndex((digest) => large.has(digest));
+        if (firstLarge >= 0) batch.length = Math.max(firstLarge, 1);
+        const contents = await Promise.all(batch.map((digest) => hall.file(mission, digest)));
+        for (const [index, digest] of batch.entries()) yield [digest, contents[index]];
+      }
+    },
+  };
+}
+
+/**
+ * The text of a closed mission's dossier, in pieces, so that no more than a few files are held at
+ * once. A mission that is open or unknown is refused before the first piece.
+ */
+export async function* dossierText(hall: Hall, mission: string): AsyncIterable<string> {
+  const evidence = await evidenceAt(hall, mission);
+  const { events, ...head } = evidence.record;
+  yield `${JSON.stringify(head, null, 1).slice(0, -2)},\n "events": [\n`;
+  yield events.map((event) => `  ${JSON.stringify(event)}`).join(",\n");
+  yield '\n ],\n "files": {';
+  let comma = "";
+  for await (const [digest, bytes] of evidence.files()) {
+    yield `${comma}\n  "${digest}": "${base64.encode(bytes!)}"`;
+    comma = ",";
   }
   yield "\n }\n}\n";
 }
