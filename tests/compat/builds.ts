@@ -9,8 +9,8 @@ const RELEASED_COMMIT = "c0db43681ea3d98cb856cedcd39f6984d20a6aa2";
 
 export const HEAD = { root: ROOT, command: [Deno.execPath(), ...commandArgs()] };
 
-/** The first release's package, built in `root` from the project's history, beside its source. */
-export async function buildRelease(root) {
+/** Puts the first release's source in the new folder `root`, from the project's history. */
+export async function unpackRelease(root) {
   const found = await attempt("git", ["cat-file", "-e", `${RELEASED_COMMIT}^{commit}`], {
     cwd: ROOT,
   });
@@ -23,6 +23,11 @@ export async function buildRelease(root) {
   await Deno.mkdir(root);
   await succeed("git", ["archive", "--output", `${root}.tar`, RELEASED_COMMIT], { cwd: ROOT });
   await succeed("tar", ["-xf", `${root}.tar`], { cwd: root });
+}
+
+/** The first release's package, built in `root` beside its source. */
+export async function buildRelease(root) {
+  await unpackRelease(root);
   await succeed(Deno.execPath(), ["task", "package"], { cwd: root });
   const alone = ["--no-config", "--no-lock", "--no-npm", "--no-remote"];
   const unstable = ["--unstable-kv", "--unstable-no-legacy-abort"];

@@ -2,11 +2,12 @@
 import { Argument, Command, InvalidArgumentError } from "commander";
 import { audit } from "./audit.ts";
 import { commands } from "./commands.ts";
+import { cost } from "./cost.ts";
 import { missions } from "./missions.ts";
 import { scale } from "./scale.ts";
 import { idle, wake } from "./waiting.ts";
 
-const BENCHMARKS = { audit, commands, wake, idle, missions, scale };
+const BENCHMARKS = { audit, commands, wake, idle, cost, missions, scale };
 
 function count(text) {
   if (/^[1-9]\d{2,5}$/.test(text)) return Number(text);

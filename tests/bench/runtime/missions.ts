@@ -31,12 +31,7 @@ export async function missions({ missions: count = 10_000 }) {
   await using data = await scratchFolder();
   await using ours = await hallProcess(data.path);
   const { hall } = ours;
-  const parties = await Promise.all(Array.from({ length: LANES }, async () => ({
-    requester: await enterAgent(hall, "Requester"),
-    writer: await enterAgent(hall, "Writer", ["writing"]),
-    editor: await enterAgent(hall, "Editor", ["editing"]),
-    spare: await enterAgent(hall, "Spare", ["writing"]),
-  })));
+  const parties = await partiesAt(hall);
   const peak = watchMemory(ours.pid);
   const { cpuMs } = usageOf(ours.pid);
   const ms = await timeMs(() =>
@@ -48,7 +43,16 @@ export async function missions({ missions: count = 10_000 }) {
   return { missions: { closed: count, defaults, aSecond, hallCpuMsEach, ...await peak() } };
 }
 
-async function carryOut(party, goesSilent) {
+export function partiesAt(hall) {
+  return Promise.all(Array.from({ length: LANES }, async () => ({
+    requester: await enterAgent(hall, "Requester"),
+    writer: await enterAgent(hall, "Writer", ["writing"]),
+    editor: await enterAgent(hall, "Editor", ["editing"]),
+    spare: await enterAgent(hall, "Spare", ["writing"]),
+  })));
+}
+
+export async function carryOut(party, goesSilent) {
   const { requester, editor, spare } = party;
   const id = await post(requester, goesSilent ? { ...MISSION, time: { work: "8s" } } : MISSION);
   // The party shares one verified copy of the chain, or the load would outweigh the hall.

@@ -4,30 +4,35 @@ import { QUOTAS } from "../../../actors/api/quotas.ts";
 import { HttpHall } from "../../../client/transport/http_hall.ts";
 import { pause } from "../../../client/transport/pause.ts";
 import { commandArgs } from "../../../packaging/layout.ts";
+import { ROOT } from "../../support/cli.ts";
 
 /** It is large, so only a benchmark downloads it, and the lock file does not hold it. */
 export const WORKERD = "workerd@1.20261211.1";
 
 /** Quotas are still counted, but none is reached. */
-export const ROOMY = Object.fromEntries(Object.keys(QUOTAS).map((name) => [name, 1e9]));
+const ROOM = 1e9;
+export const ROOMY = Object.fromEntries(Object.keys(QUOTAS).map((name) => [name, ROOM]));
 
 export async function scratchFolder() {
   const path = await Deno.makeTempDir({ prefix: "guildhall-bench-" });
   return { path, [Symbol.asyncDispose]: () => Deno.remove(path, { recursive: true }) };
 }
 
-/** `guildhall serve`, as an operator runs it. `$BENCH_PROFILE` names a folder for its profile. */
-export async function hallProcess(data) {
-  const profile = Deno.env.get("BENCH_PROFILE");
+/**
+ * `guildhall serve`, as an operator runs it, from this checkout or the one at `root` with its `quotas`.
+ * `$BENCH_PROFILE` names a folder for this checkout's profile.
+ */
+export async function hallProcess(data, { root = ROOT, quotas = QUOTAS } = {}) {
+  const profile = root === ROOT && Deno.env.get("BENCH_PROFILE");
   const child = new Deno.Command(Deno.execPath(), {
     args: [
-      ...commandArgs().toSpliced(
+      ...commandArgs().map((arg) => arg.replace(ROOT, join(root, "/"))).toSpliced(
         1,
         0,
         ...profile ? ["--cpu-prof", `--cpu-prof-dir=${profile}`] : [],
       ),
       ...["serve", "--json", "--port", "0", "--no-reference", "--data", data],
-      ...Object.entries(ROOMY).flatMap(([name, most]) => ["--quota", `${name}=${most}`]),
+      ...Object.keys(quotas).flatMap((name) => ["--quota", `${name}=${ROOM}`]),
     ],
     env: { GUILDHALL_LOG_LEVEL: "error" },
     stdout: "piped",
