@@ -12,7 +12,7 @@ export async function openLargeFile(path: string): Promise<ByteSource & AsyncDis
       async arrayBuffer(): Promise<ArrayBuffer> {
         const bytes = new Uint8Array(end - start);
         const { bytesRead } = await file.read(bytes, 0, bytes.length, start);
-        return bytes.buffer.transfer(bytesRead);
+        return bytesRead === bytes.length ? bytes.buffer : bytes.buffer.slice(0, bytesRead);
       },
     }),
     [Symbol.asyncDispose]: () => file.close(),

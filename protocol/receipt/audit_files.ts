@@ -8,7 +8,7 @@ import type { Evidence } from "./dossier.ts";
 import { at, Flawed } from "./flaw.ts";
 
 /** So much of the files is kept in memory. The rest is read again when a rule needs it. */
-const HELD_BYTES = 48 * 2 ** 20;
+const HELD_BYTES = 16 * 2 ** 20;
 
 /**
  * A reader of the dossier's files, once they are shown to be exactly those that the events name,

@@ -10,6 +10,9 @@ import { type ByteSource, outlineOf, readRange } from "./dossier_outline.ts";
 import { Flawed } from "./flaw.ts";
 
 const SUBJECT = "The dossier";
+const PIECE_CHARS = 64 * 1024;
+const LATIN1 = new TextDecoder("latin1");
+const [QUOTE, BACKSLASH, COLON] = [...utf8('"\\:')] as [number, number, number];
 
 /**
  * The evidence in a dossier's bytes, in a `Blob` of them, or in its data. Throws a refusal or
@@ -30,8 +33,7 @@ export async function readDossier(given: unknown): Promise<Evidence> {
     const [start, end] = ranges.get(digest) ?? [];
     if (start === undefined || end === undefined) return undefined;
     // Base64 is a third longer, and some writers of JSON escape its slashes.
-    const isTooLong = end - start > 3 * LIMITS.fileBytes;
-    return isTooLong ? new Uint8Array() : await readRange(given, start, end);
+    return end - start > 3 * LIMITS.fileBytes ? null : await readRange(given, start, end);
   });
 }
 
@@ -40,15 +42,16 @@ function isByteSource(given: unknown): given is ByteSource {
   return given instanceof Uint8Array || (typeof size === "number" && typeof slice === "function");
 }
 
-/** `literalOf` gives a file's JSON string, if that was left out of `dossier`. */
+/** `literalOf` gives a file's JSON string, if that was left out of `dossier`: `null` if it is too long. */
 function evidenceIn(
   { files, ...record }: Dossier,
-  literalOf?: (digest: Digest) => Promise<Uint8Array | undefined>,
+  literalOf?: (digest: Digest) => Promise<Uint8Array | null | undefined>,
 ): Evidence {
   async function file(digest: Digest): Promise<Uint8Array | undefined> {
     const literal = await literalOf?.(digest);
+    if (literal === null) return undefined;
     try {
-      return base64.decode(literal ? parseJson(literal, SUBJECT) as string : files[digest]!);
+      return literal ? decodeLiteral(literal) : base64.decode(files[digest]!);
     } catch {
       return undefined;
     }
@@ -62,6 +65,21 @@ function evidenceIn(
   };
 }
 
+/** Decodes a JSON string of base64 a piece at a time, so that no long string is left to collect. */
+function decodeLiteral(literal: Uint8Array): Uint8Array {
+  if (literal.includes(BACKSLASH)) return base64.decode(parseJson(literal, SUBJECT) as string);
+  const text = literal.subarray(1, -1);
+  const bytes = new Uint8Array(Math.ceil(text.length / 4) * 3);
+  let filled = 0;
+  for (let start = 0; start < text.length; start += PIECE_CHARS) {
+    if (filled !== start / 4 * 3) throw new RangeError("The padding is not at the end");
+    const piece = base64.decode(LATIN1.decode(text.subarray(start, start + PIECE_CHARS)));
+    bytes.set(piece, filled);
+    filled += piece.length;
+  }
+  return bytes.subarray(0, filled);
+}
+
 function parseDossier(data: unknown): Dossier {
   const needs = unknownNeedsOfDossier(data);
   if (needs) throw tooNew(`${SUBJECT} needs ${describeNeeds(needs)}`);
@@ -70,13 +88,12 @@ function parseDossier(data: unknown): Dossier {
 
 /** Outside its strings, well-formed JSON has one colon for each key. */
 function keysInText(json: Uint8Array): number {
-  const [quote, backslash, colon] = utf8('"\\:');
   let keys = 0;
   for (let index = 0, inString = false; index < json.length; index++) {
     const byte = json[index];
-    if (byte === backslash) index++;
-    else if (byte === quote) inString = !inString;
-    else if (byte === colon && !inString) keys++;
+    if (byte === BACKSLASH) index++;
+    else if (byte === QUOTE) inString = !inString;
+    else if (byte === COLON && !inString) keys++;
   }
   return keys;
 }
