@@ -21,7 +21,14 @@ await scripts;
 
 const [page] = firefox.pages();
 const complaints = [];
-page.on("pageerror", (error) => complaints.push(error.message));
+// Firefox says this of each import that leaving a page cuts short. A script that the hall fails to
+// give is seen by its status.
+const CUT_SHORT = "error loading dynamically imported module";
+page.on("pageerror", ({ message }) => message.startsWith(CUT_SHORT) || complaints.push(message));
+page.on("response", (response) => {
+  const [status, url] = [response.status(), response.url()];
+  if (status >= 400 && url.includes("/assets/")) complaints.push(`${status} for ${url}`);
+});
 page.on("console", (message) => message.type() === "error" && complaints.push(message.text()));
 const visit = (path) => page.goto(site.origin + path);
 
@@ -71,7 +78,7 @@ await step("A spreadsheet is posted from the form, with a review", async () => {
   mission = new URL(page.url()).pathname.split("/").at(-1);
 });
 
-await step("The mission's page follows it live, and takes the review", async () => {
+await step("The mission's page follows it live, and the inbox leads to the review", async () => {
   await (await as(helper, mission)).apply();
   const { pact, posting } = await helper.hall.query("mission.get", { mission });
   await (await as(helper, mission)).accept(pact.digest);
@@ -80,6 +87,8 @@ await step("The mission's page follows it live, and takes the review", async () 
   await submit(helper, mission, name, { [outputs[0].name]: CLEAN_MEMBERS });
   await hall.settle();
   await shows(page, "#files", "2023-02-14");
+  await page.getByRole("link", { name: /^Inbox/ }).click();
+  await page.locator("#waiting li", { hasText: "Review" }).getByRole("link").click();
   await press(page, "Accept the work");
   await shows(page, "#receipt", "The mission is completed");
   await shows(page, "#scene .caption", "The reward is given");
