@@ -15,6 +15,11 @@ export function missionAddress(mission: string): string {
 
 export { batchAddress } from "../protocol/mission/batch_label.ts";
 
+/** A task's page, below its batch's. */
+export function taskAddress(batch: string, id: string): string {
+  return addressOf(`${batch}/task`, { id });
+}
+
 /** A mission's page, with its scene at an event, scrolled to the element `target`. */
 export function eventAddress(mission: string, event: number, target: string): string {
   return `${addressOf(missionAddress(mission), { event })}#${target}`;

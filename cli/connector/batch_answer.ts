@@ -1,11 +1,10 @@
 import type { Agent } from "../../client/agent.ts";
 import type { BatchState } from "../../client/hire/batch.ts";
 import { type Answer, type Next, paged } from "../../client/tools/result.ts";
-import type { BatchTask } from "../../protocol/mission/batch.ts";
+import { type BatchTask, costOf } from "../../protocol/mission/batch.ts";
 import { clip } from "../../protocol/rules/reasons.ts";
 import type { Plan } from "../hire/plan.ts";
 import { resultOf } from "../hire/task_results.ts";
-import { costOf } from "../output/batch_lines.ts";
 import type { HireProcess } from "./hire_process.ts";
 
 const SHOWN_REASONS = 3;

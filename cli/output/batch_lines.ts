@@ -2,8 +2,10 @@ import type { BatchState } from "../../client/hire/batch.ts";
 import {
   type BatchMission,
   type BatchTask,
+  costOf,
+  holdersBefore,
   outcomeOf,
-  totalCost,
+  stateOf,
 } from "../../protocol/mission/batch.ts";
 import { formatUsd } from "../../protocol/mission/usage.ts";
 import { describeWait } from "../../protocol/mission/waiting.ts";
@@ -35,17 +37,15 @@ export function batchLines(batch: BatchState, now: number, own = false): BatchLi
   const names = new Names(batch.agents);
   const nameOf = (agent: AgentId): string => (own && batch.agents[agent]?.name) || names.of(agent);
   return batch.tasks.flatMap(({ missions }) => missions).map((mission) => {
-    const { label, holder, attempt, left, postedAt, startedAt, closedAt, costUsd } = mission;
+    const { label, holder, attempt, postedAt, startedAt, closedAt, costUsd } = mission;
     const waits = mission.waits.filter(({ what }) => what !== "work");
-    const isVacant = waits.some(({ what }) => what === "replacement");
-    const isChecking = waits.some(({ what }) => ["check", "run", "review"].includes(what));
-    const isLost = closedAt !== undefined && mission.status !== "completed" && left > 0;
-    const before = left - Number(isVacant || isLost);
+    const state = stateOf(mission);
+    const before = holdersBefore(mission);
     return {
       mission,
       task: clip(label.task, ID_CHARS) + (label.entry ? ` #${label.entry}` : ""),
       state: outcomeOf(mission) ??
-        (isVacant ? "vacant" : isChecking ? "checking" : startedAt ? "working" : "waiting"),
+        (state === "vacant" || state === "checking" ? state : startedAt ? "working" : "waiting"),
       holder: holder ? nameOf(holder) : "",
       attempt: attempt ? `attempt ${attempt}${before > 0 ? `, helper ${before + 1}` : ""}` : "",
       time: formatDuration((closedAt ?? now) - (startedAt ?? postedAt), 2),
@@ -77,10 +77,4 @@ export function tallyOf(tasks: readonly BatchTask[]): string {
     ...[...states].map(([state, { length }]) => `${length} ${state}`),
     ...cost === undefined ? [] : [`${formatUsd(cost)} by the helpers' own word`],
   ].join(", ");
-}
-
-/** Of every round. */
-export function costOf(tasks: readonly BatchTask[]): number | undefined {
-  const missions = tasks.flatMap(({ missions, earlier }) => [...missions, ...earlier]);
-  return totalCost(missions.map(({ costUsd }) => costUsd));
 }

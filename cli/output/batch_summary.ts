@@ -1,11 +1,12 @@
 import type { BatchState } from "../../client/hire/batch.ts";
 import { shellWord } from "../../protocol/manifest/connections.ts";
+import { costOf } from "../../protocol/mission/batch.ts";
 import { counted } from "../../protocol/rules/reasons.ts";
 import type { Merged } from "../hire/merge.ts";
 import type { Plan } from "../hire/plan.ts";
 import type { Ran } from "../hire/run_batch.ts";
 import type { BranchedResult } from "../hire/task_branches.ts";
-import { batchLines, costOf, inColumns, tallyOf } from "./batch_lines.ts";
+import { batchLines, inColumns, tallyOf } from "./batch_lines.ts";
 import type { Terminal } from "./terminal.ts";
 
 /** The last reasons are the ones that ended a task. Its JSON has them all. */

@@ -25,7 +25,7 @@ export function Diff({ part: { files, prose, total }, id, commenting }: DiffProp
         )}
       </p>
       {id && files.length > 1 && (
-        <ul class="changed-files" aria-label="Changed files">
+        <ul class="lines changed-files" aria-label="Changed files">
           {files.map((file) => (
             <li key={file.at}>
               <a href={`#${id}-${file.at}`}>

@@ -136,7 +136,7 @@ function cellsOf(
       link: "from",
     },
     {
-      label: "Cost per accepted, own word",
+      label: "Cost per accepted, helpers' own word",
       figure: cost.perAcceptedUsd === null ? spent : formatUsd(cost.perAcceptedUsd),
       roles: cost.roles,
       link: "from",

@@ -65,6 +65,29 @@ export function outcomeOf({ status }: BatchMission): Outcome | undefined {
   return Outcome.safeParse(status).data;
 }
 
+/** A mission's status, where "working" also says whether the work waits for a check or a holder. */
+export const LineState = z.enum([
+  "recruiting",
+  "signing",
+  "working",
+  "checking",
+  "vacant",
+  "settling",
+  ...Outcome.options,
+]);
+export type LineState = z.infer<typeof LineState>;
+
+export function stateOf({ status, waits }: BatchMission): LineState {
+  if (waits.some(({ what }) => what === "replacement")) return "vacant";
+  return waits.some(({ what }) => ["check", "run", "review"].includes(what)) ? "checking" : status;
+}
+
+/** How many helpers had the mission before its `holder`, who may have lost it too. */
+export function holdersBefore(line: BatchMission): number {
+  const isLost = line.closedAt !== undefined && line.status !== "completed" && line.left > 0;
+  return line.left - Number(isLost || stateOf(line) === "vacant");
+}
+
 /** One task, as its missions leave it. */
 export interface BatchTask {
   readonly id: string;
@@ -96,4 +119,10 @@ export function tasksOf(missions: readonly BatchMission[]): BatchTask[] {
       outcome,
     };
   });
+}
+
+/** Of every round. */
+export function costOf(tasks: readonly BatchTask[]): number | undefined {
+  const missions = tasks.flatMap(({ missions, earlier }) => [...missions, ...earlier]);
+  return totalCost(missions.map(({ costUsd }) => costUsd));
 }

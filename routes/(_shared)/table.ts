@@ -32,7 +32,8 @@ import * as health from "../health.ts";
 import * as metrics from "../metrics.ts";
 import * as ready from "../ready.ts";
 import * as home from "../index.tsx";
-import * as batch from "../batches/[agent]/[name].tsx";
+import * as batch from "../batches/[agent]/[name]/index.tsx";
+import * as batchTask from "../batches/[agent]/[name]/task.tsx";
 import * as board from "../board.tsx";
 import * as filePage from "../missions/[id]/files/[digest].tsx";
 import * as profile from "../profiles/[id].tsx";
@@ -99,7 +100,8 @@ export const routes: Routes<State> = {
   "webmcp/reader.js.ts": webmcpReader,
   "webmcp/tools.json.ts": webmcpTools,
   "index.tsx": home,
-  "batches/[agent]/[name].tsx": batch,
+  "batches/[agent]/[name]/index.tsx": batch,
+  "batches/[agent]/[name]/task.tsx": batchTask,
   "board.tsx": board,
   "missions/[id]/files/[digest].tsx": filePage,
   "profiles/[id].tsx": profile,
