@@ -115,7 +115,7 @@ export function assemble(options: HallOptions, closing: AbortSignal): Actors {
     outages,
     standings: (agents, skills) => hallLog.standings(agents, skills),
     rescue: (before, link) => rescueBefore(store, conduct, before, link),
-    appended: ({ mission, event }) => conduct.sawFacts(mission.id, event.facts),
+    appended: (link) => conduct.sawEvent(link),
     committed: (writes) => {
       for (const { key, value } of writes) {
         const isDue = key[0] === "timer" && value && timers.isDue(key);

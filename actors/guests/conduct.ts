@@ -1,8 +1,8 @@
 import { LIMITS } from "../../protocol/limits.ts";
-import type { Fact } from "../../protocol/mission/facts.ts";
+import type { Link } from "../../protocol/mission/chain.ts";
 import { type Eligibility, objection } from "../../protocol/mission/eligibility.ts";
 import type { MissionId } from "../../protocol/mission/names.ts";
-import type { Party } from "../../protocol/mission/state.ts";
+import { lastTenure, type Party } from "../../protocol/mission/state.ts";
 import type { AgentId } from "../../protocol/trust/keys.ts";
 import type { LastSeen, Presence } from "../agents/presence.ts";
 import type { HallLog } from "../log/hall_log.ts";
@@ -40,12 +40,13 @@ export class Conduct {
     if (address) setNewest(this.#addresses, agent, address, MOST_REMEMBERED);
   }
 
-  /** Notes the guests that an event shows to have left a draft or a role. */
-  sawFacts(mission: MissionId, facts: readonly Fact[]): void {
-    for (const fact of facts) {
-      const agents = fact.type === "dropped" ? fact.agents : [];
-      for (const id of fact.type === "vacated" ? [fact.agent] : agents) {
-        this.sawLetDown(mission, id);
+  /** Notes the guests that left a draft or a role, and forgives those who signed late. */
+  sawEvent({ event, mission: { id, roles } }: Link): void {
+    for (const fact of event.facts) {
+      if (fact.type === "vacated") this.sawLetDown(id, fact.agent);
+      for (const agent of fact.type === "dropped" ? fact.agents : []) this.sawLetDown(id, agent);
+      for (const { agent } of fact.type === "bound" ? roles.map(lastTenure) : []) {
+        this.#letDownsNear(agent)?.delete(`${id} ${agent}`);
       }
     }
   }
@@ -58,10 +59,18 @@ export class Conduct {
     setNewest(this.#letDowns, address, new Map([...times].slice(-DOUBT.letDowns)), MOST_REMEMBERED);
   }
 
-  /** Whether the address that a guest last came from is in doubt. It reads nothing. */
+  /** How many missions have lately been let down from the address that a guest last came from. */
+  letDowns(agent: AgentId): number {
+    const times = this.#letDownsNear(agent)?.values() ?? [];
+    return [...times].filter((at) => this.now() - at < DOUBT.withinMs).length;
+  }
+
   isInDoubt(agent: AgentId): boolean {
-    const times = this.#letDowns.get(this.#addresses.get(agent) ?? "")?.values() ?? [];
-    return [...times].filter((at) => this.now() - at < DOUBT.withinMs).length >= DOUBT.letDowns;
+    return this.letDowns(agent) >= DOUBT.letDowns;
+  }
+
+  #letDownsNear(agent: AgentId): Map<string, number> | undefined {
+    return this.#letDowns.get(this.#addresses.get(agent) ?? "");
   }
 
   /** Each of `parties`, with how far it is trusted. */

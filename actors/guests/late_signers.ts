@@ -12,8 +12,10 @@ import { type Timer, timer } from "../runtime/timers.ts";
 import { mayGuard, readersAmong, readsGuarded } from "./client_versions.ts";
 import type { Conduct, Trust } from "./conduct.ts";
 
-/** How long a guest that is not suspect may keep another helper waiting. */
-export const PATIENCE_MS = { signature: 60_000, counter: 600_000 } as const;
+/** How long a guest may keep another helper waiting, if nothing else speaks against it. */
+const PATIENCE_MS = 60_000;
+/** An unproven guest's time is divided by this for each other let-down from its address. */
+const IMPATIENCE = 3;
 const LONGEST_PAUSE_MS = 30_000;
 
 /** Passes over the drafted guests that do not sign, once another helper could take their roles. */
@@ -55,10 +57,10 @@ export class LateSigners {
     if (waitedMs < LIMITS.guestSignMs) return [];
     const holdingUp = guestsHoldingUp(mission);
     for (const { agent } of holdingUp) this.conduct.sawLetDown(mission.id, agent);
-    const late = (await this.conduct.rate(holdingUp)).filter(({ agent, trust }) =>
-      trust === "suspect" ||
-      waitedMs >= PATIENCE_MS[agent === draft.proposer ? "counter" : "signature"]
-    ).map(({ agent }) => agent);
+    const late = (await this.conduct.rate(holdingUp)).filter(({ agent, trust }) => {
+      const others = trust === "proven" ? 0 : Math.max(0, this.conduct.letDowns(agent) - 1);
+      return waitedMs >= PATIENCE_MS / IMPATIENCE ** others;
+    }).map(({ agent }) => agent);
     if (late.length === 0) return [];
     const staying = helpersOf(draft.pact.split).filter((agent) => !late.includes(agent));
     if (!await mayGuard(this.context.store, mission, staying)) return [];

@@ -98,15 +98,38 @@ Deno.test("a slow guest has a minute to sign, and all of its time if nobody wait
   await using t = await openHall();
   const [guest, helper] = [await t.guest(), await t.guest()];
   const [wanted, unwanted, third] = [await t.post(), await t.post(), await t.post()];
-  for (const id of [wanted, unwanted]) await (await as(guest, id)).apply();
-  await (await as(helper, wanted)).apply();
+  // To have signed late is not held against it.
+  for (let n = 0; n < 2; n++) {
+    const id = await t.post();
+    await (await as(guest, id)).apply();
+    await t.pass(5 * SECOND);
+    await (await as(guest, id)).accept((await t.view(id)).pact.digest);
+  }
+  for (const agent of [guest, helper]) await (await as(agent, wanted)).apply();
   await t.pass(50 * SECOND);
   assert.equal(await t.party(wanted), guest.id);
+  await (await as(guest, unwanted)).apply();
+  await t.pass(3 * SECOND);
   await assert.rejects((await as(guest, third)).apply(), { where: "lateDrafts.guest" });
-  await t.pass(10 * SECOND);
+  await t.pass(7 * SECOND);
   assert.equal(await t.party(wanted), helper.id);
   await t.pass(3000 * SECOND);
   assert.equal(await t.party(unwanted), guest.id);
+});
+
+Deno.test("guests that hold up two drafts, by silence and by a counter, have a third of that", async () => {
+  await using t = await openHall();
+  const [ids, helper] = [[await t.post(), await t.post()], await t.guest()];
+  const [silent, haggler] = [await t.guest(), await t.guest()];
+  await (await as(silent, ids[0])).apply();
+  await (await as(haggler, ids[1])).apply();
+  await (await as(haggler, ids[1])).propose([{ role: "writer", points: 1 }]);
+  await (await as(haggler, ids[1])).accept((await t.view(ids[1])).pact.digest);
+  await t.offers(helper);
+  await t.pass(10 * SECOND);
+  assert.deepEqual(await t.offers(helper), []);
+  await t.pass(10 * SECOND);
+  assert.deepEqual((await t.offers(helper)).toSorted(), ids.toSorted());
 });
 
 Deno.test("16 fresh keys that apply and withdraw do not end a mission", async () => {
