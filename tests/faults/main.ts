@@ -5,6 +5,7 @@ import { damage } from "./damage.ts";
 import { hasDenokv, NO_DENOKV, threeOnDenokv } from "./denokv.ts";
 import { drain } from "./drain.ts";
 import { fullDisk } from "./full_disk.ts";
+import { guests } from "./guests.ts";
 import { oneFile } from "./instances.ts";
 import { kills } from "./kills.ts";
 import { move } from "./move.ts";
@@ -31,6 +32,7 @@ const CHECKS = {
   overload: ({ scale }) => overload({ scale, quotas: true, fileBytes: FILE_BYTES }),
   "overload-no-quotas": ({ scale }) => overload({ scale, quotas: false, fileBytes: FILE_BYTES }),
   damage,
+  guests: ({ scale }) => guests({ missions: 6 * scale }),
   async drain() {
     const report = await drain({ signals: ["SIGINT", "SIGTERM"], fileBytes: FILE_BYTES });
     if (Math.max(report["SIGINT ms"], report["SIGTERM ms"]) <= DRAIN_MS) return report;
@@ -46,7 +48,12 @@ function count(text) {
 await new Command("deno task faults")
   .addArgument(new Argument("[checks...]", "default: all").choices(Object.keys(CHECKS)))
   .option("--rounds <n>", "how often `kill` kills the hall", count, 100)
-  .option("--scale <n>", "how large the floods of `overload` are", count, 10)
+  .option(
+    "--scale <n>",
+    "how large the floods of `overload` and the runs of `guests` are",
+    count,
+    10,
+  )
   .action(async (names, options) => {
     for (const name of names.length > 0 ? names : Object.keys(CHECKS)) {
       const began = performance.now();
