@@ -234,6 +234,8 @@ browserTest("settlement, on native WebMCP", async (openTab, t) => {
   await step("a Chrome that takes a tool's input as JSON text settles too", async (tab, sites) => {
     const mission = await tab.post(await tab.errand());
     await tab.page.context().addInitScript(() => {
+      // This also runs in the blank document that a tab or a frame begins with.
+      if (location.href === "about:blank") return;
       const host = Object.getPrototypeOf(document.modelContext);
       const { executeTool } = host;
       host.executeTool = function (tool, text, options = {}) {
