@@ -125,8 +125,15 @@ browserTest("in a browser with no WebMCP", async (openTab, t) => {
   );
 
   await t.step("a visitor pastes a page, and the reference party audits it", async () => {
-    const { page, complaints } = await open(hall.url);
-    await page.locator(".tool-state").waitFor();
+    const { page, complaints } = await open(`${hall.url}/verify`);
+    // An address is no page, even if it is pasted before the page's script comes.
+    const pasted = Promise.withResolvers();
+    await page.route("**/client.js*", (route) => pasted.promise.then(() => route.continue()));
+    await page.goto(hall.url, { waitUntil: "commit" });
+    await page.getByLabel("The page's HTML").fill("https://example.com/about");
+    pasted.resolve();
+    await page.locator(".try").getByText("That is a page's address").waitFor();
+    assert.ok(await button(page, "Send for the party").isDisabled());
     await page.getByLabel("The page's HTML").fill('<img src="mine.png"> quill.writer@gmail.com');
     const mission = await posted(page, "Send for the party");
     await page.getByRole("link", { name: "Download plan.json" }).first().waitFor({

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { browserTest } from "../support/browser.ts";
 import { testHall } from "../support/hall.ts";
+import { keyboard } from "../support/hands.ts";
 import { MEMBER_COLUMNS, SAVED_MEMBERS, upload } from "../support/spreadsheets.ts";
 import { examine, press, shows, stepsIn } from "../support/tabs.ts";
 import { button, MARKUP, viewOf } from "../support/webmcp.ts";
@@ -150,20 +151,43 @@ browserTest("posting without YAML", async (openTab, t) => {
     await press(page, "YAML");
     await verdict(page, "title: is missing");
   });
-});
 
-browserTest("the home page's box", async (open) => {
-  await using hall = await testHall({ live: true, party: "ready" });
-  const { page, complaints } = await open(hall.url, { reducedMotion: "reduce" });
-  // The paste comes before the page's script does.
-  const pasted = Promise.withResolvers();
-  await page.route("**/client.js*", (route) => pasted.promise.then(() => route.continue()));
-  await page.goto(`${hall.url}/?again`, { waitUntil: "commit" });
-  await page.getByLabel("The page's HTML").fill("https://example.com/about");
-  pasted.resolve();
-  await shows(page, ".try [role=alert]", "That is a page's address");
-  assert.ok(await button(page, "Send for the party").isDisabled());
-  await page.getByLabel("The page's HTML").fill('<a href="https://example.com/about"></a>');
-  await button(page, "Send for the party").click({ trial: true });
-  assert.deepEqual(complaints, []);
+  await step("by keyboard, the focus stays where the form changed", async (open) => {
+    const { page } = await open("/post");
+    const keys = keyboard(60);
+    const focusIn = (place) => page.locator(`${place}:focus-within`).waitFor();
+    await keys.type(column(page, "item").getByLabel("Column", { exact: true }), "product");
+    await page.keyboard.press("Tab");
+    await column(page, "product").locator("select:focus").waitFor();
+    await keys.press(button(page, "Remove the column product"));
+    await focusIn(".column-list");
+    await keys.press(button(page, "Add a column"));
+    await focusIn('.column[data-label="column"]');
+    await keys.type(column(page, "column").getByLabel("Column", { exact: true }), "state");
+    await page.keyboard.press("Enter");
+    await shows(page, ".column .remark", "state is taken");
+    await keys.press(button(page, "Remove the Covers rule"));
+    await focusIn(".output");
+    await keys.press(button(page, "Add a role"));
+    await focusIn('[data-label="Role helper"]');
+    await verdict(page, "helper delivers result.md");
+  });
+
+  await step("a browser that stores no draft says so, and posts once", async (open) => {
+    const { page } = await open("/verify");
+    await page.addInitScript(() => {
+      const { open } = IDBFactory.prototype;
+      IDBFactory.prototype.open = function (name, ...rest) {
+        if (name === "guildhall-draft") throw new DOMException("Refused", "SecurityError");
+        return open.call(this, name, ...rest);
+      };
+    });
+    await page.goto(`${hall.url}/post`);
+    const before = await count();
+    await page.getByLabel("Title").fill("Not kept");
+    await shows(page, ".start", "would not store your draft");
+    await button(page, "Post the mission").dblclick();
+    await posted(page);
+    assert.equal(await count(), before + 1);
+  });
 });
