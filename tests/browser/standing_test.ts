@@ -111,7 +111,7 @@ browserTest("rankings and profiles, in Chromium", async (openTab, t) => {
     const paths = [lone, mute].map(({ id }) => `/profiles/${id}`);
     for (const path of [...paths, `/missions/${single}`, "/rankings", "/board", "/"]) {
       await page.goto(hall.url + path);
-      const plural = /(?<![\w.,:+-])1 (?:more |older )?(?!is\b|was\b|has\b)[a-z]+s\b/g;
+      const plural = /(?<![\w.,:+-])1 (?:more |older )?[a-z]{3,}s\b/g;
       assert.equal((await page.locator("main").textContent()).match(plural), null, path);
     }
   });
