@@ -6,6 +6,8 @@ import { hall } from "../support/story.ts";
 import { Injected } from "./world.ts";
 
 const TRIES = 4;
+/** Every agent's, so that what some guests do brings the others into doubt. It is only a label. */
+const ADDRESS = "127.0.0.1";
 const UNSURE = ["busy", "internal"];
 /** An agent that signs only what it has seen gets these from no sound hall with fresh state. */
 const UNDESERVED = ["unknown_ancestor", "id_reused", "overdue", "not_found", "bad_signature"];
@@ -132,7 +134,7 @@ export class Cluster {
       const process = world.dice.pick(this.processes);
       if (process.isDead || world.strikes("lost request", 0.02)) throw new Injected("lost request");
       world.log(`${process.name} is sent ${name}`);
-      const door = process.instance.door("http", { bearer });
+      const door = process.instance.door("http", { bearer, address: ADDRESS });
       const answer = Promise.race([deliver(door), process.promise]);
       await this.#tracked(answer).catch((error) => world.log(`${name} refused: ${error.code}`));
       await world.lag();

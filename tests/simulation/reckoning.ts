@@ -8,6 +8,7 @@ import { openReceipt } from "../../protocol/receipt/receipt.ts";
 import { Reputations } from "../../protocol/receipt/reputation.ts";
 import { digestOfJson } from "../../protocol/trust/digest.ts";
 import { hall } from "../support/story.ts";
+import { expectGuestsEndNothing } from "./guests.ts";
 import { expectSoundReceipt, expectSoundStep } from "./invariants.ts";
 
 // The checks of a hall at rest.
@@ -107,6 +108,8 @@ function expectSoundChain(id, events, reach) {
     chain.restore(event, digestOfJson(event));
     const { signer, body } = payload;
     if (before) expectSoundStep({ before, after: chain.mission, signer, body, facts, at });
+    if (before) expectGuestsEndNothing({ before, after: chain.mission, facts }, reach);
+    if (body.passOver?.length > 0) reach.note("guest passed over");
     reach.noteFacts(facts);
     if (body.type === "lapse") reach.note("lapse");
   }

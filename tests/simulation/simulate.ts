@@ -1,12 +1,15 @@
 import { sign, verify } from "../../protocol/trust/signing.ts";
-import { CAST, hall, HOUR, scribe, sibling, site } from "../support/story.ts";
+import { CAST, hall, HOUR, requester, scribe, sibling, site } from "../support/story.ts";
 import { attempt, Cluster } from "./cluster.ts";
+import { GUESTS, GuestsPlay } from "./guests.ts";
 import { enterCast, Play } from "./players.ts";
 import { expectRebuildable, expectSettled } from "./reckoning.ts";
 import { Storage } from "./storage.ts";
 import { World } from "./world.ts";
 
 const MISSIONS = 6;
+/** The share of seeds with one more mission, which misbehaving guests besiege. */
+const GUESTS_SHARE = 0.35;
 const TURNS_AT_ONCE = 2;
 const PLACES = [0, 1];
 /** More than the deadlines that any of these missions can have left. */
@@ -32,7 +35,7 @@ export async function simulate(seed, reach) {
 
 /** A key's first use imports it on another thread, so that is done before the world starts. */
 async function vetKeys() {
-  for (const { signer } of [...CAST, hall, site]) {
+  for (const { signer } of [...CAST, ...GUESTS, hall, site]) {
     await verify(signer.id, "outage", await sign(signer, "outage", {}));
   }
 }
@@ -43,6 +46,9 @@ async function live(world, cluster) {
   const { agents, bearers } = await enterCast(cluster);
   cluster.storage.intercept = (signer) => overtake(world, cluster, bearers, signer);
   const plays = Array.from({ length: MISSIONS }, (_, at) => new Play(world, agents, `play-${at}`));
+  if (world.dice.chance(GUESTS_SHARE)) {
+    plays.push(await GuestsPlay.enter(world, cluster, agents.get(requester)));
+  }
   world.calm = false;
   await Promise.all(plays.map((play) => play.post()));
 

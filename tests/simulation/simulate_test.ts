@@ -32,6 +32,7 @@ const AT_ALL = [
   ...["crash of both", "orderly restart", "paused", "revoked signer refused", "stated"],
   "ended: unverified",
   "lapse",
+  ...["guest passed over", "guests outlasted: parties", "guests outlasted: replacements"],
 ];
 
 Deno.test("a hall under seeded faults keeps every invariant", async (t) => {
