@@ -124,6 +124,7 @@ browserTest("running a hall, in Chromium", async (openTab, t) => {
     const { page } = await open(link);
     await shows(page, "h1", "Open the batch chores");
     assert.doesNotMatch(await page.locator("main").innerText(), /invited|owner|local-/);
+    await examine(page);
     await press(page, "Sign in");
     await page.waitForURL("**/chores");
     assert.match((await read(hall.url + link)).part("main"), /guildhall status chores --web/);

@@ -138,6 +138,7 @@ browserTest("the inbox, in Chromium", async (openTab, t) => {
     await openBadge(page);
     await shows(page, ".panel .tag", "revoked");
     assert.doesNotMatch(await page.locator(".panel").innerText(), /paired|autonomy/i);
+    await examine(page);
     await press(page, "Forget this agent");
     await press(page, "Destroy the key");
     await shows(page, ".desk-badge > button", "No browser agent");
