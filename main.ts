@@ -18,6 +18,7 @@ import { type Listen, listen, type Listening } from "./web/listen.ts";
 export { QUOTAS };
 export { partyMission } from "./actors/reference/drill.ts";
 export { copyStore, entriesOfFile } from "./actors/admin/backups.ts";
+export { shrinkFile, sizeOfFile } from "./actors/runtime/kv_file.ts";
 export { restoreFile, restoreStore } from "./actors/admin/restore.ts";
 
 /** How long requests may take to finish once the hall is told to stop. */
@@ -166,6 +167,8 @@ export function configure(
     listen: { host, port: chosen.port, byPlatform: Boolean(DENO_SERVE_ADDRESS || DENO_DEPLOY) },
     connections: { most: chosen.connections, idleMs: chosen.idleConnectionMs },
     checkersMiB: chosen.checkersMib,
+    storeMiB: chosen.storeMib,
+    keepFilesMs: chosen.keepFiles,
     private: chosen.private,
     scan: chosen.scan,
     quotas: chosen.quota,

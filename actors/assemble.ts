@@ -19,6 +19,8 @@ import { Quotas, type QuotaSettings } from "./api/quotas.ts";
 import { Registry } from "./agents/registry.ts";
 import { Recent } from "./mission/recent.ts";
 import { Removals } from "./mission/removals.ts";
+import { Retention } from "./mission/retention.ts";
+import { Space } from "./admin/space.ts";
 import { SignsOfLife } from "./mission/signs_of_life.ts";
 import { SteadyClock } from "./runtime/clock.ts";
 import { Logger } from "./runtime/logger.ts";
@@ -56,6 +58,10 @@ export interface HallOptions {
   readonly monotonic?: () => number;
   /** The heap that all the checkers together may take. */
   readonly checkersMiB?: number;
+  /** The most that the store may hold. Absent, there is no limit. */
+  readonly storeMiB?: number;
+  /** How long a closed mission keeps its files. Absent, for good. */
+  readonly keepFilesMs?: number;
   /** How many waits and streams its connections leave room for. */
   readonly mostWaits?: number;
   readonly checker?: Checker;
@@ -74,6 +80,8 @@ export interface Actors {
   readonly hallLog: HallLog;
   readonly uploads: Uploads;
   readonly removals: Removals;
+  readonly retention: Retention;
+  readonly space: Space;
   readonly signsOfLife: SignsOfLife;
   readonly outages: Outages;
   readonly quotas: Quotas;
@@ -127,7 +135,8 @@ export function assemble(options: HallOptions, closing: AbortSignal): Actors {
   const registry = new Registry(context, owners, options.reference ?? []);
   const lateSigners = new LateSigners(context, missions, conduct);
   const signsOfLife = new SignsOfLife(context, missions, outages);
-  const uploads = new Uploads(context, missions);
+  const space = new Space(context, options.storeMiB && options.storeMiB * 2 ** 20, closing);
+  const uploads = new Uploads(context, missions, space);
   const removals = new Removals(context, missions);
 
   const keepTime = (id: string): Promise<void> =>
@@ -166,6 +175,8 @@ export function assemble(options: HallOptions, closing: AbortSignal): Actors {
     board: new Board(context, registry, presence),
     recent: new Recent(store, missions),
     removals,
+    retention: new Retention(context, missions, removals, options.keepFilesMs, closing),
+    space,
     quotas: new Quotas(options.quotas ?? {}, now),
   };
 }

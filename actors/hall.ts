@@ -24,6 +24,7 @@ export { LIFETIMES_MS } from "./agents/owner_secrets.ts";
 export { QUOTAS, type QuotaSettings } from "./api/quotas.ts";
 
 const SWEEP_MS = 200;
+const UPKEEP_MS = 5000;
 
 /** One instance of a hall: its actors, and the one entrance to them. */
 export class HallInstance {
@@ -123,9 +124,10 @@ export class HallInstance {
 
   /** Fires every timer that is due, waits for what follows, and trades hints with other instances. */
   async settle(): Promise<void> {
-    const { timers, context, outages } = this.#shared.actors;
+    const { timers, context, outages, retention } = this.#shared.actors;
     await outages.beat();
     await timers.settle();
+    await retention.passIfDue();
     await context.signals.exchange();
   }
 
@@ -137,20 +139,29 @@ export class HallInstance {
     return { missions };
   }
 
+  /** Removes the files of missions that closed over `keepMs` ago, and counts the store again. */
+  async freeSpace(keepMs: number | undefined): Promise<{ expired: number; bytes: number }> {
+    const { context, retention, space } = this.#shared.actors;
+    const expired = keepMs === undefined ? 0 : await retention.pass(context.now() - keepMs);
+    await space.count();
+    return { expired, bytes: space.bytes };
+  }
+
   /** Ends waits and streams, refuses new calls, and closes the store once the rest has finished. */
   async close(): Promise<void> {
     if (this.#closing.signal.aborted) return;
-    const { actors: { context, missions, timers }, calls } = this.#shared;
+    const { actors: { context, missions, space, timers }, calls } = this.#shared;
     this.#closing.abort();
     context.github.close();
     await Promise.all([...this.#stops.map((stop) => stop()), context.checker.close()]);
     await Promise.allSettled([timers.stop(), ...calls]);
     await missions.drained();
+    await Promise.allSettled([space.close()]);
     await context.store.close();
   }
 
   async #start({ background = true }: HallOptions): Promise<void> {
-    const { context, missions, outages, timers } = this.#shared.actors;
+    const { context, missions, outages, retention, space, timers } = this.#shared.actors;
     const { store, signals, report } = context;
     await claimStore(store, { key: this.key, private: this.private });
     // A hall whose disk is full still serves reads. No deadline passes until a beat is stored.
@@ -163,6 +174,12 @@ export class HallInstance {
         missions.rest();
         if (pace.isDue(signals.takeNews())) await Promise.all([timers.sweep(), signals.exchange()]);
       }, (error) => report(error, "The sweep")),
+      repeat(UPKEEP_MS, () => space.tell(), (error) => report(error, "Counting the store")),
+      repeat(
+        UPKEEP_MS,
+        () => retention.passIfDue(),
+        (error) => report(error, "Removing old files"),
+      ),
     );
   }
 }

@@ -7,6 +7,7 @@ import { actingCommands } from "./commands/act.ts";
 import { applyCommand } from "./commands/apply.ts";
 import { auditCommands } from "./commands/audit.ts";
 import { backupCommands } from "./commands/backup.ts";
+import { upkeepCommands } from "./commands/upkeep.ts";
 import { cancelCommand } from "./commands/cancel.ts";
 import { checkCommand } from "./commands/check.ts";
 import { connectCommand } from "./commands/connect.ts";
@@ -61,7 +62,7 @@ const GROUPS = {
     acceptRestoreCommand,
   ],
   "Own agents:": [ownerCommands],
-  "Run a hall:": [serveCommands, backupCommands, operatorCommands],
+  "Run a hall:": [serveCommands, backupCommands, upkeepCommands, operatorCommands],
   "Run a site:": [siteCommands],
 };
 

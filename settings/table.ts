@@ -128,6 +128,20 @@ const TABLE = {
     onPlatform: "256",
     about: "the heap that all the checkers together may take, in MiB",
   },
+  storeMib: {
+    flag: "--store-mib <n>",
+    variable: "GUILDHALL_STORE_MIB",
+    kind: kinds.wholeNumber(1, 1_000_000_000),
+    default: "16384",
+    about: "the most that the store may hold, in MiB; new missions are refused at 90%",
+  },
+  keepFiles: {
+    flag: "--keep-files <time>",
+    variable: "GUILDHALL_KEEP_FILES",
+    kind: kinds.duration,
+    unset: "for good",
+    about: "how long a closed mission keeps its files and messages, as in 30d",
+  },
   logLevel: {
     flag: "--log-level <level>",
     variable: "GUILDHALL_LOG_LEVEL",

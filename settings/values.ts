@@ -1,4 +1,5 @@
 import { isRefusal } from "../protocol/errors.ts";
+import { durationMs } from "../protocol/text/duration.ts";
 import { seedOf } from "../protocol/trust/jwk.ts";
 
 /** Reads a setting's text. The text may be a misplaced secret, so no refusal repeats it. */
@@ -23,6 +24,12 @@ export function wholeNumber(least: number, most: number): Kind<number> {
     read: (text) => /^\d+$/.test(text) && +text >= least && +text <= most ? +text : undefined,
   };
 }
+
+/** In milliseconds. */
+export const duration: Kind<number> = {
+  expected: "a time with its unit, such as 12h or 30d",
+  read: durationMs,
+};
 
 export function oneOf<const Word extends string>(...words: Word[]): Kind<Word> {
   return {

@@ -23,7 +23,7 @@ const TRIES = 3;
 /** What instances tell each other. It means nothing to a restored hall. */
 const LEFT_OUT: readonly unknown[] = ["lease", "pulse"];
 /** What an idle hall goes on writing. Each key stands alone, so it may be of a later moment. */
-const RESTLESS: readonly unknown[] = ["heartbeat", "present", "alive"];
+const RESTLESS: readonly unknown[] = ["heartbeat", "present", "alive", "usage", "retention"];
 
 /** What a store holds. */
 export interface StoreContents {

@@ -24,7 +24,7 @@ export class Health {
   }
 
   async metrics(): Promise<string> {
-    const { actors: { context, hallLog, metrics, missions, timers }, load } = this.shared;
+    const { actors: { context, hallLog, metrics, missions, space, timers }, load } = this.shared;
     const { store: { commits }, checker: { tally } } = context;
     const [size, overdue] =
       await inTime(Promise.all([hallLog.size(), timers.overdue(MOST_OVERDUE)])) ?? [];
@@ -43,6 +43,8 @@ export class Health {
       metric("histogram", "guildhall_commit_batch_size", "Transactions a commit.", commits.sizes),
       gauge("guildhall_actors_awake", "Missions held in memory.", missions.awake),
       gauge("guildhall_store_up", "Whether the store answered.", size === undefined ? 0 : 1),
+      gauge("guildhall_store_bytes", "What the store holds, erring high.", space.bytes),
+      gauge("guildhall_store_limit_bytes", "The most that it may hold.", space.mostBytes),
       gauge("guildhall_timers_overdue", `Timers due, up to ${MOST_OVERDUE}.`, overdue?.count),
       gauge(
         "guildhall_timers_late_seconds",

@@ -9,8 +9,14 @@ import type { DraftKind, User } from "./quotas.ts";
 /** However small, an upload costs this much of the quota. */
 const LEAST_UPLOAD_MIB = 1 / 16;
 
-export function chargeEnter({ quotas }: Actors, user: User): void {
+/** An agent that has entered before may do so again in a full hall, to finish its missions. */
+export async function chargeEnter(
+  { quotas, registry, space }: Actors,
+  user: User,
+  agent: AgentId,
+): Promise<void> {
   quotas.spend("enter", user);
+  if (!await registry.find(agent)) await space.expectRoom("new");
 }
 
 /** Looking is free: pages do it all the time, and it guesses at no secret. */
@@ -60,12 +66,15 @@ export function chargeUnsignedDrafts(
 
 /** Charges for a command. The roles that it would take count until the result is disposed of. */
 export async function chargeCommand(
-  { missions, board, quotas }: Actors,
+  { missions, board, quotas, space }: Actors,
   { signed, digest: request }: VerifiedCommand,
   sender: Party,
   address: string | undefined,
 ): Promise<Disposable | undefined> {
   const { mission: id, body } = signed.payload;
+  // A full store takes every other command, since those are how a mission ends.
+  if (body.type === "post") await space.expectRoom("new");
+  else if (body.type === "say") await space.expectRoom("open");
   quotas.spend(body.type === "post" ? "post" : "command", { address, request, ...sender });
   if (body.type !== "accept" && body.type !== "claim") return undefined;
   const split = body.type === "accept"

@@ -127,9 +127,9 @@ export const HANDLERS: Handlers = {
 
   "agent.wait": ({ board }, query, { version, signal }) => board.wait(query, version, signal),
 
-  "agent.enter"(actors, { profile }, { caller, version }) {
-    chargeEnter(actors, caller);
-    return actors.registry.enter(profile, version);
+  async "agent.enter"(actors, { profile }, { caller, version }) {
+    await chargeEnter(actors, caller, profile.payload.signer);
+    return await actors.registry.enter(profile, version);
   },
 
   async "file.upload"(actors, input, { caller }) {

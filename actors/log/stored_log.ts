@@ -39,6 +39,12 @@ export class StoredLog {
     return (await this.store.get<number>(indexKey(mission))).value ?? undefined;
   }
 
+  /** Up to `limit` of the missions from position `from` on. */
+  async missions(from: number, limit: number): Promise<MissionId[]> {
+    const range = { start: leafKey(from), end: leafKey(from + limit) };
+    return (await this.store.page<MissionId>(range, { limit })).map(({ value }) => value);
+  }
+
   /** The receipts from position `from` up to `to`, or the first of them if they are large. */
   async entries(from: number, to: number): Promise<Envelope[]> {
     const entries: Envelope[] = [];

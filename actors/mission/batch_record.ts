@@ -52,15 +52,20 @@ export class BatchRecord {
     return { checks: [unchanged(stored)], writes };
   }
 
+  /** Makes every later post upload its inputs again, as a removal does. */
+  endSharing(): Promise<void> {
+    return this.store.transact(async () => ({ ...await this.#countRemoval(), result: undefined }));
+  }
+
   async addRemoval(file: Digest): Promise<Required<Transaction>> {
+    const { checks, writes } = await this.#countRemoval();
+    return { checks, writes: [...writes, { key: this.key("removed", file), value: true }] };
+  }
+
+  async #countRemoval(): Promise<Required<Transaction>> {
     const stored = await this.store.get<Counts>(this.key("counts"));
     const old = stored.value ?? NONE;
-    return {
-      checks: [unchanged(stored)],
-      writes: [
-        { key: stored.key, value: { ...old, removals: old.removals + 1 } },
-        { key: this.key("removed", file), value: true },
-      ],
-    };
+    const value = { ...old, removals: old.removals + 1 };
+    return { checks: [unchanged(stored)], writes: [{ key: stored.key, value }] };
   }
 }

@@ -23,7 +23,7 @@ interface StoredInput extends StorageUsage {
   readonly removals: number;
 }
 
-function sourcesKey(id: MissionId): Deno.KvKey {
+export function sourcesKey(id: MissionId): Deno.KvKey {
   return ["sources", id];
 }
 

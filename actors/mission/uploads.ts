@@ -9,6 +9,7 @@ import { patchTargetOf } from "../../protocol/mission/patch_stack.ts";
 import { type FileScan, refuseExposures, scanOutgoing } from "../../protocol/safety/boundary.ts";
 import { digestOfFile } from "../../protocol/trust/digest.ts";
 import type { AgentId } from "../../protocol/trust/keys.ts";
+import type { Space } from "../admin/space.ts";
 import type { Context } from "../context.ts";
 import type { Missions } from "./missions.ts";
 import type { FileStore, StorageUsage, StoredFile } from "../runtime/file_store.ts";
@@ -27,7 +28,11 @@ export class Uploads {
   /** Two uploads to one store would only fail each other's commits, so they take turns. */
   readonly #turns = new WeakMap<FileStore, Promise<unknown>>();
 
-  constructor(private readonly context: Context, private readonly missions: Missions) {}
+  constructor(
+    private readonly context: Context,
+    private readonly missions: Missions,
+    private readonly space: Space,
+  ) {}
 
   /** Stores an upload whose signature was verified. */
   async store({ upload, contents }: ParsedOf<"file.upload">): Promise<StorageUsage> {
@@ -38,6 +43,8 @@ export class Uploads {
     });
     const { mission } = chain;
     if (mission) expectWorking(mission, signer);
+    const bytes = upload.payload.files.reduce((sum, { size }) => sum + size, 0);
+    await this.space.expectRoom(mission ? "open" : "new", Math.min(bytes, LIMITS.uploadBytes));
     const files = await this.#vet(upload, contents, mission && await stored.posting());
     const at = this.context.now();
     const sweepAt = Math.ceil((at + LIMITS.unusedFileMs) / SWEEP_STEP_MS) * SWEEP_STEP_MS;

@@ -51,6 +51,8 @@ export class SharedCommits {
     committed: 0,
     conflicts: 0,
     failed: 0,
+    /** An estimate of all that was written, which errs high. */
+    bytes: 0,
     sizes: new Histogram([1, 2, 4, 8, 16, 32, 64, 128]),
   };
   #queue: Waiting[] = [];
@@ -118,7 +120,10 @@ export class SharedCommits {
     const writes = batch.flatMap((waiting) => waiting.writes);
     const committed = await this.backend.commit({ checks, writes });
     this.tally[committed ? "committed" : "conflicts"]++;
-    if (committed) this.tally.sizes.observe(batch.length);
+    if (committed) {
+      this.tally.sizes.observe(batch.length);
+      for (const { size } of batch) this.tally.bytes += Math.min(size.bytes, MOST.bytes);
+    }
     if (committed || batch.length === 1) {
       for (const { resolve } of batch) resolve(committed);
       return;
@@ -155,6 +160,11 @@ export function packed<W extends Write>(groups: Iterable<readonly W[]>, share = 
 
 export function keyText(key: Deno.KvKey): string {
   return key.join("\0");
+}
+
+/** About how much room an entry takes. */
+export function entryBytes(key: Deno.KvKey, value: unknown): number {
+  return sum(key.map(keyPartBytes)) + bytesOf(value);
 }
 
 function sizeOf({ checks, writes }: Required<Transaction>): Size {

@@ -23,6 +23,25 @@ export async function snapshot(path: string, to: string): Promise<void> {
   await reading(path, (database) => database.prepare("VACUUM INTO ?").run(to));
 }
 
+/** The bytes that a store's file and its journal take. */
+export async function sizeOfFile(path: string): Promise<number> {
+  const journal = await Deno.stat(`${path}-wal`).then(({ size }) => size, () => 0);
+  return (await Deno.stat(path)).size + journal;
+}
+
+/** Gives a file's free pages back to the disk, with whatever was deleted from them. */
+export async function shrinkFile(path: string): Promise<void> {
+  const { DatabaseSync } = await import("node:sqlite");
+  await retryWhileLocked(() => {
+    const database = new DatabaseSync(path);
+    try {
+      return Promise.resolve(database.exec("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)"));
+    } finally {
+      database.close();
+    }
+  });
+}
+
 async function reading<T>(path: string, read: (database: DatabaseSync) => T): Promise<T> {
   // Loaded here, since a hall on a platform's KV has no use for it.
   const { DatabaseSync } = await import("node:sqlite");

@@ -1,5 +1,4 @@
 import type { Command } from "commander";
-import { isRefusal } from "../../protocol/errors.ts";
 import { signerFromSeed } from "../../protocol/trust/keys.ts";
 import type { Flags } from "../../settings/read.ts";
 import { type SettingName, SETTINGS } from "../../settings/table.ts";
@@ -25,29 +24,6 @@ export function serveCommands(program: Command, terminal: Terminal): void {
         "Keep a copy somewhere safe: it cannot be replaced.",
       ]);
     });
-
-  withSettings(program.command("rebuild"), ["data", "kv"])
-    .description(
-      "with the hall stopped, make its board and rankings again from the chains and the log",
-    )
-    .action((flags: Flags) => rebuild(flags, terminal));
-}
-
-async function rebuild(flags: Flags, terminal: Terminal): Promise<void> {
-  const { configure, createHall } = await import("../../main.ts");
-  const { data, kv } = configure({ flags }).chosen;
-  const folder = new HallFolder(data);
-  const seed = await folder.key();
-  if (!kv) await folder.expectStore();
-  using _lock = await folder.lock(true);
-  const settings = { seed, kv: kv ?? folder.kv, party: "none", background: false } as const;
-  // Opening a store as private makes it so for good, so only one that refuses otherwise is.
-  const hall = await createHall(settings).catch((error) => {
-    if (!isRefusal(error, "invalid_input")) throw error;
-    return createHall({ ...settings, private: true });
-  });
-  const done = await hall.instance.rebuild().finally(() => hall.close());
-  terminal.answer(done, `Rebuilt the indexes of ${done.missions} mission(s), and the rankings.`);
 }
 
 async function serve(flags: Flags, terminal: Terminal): Promise<void> {

@@ -65,7 +65,7 @@ export class HallFolder {
     if (lock) return lock;
     throw new GuildError(
       "wrong_state",
-      `The hall is ${alone ? "running" : "being rebuilt or restored"}.`,
+      `The hall is ${alone ? "running" : "being rebuilt, compacted or restored"}.`,
       {
         where: this.path,
         next: alone ? "Stop every instance first." : "Start it when that has finished.",

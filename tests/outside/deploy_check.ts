@@ -72,10 +72,10 @@ for (const folder of ["actors", "client", "islands", "protocol", "web"]) {
 }
 
 /** The entry, which may write no file. Its store is Deno's default one, in its own cache. */
-async function deployed(name, { flags = [], env } = {}) {
+async function deployed(name, { flags = ["--deny-write"], env } = {}) {
   const { entrypoint } = config.deploy.runtime;
   const process = world.deno(
-    ["run", "-A", "--deny-write", "--no-config", ...BUILT_IN, ...flags, entrypoint],
+    ["run", "-A", "--no-config", ...BUILT_IN, ...flags, entrypoint],
     { PORT: "0", GUILDHALL_KEY: await jwkOf(newSeed()), DENO_DIR: world.path(name), ...env },
     { cwd: app, program: deno },
   );
@@ -113,7 +113,10 @@ await part(
   "the restored hall's log audits, and the newer Deno's own store is refused",
   async () => {
     const GUILDHALL_KEY = await Deno.readTextFile(world.path("hall/hall.jwk"));
-    const on = (store) => ({ env: { GUILDHALL_KEY, DENO_KV_DEFAULT_PATH: world.path(store) } });
+    const on = (store) => ({
+      flags: [],
+      env: { GUILDHALL_KEY, DENO_KV_DEFAULT_PATH: world.path(store) },
+    });
     const hall = await deployed("moved", on("moved.kv"));
     const { verdict, size } = await (await world.join(hall, "Auditor")).ok("audit", "--log");
     assert.ok(verdict === "pass" && size > 0);
@@ -123,7 +126,7 @@ await part(
 );
 
 await part("a hall that cannot start subprocesses says so", async () => {
-  const hall = await deployed("confined", { flags: ["--deny-run"] });
+  const hall = await deployed("confined", { flags: ["--deny-write", "--deny-run"] });
   await hall.process.line(/cannot start the subprocess/);
   const requester = await agentAt(hall.url);
   await requester.enter("Asker", []);
