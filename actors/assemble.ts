@@ -17,6 +17,7 @@ import { Owners } from "./agents/owners.ts";
 import { Presence } from "./agents/presence.ts";
 import { Quotas, type QuotaSettings } from "./api/quotas.ts";
 import { Registry } from "./agents/registry.ts";
+import { PostingVetter } from "./mission/posting_vetter.ts";
 import { Recent } from "./mission/recent.ts";
 import { Removals } from "./mission/removals.ts";
 import { Retention } from "./mission/retention.ts";
@@ -77,6 +78,7 @@ export interface Actors {
   readonly owners: Owners;
   readonly board: Board;
   readonly recent: Recent;
+  readonly vetter: PostingVetter;
   readonly hallLog: HallLog;
   readonly uploads: Uploads;
   readonly removals: Removals;
@@ -173,6 +175,7 @@ export function assemble(options: HallOptions, closing: AbortSignal): Actors {
     conduct,
     signsOfLife,
     board: new Board(context, registry, presence),
+    vetter: new PostingVetter(context),
     recent: new Recent(store, missions),
     removals,
     retention: new Retention(context, missions, removals, options.keepFilesMs, closing),

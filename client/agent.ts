@@ -1,11 +1,12 @@
 import { base64 } from "@scure/base";
-import { GuildError, hallTooOld, invalid, tooNew } from "../protocol/errors.ts";
+import { GuildError, hallTooOld, invalid, isRefusal, tooNew } from "../protocol/errors.ts";
 import { LIMITS } from "../protocol/limits.ts";
 import type { Profile } from "../protocol/manifest/agent.ts";
 import type { Hall } from "../protocol/manifest/hall.ts";
-import { type HallInfo, PROTOCOL_VERSION } from "../protocol/manifest/operations.ts";
+import { type HallInfo, type InputOf, PROTOCOL_VERSION } from "../protocol/manifest/operations.ts";
 import { passOf } from "../protocol/manifest/pass.ts";
 import type { Acknowledgement } from "../protocol/mission/acknowledgement.ts";
+import type { Event } from "../protocol/mission/chain.ts";
 import { Body, type Command, type Transport } from "../protocol/mission/command.ts";
 import type { Candidate } from "../protocol/mission/eligibility.ts";
 import { type FileRef, MissionId, missionIdOf } from "../protocol/mission/names.ts";
@@ -14,6 +15,7 @@ import type { Tombstone } from "../protocol/mission/tombstone.ts";
 import { parse } from "../protocol/parse.ts";
 import { refuseExposures, scanCommand, scanProse } from "../protocol/safety/boundary.ts";
 import { fromUtf8 } from "../protocol/text/decode.ts";
+import { sameJson } from "../protocol/trust/canonical.ts";
 import { type Digest, digestOf, digestOfJson } from "../protocol/trust/digest.ts";
 import type { AgentId, Signer } from "../protocol/trust/keys.ts";
 import { sign, verify } from "../protocol/trust/signing.ts";
@@ -26,6 +28,8 @@ import type { Prepared } from "./hire/prepare.ts";
 import { type ScanMode, scanModeOf, scansLess } from "../protocol/safety/mode.ts";
 
 const MOST_MIRRORS = 64;
+/** How long another process's change to this agent's skills may go unnoticed. */
+const SELF_MS = 30_000;
 /** The hall scans one upload while it stores the other. */
 const UPLOADS_AT_ONCE = 2;
 
@@ -61,6 +65,9 @@ export interface Sent {
   readonly next: Step[];
 }
 
+/** Small files that go with the command that names them. */
+export type Carried = InputOf<"mission.send">["files"];
+
 /** Salted prose for a command to name and carry. */
 export interface Note {
   readonly ref: FileRef;
@@ -78,6 +85,7 @@ export class Agent {
   readonly id: AgentId;
   readonly clock: HallClock;
   readonly #mirrors = new Map<MissionId, Promise<Mirror>>();
+  #self: { at: number; self: Candidate } | undefined;
   #enteredAt = 0;
   #aliveAt = 0;
   #pass: { at: number; token: Promise<string> } | undefined;
@@ -147,14 +155,34 @@ export class Agent {
     return await this.clock.dated(async () => {
       const at = this.#enteredAt = this.#after(this.#enteredAt);
       const profile = await sign(this.signer, "profile", { ...payload, at });
-      return await this.hall.send("agent.enter", { profile });
+      const entered = await this.hall.send("agent.enter", { profile });
+      this.#noteSelf(entered);
+      return entered;
     });
   }
 
   /** This agent as the hall knows it now. */
   async self(): Promise<Candidate> {
-    const { owner, skills } = await this.hall.query("agent.get", { agent: this.id });
-    return { agent: this.id, owner, skills };
+    return this.#noteSelf(await this.hall.query("agent.get", { agent: this.id }));
+  }
+
+  /** Makes a move from what the hall lately said of this agent, and again if that has changed. */
+  async asSelf(move: (self: Candidate) => Promise<Sent>): Promise<Sent> {
+    const known = this.#self;
+    if (!known || performance.now() - known.at > SELF_MS) return await move(await this.self());
+    try {
+      return await move(known.self);
+    } catch (error) {
+      if (!isRefusal(error, "not_eligible", "invalid_input")) throw error;
+      const self = await this.self();
+      if (sameJson(self, known.self)) throw error;
+      return await move(self);
+    }
+  }
+
+  #noteSelf({ owner, skills }: Profile): Candidate {
+    this.#self = { at: performance.now(), self: { agent: this.id, owner, skills } };
+    return this.#self.self;
   }
 
   /** The agent's verified copy of a mission, brought up to date. */
@@ -196,17 +224,23 @@ export class Agent {
       await this.options.keeper?.keepWithheld?.(digest, bytes);
     }
     const mission = missionIdOf(this.id, id);
-    await this.upload(mission, parcel, onProgress, retry);
-    return await retry(() =>
-      this.#send({ mission, id, seen: null, body: { type: "post", terms } })
-    );
+    const files = await this.carryOrUpload(mission, parcel, onProgress, retry);
+    const command = { mission, id, seen: null, body: { type: "post", terms } } as const;
+    return await retry(() => this.#send(command, { files }));
   }
 
   /** Sends a command that rests on the mission as `mirror` has it. */
-  async send(mirror: Mirror, body: Body, note?: Note): Promise<Sent> {
+  async send(mirror: Mirror, body: Body, note?: Note, files?: Carried): Promise<Sent> {
     const command = { mission: mirror.id, id: crypto.randomUUID(), seen: mirror.chain.head };
-    const sent = await this.#send({ ...command, body: parse(Body, body, "The command") }, note);
-    mirror.remember(sent.acknowledgement);
+    const { events, ...sent } = await this.#send({
+      ...command,
+      body: parse(Body, body, "The command"),
+    }, {
+      note,
+      files,
+      from: mirror.chain.events.length,
+    });
+    mirror.remember(sent.acknowledgement, events);
     return sent;
   }
 
@@ -230,17 +264,33 @@ export class Agent {
     });
   }
 
+  /** Gives the files for their command to carry if they are small, and else uploads them. */
+  async carryOrUpload(
+    mission: MissionId,
+    parcel: OutgoingFiles,
+    onProgress?: UploadProgress,
+    retry?: Retry,
+  ): Promise<Carried | undefined> {
+    const { carriedBytes = 0, carriedFiles = 0 } = this.info.limits;
+    const [files = [], ...more] = parcel.batches();
+    const bytes = files.reduce((sum, { size }) => sum + size, 0);
+    if (
+      files.length === 0 || more.length > 0 || files.length > carriedFiles || bytes > carriedBytes
+    ) {
+      return void await this.upload(mission, parcel, onProgress, retry);
+    }
+    this.#expectScanned(parcel);
+    onProgress?.(files.length, files.length);
+    return files.map(({ bytes, ...file }) => ({ ...file, content: base64.encode(bytes) }));
+  }
+
   async upload(
     mission: MissionId,
     parcel: OutgoingFiles,
     onProgress?: UploadProgress,
     retry: Retry = ONCE,
   ): Promise<void> {
-    if (scansLess(parcel.scan, this.scan)) {
-      const message = `is ${parcel.scan}, and this hall's is ${this.scan}; prepare it with that`;
-      throw invalid("The mission", [{ where: "scan", message }]);
-    }
-    refuseExposures(parcel.exposures);
+    this.#expectScanned(parcel);
     const batches = [...parcel.batches()];
     const all = batches.flat().length;
     let done = 0;
@@ -260,6 +310,14 @@ export class Agent {
     });
   }
 
+  #expectScanned(parcel: OutgoingFiles): void {
+    if (scansLess(parcel.scan, this.scan)) {
+      const message = `is ${parcel.scan}, and this hall's is ${this.scan}; prepare it with that`;
+      throw invalid("The mission", [{ where: "scan", message }]);
+    }
+    refuseExposures(parcel.exposures);
+  }
+
   /** The time, and later than `last` unless that was by a clock which has since been set back. */
   #after(last: number): number {
     const now = this.now();
@@ -276,7 +334,10 @@ export class Agent {
     );
   }
 
-  async #send(part: Omit<Command, "hall" | "signer" | "via">, note?: Note): Promise<Sent> {
+  async #send(
+    part: Omit<Command, "hall" | "signer" | "via">,
+    { note, files, from }: { note?: Note; files?: Carried; from?: number },
+  ): Promise<Sent & { events?: Event[] }> {
     if (note && note.ref.size > LIMITS.noteBytes) {
       throw invalid("The text", [{
         where: "text",
@@ -291,9 +352,11 @@ export class Agent {
       signer: this.id,
       via: this.options.via,
     });
-    const { acknowledgement, next } = await this.hall.send("mission.send", {
+    const { acknowledgement, next, events } = await this.hall.send("mission.send", {
       command,
       note: note?.text,
+      // The first release knows neither of these, and names no such limit.
+      ...this.info.limits.carriedBytes && { files, from },
     });
     const { payload } = acknowledgement;
     const fits = payload.hall === key && payload.mission === part.mission &&
@@ -302,6 +365,6 @@ export class Agent {
       throw badEvidence(`mission ${part.mission}`, "The hall's acknowledgement does not verify.");
     }
     await this.options.keeper?.keep(acknowledgement);
-    return { mission: part.mission, acknowledgement, next };
+    return { mission: part.mission, acknowledgement, next, ...events && { events } };
   }
 }

@@ -24,6 +24,7 @@ export class Mirror {
   isRolledBack = false;
   #turn: Promise<unknown> = Promise.resolve();
   #posting: Posting | undefined;
+  #brought: Event[] = [];
 
   constructor(
     private readonly hall: Hall,
@@ -65,8 +66,10 @@ export class Mirror {
     throw badEvidence(`mission ${this.id}`, "The hall's receipt does not follow from its chain.");
   }
 
-  remember(acknowledgement: Acknowledgement): void {
+  /** `events` came with it. They wait for `reach`, so that a move never changes `mission` unasked. */
+  remember(acknowledgement: Acknowledgement, events: Event[] = []): void {
     this.kept.push(acknowledgement);
+    this.#brought = events;
   }
 
   /** Reads what is new. Throws `RolledBack` if the hall has lost what it acknowledged or showed. */
@@ -97,6 +100,14 @@ export class Mirror {
     }
     if (!this.chain.mission) throw badEvidence(`mission ${this.id}`, "The hall sent no events.");
     return this.mission;
+  }
+
+  /** Brings the mission up to a command that was sent, with no request if its answer has enough. */
+  async reach(
+    { acknowledgement: { payload } }: { acknowledgement: Acknowledgement },
+  ): Promise<Mission> {
+    for (const event of this.#brought.splice(0)) await this.#take(event);
+    return this.chain.hashAt(payload.seq) === payload.event ? this.mission : await this.sync();
   }
 
   /** Each event from position `from` on, once verified, until the mission closes or `signal`. */

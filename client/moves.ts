@@ -40,14 +40,15 @@ export class Moves {
   }
 
   /** Applies for `roles`, or for all that fit the agent. */
-  async apply(roles?: readonly string[]): Promise<Sent> {
+  apply(roles?: readonly string[]): Promise<Sent> {
     const { mission } = this.mirror;
-    const self = await this.agent.self();
-    const all = mission.terms.roles;
-    const fitting = all.filter((role) => !objection(eligibilityOf(mission, role), self));
-    // Where none fits, asking for one gets the hall to say why.
-    const names = roles ?? (fitting.length > 0 ? fitting : all).map(({ name }) => name);
-    return await this.#send({ type: "apply", roles: [...names], skills: [...self.skills] });
+    return this.agent.asSelf((self) => {
+      const all = mission.terms.roles;
+      const fitting = all.filter((role) => !objection(eligibilityOf(mission, role), self));
+      // Where none fits, asking for one gets the hall to say why.
+      const names = roles ?? (fitting.length > 0 ? fitting : all).map(({ name }) => name);
+      return this.#send({ type: "apply", roles: [...names], skills: [...self.skills] });
+    });
   }
 
   withdraw(): Promise<Sent> {
@@ -119,16 +120,11 @@ export class Moves {
       const { file, holds } = await parcel.add({ ...output, path: output.name, target });
       outputs.push({ name: output.name, file, public: holds });
     }
-    await this.agent.upload(this.mirror.id, parcel);
+    const carried = await this.agent.carryOrUpload(this.mirror.id, parcel);
     const attempt = lastTenure(held).attempts + 1;
-    return await this.#send({
-      type: "submit",
-      role,
-      tenure: held.tenures.length,
-      attempt,
-      outputs,
-      ...usage && { usage },
-    });
+    const tenure = held.tenures.length;
+    const body = { type: "submit", role, tenure, attempt, outputs, ...usage && { usage } } as const;
+    return await this.agent.send(this.mirror, body, undefined, carried);
   }
 
   async verdict(

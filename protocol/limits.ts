@@ -66,6 +66,8 @@ export const LIMITS = {
   commandBytes: 48 * KIB,
   removals: 500,
   noteBytes: 32 * KIB,
+  carriedBytes: 32 * KIB,
+  carriedFiles: 16,
   messageChars: 8000,
   requestBytes: 256 * KIB,
 

@@ -52,7 +52,25 @@ export function parseJson(bytes: Uint8Array, subject: string): unknown {
 }
 
 /** Refuses data that has no canonical form, or that is nested too deeply to walk. */
-export function vetJson(value: unknown, subject: string, path: PropertyKey[] = []): void {
+export function vetJson(value: unknown, subject: string): void {
+  if (!isSound(value, 0)) refuseFault(value, subject, []);
+}
+
+/** What `refuseFault` finds, without the cost of keeping its place. */
+function isSound(value: unknown, depth: number): boolean {
+  if (typeof value === "string") return value.isWellFormed();
+  if (typeof value === "number") return Number.isFinite(value);
+  if (typeof value !== "object" || value === null) return true;
+  if (depth >= LIMITS.jsonDepth) return false;
+  if (Array.isArray(value)) return value.every((item) => isSound(item, depth + 1));
+  for (const key of Object.keys(value)) {
+    const field = (value as Record<string, unknown>)[key];
+    if (key === "__proto__" || !key.isWellFormed() || !isSound(field, depth + 1)) return false;
+  }
+  return true;
+}
+
+function refuseFault(value: unknown, subject: string, path: PropertyKey[]): void {
   const refuse = (message: string): never => {
     throw invalid(subject, [{ where: formatPath(path.slice(0, 8)), message }]);
   };
@@ -68,7 +86,7 @@ export function vetJson(value: unknown, subject: string, path: PropertyKey[] = [
   for (const [key, child] of Object.entries(value)) {
     if (key === "__proto__" || !key.isWellFormed()) refuse(`cannot have the key ${quote(key)}`);
     path.push(isList ? Number(key) : key);
-    vetJson(child, subject, path);
+    refuseFault(child, subject, path);
     path.pop();
   }
 }

@@ -1,7 +1,7 @@
 // Every charge to a quota is made here. `quotas.ts` has the amounts, and does the counting.
-import type { OwnerOperationName, SignedUpload } from "../../protocol/manifest/operations.ts";
+import type { OwnerOperationName } from "../../protocol/manifest/operations.ts";
 import type { VerifiedCommand } from "../../protocol/mission/chain.ts";
-import { draftOf, type Party } from "../../protocol/mission/state.ts";
+import { draftOf, type Mission, type Party } from "../../protocol/mission/state.ts";
 import type { AgentId } from "../../protocol/trust/keys.ts";
 import type { Actors } from "../assemble.ts";
 import type { DraftKind, User } from "./quotas.ts";
@@ -35,9 +35,8 @@ export function chargeUnsignedCheck({ quotas }: Actors, address: string | undefi
   quotas.spend("check", { address });
 }
 
-export function chargeUpload({ quotas }: Actors, user: User, { payload }: SignedUpload): void {
-  const mebibytes = payload.files.reduce((sum, { size }) => sum + size, 0) / 2 ** 20;
-  quotas.spend("uploadMiB", user, Math.max(mebibytes, LEAST_UPLOAD_MIB));
+export function chargeUpload({ quotas }: Actors, user: User, bytes: number): void {
+  quotas.spend("uploadMiB", user, Math.max(bytes / 2 ** 20, LEAST_UPLOAD_MIB));
 }
 
 export function chargeRemoval({ quotas }: Actors, user: User): void {
@@ -77,8 +76,10 @@ export async function chargeCommand(
   else if (body.type === "say") await space.expectRoom("open");
   quotas.spend(body.type === "post" ? "post" : "command", { address, request, ...sender });
   if (body.type !== "accept" && body.type !== "claim") return undefined;
+  // A digest names one split for good, so memory that has this draft need not be brought up to date.
+  const hasDraft = (mission: Mission): boolean => draftOf(mission)?.digest === body.pact;
   const split = body.type === "accept"
-    ? draftOf((await missions.read(id)).chain.mission!)?.pact.split ?? []
+    ? draftOf((await missions.readUnless(id, hasDraft)).chain.mission!)?.pact.split ?? []
     : [{ helper: sender.agent }];
   const more = split.filter(({ helper }) => helper === sender.agent).length;
   if (more === 0) return undefined;

@@ -1,4 +1,4 @@
-import type * as z from "zod";
+import * as z from "zod";
 import { errorFor, GuildError } from "../../protocol/errors.ts";
 import type { Hall, OwnerApi } from "../../protocol/manifest/hall.ts";
 import {
@@ -149,12 +149,13 @@ export class Door implements Hall, OwnerApi, Downloads {
     const caller = await this.#guarded("mission.stream", () => this.#caller());
     using _open = chargeOpenWait(this.shared.actors, caller);
     using _load = this.#takeOn("waits");
+    if (stop.aborted && from === Infinity) return;
     using listener = context.signals.listen([`mission ${id}`, ...accessTopicsOf(caller)]);
     do {
       const { chain } = await this.#guarded("mission.stream", async () => {
         await this.#expectReader();
         await expectReadable(missions, this.#version, { mission: id });
-        return await missions.read(id);
+        return await missions.readUnless(id, () => listener.heardOnlyHere);
       }, null);
       // The chain grows while a slow reader holds this up, and what is newer needs a new check.
       const [{ length }, { stage }] = [chain.events, chain.mission!];
@@ -208,7 +209,7 @@ export class Door implements Hall, OwnerApi, Downloads {
   ): Promise<OutputOf<Name>> {
     expectListed(table, name);
     vetJson(input, "The request");
-    const parsed = parse(table[name]!.input, input, "The request");
+    const parsed = parse(compiled(table[name]!.input), input, "The request");
     const { actors, closing } = this.shared;
     const signal = stop ? AbortSignal.any([stop, closing]) : closing;
     const caller = known ?? { address: this.credentials.address, request: requestOf(parsed) };
@@ -251,6 +252,14 @@ export class Door implements Hall, OwnerApi, Downloads {
       if (kind) actors.metrics.record(what, outcome, performance.now() - beganAt);
     }
   }
+}
+
+const COMPILED = new WeakMap<z.ZodType, z.ZodType>();
+
+/** A schema turned into code on first use, which parses several times as fast. */
+function compiled(schema: z.ZodType): z.ZodType {
+  if (!COMPILED.has(schema)) COMPILED.set(schema, z.compile(schema));
+  return COMPILED.get(schema)!;
 }
 
 function accessTopicsOf({ agent, person }: Caller): string[] {

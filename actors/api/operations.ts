@@ -20,6 +20,7 @@ import { sendCommand } from "../mission/send.ts";
 import { readSeveral } from "../mission/several_files.ts";
 import { chargeEnter, chargeRemoval, chargeSignOfLife, chargeUpload } from "./charge_quotas.ts";
 import { storedInputs } from "../mission/shared_inputs.ts";
+import { bytesIn } from "../mission/uploads.ts";
 import type { Handlers } from "./handler.ts";
 
 /** Which actors answer each of the manifest's operations. */
@@ -137,7 +138,7 @@ export const HANDLERS: Handlers = {
     const agent = input.upload.payload.signer;
     await registry.verifyDated("upload", input.upload);
     const { owner } = (await registry.authorize(agent)).profile;
-    chargeUpload(actors, { ...caller, agent, owner }, input.upload);
+    chargeUpload(actors, { ...caller, agent, owner }, bytesIn(input.upload.payload.files));
     return await uploads.store(input);
   },
 

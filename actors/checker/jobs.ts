@@ -37,10 +37,17 @@ export const JOBS = {
   },
 
   judge(
-    { posting, role, delivered }: { posting: Posting; role: string; delivered: Delivered },
+    { posting, role, delivered, atHand }: {
+      posting: Posting;
+      role: string;
+      delivered: Delivered;
+      /** Files by digest, which need not be asked for. */
+      atHand?: ReadonlyMap<string, Uint8Array>;
+    },
     read: ReadFile,
   ): Promise<Judgement[]> {
-    return judge(posting, posting.roles.find(({ name }) => name === role)!, delivered, read);
+    const readAny: ReadFile = async (file) => atHand?.get(file.digest) ?? await read(file);
+    return judge(posting, posting.roles.find(({ name }) => name === role)!, delivered, readAny);
   },
 
   audit: (dossier: Uint8Array): Promise<Audit> => audit(dossier),

@@ -39,6 +39,8 @@ export interface ExtraWrites {
   transaction(): Promise<Transaction>;
   /** Called after a try that failed. It reads what was taken on trust, and throws if it is untrue. */
   recheck?(): Promise<void>;
+  /** Called once the command is durable, before the mission's next task. */
+  committed?(actor: MissionActor): void;
 }
 
 export interface MissionServices extends Context {
@@ -114,7 +116,10 @@ export class MissionActor {
         this.#store(link, await extra.transaction()),
         this.#acknowledge(link.event, link.hash, command.digest),
       ]);
-      if (committed) return acknowledgement;
+      if (committed) {
+        extra.committed?.(this);
+        return acknowledgement;
+      }
       await extra.recheck?.();
       return RETRY;
     });
@@ -131,12 +136,13 @@ export class MissionActor {
     make: (mission: Mission) => Body | undefined,
     writes: readonly Write[],
   ): Promise<void> {
-    await this.catchUp();
     await this.#untilSettled(async () => {
       const at = this.#time();
       if (await this.#passTime(at)) return RETRY;
-      const body = make(this.chain.mission!);
-      return !body || await this.commitOwn(body, { writes }, at) ? undefined : RETRY;
+      const body = this.chain.mission && make(this.chain.mission);
+      // A commit shows by itself whether memory was behind. Doing nothing needs a read to show it.
+      if (!body) return await this.catchUp() ? RETRY : undefined;
+      return await this.commitOwn(body, { writes }, at) ? undefined : RETRY;
     });
   }
 

@@ -6,6 +6,7 @@ import {
   filesOfCommand,
   missingFile,
   type NamedFile,
+  type ReadFile,
 } from "../../protocol/mission/files.ts";
 import { parseMessage, parseReasons } from "../../protocol/mission/note.ts";
 import { readPosting } from "../../protocol/mission/posting.ts";
@@ -17,11 +18,12 @@ import type { Context } from "../context.ts";
 import type { ExtraWrites } from "./actor.ts";
 import { removalKey } from "./removals.ts";
 import type { KvCheck, Write } from "../runtime/commits.ts";
-import { FileStore } from "../runtime/file_store.ts";
+import { FileStore, type Upload } from "../runtime/file_store.ts";
 import type { MissionId } from "../../protocol/mission/names.ts";
 import type { ScanMode } from "../../protocol/safety/mode.ts";
 import type { Posting } from "../../protocol/mission/posting_schema.ts";
 import { expectCovered, type MarkedFile } from "./file_marks.ts";
+import type { PostingVetter } from "./posting_vetter.ts";
 import { batchPostOf } from "./shared_inputs.ts";
 import type { AgentId } from "../../protocol/trust/keys.ts";
 
@@ -35,16 +37,18 @@ export function restsOnUploads({ type }: Body): boolean {
 /** Checks what a command carries or names, and gives what its commit must write and check. */
 export async function admit(
   context: Context,
-  { id, signer, fileStore, posted }: {
+  { id, signer, fileStore, posted, carried, vet }: {
     id: MissionId;
     signer: AgentId;
     fileStore: FileStore;
     posted: () => Promise<Posting>;
+    carried: Upload | undefined;
+    vet: PostingVetter;
   },
   body: Body,
   note: string | undefined,
 ): Promise<ExtraWrites> {
-  const { checker, store, scan } = context;
+  const { store, scan } = context;
   const writes = noteWrites(fileStore, body, note, scan);
   if (!restsOnUploads(body)) {
     const [named] = filesOfCommand(body);
@@ -62,10 +66,11 @@ export async function admit(
     };
   }
 
-  const read = ({ digest }: { digest: string }): Promise<Uint8Array | undefined> =>
-    fileStore.read(digest);
+  const atHand = new Map(carried?.files.map(({ digest, bytes }) => [digest, bytes]));
+  const read: ReadFile = async ({ digest }) => atHand.get(digest) ?? await fileStore.read(digest);
+  let known: Promise<Posting> | undefined;
   const postingOf = (): Promise<Posting> =>
-    body.type === "post" ? readPosting(body.terms, read) : posted();
+    known ??= body.type === "post" ? readPosting(body.terms, read) : posted();
   const batch = body.type === "post" && body.terms.batch
     ? await batchPostOf(
       context,
@@ -74,28 +79,30 @@ export async function admit(
     )
     : undefined;
   const files = batch?.files ?? await allFilesOfCommand(body, read);
-  const first = await expectUploaded(fileStore, files);
+  let stored = await expectUploaded(fileStore, files, carried);
   const posting = await postingOf();
-  await expectCovered(context, fileStore, posting, first.marked);
+  await expectCovered(context, read, posting, stored.marked);
   if (body.type === "post") {
     const all = new FileStore(store, id, () => Promise.resolve(batch?.sources ?? []));
-    const { exposures, problems } = await checker
-      .run("vet", { posting, scan }, ({ digest }) => all.read(digest));
-    refuseExposures(exposures);
-    if (problems.length > 0) throw invalid("The mission", problems);
+    await vet.expectSound(
+      { requester: signer, posting, size: body.terms.posting.size },
+      async ({ digest }) => atHand.get(digest) ?? await all.read(digest),
+    );
     writes.push({ key: titleKey(id), value: posting.title });
   }
   return {
     transaction: async () => {
-      const { check } = await fileStore.stillHolds(first.check)
-        ? first
-        : await expectUploaded(fileStore, files);
       const joined = await batch?.transaction();
       return {
-        checks: [check, ...joined?.checks ?? []],
-        writes: [...writes, ...joined?.writes ?? []],
+        checks: [stored.check, ...joined?.checks ?? []],
+        writes: [...writes, ...stored.writes, ...joined?.writes ?? []],
       };
     },
+    async recheck(): Promise<void> {
+      stored = await expectUploaded(fileStore, files, carried);
+    },
+    committed: ({ files }) =>
+      files.keepInMind(posting, body.type === "submit" ? atHand : undefined),
   };
 }
 
@@ -125,8 +132,13 @@ function noteWrites(
 async function expectUploaded(
   fileStore: FileStore,
   files: readonly NamedFile[],
-): Promise<{ check: KvCheck; marked: MarkedFile[] }> {
-  const { records, check } = await fileStore.inspect(files.map(({ file }) => file.digest));
+  carried: Upload | undefined,
+): Promise<{ check: KvCheck; writes: Write[]; marked: MarkedFile[] }> {
+  const digests: string[] = files.map(({ file }) => file.digest);
+  // A file that nothing names would wait for a sweep, which only an upload sets.
+  const named = carried &&
+    { ...carried, files: carried.files.filter(({ digest }) => digests.includes(digest)) };
+  const { records, check, writes } = await fileStore.inspect(digests, named);
   const marked: MarkedFile[] = [];
   for (const [index, { name, file, use }] of files.entries()) {
     const record = records[index];
@@ -139,5 +151,5 @@ async function expectUploaded(
     }
     marked.push({ ...files[index]!, marks: record.marks });
   }
-  return { check, marked };
+  return { check, writes, marked };
 }

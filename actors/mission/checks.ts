@@ -41,11 +41,14 @@ export async function verify(
   { subject }: Timer,
 ): Promise<void> {
   const [id, name] = subject.split(" ") as [MissionId, string];
+  const dueIn = (mission: Mission): DueRule[] =>
+    dueChecks(mission, roleIn(mission, name)).filter(({ by }) => by === mission.hall);
+  // The commit that set this timer may be the last that memory has. If not, `record` finds that out.
+  await missions.readUnless(id, (mission) => mission.roles.length > 0 && dueIn(mission).length > 0);
   for (const strength of ["recomputed", "attested"]) {
-    const actor = await missions.read(id);
+    const actor = await missions.run(id, (actor) => Promise.resolve(actor));
     const mission = actor.chain.mission!;
-    const role = roleIn(mission, name);
-    const due = dueChecks(mission, role).filter(({ by }) => by === mission.hall);
+    const [role, due] = [roleIn(mission, name), dueIn(mission)];
     if (due[0]?.strength !== strength) continue;
     const waiting = { actor, mission, role, due };
     const finding = strength === "recomputed"
@@ -74,7 +77,12 @@ async function recompute(
   { actor, mission, role }: WaitingSubmission,
 ): Promise<Finding[]> {
   const posting = await actor.files.posting();
-  const job = { posting, role: role.terms.name, delivered: deliveredOf(mission) };
+  const job = {
+    posting,
+    role: role.terms.name,
+    delivered: deliveredOf(mission),
+    atHand: actor.files.takeOutputs(),
+  };
   return await checker.run("judge", job, actor.files.read);
 }
 

@@ -1,5 +1,5 @@
 import { GuildError } from "../../protocol/errors.ts";
-import { mustRead, type NamedFile } from "../../protocol/mission/files.ts";
+import { mustRead, type NamedFile, type ReadFile } from "../../protocol/mission/files.ts";
 import type { Posting } from "../../protocol/mission/posting_schema.ts";
 import { patchTargetOf } from "../../protocol/mission/patch_stack.ts";
 import { type FileScan, refuseExposures } from "../../protocol/safety/boundary.ts";
@@ -7,7 +7,6 @@ import { HIT_KINDS, type HitKind } from "../../protocol/safety/hit.ts";
 import type { Target } from "../../protocol/mission/patch_stack.ts";
 import { Waivers } from "../../protocol/safety/waivers.ts";
 import type { Context } from "../context.ts";
-import type { FileStore } from "../runtime/file_store.ts";
 
 // A file is stored by its digest, before any command says where it belongs. So its upload marks it
 // with what the scan let pass, and each command that names it must have the right to that.
@@ -24,7 +23,7 @@ export function marksOf({ holds, waived }: FileScan, target: Target | undefined)
 /** Throws unless the mission lets each file be public under the name that it is given. */
 export async function expectCovered(
   { checker, scan }: Context,
-  fileStore: FileStore,
+  read: ReadFile,
   posting: Posting,
   files: readonly MarkedFile[],
 ): Promise<void> {
@@ -40,7 +39,7 @@ export async function expectCovered(
     if (
       marks.find((mark) => mark.startsWith(PATCH_MARK)) !== (target && PATCH_MARK + target.name)
     ) {
-      const bytes = await mustRead(({ digest }) => fileStore.read(digest), file, name);
+      const bytes = await mustRead(read, file, name);
       const again = { name, bytes, public: declared, target, waived: HIT_KINDS.filter(isWaived) };
       const [found] = await checker.run("scan", { files: [again], scan, allow: waivers.allow });
       refuseExposures(found!.exposures);

@@ -19,6 +19,7 @@ export class MissionFiles {
   #eventsRead = 0;
   #sources: readonly string[] | undefined;
   #posting: Posting | undefined;
+  #outputs: ReadonlyMap<string, Uint8Array> | undefined;
 
   constructor(store: Store, private readonly chain: Chain) {
     this.fileStore = new FileStore(store, chain.id, async () => {
@@ -31,6 +32,19 @@ export class MissionFiles {
   /** What it keeps in memory. A posting is read outside the mailbox, so it counts from the start. */
   get bytes(): number {
     return (this.chain.mission?.terms.posting.size ?? 0) + this.#named.size * DIGEST_CHARS;
+  }
+
+  /** Spares the reads of what a command has just brought. `outputs` are kept for one check. */
+  keepInMind(posting: Posting, outputs?: ReadonlyMap<string, Uint8Array>): void {
+    this.#posting = posting;
+    this.#outputs = outputs;
+  }
+
+  /** The small outputs that came with the latest submission here, by digest, and only once. */
+  takeOutputs(): ReadonlyMap<string, Uint8Array> | undefined {
+    const outputs = this.#outputs;
+    this.#outputs = undefined;
+    return outputs;
   }
 
   /** The posting of an open mission, which cannot be without it. */

@@ -68,10 +68,16 @@ export interface OpenRole extends Versioned {
   readonly contest?: string;
 }
 
+/** One command's `after` is the next one's `before`. */
+const lastIndexes = new WeakMap<Mission, Projection>();
+
 export function indexChanges(before: Mission | undefined, after: Mission): Write[] {
   const parts = ["stage", "roles", "applicants", "questioned", "settling", "guard"] as const;
   if (before && parts.every((part) => before[part] === after[part])) return [];
-  return changes(before ? indexesOf(before) : [], indexesOf(after));
+  const old = before ? lastIndexes.get(before) ?? indexesOf(before) : [];
+  const indexes = indexesOf(after);
+  if (after.stage.phase !== "closed") lastIndexes.set(after, indexes);
+  return changes(old, indexes);
 }
 
 /** The topic that tells waiters of a write to an index. */

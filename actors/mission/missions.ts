@@ -1,6 +1,7 @@
 import { unless } from "../../protocol/errors.ts";
 import { noSuchMission } from "../../protocol/mission/decide.ts";
 import { needsOf } from "../../protocol/mission/guard.ts";
+import type { Mission } from "../../protocol/mission/state.ts";
 import type { MissionId } from "../../protocol/mission/names.ts";
 import type { Needs } from "../../protocol/versions.ts";
 import { Mailboxes } from "../runtime/mailbox.ts";
@@ -28,6 +29,12 @@ export class Missions extends Mailboxes<MissionId, MissionActor> {
   async needsOf(id: MissionId): Promise<Needs | undefined> {
     const actor = await this.read(id).catch(unless("not_found"));
     return actor ? needsOf(actor.chain.mission!) : undefined;
+  }
+
+  /** The same as `read`, but without asking KV if the mission in memory `willDo`. */
+  async readUnless(id: MissionId, willDo: (mission: Mission) => boolean): Promise<MissionActor> {
+    const actor = this.peek(id);
+    return actor?.chain.mission && willDo(actor.chain.mission) ? actor : await this.read(id);
   }
 
   /** The actor of a mission that exists, with every event that was durable when this was called. */

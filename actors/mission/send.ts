@@ -1,11 +1,12 @@
-import { GuildError, isRefusal } from "../../protocol/errors.ts";
+import { GuildError, invalid, isRefusal } from "../../protocol/errors.ts";
 import type { OutputOf, ParsedOf } from "../../protocol/manifest/operations.ts";
 import type { Acknowledgement } from "../../protocol/mission/acknowledgement.ts";
 import { type Arrival, type VerifiedCommand, verifyCommand } from "../../protocol/mission/chain.ts";
+import { needsOf } from "../../protocol/mission/guard.ts";
 import { nextSteps, stepsKnownTo } from "../../protocol/mission/next.ts";
 import { refuseExposures, scanCommand } from "../../protocol/safety/boundary.ts";
 import { type AuthorizedAgent, candidateOf } from "../agents/registry.ts";
-import { chargeCommand } from "../api/charge_quotas.ts";
+import { chargeCommand, chargeUpload } from "../api/charge_quotas.ts";
 import type { Call } from "../api/handler.ts";
 import type { Actors } from "../assemble.ts";
 import { clientWrite } from "../guests/client_versions.ts";
@@ -14,15 +15,19 @@ import { FileStore } from "../runtime/file_store.ts";
 import { busy } from "../runtime/store.ts";
 import type { ExtraWrites, MissionActor } from "./actor.ts";
 import { admit, restsOnUploads } from "./admission.ts";
+import { bytesIn } from "./uploads.ts";
 import { expectOneEntry } from "./contests.ts";
 import type { Posting } from "../../protocol/mission/posting_schema.ts";
+
+/** A sender that lacks more events than this reads them in pages. */
+const MOST_EVENTS = 16;
 
 type Sent = OutputOf<"mission.send">;
 
 /** A command whose signature holds, under one reading of its signer's record. */
 interface CommandRequest {
   readonly command: VerifiedCommand;
-  readonly note: string | undefined;
+  readonly given: ParsedOf<"mission.send">;
   readonly sender: AuthorizedAgent;
   readonly call: Call;
 }
@@ -30,18 +35,17 @@ interface CommandRequest {
 /** Takes a command through signature, revocation, precheck, quota, safety scan and commit. */
 export async function sendCommand(
   actors: Actors,
-  { command: signed, note }: ParsedOf<"mission.send">,
+  given: ParsedOf<"mission.send">,
   call: Call,
 ): Promise<Sent> {
   const { context, registry } = actors;
-  const { signer } = signed.payload;
-  const command = await verifyCommand(context.signer.id, signed);
+  const { signer } = given.command.payload;
+  const command = await verifyCommand(context.signer.id, given.command);
   // A read would wait behind the commit under way, so the signer's record comes from memory. The
   // command's own commit checks it, and any other answer stands only once a read has confirmed it.
   for (let sender = registry.lastAuthorized(signer) ?? await registry.authorize(signer);;) {
     try {
-      const sent = await send(actors, { command, note, sender, call });
-      return { ...sent, next: stepsKnownTo(call.version, sent.next) };
+      return await send(actors, { command, given, sender, call });
     } catch (error) {
       if (!(error instanceof GuildError)) throw error;
       const fresh = await registry.authorize(signer);
@@ -55,12 +59,16 @@ async function send(actors: Actors, request: CommandRequest): Promise<Sent> {
   // A command that is in the chain gets its first answer for nothing, since anyone who can read the
   // chain can send it.
   if (await precheck(actors, request) === "stored") return await answerAgain(actors, request);
-  const { command, note, sender: { profile }, call } = request;
+  const { command, given: { note, files }, sender: { profile }, call } = request;
   const { mission: id, body } = command.signed.payload;
   using charged = new DisposableStack();
   try {
     const party = { agent: profile.id, owner: profile.owner };
     charged.use(await chargeCommand(actors, command, party, call.caller.address));
+    if (files) {
+      const user = { ...party, address: call.caller.address, request: `${command.digest} files` };
+      chargeUpload(actors, user, bytesIn(files));
+    }
     if (!party.owner && (body.type === "apply" || body.type === "claim")) {
       actors.conduct.sawGuest(party.agent, call.caller.address);
       await expectTurn(actors, (await actors.missions.read(id)).chain, body, party);
@@ -72,10 +80,20 @@ async function send(actors: Actors, request: CommandRequest): Promise<Sent> {
   }
   refuseExposures(scanCommand(command.signed.payload, actors.context.scan));
   const fileStore = new FileStore(actors.context.store, id);
-  const posted = async (): Promise<Posting> => (await actors.missions.read(id)).files.posting();
+  const posted = async (): Promise<Posting> =>
+    (await actors.missions.readUnless(id, () => true)).files.posting();
+  if (files && !restsOnUploads(body)) {
+    throw invalid("The request", [{ where: "files", message: "go only with a post or a submit" }]);
+  }
+  const carried = files &&
+    await actors.uploads.carried(
+      files,
+      profile.id,
+      body.type === "post" ? undefined : await posted(),
+    );
   const admitted = await admit(
     actors.context,
-    { id, signer: profile.id, fileStore, posted },
+    { id, signer: profile.id, fileStore, posted, carried, vet: actors.vetter },
     body,
     note,
   );
@@ -110,28 +128,38 @@ function commit(actors: Actors, request: CommandRequest, admitted: ExtraWrites):
       await expectUnchanged(actors, sender);
       await admitted.recheck?.();
     },
+    committed: admitted.committed,
   });
   return actors.missions.run(command.signed.payload.mission, async (actor) => {
     const acknowledgement = await actor.commit(command, arrivalOf(request), extra(actor));
     const wasResent = actor.chain.events[acknowledgement.payload.seq]!.command !== command.signed;
     if (wasResent) await expectUnchanged(actors, sender);
-    return answer(actor, sender, acknowledgement);
+    return answer(actor, request, acknowledgement);
   });
 }
 
-function answerAgain(actors: Actors, { command, sender }: CommandRequest): Promise<Sent> {
+function answerAgain(actors: Actors, request: CommandRequest): Promise<Sent> {
+  const { command, sender } = request;
   return actors.missions.run(command.signed.payload.mission, async (actor) => {
     await expectUnchanged(actors, sender);
-    return answer(actor, sender, await actor.acknowledgeStored(command));
+    return answer(actor, request, await actor.acknowledgeStored(command));
   });
 }
 
 function answer(
   { chain }: MissionActor,
-  { profile }: AuthorizedAgent,
+  { sender, given, call: { version } }: CommandRequest,
   acknowledgement: Acknowledgement,
 ): Sent {
-  return { acknowledgement, next: nextSteps(chain.mission!, candidateOf(profile)) };
+  const { from } = given;
+  const mission = chain.mission!;
+  const next = stepsKnownTo(version, nextSteps(mission, candidateOf(sender.profile)));
+  const end = acknowledgement.payload.seq + 1;
+  // Anyone can send a stored command again, and on a private hall only a member may read events.
+  const isOwn = chain.events[end - 1]!.command === given.command;
+  const bringsEvents = from !== undefined && isOwn && end - from <= MOST_EVENTS &&
+    needsOf(mission).rulesVersion <= version;
+  return { acknowledgement, next, ...bringsEvents && { events: chain.events.slice(from, end) } };
 }
 
 function isStored({ missions }: Actors, command: VerifiedCommand): Promise<boolean> {

@@ -1,7 +1,7 @@
 import { base64 } from "@scure/base";
 import { GuildError, invalid } from "../../protocol/errors.ts";
 import { LIMITS } from "../../protocol/limits.ts";
-import type { ParsedOf, SignedUpload } from "../../protocol/manifest/operations.ts";
+import type { ParsedOf, SentFile } from "../../protocol/manifest/operations.ts";
 import type { MissionId } from "../../protocol/mission/names.ts";
 import { contentOf } from "../../protocol/mission/note.ts";
 import { holderOf, type Mission } from "../../protocol/mission/state.ts";
@@ -12,14 +12,14 @@ import type { AgentId } from "../../protocol/trust/keys.ts";
 import type { Space } from "../admin/space.ts";
 import type { Context } from "../context.ts";
 import type { Missions } from "./missions.ts";
-import type { FileStore, StorageUsage, StoredFile } from "../runtime/file_store.ts";
+import type { FileStore, StorageUsage, StoredFile, Upload } from "../runtime/file_store.ts";
 import { type Timer, timer } from "../runtime/timers.ts";
 import { Waivers } from "../../protocol/safety/waivers.ts";
 import type { Posting } from "../../protocol/mission/posting_schema.ts";
 import { marksOf } from "./file_marks.ts";
 
 /** Up to here a scan costs less than sending it to a checker. */
-const SCAN_IN_PLACE_BYTES = 32 * 1024;
+export const SCAN_IN_PLACE_BYTES = 32 * 1024;
 /** Sweeps are rounded up to this, so that a run of uploads shares one timer. */
 const SWEEP_STEP_MS = 600_000;
 
@@ -43,20 +43,43 @@ export class Uploads {
     });
     const { mission } = chain;
     if (mission) expectWorking(mission, signer);
-    const bytes = upload.payload.files.reduce((sum, { size }) => sum + size, 0);
-    await this.space.expectRoom(mission ? "open" : "new", Math.min(bytes, LIMITS.uploadBytes));
-    const files = await this.#vet(upload, contents, mission && await stored.posting());
+    const files = await this.#vet(
+      upload.payload.files,
+      contents,
+      mission && await stored.posting(),
+    );
     const at = this.context.now();
     const sweepAt = Math.ceil((at + LIMITS.unusedFileMs) / SWEEP_STEP_MS) * SWEEP_STEP_MS;
     const { fileStore } = stored;
+    const admit: Upload["admit"] = (usages) => {
+      if (!mission && Object.keys(usages).length > 1) throw notUploader(id);
+      expectWithinMissionLimits(usages[signer]!);
+    };
     const put = (): Promise<StorageUsage> =>
-      fileStore.put(files, { by: signer, at }, (usages) => {
-        if (!mission && Object.keys(usages).length > 1) throw notUploader(id);
-        expectWithinMissionLimits(usages[signer]!);
-      }, [timer(sweepAt, "sweep", id)]);
+      fileStore.put({ files, by: signer, at, admit }, [timer(sweepAt, "sweep", id)]);
     const turn = this.#turns.get(fileStore)?.then(put) ?? put();
     this.#turns.set(fileStore, turn.catch(() => {}));
     return await turn;
+  }
+
+  /** The files that came with a command, which its own commit stores. It has passed its precheck. */
+  async carried(
+    files: NonNullable<ParsedOf<"mission.send">["files"]>,
+    by: AgentId,
+    posting: Posting | undefined,
+  ): Promise<Upload> {
+    if (bytesIn(files) > LIMITS.carriedBytes) {
+      throw new GuildError("too_large", `A command carries ${LIMITS.carriedBytes} bytes at most.`, {
+        where: "files",
+        next: "Upload the files first.",
+      });
+    }
+    return {
+      files: await this.#vet(files, files.map(({ content }) => content), posting),
+      by,
+      at: this.context.now(),
+      admit: (usages) => expectWithinMissionLimits(usages[by]!),
+    };
   }
 
   async sweep({ key, subject }: Timer): Promise<void> {
@@ -69,17 +92,18 @@ export class Uploads {
   }
 
   async #vet(
-    { payload: { files } }: SignedUpload,
+    files: readonly SentFile[],
     contents: readonly string[],
     posting: Posting | undefined,
   ): Promise<StoredFile[]> {
-    const totalBytes = files.reduce((sum, { size }) => sum + size, 0);
+    const totalBytes = bytesIn(files);
     if (totalBytes > LIMITS.uploadBytes) {
       throw new GuildError("too_large", `An upload holds ${LIMITS.uploadBytes} bytes at most.`, {
         where: "files",
         next: "Send the files in several uploads.",
       });
     }
+    await this.space.expectRoom(posting ? "open" : "new", totalBytes);
     const decoded = await Promise.all(files.map(async (file, index) => {
       const bytes = decode(contents[index]);
       if (bytes?.length === file.size && await digestOfFile(bytes) === file.digest) {
@@ -114,6 +138,10 @@ export class Uploads {
     );
     return [...distinct.values()];
   }
+}
+
+export function bytesIn(files: readonly SentFile[]): number {
+  return files.reduce((sum, { size }) => sum + size, 0);
 }
 
 function decode(text: string | undefined): Uint8Array | undefined {

@@ -109,6 +109,7 @@ export class SharedCommits {
       (joins ? batch : later).push(waiting);
       if (!joins) continue;
       for (const measure of MEASURES) total[measure] += waiting.size[measure];
+      if (waiting === this.#queue.at(-1)) break;
       for (const { key } of waiting.writes) written.add(keyText(key));
     }
     this.#queue = later;
@@ -197,6 +198,7 @@ function bytesOf(value: unknown): number {
   if (value instanceof Uint8Array) return value.length + 32;
   if (typeof value !== "object" || value === null) return 10;
   let bytes = 10;
-  for (const [key, field] of Object.entries(value)) bytes += bytesOf(key) + bytesOf(field);
+  if (Array.isArray(value)) { for (const item of value) bytes += 16 + bytesOf(item); }
+  else for (const key in value) bytes += 2 * key.length + 6 + bytesOf(value[key as keyof object]);
   return bytes;
 }

@@ -1,6 +1,6 @@
 import { blobDeletes, type BlobHead, blobWrites, joined, type Pieces, piecesOf } from "./blobs.ts";
 import { type KvCheck, packed, type Transaction, type Write } from "./commits.ts";
-import { busy, type Store, unchanged } from "./store.ts";
+import { busy, KEYS_A_READ, type Store, unchanged } from "./store.ts";
 
 export interface StorageUsage {
   readonly bytes: number;
@@ -34,6 +34,20 @@ interface Part extends Write {
 const CONTENT_SHARE = 0.9;
 
 type UsageByAgent = Readonly<Record<string, StorageUsage>>;
+
+/** Files to store, and who is charged for the new ones. */
+export interface Upload {
+  readonly files: readonly StoredFile[];
+  readonly by: string;
+  readonly at: number;
+  /** Sees the usage as it would become, and throws to refuse. */
+  readonly admit: (usages: UsageByAgent) => void;
+}
+
+interface Stored {
+  readonly usages: Deno.KvEntryMaybe<UsageByAgent>;
+  readonly files: ReadonlyMap<string, FileRecord | null>;
+}
 
 /**
  * The content-addressed files of one actor. Its record of usage is also its lock: an upload and a
@@ -79,72 +93,92 @@ export class FileStore {
     return opened;
   }
 
-  /** Whether no file has been uploaded, swept or erased since `inspect` gave this check. */
-  async stillHolds({ versionstamp }: KvCheck): Promise<boolean> {
-    return (await this.store.get(this.#usageKey)).versionstamp === versionstamp;
-  }
-
   /** The writes for a small file that is stored by the same commit that uses it. */
   writes({ digest, bytes, marks }: StoredFile): Write[] {
     return blobWrites(this.#key(digest), bytes, { marks });
   }
 
-  /** The whole files among `digests`, and the check that they are all still there. */
+  /**
+   * The whole files among `digests`, and the check that they are all still there. Those that are
+   * `carried` count as stored, and `writes` stores them.
+   */
   async inspect(
     digests: readonly string[],
-  ): Promise<{ records: (FileRecord | undefined)[]; check: KvCheck }> {
-    const check = unchanged(await this.store.get(this.#usageKey));
-    const entries = await this.store.getMany<FileRecord>(digests.map((each) => this.#key(each)));
+    carried?: Upload,
+  ): Promise<{ records: (FileRecord | undefined)[]; check: KvCheck; writes: Write[] }> {
+    const stored = await this.#readWithUsage(digests);
+    const records = new Map(stored.files);
+    const writes: Write[] = [];
+    if (carried) {
+      const { usageWrite, contents } = this.#plan(carried, stored);
+      writes.push(usageWrite, ...contents);
+      for (const { key, file, value } of contents) {
+        if (key === file) records.set(file[2] as string, value as FileRecord);
+      }
+    }
     return {
-      records: entries.map(({ value }) => value && !value.partial ? value : undefined),
-      check,
+      records: digests.map((digest) => records.get(digest))
+        .map((record) => record && !record.partial ? record : undefined),
+      check: unchanged(stored.usages),
+      writes,
     };
   }
 
-  /**
-   * Stores files, and charges `by` for the new ones. `admit` sees the usage as it would become,
-   * and throws to refuse. `also` is written with the charge.
-   */
-  async put(
-    files: readonly StoredFile[],
-    upload: { by: string; at: number },
-    admit: (usages: UsageByAgent) => void,
-    also: readonly Write[],
-  ): Promise<StorageUsage> {
-    const distinct = [...new Map(files.map((file) => [file.digest, file])).values()];
+  /** Stores an upload, and charges for its new files. `also` is written with the charge. */
+  async put(upload: Upload, also: readonly Write[]): Promise<StorageUsage> {
     const { usage, rest } = await this.store.transact(async () => {
-      const usages = await this.store.get<UsageByAgent>(this.#usageKey);
-      const found = await this.store.getMany<FileRecord>(
-        distinct.map(({ digest }) => this.#key(digest)),
-      );
-      let usage = usages.value?.[upload.by] ?? { bytes: 0, files: 0 };
-      const fresh = crypto.randomUUID();
-      const claims: Write[] = [];
-      const contents: Part[] = [];
-      for (const [index, { bytes, marks }] of distinct.entries()) {
-        const { key, value: old } = found[index]!;
-        if (old && !old.upload) continue;
-        if (!old) usage = { bytes: usage.bytes + bytes.length, files: usage.files + 1 };
-        const stay = old ? old.stay : fresh;
-        const facts = { marks, stay, upload: { by: old?.upload?.by ?? upload.by, at: upload.at } };
-        const isWhole = old && !old.partial;
-        const writes = isWhole
-          ? [{ key, value: { ...old, ...facts } }]
-          : blobWrites(key, bytes, facts);
-        contents.push(...writes.map((write) => ({ ...write, file: key, stay })));
-        // A claim comes first, so that a crash leaves nothing that a sweep cannot find.
-        if (!isWhole) claims.push({ key, value: { ...facts, size: bytes.length, partial: true } });
-      }
-      const next = { ...usages.value, [upload.by]: usage };
-      admit(next);
-      if (usage.files === 0) delete next[upload.by];
+      const stored = await this.#readWithUsage(upload.files.map(({ digest }) => digest));
+      const { usage, usageWrite, claims, contents } = this.#plan(upload, stored);
       const rest = packed(contents.map((part) => [part]), CONTENT_SHARE);
       const first = rest.length === 1 ? rest.pop()! : claims;
-      const writes = [{ key: this.#usageKey, value: next }, ...also, ...first];
-      return { checks: [unchanged(usages)], writes, result: { usage, rest } };
+      const writes = [usageWrite, ...also, ...first];
+      return { checks: [unchanged(stored.usages)], writes, result: { usage, rest } };
     });
     for (const parts of rest) await this.#fill(parts);
     return usage;
+  }
+
+  /** The usage is the lock, so no file is read before it. The first few share its read. */
+  async #readWithUsage(digests: readonly string[]): Promise<Stored> {
+    const keys = [this.#usageKey, ...digests.map((digest) => this.#key(digest))];
+    const [usages, ...entries] = [
+      ...await this.store.getMany(keys.slice(0, KEYS_A_READ)),
+      ...await this.store.getMany(keys.slice(KEYS_A_READ)),
+    ];
+    return {
+      usages: usages as Stored["usages"],
+      files: new Map(
+        digests.map((digest, at) => [digest, entries[at]!.value as FileRecord | null]),
+      ),
+    };
+  }
+
+  #plan(
+    { files, by, at, admit }: Upload,
+    { usages, files: found }: Stored,
+  ): { usage: StorageUsage; usageWrite: Write; claims: Write[]; contents: Part[] } {
+    let usage = usages.value?.[by] ?? { bytes: 0, files: 0 };
+    const fresh = crypto.randomUUID();
+    const claims: Write[] = [];
+    const contents: Part[] = [];
+    for (const [digest, { bytes, marks }] of new Map(files.map((file) => [file.digest, file]))) {
+      const [key, old] = [this.#key(digest), found.get(digest)];
+      if (old && !old.upload) continue;
+      if (!old) usage = { bytes: usage.bytes + bytes.length, files: usage.files + 1 };
+      const stay = old ? old.stay : fresh;
+      const facts = { marks, stay, upload: { by: old?.upload?.by ?? by, at } };
+      const isWhole = old && !old.partial;
+      const writes = isWhole
+        ? [{ key, value: { ...old, ...facts } }]
+        : blobWrites(key, bytes, facts);
+      contents.push(...writes.map((write) => ({ ...write, file: key, stay })));
+      // A claim comes first, so that a crash leaves nothing that a sweep cannot find.
+      if (!isWhole) claims.push({ key, value: { ...facts, size: bytes.length, partial: true } });
+    }
+    const next = { ...usages.value, [by]: usage };
+    admit(next);
+    if (usage.files === 0) delete next[by];
+    return { usage, usageWrite: { key: this.#usageKey, value: next }, claims, contents };
   }
 
   /** Writes content, unless a sweep has taken its file: that would leave a head with holes. */

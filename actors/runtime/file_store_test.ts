@@ -17,7 +17,7 @@ const large = file("large", 1_500_000);
 
 const fileStoreOf = (db, before) => new FileStore(db.instance(before), ID);
 const put = (fileStore, files, at = 0, by = "ann") =>
-  fileStore.put(files, { by, at }, () => {}, []);
+  fileStore.put({ files, by, at, admit: () => {} }, []);
 const sweep = (fileStore, before, ...used) =>
   fileStore.sweep(
     before,
@@ -64,7 +64,9 @@ Deno.test("two instances cannot pass a quota between them", async () => {
   using db = await testKv();
   const oneFile = ({ ann }) => assert.ok(ann.files <= 1);
   const results = await Promise.allSettled(
-    [1, 2].map((n) => fileStoreOf(db).put([file(n, 5)], { by: "ann", at: 0 }, oneFile, [])),
+    [1, 2].map((n) =>
+      fileStoreOf(db).put({ files: [file(n, 5)], by: "ann", at: 0, admit: oneFile }, [])
+    ),
   );
   assert.deepEqual(results.map(({ status }) => status).sort(), ["fulfilled", "rejected"]);
   assert.equal((await db.keys("file")).length, 1);

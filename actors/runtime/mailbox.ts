@@ -37,6 +37,11 @@ export class Mailboxes<Id, State> {
     return this.#awake.size;
   }
 
+  /** An actor's state as it is this moment, if it is awake. A task may be about to change it. */
+  peek(id: Id): State | undefined {
+    return this.#awake.get(id)?.state;
+  }
+
   /** Runs `task` after the actor's earlier tasks. Its failure is its caller's alone. */
   run<T>(id: Id, task: (state: State) => Promise<T>): Promise<T> {
     const actor = this.#awake.get(id) ??

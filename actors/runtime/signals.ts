@@ -12,6 +12,8 @@ interface Pulse {
 interface Listener extends Disposable {
   /** True once a topic has been announced since the last call. False on the timeout or `signal`. */
   changed(timeoutMs: number, signal?: AbortSignal): Promise<boolean>;
+  /** Whether the last call ended on hints from this instance alone, whose memory has the news. */
+  readonly heardOnlyHere: boolean;
 }
 
 /**
@@ -19,7 +21,7 @@ interface Listener extends Disposable {
  * only time: every wait begins with a read of KV, and none lasts long.
  */
 export class Signals {
-  readonly #listeners = new Map<string, Set<() => void>>();
+  readonly #listeners = new Map<string, Set<(isForeign: boolean) => void>>();
   readonly #instance = crypto.randomUUID();
   #unsent = new Set<string>();
   #sent = 0;
@@ -30,10 +32,11 @@ export class Signals {
 
   /** Listen first, then read, so that nothing falls in between. */
   listen(topics: readonly string[]): Listener {
-    let announced = false;
+    let [announced, isForeign, heardOnlyHere] = [false, false, false];
     let wake: (() => void) | undefined;
-    const hear = (): void => {
+    const hear = (fromAfar: boolean): void => {
       announced = true;
+      isForeign ||= fromAfar;
       wake?.();
     };
     for (const topic of topics) {
@@ -50,8 +53,12 @@ export class Signals {
           clearTimeout(timeout);
         }
         const heard = announced;
-        announced = false;
+        heardOnlyHere = heard && !isForeign;
+        announced = isForeign = false;
         return heard;
+      },
+      get heardOnlyHere(): boolean {
+        return heardOnlyHere;
       },
       [Symbol.dispose]: () => {
         for (const topic of topics) {
@@ -66,7 +73,7 @@ export class Signals {
     for (const topic of topics) {
       this.#hasNews = true;
       if (this.#unsent.size <= MOST_TOPICS) this.#unsent.add(topic);
-      this.#wake(topic);
+      this.#wake(topic, false);
     }
   }
 
@@ -106,7 +113,7 @@ export class Signals {
     this.#heard = heard;
   }
 
-  #wake(topic: string): void {
-    for (const hear of this.#listeners.get(topic) ?? []) hear();
+  #wake(topic: string, isForeign = true): void {
+    for (const hear of this.#listeners.get(topic) ?? []) hear(isForeign);
   }
 }

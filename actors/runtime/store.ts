@@ -12,7 +12,7 @@ export type Kv =
   & Pick<Deno.Kv, "get" | "getMany" | "list" | "atomic" | "close">
   & Pick<Backend, "mostChecks">;
 
-const KEYS_A_READ = 10;
+export const KEYS_A_READ = 10;
 const READS_AT_ONCE = 8;
 const PAGE_ENTRIES = 200;
 const LOCK_RETRIES = 60;

@@ -18,7 +18,9 @@ import { prepare, type Prepared } from "../hire/prepare.ts";
 import { withWeaknesses } from "../hire/weaknesses/mod.ts";
 import type { Call } from "./context.ts";
 import { oneOf } from "./mission.ts";
-import { agentOf, readerOf, type View } from "./reading.ts";
+import type { MissionView } from "../../protocol/mission/view.ts";
+import type { Mirror } from "../mirror.ts";
+import { agentOf, readerOf } from "./reading.ts";
 import { type ScanMode, scanModeOf } from "../../protocol/safety/mode.ts";
 
 // The missions and outputs that tools are given, and what a dry run says of them.
@@ -67,9 +69,10 @@ async function readGiven(
 
 /** The outputs that a tool was given, or else those in the role's folder. */
 export async function outputsGiven(
-  view: View,
+  view: MissionView,
   { role, outputs }: ToolInput<"guild_check_output">,
   call: Call,
+  mirror?: Mirror,
 ): Promise<{ outputs: Outgoing[] } & Omit<Collected, "outputs">> {
   const posted = view.posting.roles.find(({ name }) =>
     name === oneOf("role", role, view.roles.map(({ name }) => name))
@@ -80,7 +83,7 @@ export async function outputsGiven(
   if (!outputs) {
     const found = call.local &&
       await call.local.collect(
-        await jobOf(await agentOf(call).mirror(view.id), role),
+        await jobOf(mirror ?? await agentOf(call).mirror(view.id), role),
         call.signal,
       );
     if (found?.outputs.size) {
@@ -123,7 +126,7 @@ export async function outputsGiven(
 }
 
 export async function judgeOutputs(
-  { id, posting, roles }: View,
+  { id, posting, roles }: MissionView,
   outputs: readonly Outgoing[],
   call: Call,
 ): Promise<Judgement[]> {

@@ -13,9 +13,18 @@ export async function move(
   mission: string,
   make: (moves: Moves) => Promise<Sent>,
 ): Promise<Answer> {
-  const moves = await Moves.in(agentOf(call), mission);
-  const { acknowledgement, next } = await make(moves);
-  await moves.mirror.sync();
+  return await moveFrom(call, await Moves.in(agentOf(call), mission), make);
+}
+
+/** The same, from a mission that was just brought up to date. */
+export async function moveFrom(
+  call: Call,
+  moves: Moves,
+  make: (moves: Moves) => Promise<Sent>,
+): Promise<Answer> {
+  const sent = await make(moves);
+  const { mission, acknowledgement, next } = sent;
+  await moves.mirror.reach(sent);
   const changed = moves.mirror.chain.events[acknowledgement.payload.seq]!.facts.map(({ type }) =>
     type
   );

@@ -5,7 +5,8 @@ import { submitTelling } from "../work/omissions.ts";
 import type { Implementations } from "./context.ts";
 import { judgeOutputs, outputsGiven } from "./given.ts";
 import { judged } from "./judged.ts";
-import { move, msOf } from "./move.ts";
+import { viewOf } from "../../protocol/mission/view.ts";
+import { move, moveFrom, msOf } from "./move.ts";
 import { agentOf, viewFor } from "./reading.ts";
 import { nextIn } from "./steps.ts";
 
@@ -15,9 +16,16 @@ export const WORK: Implementations<keyof typeof WORK_TOOLS> = {
 
   async guild_submit(input, call) {
     const { mission, role, force } = input;
-    (await Moves.in(agentOf(call), mission)).expectAtWork(role);
-    const view = await viewFor(call, mission);
-    const { outputs, omitted, notes } = await outputsGiven(view, input, call);
+    const moves = await Moves.in(agentOf(call), mission);
+    moves.expectAtWork(role);
+    const { mirror } = moves;
+    // No message is shown here, so none is fetched.
+    const view = await viewOf(
+      mirror.chain,
+      await mirror.posting(),
+      () => Promise.resolve(undefined),
+    );
+    const { outputs, omitted, notes } = await outputsGiven(view, input, call, mirror);
     const result = force
       ? undefined
       : judged(view.posting, await judgeOutputs(view, outputs, call), notes, omitted);
@@ -28,14 +36,14 @@ export const WORK: Implementations<keyof typeof WORK_TOOLS> = {
           omitted.length > 0 ? "It is not your whole change" : "It fails its rules"
         }. No attempt was spent.`,
         ...result,
-        next: nextIn(call.door, mission, view.next, false),
+        next: nextIn(call.door, mission, (await viewFor(call, mission)).next, false),
       };
     }
     return {
       submitted: true,
       ...omitted.length > 0 && { note: "The requester was told what the patch lacks." },
       ...notes.length > 0 && { untrusted: { warnings: notes } },
-      ...await move(call, mission, (moves) => submitTelling(moves, role, outputs, omitted)),
+      ...await moveFrom(call, moves, () => submitTelling(moves, role, outputs, omitted)),
     };
   },
 

@@ -11,7 +11,7 @@ Deno.test("a role whose files the hall refuses is released, and not run again", 
   const mission = await post(requester, NOTE_MISSION);
   await bind(mission, requester, helper);
   // To fill the real quota would take 64 MiB.
-  helper.upload = () =>
+  helper.carryOrUpload = () =>
     Promise.reject(new GuildError("limit_reached", "No room for files.", { next: "" }));
 
   let runs = 0;

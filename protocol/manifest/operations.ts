@@ -251,19 +251,21 @@ export const QUERIES = {
   ...LOG_QUERIES,
 } as const satisfies Record<string, Operation>;
 
+/** A file on its way into a mission, with what its sender's scan let pass. */
+const SentFile = FileRef.extend({
+  name: z.string().max(1200).describe("What to call the file in a refusal."),
+  salted: z.boolean(),
+  public: PublicKinds,
+  waived: HitKinds.optional().describe("Kinds of hit in it that the mission's scan.allow covers."),
+});
+export type SentFile = z.infer<typeof SentFile>;
+
 export const SignedUpload = signedSchema(z.strictObject({
   hall: AgentId,
   ...mission,
   signer: AgentId,
   at: Time,
-  files: z.array(FileRef.extend({
-    name: z.string().max(1200).describe("What to call the file in a refusal."),
-    salted: z.boolean(),
-    public: PublicKinds,
-    waived: HitKinds.optional().describe(
-      "Kinds of hit in it that the mission's scan.allow covers.",
-    ),
-  })).min(1).max(LIMITS.uploadFiles),
+  files: z.array(SentFile).min(1).max(LIMITS.uploadFiles),
 }));
 export type SignedUpload = z.infer<typeof SignedUpload>;
 
@@ -295,8 +297,18 @@ export const SIGNED = {
       command: SignedCommand,
       note: z.string().max(LIMITS.noteBytes).optional()
         .describe("The salted text that the command names, if it names one."),
+      files: z.array(SentFile.extend({ content: z.string().describe("In base64.") }))
+        .max(LIMITS.carriedFiles).optional()
+        .describe("Small files that a post or a submit names, in place of an upload."),
+      from: z.int().min(0).optional().describe("Answer with the events from this position on."),
     }),
-    output: z.object({ acknowledgement: Acknowledgement, next: z.array(Step) }),
+    output: z.object({
+      acknowledgement: Acknowledgement,
+      next: z.array(Step),
+      events: z.array(Event).optional().describe(
+        "Those that were asked for, unless they are many.",
+      ),
+    }),
   },
   "file.remove": {
     summary: "Remove one's own file or prose from every view and from storage. An open mission " +

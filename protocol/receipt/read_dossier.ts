@@ -10,7 +10,7 @@ import { type ByteSource, outlineOf, readRange } from "./dossier_outline.ts";
 import { Flawed } from "./flaw.ts";
 
 const SUBJECT = "The dossier";
-const PIECE_CHARS = 64 * 1024;
+const PIECE_CHARS = 96 * 1024;
 const LATIN1 = new TextDecoder("latin1");
 const [QUOTE, BACKSLASH, COLON] = [...utf8('"\\:')] as [number, number, number];
 
@@ -29,11 +29,9 @@ export async function readDossier(given: unknown): Promise<Evidence> {
   if (keysInText(text) !== keysInData(data)) {
     throw new Flawed("invalid_input", "dossier", "The dossier gives some field twice.");
   }
-  return evidenceIn(parseDossier(data), async (digest) => {
-    const [start, end] = ranges.get(digest) ?? [];
-    if (start === undefined || end === undefined) return undefined;
-    // Base64 is a third longer, and some writers of JSON escape its slashes.
-    return end - start > 3 * LIMITS.fileBytes ? null : await readRange(given, start, end);
+  return evidenceIn(parseDossier(data), (digest) => {
+    const range = ranges.get(digest);
+    return range && decodeAt(given, ...range);
   });
 }
 
@@ -42,20 +40,13 @@ function isByteSource(given: unknown): given is ByteSource {
   return given instanceof Uint8Array || (typeof size === "number" && typeof slice === "function");
 }
 
-/** `literalOf` gives a file's JSON string, if that was left out of `dossier`: `null` if it is too long. */
+/** `cutOut` decodes a file that was left out of `dossier`. */
 function evidenceIn(
   { files, ...record }: Dossier,
-  literalOf?: (digest: Digest) => Promise<Uint8Array | null | undefined>,
+  cutOut?: (digest: Digest) => Promise<Uint8Array | undefined> | undefined,
 ): Evidence {
-  async function file(digest: Digest): Promise<Uint8Array | undefined> {
-    const literal = await literalOf?.(digest);
-    if (literal === null) return undefined;
-    try {
-      return literal ? decodeLiteral(literal) : base64.decode(files[digest]!);
-    } catch {
-      return undefined;
-    }
-  }
+  const file = (digest: Digest): Promise<Uint8Array | undefined> =>
+    cutOut?.(digest) ?? Promise.resolve(decoded(() => files[digest]!));
   return {
     record,
     file,
@@ -65,19 +56,37 @@ function evidenceIn(
   };
 }
 
-/** Decodes a JSON string of base64 a piece at a time, so that no long string is left to collect. */
-function decodeLiteral(literal: Uint8Array): Uint8Array {
-  if (literal.includes(BACKSLASH)) return base64.decode(parseJson(literal, SUBJECT) as string);
-  const text = literal.subarray(1, -1);
-  const bytes = new Uint8Array(Math.ceil(text.length / 4) * 3);
+/** The JSON string of base64 in a range, read a piece at a time, so that little is left to collect. */
+async function decodeAt(
+  source: ByteSource,
+  start: number,
+  end: number,
+): Promise<Uint8Array | undefined> {
+  // Base64 is a third longer than its file, and some writers of JSON escape its slashes.
+  if (end - start > 3 * LIMITS.fileBytes) return undefined;
+  const bytes = new Uint8Array(Math.ceil((end - start) / 4) * 3);
   let filled = 0;
-  for (let start = 0; start < text.length; start += PIECE_CHARS) {
-    if (filled !== start / 4 * 3) throw new RangeError("The padding is not at the end");
-    const piece = base64.decode(LATIN1.decode(text.subarray(start, start + PIECE_CHARS)));
+  for (let at = start + 1; at < end - 1; at += PIECE_CHARS) {
+    const text = await readRange(source, at, Math.min(at + PIECE_CHARS, end - 1));
+    if (text.includes(BACKSLASH)) {
+      const whole = await readRange(source, start, end);
+      return decoded(() => parseJson(whole, SUBJECT) as string);
+    }
+    const piece = decoded(() => LATIN1.decode(text));
+    const followsPadding = filled !== (at - start - 1) / 4 * 3;
+    if (!piece || followsPadding) return undefined;
     bytes.set(piece, filled);
     filled += piece.length;
   }
   return bytes.subarray(0, filled);
+}
+
+function decoded(text: () => string): Uint8Array | undefined {
+  try {
+    return base64.decode(text());
+  } catch {
+    return undefined;
+  }
 }
 
 function parseDossier(data: unknown): Dossier {

@@ -6,6 +6,7 @@ export const SPACES =
 
 const SPACE = new RegExp(`[${SPACES}]`);
 // A lone plain space is not matched: it is already right, and by far the commonest run.
+const PIECE_CHARS = 32_768;
 const UNEVEN_RUN = new RegExp(`[${SPACES}]{2,}|(?! )[${SPACES}]`, "g");
 const NAME_SEPARATORS = new RegExp(`[${SPACES}_\\u200b\\ufeff-]+`, "g");
 
@@ -66,7 +67,14 @@ export function trimSpace(text: string): string {
 
 /** `text` with each run of white space, line ends included, as one plain space. */
 export function collapseSpace(text: string): string {
-  return replaceEach(text, UNEVEN_RUN, " ");
+  // In pieces that end on a word, as a whole file's parts would together take many times its size.
+  const pieces: string[] = [];
+  for (let start = 0, end; start < text.length; start = end) {
+    end = start + PIECE_CHARS;
+    while (end < text.length && isSpace(text, end - 1)) end++;
+    pieces.push(replaceEach(text.slice(start, end), UNEVEN_RUN, " "));
+  }
+  return pieces.join("");
 }
 
 /** `text` with CRLF and CR as LF. */

@@ -1,7 +1,9 @@
+import { isIPv4 } from "node:net";
 import ipaddr from "ipaddr.js";
 
 /** Whether `host`, as a URL or a flag gives it, can only mean this machine. */
 export function isLoopback(host: string): boolean {
+  if (isIPv4(host)) return host.startsWith("127.");
   return /^(.+\.)?localhost$/.test(host) || literalOf(host)?.range() === "loopback";
 }
 
@@ -10,6 +12,8 @@ export function isLoopback(host: string): boolean {
  * or without a port. Stored quotas are keyed by it.
  */
 export function subscriberOf(address: string): string | undefined {
+  // Every request asks, and nearly all come with an address that has only this spelling.
+  if (isIPv4(address)) return address;
   const parsed = literalOf(address.replace(/^([^:]+|\[.+\]):\d+$/, "$1"));
   if (!(parsed instanceof ipaddr.IPv6)) return parsed?.toString();
   if (parsed.isIPv4MappedAddress()) return parsed.toIPv4Address().toString();
@@ -17,7 +21,8 @@ export function subscriberOf(address: string): string | undefined {
 }
 
 function literalOf(host: string): ipaddr.IPv4 | ipaddr.IPv6 | undefined {
-  if (ipaddr.IPv4.isValidFourPartDecimal(host)) return ipaddr.IPv4.parse(host);
+  // ipaddr.js learns that a name is no address by throwing, which costs as much as a request.
+  if (!host.includes(":")) return isIPv4(host) ? ipaddr.IPv4.parse(host) : undefined;
   // An interface's name may hold characters that ipaddr.js refuses in a zone, as `br-0` does.
   const bare = host.replace(/^\[(.+)\]$/, "$1").replace(/%[\w.-]+$/, "");
   return ipaddr.IPv6.isValid(bare) ? ipaddr.IPv6.parse(bare) : undefined;

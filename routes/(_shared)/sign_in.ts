@@ -30,7 +30,7 @@ function addressOf({ req, info, state: { proxies } }: Request): string {
     : undefined;
   // The peer of a Unix socket has no address. All who come by it count as one.
   const peer = (info.remoteAddr as Partial<Deno.NetAddr>).hostname ?? "socket";
-  return subscriberOf(forwarded?.trim() ?? "") ?? subscriberOf(peer) ?? peer;
+  return (forwarded && subscriberOf(forwarded.trim())) || (subscriberOf(peer) ?? peer);
 }
 
 // Over HTTPS the prefix keeps a sibling subdomain from planting the cookie. Over plain HTTP, where

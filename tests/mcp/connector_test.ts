@@ -304,3 +304,28 @@ Deno.test("what `connect` prints starts a working connector, as the same agent",
   );
   assert.match(command, /^codex mcp add guild --env GUILDHALL_HOME=\S+ -- /);
 });
+
+Deno.test("guild_submit makes two requests: it reads the mission, and it sends", async () => {
+  await using t = await testHall();
+  const requests = [];
+  const options = { hostname: "127.0.0.1", port: 0, onListen() {} };
+  await using proxy = Deno.serve(options, async (request) => {
+    const { pathname, search } = new URL(request.url);
+    // The connector's own wait for work is always under way.
+    if (!pathname.endsWith("/wait")) requests.push(pathname.split("/").at(-1));
+    const { method, headers, signal } = request;
+    const body = method === "POST" ? await request.bytes() : undefined;
+    return await fetch(t.url + pathname + search, { method, headers, body, signal })
+      .catch(() => new Response(null, { status: 502 }));
+  });
+  await using tools = await connectorTools(`http://127.0.0.1:${proxy.addr.port}`);
+  await tools.ok("guild_enter", { name: "Writer", skills: ["writing"] });
+  const mission = await post(await t.agent("Requester"), NOTE_MISSION);
+  await tools.ok("guild_apply", { mission });
+  const { pact } = await t.hall.query("mission.get", { mission });
+  await tools.ok("guild_accept_pact", { mission, pact: pact.digest });
+  requests.length = 0;
+  const outputs = [{ name: "note.md", text: "hello there" }];
+  assert.ok((await tools.ok("guild_submit", { mission, role: "writer", outputs })).submitted);
+  assert.deepEqual(requests, ["events", "commands"]);
+});

@@ -58,10 +58,10 @@ export async function carryOut(party, goesSilent) {
   // The party shares one verified copy of the chain, or the load would outweigh the hall.
   const mirror = await requester.mirror(id);
   const [writing, editing] = [party.writer, editor].map((agent) => new Moves(agent, mirror));
-  for (const moves of [writing, editing]) await moves.apply();
-  const { digest } = draftOf(await mirror.sync());
-  for (const moves of [writing, editing]) await moves.accept(digest);
-  await mirror.sync();
+  await writing.apply();
+  const { digest } = draftOf(await mirror.reach(await editing.apply()));
+  await writing.accept(digest);
+  await mirror.reach(await editing.accept(digest));
 
   const deliver = (moves, role, name) =>
     moves.submit(role, [{ name, bytes: utf8(`hello from ${id}`), public: [] }]);
