@@ -1,32 +1,15 @@
 import type { ComponentChildren, JSX } from "preact";
 import { useContext } from "preact/hooks";
-import { type BatchMission, type BatchTask, stateOf } from "../../protocol/mission/batch.ts";
-import type { Reason } from "../../protocol/rules/rule.ts";
-import { winnerOf } from "../../protocol/rules/tests/contest.ts";
+import { type BatchTask, stateOf } from "../../protocol/mission/batch.ts";
 import { beatsUnpatched, describeScore } from "../../protocol/rules/tests/score.ts";
 import { missionAddress, previewAddress } from "../addresses.ts";
 import { Agent, Roster } from "../agent.tsx";
 import { Contents } from "../files/contents.tsx";
-import type { Preview } from "../files/preview.ts";
 import { formatSize } from "../measures.tsx";
 import { Reasons } from "../mission/reasons.tsx";
 import { StatusTag, Tag } from "../tag.tsx";
+import { decisionOf, type Entry } from "./decision.ts";
 import { COST_HEADING, wordsOfLine } from "./line_words.ts";
-
-export interface EntryOutput {
-  readonly name: string;
-  readonly digest: string;
-  readonly size: number;
-  /** Absent where the page has no room for it. */
-  readonly preview?: Preview;
-}
-
-/** One mission of a task's newest round, with its newest submissions. */
-export interface Entry {
-  readonly line: BatchMission;
-  readonly outputs: readonly EntryOutput[];
-  readonly reasons: readonly Reason[];
-}
 
 interface Props {
   readonly task: BatchTask;
@@ -53,29 +36,6 @@ export function Entries({ task, entries, now }: Props): JSX.Element {
       </ol>
     </>
   );
-}
-
-/** Only the tasks of `hire`, which name a commit, have a winner. */
-function decisionOf(task: BatchTask, entries: readonly Entry[]): { best?: Entry; words?: string } {
-  if (entries.length < 2 || entries[0]!.line.label.base === undefined) return {};
-  const accepted = entries.filter(({ line }) => line.status === "completed");
-  if (accepted.length === 0) {
-    return { words: task.outcome ? "No entry was accepted." : "No entry is accepted yet." };
-  }
-  const sized = accepted.flatMap((entry) => {
-    const { preview, size: bytes = 0 } = entry.outputs[0] ?? {};
-    if (preview?.kind !== "changes") return [];
-    const { added, removed } = preview.parts[0]!.total;
-    return [{ entry, score: entry.line.score, lines: added + removed, bytes }];
-  });
-  if (sized.length < accepted.length) {
-    return { words: "This page cannot size every patch. guildhall status names the winner." };
-  }
-  const best = winnerOf(sized);
-  if (!best) return { words: "No accepted entry beats the unpatched tree, so none is taken." };
-  const why = best.score ? "the lowest score" : "the smallest accepted patch";
-  const verb = task.outcome ? "wins" : "leads";
-  return { best: best.entry, words: `Entry ${best.entry.line.label.entry} ${verb}, with ${why}.` };
 }
 
 function EntryCard(

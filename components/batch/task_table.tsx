@@ -1,6 +1,7 @@
 import type { JSX } from "preact";
 import { useContext } from "preact/hooks";
 import { type BatchMission, stateOf } from "../../protocol/mission/batch.ts";
+import { beatsUnpatched } from "../../protocol/rules/tests/score.ts";
 import { visibleText } from "../../protocol/text/visible.ts";
 import { missionAddress, taskAddress } from "../addresses.ts";
 import { Agent, Roster } from "../agent.tsx";
@@ -40,7 +41,7 @@ export function TaskTable({ address, lines, now }: Props): JSX.Element {
 }
 
 function Row({ address, line, now }: { line: BatchMission } & Omit<Props, "lines">): JSX.Element {
-  const { mission, label: { task, round, entry }, holder, shown } = line;
+  const { mission, label: { task, round, entry }, holder, shown, score } = line;
   const { attempt, time, cost, waits } = wordsOfLine(line, useContext(Roster).agents, now);
   const place = [entry && `entry ${entry}`, round > 1 && `round ${round}`].filter(Boolean).join(
     ", ",
@@ -70,6 +71,9 @@ function Row({ address, line, now }: { line: BatchMission } & Omit<Props, "lines
       <td class="number" data-label={COST_HEADING}>{cost}</td>
       <td class="wide">
         {shown && <p>{shown}</p>}
+        {score && !beatsUnpatched(score) && (
+          <p class="quiet">It does not beat the unpatched tree, so it is not taken.</p>
+        )}
         {waits && <p class="quiet">Waits for {waits}</p>}
       </td>
     </tr>

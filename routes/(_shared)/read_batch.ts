@@ -1,6 +1,6 @@
 import { batchAt } from "../../client/hire/batch.ts";
 import { batchAddress } from "../../components/addresses.ts";
-import type { Entry } from "../../components/batch/entries.tsx";
+import type { Entry } from "../../components/batch/decision.ts";
 import type { PreviewLimits } from "../../components/files/preview.ts";
 import { LIMITS } from "../../protocol/limits.ts";
 import type { Profiles } from "../../protocol/manifest/agent.ts";

@@ -1,6 +1,9 @@
 import assert from "node:assert/strict";
+import { OwnHall } from "../../cli/hire/own_hall.ts";
+import { Home } from "../../cli/home/home.ts";
 import { postOnce } from "../../client/hire/batch.ts";
 import { prepare } from "../../client/hire/prepare.ts";
+import { batchAddress } from "../../protocol/mission/batch_label.ts";
 import { utf8 } from "../../protocol/text/decode.ts";
 import { postTask } from "../support/batches.ts";
 import { browserTest } from "../support/browser.ts";
@@ -34,6 +37,33 @@ Deno.test("a batch's page counts every task, and shows a hundred at a time", asy
   assert.deepEqual(await Promise.all(paths.map(status)), [400, 400, 400, 400, 404]);
   const misspelt = await read(`${t.url}/batches/${requester.id}/chore`);
   assert.equal(misspelt.link("chores").pathname, `/batches/${requester.id}/chores`);
+});
+
+Deno.test("a retried task leads to its earlier rounds", async () => {
+  await using t = await testHall();
+  const requester = await t.agent("Requester");
+  await (await as(requester, await postTask(requester, 0))).cancel();
+  await postTask(requester, 0, { label: { round: 2 } });
+  const batch = await read(`${t.url}/batches/${requester.id}/chores`);
+  const task = await read(batch.link("Every round of task-0"));
+  assert.match(task.part("current"), /^Round 2recruiting.*Earlier rounds.*task-0 cancelled$/);
+});
+
+Deno.test("the link to hire's own hall opens before anything is posted", async () => {
+  const folder = await Deno.makeTempDir({ prefix: "guildhall-test-" });
+  await using cleanup = new AsyncDisposableStack();
+  cleanup.defer(() => Deno.remove(folder, { recursive: true }));
+  await using own = await OwnHall.open(new Home(folder), { listen: true });
+  const requester = await own.requester();
+  const link = new URL(await own.linkTo(batchAddress(requester.id, "new"), requester));
+  const { headers } = await read(link, {
+    method: "POST",
+    headers: { origin: link.origin },
+    redirect: "manual",
+  });
+  const cookie = headers.getSetCookie().map((each) => each.split(";")[0]).join("; ");
+  const page = await read(new URL(headers.get("location"), link), { headers: { cookie } });
+  assert.deepEqual([page.status, page.texts("h2")[0]], [200, "No task is posted yet"]);
 });
 
 Deno.test("a sign-in link leads only to a local path, and a refusal does not spend it", async () => {

@@ -17,6 +17,9 @@ const PATCH = patchOf(APP, {
   "src/old.py": null,
   "AUTHORS": "The team\nquill.writer@gmail.com\n",
 });
+const LONG = patchOf(APP, {
+  "rows.txt": Array.from({ length: 1100 }, (_, at) => `row ${at + 1}\n`).join(""),
+});
 const RATE = "src/price.py, line 3:\n> return net * RATE\nRATE isn't defined.";
 
 browserTest("a patch under review, in Chromium", async (openTab, t) => {
@@ -109,6 +112,13 @@ browserTest("a patch under review, in Chromium", async (openTab, t) => {
       await shows(page, "[role=status]", "Your comments are sent");
       const { agent, role, text } = (await viewOf(hall, mission)).messages.at(-1);
       assert.deepEqual([agent, role, text], [by, "fixer", RATE]);
+
+      await page.goto(`${hall.url}/missions/${(await delivered(by, LONG)).mission}`);
+      await desk.getByLabel("fix.patch is long").selectOption({ index: 1 });
+      await desk.locator("[aria-label='Comment on line 1100']").click();
+      await page.locator("textarea:focus").fill("Too many.");
+      await desk.getByLabel("fix.patch is long").selectOption({ index: 0 });
+      await shows(page, ".comment-summary", "rows.txt, line 1100: > row 1100 Too many.");
     },
   );
 
@@ -127,14 +137,14 @@ browserTest("a patch under review, in Chromium", async (openTab, t) => {
   });
 
   await step("a long patch is read in parts, without JavaScript too", async (open) => {
-    const text = Array.from({ length: 1500 }, (_, at) => `row ${at + 1}\n`).join("");
-    const { mission } = await delivered(undefined, patchOf(APP, { "rows.txt": text }));
+    const { mission } = await delivered(undefined, LONG);
     const { page } = await open(`/missions/${mission}`, { javaScriptEnabled: false });
     await shows(page, "#files", "This is only a part");
     await page.getByRole("link", { name: "Review the changes in fix.patch" }).click();
     await page.getByRole("link", { name: "Later changes" }).click();
+    await shows(page, "nav[aria-label=Pages]", "Page 2 of 2");
     await shows(page, ".changed-file summary", "continued");
-    assert.equal(await page.locator(".added").last().textContent(), "1500row 1500");
+    assert.equal(await page.locator(".added").last().textContent(), "1100row 1100");
     assert.equal(await page.locator(".changes button").count(), 0);
   });
 });
