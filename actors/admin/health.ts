@@ -1,9 +1,8 @@
 import type { InstanceState } from "../api/door.ts";
-import { metric } from "../runtime/metrics.ts";
+import { hallMetric, MOST_OVERDUE } from "./metric_table.ts";
 
 /** How long the store may take to answer a probe. */
 const PROBE_MS = 2000;
-const MOST_OVERDUE = 500;
 
 /** How an instance is doing, for probes and for Prometheus. */
 export class Health {
@@ -29,39 +28,31 @@ export class Health {
     const [size, overdue] =
       await inTime(Promise.all([hallLog.size(), timers.overdue(MOST_OVERDUE)])) ?? [];
     const { rss, heapUsed } = Deno.memoryUsage();
-    const gauge = (name: string, help: string, value: number | undefined): string =>
-      metric("gauge", name, help, value);
     return [
       metrics.metrics(),
-      gauge("guildhall_requests_open", "Operations under way, without waits.", load.calls),
-      gauge("guildhall_waits_open", "Waits and streams that are open.", load.waits),
-      metric("counter", "guildhall_commits_total", "Atomic operations on the store.", [
+      hallMetric("guildhall_requests_open", load.calls),
+      hallMetric("guildhall_waits_open", load.waits),
+      hallMetric("guildhall_commits_total", [
         [{ result: "committed" }, commits.committed],
         [{ result: "conflict" }, commits.conflicts],
         [{ result: "failed" }, commits.failed],
       ]),
-      metric("histogram", "guildhall_commit_batch_size", "Transactions a commit.", commits.sizes),
-      gauge("guildhall_actors_awake", "Missions held in memory.", missions.awake),
-      gauge("guildhall_store_up", "Whether the store answered.", size === undefined ? 0 : 1),
-      gauge("guildhall_store_bytes", "What the store holds, erring high.", space.bytes),
-      gauge("guildhall_store_limit_bytes", "The most that it may hold.", space.mostBytes),
-      gauge("guildhall_timers_overdue", `Timers due, up to ${MOST_OVERDUE}.`, overdue?.count),
-      gauge(
-        "guildhall_timers_late_seconds",
-        "How long the oldest timer has been due.",
-        overdue && overdue.lateMs / 1000,
-      ),
-      metric(
-        "counter",
+      hallMetric("guildhall_commit_batch_size", commits.sizes),
+      hallMetric("guildhall_actors_awake", missions.awake),
+      hallMetric("guildhall_store_up", size === undefined ? 0 : 1),
+      hallMetric("guildhall_store_bytes", space.bytes),
+      hallMetric("guildhall_store_limit_bytes", space.mostBytes),
+      hallMetric("guildhall_timers_overdue", overdue?.count),
+      hallMetric("guildhall_timers_late_seconds", overdue && overdue.lateMs / 1000),
+      hallMetric(
         "guildhall_checks_total",
-        "Jobs that checker processes took.",
         tally && [[{ result: "done" }, tally.done], [{ result: "broken" }, tally.broken]],
       ),
-      gauge("guildhall_checks_waiting", "Jobs that wait for a checker.", tally?.waiting),
-      gauge("guildhall_log_size", "Receipts in the hall's log.", size),
-      gauge("guildhall_heap_used_bytes", "JavaScript heap in use.", heapUsed),
-      gauge("process_resident_memory_bytes", "Resident memory, without the checkers.", rss),
-      gauge("process_start_time_seconds", "When the instance started.", this.#startedAt / 1000),
+      hallMetric("guildhall_checks_waiting", tally?.waiting),
+      hallMetric("guildhall_log_size", size),
+      hallMetric("guildhall_heap_used_bytes", heapUsed),
+      hallMetric("process_resident_memory_bytes", rss),
+      hallMetric("process_start_time_seconds", this.#startedAt / 1000),
     ].join("");
   }
 }

@@ -3,7 +3,8 @@ import { STREAMS } from "../../protocol/manifest/openapi.ts";
 import { QUERIES, SIGNED } from "../../protocol/manifest/operations.ts";
 import { OWNER_OPERATIONS } from "../../protocol/manifest/owner_operations.ts";
 import type { Logger } from "../runtime/logger.ts";
-import { Histogram, metric } from "../runtime/metrics.ts";
+import { Histogram } from "../runtime/metrics.ts";
+import { hallMetric } from "./metric_table.ts";
 
 const BOUNDS_SECONDS = [0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 2.5, 10, 60];
 
@@ -34,18 +35,15 @@ export class OperationMetrics {
 
   metrics(): string {
     const all = [...this.#operations];
-    return metric(
-      "counter",
+    return hallMetric(
       "guildhall_requests_total",
-      "Operations answered, through any door.",
       all.flatMap(([operation, { codes }]) =>
         [...codes].map(([code, count]) => [{ operation, code }, count] as const)
       ),
-    ) + metric(
-      "histogram",
-      "guildhall_request_duration_seconds",
-      "How long operations took.",
-      all.map(([operation, { seconds }]) => [{ operation }, seconds] as const),
-    ) + metric("counter", "guildhall_faults_total", "Failures of the hall's own.", this.faults);
+    ) +
+      hallMetric(
+        "guildhall_request_duration_seconds",
+        all.map(([operation, { seconds }]) => [{ operation }, seconds] as const),
+      ) + hallMetric("guildhall_faults_total", this.faults);
   }
 }

@@ -12,10 +12,7 @@ const ROUNDING = 1e-9;
 const UNSIGNED_RETRY_MS = 2000;
 const AT_ONCE_RETRY_MS = 30_000;
 
-/**
- * What one address, guest, owned agent or owner may use. `waits`, `roles` and the unsigned
- * `drafts` and `lateDrafts` are for any one moment. The others are for each hour, and may all be spent at once.
- */
+/** What one address, guest, owned agent or owner may use. An hour's share may be spent at once. */
 export const QUOTAS = {
   "enter.address": 600,
   "account.address": 600,
@@ -51,6 +48,21 @@ export const QUOTAS = {
 type QuotaName = keyof typeof QUOTAS;
 export type QuotaSettings = Partial<Record<QuotaName, number>>;
 type Kind = QuotaName extends `${infer Kind}.${string}` ? Kind : never;
+
+/** What each kind of quota counts. */
+export const QUOTA_KINDS: Readonly<Record<Kind, string>> = {
+  enter: "Entries, profile changes and pairings, an hour",
+  account: "Sign-ins and other calls of owners and the operator, an hour",
+  check: "Dry runs, audits and other costly unsigned work, an hour",
+  post: "Missions posted, an hour",
+  uploadMiB: "MiB uploaded, an hour. An upload counts at least 1/16",
+  command: "Other commands and removals, an hour",
+  alive: "Signs of life, an hour",
+  waits: "Waits and streams open at once, by the caller's own pass or sign-in",
+  drafts: "Drafts that it has yet to sign, when it applies to an open mission",
+  lateDrafts: "Those among them that are over 3 seconds old",
+  roles: "Roles held or signed for at once",
+};
 
 export type DraftKind = "drafts" | "lateDrafts";
 

@@ -7,7 +7,26 @@ import { quote } from "../../protocol/parse.ts";
 /** Room for the JSON-RPC call around what a message carries. */
 export const ENVELOPE_BYTES = 4096;
 
-type Reason = keyof typeof A2A_ERROR_CODE;
+/** Each of A2A's errors that the hall gives, and when. The HTTP status is 200 unless it is named. */
+export const A2A_REASONS = {
+  PARSE_ERROR: "The body is not JSON, or nests too deep (400)",
+  INVALID_REQUEST: "The body is not one request with an id (400), or is too large (413). " +
+    "For a foreign Origin or Host (403), the error's data is the bare refusal",
+  METHOD_NOT_FOUND: "There is no such method",
+  INVALID_PARAMS: "The parameters are bad, or the hall refused the operation. " +
+    "Or the bearer token is bad, or missing at a private hall (401)",
+  INTERNAL_ERROR: "A quota is spent, or the hall is busy or failed. Sending it again later is safe",
+  TASK_NOT_FOUND: "There is no such task, or it has expired",
+  TASK_NOT_CANCELABLE: "The task has ended, or the cancellation is not its requester's",
+  PUSH_NOTIFICATION_NOT_SUPPORTED: "Push notifications were asked for",
+  UNSUPPORTED_OPERATION:
+    "A message or a subscription to a task that has ended, or the extended card",
+  CONTENT_TYPE_NOT_SUPPORTED: "A part is of a kind that the agent does not take. " +
+    "Or the body is not marked as JSON (415)",
+  VERSION_NOT_SUPPORTED: "A2A-Version is neither 1.0 nor 0.3. A patch number is ignored",
+} as const satisfies Partial<Record<keyof typeof A2A_ERROR_CODE, string>>;
+
+type Reason = keyof typeof A2A_REASONS;
 
 /** A refusal for which A2A or JSON-RPC has a code of its own. */
 export class A2aError extends Error {
@@ -54,7 +73,7 @@ export function rpcErrorOf(thrown: unknown, report: (error: unknown) => void): o
     message: [refusal.message, ...problems, refusal.next].join(" "),
     data: [{
       "@type": ERROR_INFO_TYPE,
-      reason: reason.replace("EXTENDED_CARD", "EXTENDED_AGENT_CARD"),
+      reason,
       domain: A2A_ERROR_DOMAIN,
       metadata: metadataOf(refusal),
     }],

@@ -11,7 +11,7 @@ import { A2aError, a2aError, badParams, noSuchTask } from "./errors.ts";
 import type { Listing } from "./handler.ts";
 import type { Artifact, Task, TaskPage, TaskState, Update } from "./wire.ts";
 
-const STATES: Record<Status, TaskState> = {
+export const TASK_STATES: Record<Status, TaskState> = {
   recruiting: "TASK_STATE_SUBMITTED",
   signing: "TASK_STATE_SUBMITTED",
   working: "TASK_STATE_WORKING",
@@ -44,7 +44,7 @@ export class MissionTasks {
     return {
       id,
       contextId: id,
-      status: { state: STATES[status], timestamp: new Date(events[0]!.at).toISOString() },
+      status: { state: TASK_STATES[status], timestamp: new Date(events[0]!.at).toISOString() },
       artifacts: [...this.#outputs(view), ...ending ? [await this.#receipt(id)] : []],
       metadata: { status, ending, head, requester, title },
     };
@@ -52,7 +52,7 @@ export class MissionTasks {
 
   async list(listing: Listing): Promise<TaskPage> {
     const { contextId, status, statusTimestampAfter, pageSize, pageToken } = listing;
-    const statuses = Status.options.filter((name) => !status || STATES[name] === status);
+    const statuses = Status.options.filter((name) => !status || TASK_STATES[name] === status);
     if (statuses.length === 0 || (contextId && !MissionId.safeParse(contextId).success)) {
       return { tasks: [], nextPageToken: "", totalSize: 0 };
     }

@@ -1,6 +1,9 @@
 import * as z from "zod";
 
-/** Each kind of fault that the audit finds, with the WCAG 2.2 success criterion it bears on. */
+/**
+ * Each kind of fault that the audit finds, with the WCAG 2.2 success criterion it bears on.
+ * `empty-heading`, `heading-order` and `positive-tabindex` are good practice, not always failures.
+ */
 export const CRITERIA = {
   "page-title": "2.4.2",
   "page-lang": "3.1.1",
@@ -49,14 +52,15 @@ const contextSchema = z.object({
  * rather than refused: a planner must accept whatever the mission's own schema accepted.
  */
 export const findingSchema = z.object({
-  id: z.string().min(1),
-  kind: z.string().min(1),
-  wcag: z.string().min(1),
-  line: z.int().min(1),
-  column: z.int().min(1).optional().catch(undefined),
-  quote: z.string().min(1),
-  message: z.string().min(1),
-  context: contextSchema.optional().catch(undefined),
+  id: z.string().min(1).describe("Kind, line and column, such as image-alt-22-7"),
+  kind: z.string().min(1).describe("The kind of fault"),
+  wcag: z.string().min(1).describe("The success criterion that it bears on"),
+  line: z.int().min(1).describe("Where the quotation starts, from 1"),
+  column: z.int().min(1).optional().catch(undefined).describe("The same, in UTF-16 code units"),
+  quote: z.string().min(1).describe("The element or its start tag, verbatim and clipped"),
+  message: z.string().min(1).describe("What is wrong"),
+  context: contextSchema.optional().catch(undefined)
+    .describe("For the planner: startTag, and where known text, before, after and suggestion"),
 });
 
 /** The whole of `findings.json`. */

@@ -11,7 +11,7 @@ export const AUDIT_LIMITS = {
   phraseChars: 80,
 } as const;
 
-const REFUSALS = {
+export const AUDIT_REFUSALS = {
   not_text: "it is not text in UTF-8, UTF-16 or a byte encoding",
   empty: "it is empty, so there is nothing to quote",
   too_large: `it is larger than ${AUDIT_LIMITS.pageBytes} bytes`,
@@ -22,14 +22,14 @@ const REFUSALS = {
   too_tangled: `its markup takes more than ${AUDIT_LIMITS.steps} steps to follow`,
 } as const;
 
-export type UnauditableCode = keyof typeof REFUSALS;
+export type UnauditableCode = keyof typeof AUDIT_REFUSALS;
 
 /** The page itself is the obstacle, so another attempt on the same bytes ends the same way. */
 export class UnauditablePageError extends Error {
   override readonly name = "UnauditablePageError";
 
   constructor(readonly code: UnauditableCode) {
-    super(`Cannot audit the page: ${REFUSALS[code]}.`);
+    super(`Cannot audit the page: ${AUDIT_REFUSALS[code]}.`);
   }
 }
 
