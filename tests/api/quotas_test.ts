@@ -253,8 +253,9 @@ Deno.test("a resent command gets its first answer, with no quota left, on any in
 });
 
 Deno.test("the manual gives every quota's default", async () => {
-  const manual = await Deno.readTextFile(new URL("../../docs/hosting.md", import.meta.url));
-  const rows = manual.matchAll(/^\| `(\w+)` +\|((?: +[\d,]* *\|){4})/gm);
+  const manual = await Deno.readTextFile(new URL("../../docs/reference.md", import.meta.url));
+  const [section] = /^## Quotas$.*?^## /ms.exec(manual);
+  const rows = section.matchAll(/^\| `(\w+)` +\|((?: +[\d,]* *\|){4})/gm);
   const listed = [...rows].flatMap(([, kind, cells]) =>
     cells.split("|").slice(0, 4).flatMap((cell, n) =>
       cell.trim() ? [[`${kind}.${Object.keys(SCOPES)[n]}`, Number(cell.replaceAll(",", ""))]] : []

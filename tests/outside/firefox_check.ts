@@ -1,4 +1,4 @@
-// Drives the main pages in Debian's Firefox, at a private hall behind the nginx of docs/hosting.md:
+// Drives the main pages in Debian's Firefox, at a private hall behind the nginx of docs/host.md:
 // deno run -A tests/outside/firefox_check.ts
 import assert from "node:assert/strict";
 import { postTask } from "../support/batches.ts";

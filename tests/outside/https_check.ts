@@ -1,4 +1,4 @@
-// Runs the recipe in docs/hosting.md, with the real nginx, on loopback:
+// Runs the recipe in docs/host.md, with the real nginx, on loopback:
 // deno run -A tests/outside/https_check.ts
 import assert from "node:assert/strict";
 import { cliWorld, until } from "../support/cli.ts";
@@ -11,7 +11,7 @@ const { origin, authority } = site;
 
 const user = (name) => world.user(name, { DENO_CERT: authority, NO_PROXY: "localhost" });
 const [operator, alice, bob] = ["operator", "alice", "bob"].map(user);
-const [, ...serve] = recipeBlock("sh", {
+const [, ...serve] = recipeBlock("console", {
   "--port 8000": "--port 0",
   "/var/lib/guildhall": "hall",
   "https://hall.example": origin,

@@ -1,9 +1,9 @@
-// The nginx of the recipe in docs/hosting.md, on loopback, with an authority of its own.
+// The nginx of the recipe in docs/host.md, on loopback, with an authority of its own.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { until } from "../support/cli.ts";
 
-const manual = await Deno.readTextFile(new URL("../../docs/hosting.md", import.meta.url));
+const manual = await Deno.readTextFile(new URL("../../docs/host.md", import.meta.url));
 const section = manual.slice(manual.indexOf("## A team behind HTTPS"));
 
 /** One of the recipe's blocks, with only these values changed. */

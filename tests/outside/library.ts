@@ -67,9 +67,9 @@ console.log(JSON.stringify({
   isOneError: refusal instanceof library.GuildError,
 }));`;
 
-/** Compiles the example of docs/library.md, for the hall at `url`, to `example.js`. */
+/** Compiles the example of docs/connect.md, for the hall at `url`, to `example.js`. */
 export async function compileExample(project, url) {
-  const [, example] = /```ts\n([^]+?)```/.exec(await Deno.readTextFile(`${ROOT}docs/library.md`));
+  const [, example] = /```ts\n([^]+?)```/.exec(await Deno.readTextFile(`${ROOT}docs/connect.md`));
   const compilerOptions = { strict: true, module: "nodenext", target: "es2022", types: [] };
   const files = {
     "example.ts": example.replace("http://127.0.0.1:8000", url),

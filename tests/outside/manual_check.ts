@@ -8,13 +8,13 @@ import assert from "node:assert/strict";
 import { delimiter } from "node:path";
 import { cliWorld, GUILDHALL, ROOT } from "../support/cli.ts";
 import { part, snapshot } from "./built.ts";
+import { serversFor } from "./manual_servers.ts";
 import { succeed } from "./program.ts";
 
 const PAGES = [
   ...["hire", "help", "rules", "connect", "host", "settlement"],
   ...["trust", "protocol", "architecture", "contributing", "benchmarks"],
 ];
-const HALL_IN_EXAMPLES = "http://127.0.0.1:8000";
 const LONGEST_PAGE_MS = 300_000;
 
 function blocksOf(page) {
@@ -51,12 +51,9 @@ async function checkPage(name) {
   if (scripts.length + missions.length === 0) return console.log(`${name}.md has nothing to run`);
 
   await using world = await cliWorld();
-  const [cwd, env, hall] = await Promise.all([
-    snapshot(world.path("clone")),
-    newcomer(world),
-    blocks.some(({ body }) => body.includes(HALL_IN_EXAMPLES)) ? world.hall() : undefined,
-  ]);
-  const addressed = (text) => hall ? text.replaceAll(HALL_IN_EXAMPLES, hall.url) : text;
+  const [cwd, env] = await Promise.all([snapshot(world.path("clone")), newcomer(world)]);
+  await using servers = await serversFor(name, blocks.map(({ body }) => body).join(""), world);
+  const { addressed } = servers;
   const bash = (script) =>
     succeed("bash", ["-euo", "pipefail", "-c", `exec </dev/null\n${script}`], {
       cwd,

@@ -30,6 +30,7 @@ import { salted } from "../../protocol/trust/salted.ts";
 import { PAYLOAD_TYPES, sign, signedBytes } from "../../protocol/trust/signing.ts";
 import { FEATURES } from "../../protocol/versions.ts";
 import { SETTINGS } from "../../settings/table.ts";
+import { hallSections } from "./reference_hall.ts";
 import { ROOT } from "./sources.ts";
 
 const json = (value) => `${JSON.stringify(value, null, 2)}\n`;
@@ -195,17 +196,18 @@ function reference() {
     ),
     "## Settings",
     "A flag of `guildhall serve` beats its variable, and an empty variable is not set. A switch's " +
-    "variable is `on` or `off`. See [hosting](hosting.md).",
+    "variable is `on` or `off`. See [hosting](host.md).",
     table(
       ["Flag", "Variable", "Default", "Meaning"],
       Object.values(SETTINGS).map((setting) => [
         setting.flag ? code(setting.flag) : setting.secret ? "None: a secret" : "None",
         code(setting.variable),
         (setting.default ?? setting.unset ?? "") +
-        (setting.onPlatform ? `; ${setting.onPlatform} on [Deploy](deploy.md)` : ""),
+        (setting.onPlatform ? `; ${setting.onPlatform} on [Deploy](host.md#deno-deploy)` : ""),
         setting.about,
       ]),
     ),
+    ...hallSections({ table, code }),
     "## Features",
     "What a mission may use beyond rules version 1. See [versions](protocol.md#versions).",
     table(
