@@ -1,5 +1,4 @@
 import type { Command } from "commander";
-import type { RunningHall } from "../../main.ts";
 import { isRefusal } from "../../protocol/errors.ts";
 import type { Flags } from "../../settings/read.ts";
 import type { Chosen } from "../../settings/table.ts";
@@ -51,7 +50,7 @@ interface StoppedHall extends Disposable {
   readonly chosen: Chosen;
   readonly folder: HallFolder;
   /** Opens it for this process alone, with no timers. */
-  open(): Promise<RunningHall>;
+  open(): Promise<import("../../main.ts").RunningHall>;
 }
 
 /** Keeps the folder's instances from starting until the result is disposed of. */

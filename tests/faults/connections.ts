@@ -49,7 +49,7 @@ export async function idleConnections({ mayKnow }) {
   // Without every permission, a process cannot read its limits, as on a system that hides them.
   const confined = GUILDHALL.flatMap((arg) => arg === "-A" ? [arg, "--deny-ffi"] : arg);
   await using world = await withFiles(1024, mayKnow ? GUILDHALL : confined);
-  const hall = await world.hall({ flags: NO_QUOTAS });
+  const hall = await world.hall();
   using peers = new Peers(hall);
   await peers.add(1100, OPENINGS).catch(() => {});
   await until(() => hall.process.ended || peers.open < 1000, "some connections to be closed");
