@@ -1,8 +1,10 @@
 import assert from "node:assert/strict";
 import { JOBS } from "../../actors/checker/jobs.ts";
 import { HallInstance } from "../../actors/hall.ts";
+import { Logger } from "../../actors/runtime/logger.ts";
 import { GuildError } from "../../protocol/errors.ts";
 import { hall } from "../support/story.ts";
+import { MOST_SKEW_MS } from "./clock_jumps.ts";
 import { Injected } from "./world.ts";
 
 const TRIES = 4;
@@ -31,14 +33,17 @@ export class Cluster {
    */
   async start(place, background = true) {
     const { world } = this;
-    const skewMs = world.dice.pick([0, 200, 1000, 3000]) * world.dice.pick([-1, 1]);
+    const skewMs = world.dice.pick([0, 200, 1000, MOST_SKEW_MS]) * world.dice.pick([-1, 1]);
     const process = { name: `hall${++this.#started}`, isDead: false, ...Promise.withResolvers() };
+    Object.assign(process, { jumpMs: 0, jumpsLogged: 0 });
     process.instance = await HallInstance.open({
       kv: this.storage.handle(process),
       signer: hall.signer,
       background,
       heartbeat: background,
-      now: () => world.now + skewMs,
+      now: () => world.now + skewMs + world.dateAheadMs + process.jumpMs,
+      monotonic: () => world.now,
+      logger: new Logger({ write: (line) => process.jumpsLogged += Number(/jumped/.test(line)) }),
       checker: this.#checker(),
       report(error) {
         if (!isInjected(error)) world.fail(error);

@@ -82,7 +82,7 @@ function passesEarned({ before, after, signer, body }) {
     assert.equal(body.submission, submission.id, "a verdict on other work was taken");
     for (const { output, index } of body.results) {
       const { rule, by } = terms.outputs.find(({ name }) => name === output).rules[index];
-      const isAgents = rule === "review" || rule === "command";
+      const isAgents = ["review", "command", "tests"].includes(rule);
       const checker = isAgents ? by ?? before.requester.agent : before.hall;
       assert.equal(signer, checker, "a verdict came from one who is not the checker");
     }

@@ -8,10 +8,14 @@ import { LARGER_MISSIONS, SMALL_MISSIONS } from "./small_missions.ts";
 const options = new Command("deno task simulate")
   .option("--seed <S>", "the first seed; alone, the only one", whole)
   .option("--seeds <N>", "how many seeds to run (default: 100)", whole)
+  .addOption(
+    new Option("--missions <N>", "instead, run seeds until this many missions have been played")
+      .argParser(whole).conflicts("seeds"),
+  )
   .option("--trace", "print every storage call, request and fault")
   .addOption(
     new Option("--search", "visit every state of some missions instead")
-      .conflicts(["seed", "seeds", "trace"]),
+      .conflicts(["seed", "seeds", "missions", "trace"]),
   )
   .parse(Deno.args, { from: "user" }).opts();
 
@@ -29,17 +33,23 @@ function whole(text) {
   throw new InvalidArgumentError("Give a whole number from 1 to 999999999.");
 }
 
-async function simulateAll({ seed, seeds = seed === undefined ? 100 : 1, trace }) {
+async function simulateAll({ seed, seeds = seed === undefined ? 100 : 1, missions, trace }) {
   const first = seed ?? 1;
   const show = (lines) => trace && console.log(lines.join("\n"));
-  for (let next = first; next < first + seeds; next++) {
+  const played = () => reach.get("missions") ?? 0;
+  const beganAt = performance.now();
+  let next = first;
+  for (; missions ? played() < missions : next < first + seeds; next++) {
     const lines = await simulate(next, reach).catch((error) => {
       show(error.trace ?? []);
       throw error;
     });
     show(lines);
   }
-  return `Seeds that hold: ${seeds}, from ${first}.`;
+  const rate = (played() / (performance.now() - beganAt) * 1000).toFixed(1);
+  return `Seeds that hold: ${
+    next - first
+  }, from ${first}. Missions: ${played()}, ${rate} a second.`;
 }
 
 function searchAll() {

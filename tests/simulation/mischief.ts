@@ -1,10 +1,12 @@
 import assert from "node:assert/strict";
 import { OutgoingFiles } from "../../client/transport/outgoing_files.ts";
+import { dueChecks } from "../../protocol/mission/checks.ts";
 import { filesOfEvents } from "../../protocol/mission/tombstone.ts";
 import { utf8 } from "../../protocol/text/decode.ts";
 import { sign } from "../../protocol/trust/signing.ts";
 import * as story from "../support/story.ts";
 import { attempt } from "./cluster.ts";
+import { testCounts, withCounts } from "./plots.ts";
 
 const UPLOADS_AT_ONCE = 6;
 
@@ -15,7 +17,8 @@ export function mischief(scene) {
     [roles.some(({ tenures }) => tenures.length > 1) ? 12 : Math.min(roles.length, 2), cheat],
     [Math.min(roles.length, 1), grab],
     [roles.some(isAtWork) ? 4 : 0, litter],
-    [0.2, remove],
+    [roles.some((role) => dueTests(scene.mission, role)) ? 20 : 0, overstate],
+    [scene.mission.terms.batch ? 0.4 : 0.2, remove],
   ];
   return acts.map(([weight, act]) => [weight, () => act(scene)]);
 }
@@ -39,6 +42,21 @@ async function cheat({ world, dice, agents, mirror, mission }) {
   world.reach.note("dishonest command");
   await agents.get(who).send(mirror, body);
   assert.fail(`a dishonest ${body.type} was acknowledged`);
+}
+
+/** A runner passes work whose own counts show a test that still fails. */
+async function overstate({ world, agents, mirror, mission }) {
+  const role = mission.roles.find((role) => dueTests(mission, role));
+  const runner = castAs(dueTests(mission, role).by);
+  const body = story.pass(runner, role.terms.name).body(mission);
+  const results = withCounts(body.results, role.terms, testCounts(1));
+  world.reach.note("overstated tests");
+  await agents.get(runner).send(mirror, { ...body, results });
+  assert.fail("a pass with a failing test was acknowledged");
+}
+
+function dueTests(mission, role) {
+  return dueChecks(mission, role).find(({ rule }) => rule === "tests");
 }
 
 /** Somebody claims a role without looking. It may be vacant by then, so the chain is the judge. */

@@ -1,7 +1,8 @@
 import { Agent } from "../../client/agent.ts";
-import { NO_FILES } from "../../client/hire/input_sources.ts";
+import { postOnce } from "../../client/hire/batch.ts";
 import { Moves } from "../../client/moves.ts";
 import { prepare } from "../../client/hire/prepare.ts";
+import { postIdOf } from "../../protocol/mission/batch_label.ts";
 import { deliveredOf } from "../../protocol/mission/judge.ts";
 import { missionIdOf } from "../../protocol/mission/names.ts";
 import { nextSteps } from "../../protocol/mission/next.ts";
@@ -14,15 +15,9 @@ import { sign } from "../../protocol/trust/signing.ts";
 import * as story from "../support/story.ts";
 import { attempt } from "./cluster.ts";
 import { mischief } from "./mischief.ts";
+import { testCounts, withCounts } from "./plots.ts";
 
-const { ATTESTED, CAST, critic, JUDGED, RECOMPUTED, requester, role } = story;
-const RULES = [
-  [RECOMPUTED],
-  [RECOMPUTED],
-  [{ ...JUDGED, by: critic.agent }],
-  [RECOMPUTED, ATTESTED, JUDGED],
-];
-const PLANS = [[], [], [], [], ["book", "send"], ["deploy", "book"]];
+const { CAST, requester } = story;
 /** How eager an agent is for each step. Doing nothing has the weight 10. */
 const WEIGHTS = {
   apply: 6,
@@ -77,12 +72,21 @@ export async function enterCast(cluster) {
 export class Play {
   #mirror;
 
-  constructor(world, agents, name) {
+  constructor(world, agents, plot) {
     const { dice } = world;
-    Object.assign(this, { world, dice, agents, name, id: missionIdOf(requester.agent, name) });
+    const name = plot.file.batch ? postIdOf(plot.file.batch) : plot.file.title;
+    Object.assign(this, {
+      world,
+      dice,
+      agents,
+      plot,
+      name,
+      id: missionIdOf(requester.agent, name),
+    });
     const silent = () => SILENCES.flatMap(([share, ...steps]) => dice.chance(share) ? steps : []);
     /** The steps that each agent never takes here. */
     this.silences = new Map(CAST.map((who) => [who, silent()]));
+    this.weights = { ...WEIGHTS, ...dice.chance(0.15) && { withdraw: 15 } };
     this.badShare = dice.pick([0, 0.3, 0.7]);
     /** Everyone walks away at this many events, and only the hall's timers can end the mission. */
     this.lastEvent = dice.chance(0.2) ? 6 + dice.below(8) : Infinity;
@@ -94,31 +98,15 @@ export class Play {
   }
 
   post() {
-    const { dice } = this;
-    const plan = dice.pick(PLANS);
-    const second = role("report", dice.pick(RULES), { after: dice.pick([[], ["clean"]]) });
-    const file = {
-      title: this.name,
-      goal: "Say that it is done.",
-      select: dice.pick(["first", "first", "best", "pick"]),
-      presign: dice.chance(0.6),
-      attempts: dice.pick([1, 2]),
-      replacements: dice.pick([0, 1, 2]),
-      time: {
-        recruit: "6s",
-        sign: "6s",
-        work: "7s",
-        check: "7s",
-        settle: "14s",
-        ...dice.chance(0.25) && { alive: "5s" },
-      },
-      // Settlement comes last, so the way to it is kept short.
-      roles: plan.length > 0 ? role("clean") : { ...role("clean", dice.pick(RULES)), ...second },
-      ...plan.length > 0 && story.settledBy(...plan),
-    };
-    return attempt(async () =>
-      this.agents.get(requester).post(await prepare(file, NO_FILES), this.name)
-    );
+    const { file, files } = this.plot;
+    const agent = this.agents.get(requester);
+    return attempt(async () => {
+      const prepared = await prepare(file, files);
+      if (!file.batch) return await agent.post(prepared, this.name);
+      // The posting alone goes up if the hall has the input already.
+      const onProgress = (_, all) => all === 1 && this.world.reach.note("shared input");
+      await postOnce(agent, prepared, { onProgress });
+    });
   }
 
   /** Looks at the mission and has somebody act on what it saw, which may be out of date by then. */
@@ -133,7 +121,7 @@ export class Play {
       const steps = CAST.flatMap((who) =>
         nextSteps(mission, who).filter(({ action }) => !this.silences.get(who).includes(action))
           .filter(({ action }) => action !== "apply" || !mission.used.applications[who.agent])
-          .map((step) => [WEIGHTS[step.action], () => this.#take(who, step, mission)])
+          .map((step) => [this.weights[step.action], () => this.#take(who, step, mission)])
       );
       const others = mischief({ ...this, mirror: this.#mirror, mission });
       await dice.weighted([...steps, [10, () => {}], ...others])();
@@ -164,14 +152,15 @@ export class Play {
         return moves.claim(role, draftOf(mission).digest);
       case "submit": {
         if (mission.terms.time.aliveMs && dice.chance(0.5)) return moves.signOfLife(role);
-        const padding = "la ".repeat(dice.chance(0.1) ? 3000 : dice.below(50));
-        const bytes = utf8(padding + (isBad ? "nothing" : "done"));
-        return moves.submit(role, [{ name: `${role}.md`, bytes, public: [] }]);
+        const { name, text } = this.plot.work(role, isBad);
+        return moves.submit(role, [{ name, bytes: utf8(text), public: [] }]);
       }
       case "run":
       case "review": {
         const { submission, results } = (isBad ? story.fail : story.pass)(who, role).body(mission);
-        return moves.verdict({ role, submission }, results, isBad ? [{ message: "No." }] : []);
+        const terms = mission.terms.roles.find(({ name }) => name === role);
+        const counted = withCounts(results, terms, testCounts(isBad ? 1 : 2));
+        return moves.verdict({ role, submission }, counted, isBad ? [{ message: "No." }] : []);
       }
       case "release":
         return moves.release(role);

@@ -1,7 +1,9 @@
 import assert from "node:assert/strict";
 import { INDEXES } from "../../actors/mission/indexes.ts";
 import { REPUTATION } from "../../actors/log/reputation_index.ts";
+import { unless } from "../../protocol/errors.ts";
 import { Chain } from "../../protocol/mission/chain.ts";
+import { filesOfEvents } from "../../protocol/mission/tombstone.ts";
 import { audit } from "../../protocol/receipt/audit.ts";
 import { dossierText } from "../../protocol/receipt/dossier.ts";
 import { openReceipt } from "../../protocol/receipt/receipt.ts";
@@ -9,6 +11,8 @@ import { Reputations } from "../../protocol/receipt/reputation.ts";
 import { digestOfJson } from "../../protocol/trust/digest.ts";
 import { hall } from "../support/story.ts";
 import { expectGuestsEndNothing } from "./guests.ts";
+import { expectTrueTime } from "./clock_jumps.ts";
+import { expectSoundFeatures } from "./features.ts";
 import { expectSoundReceipt, expectSoundStep } from "./invariants.ts";
 
 // The checks of a hall at rest.
@@ -59,7 +63,7 @@ async function projections(storage) {
 export async function expectSettled({ world, storage, acknowledgements }, instance) {
   const door = instance.door("local");
   const ids = [...storage.chains.keys()];
-  for (const [id, events] of storage.chains) expectSoundChain(id, events, world.reach);
+  const chains = ids.map((id) => expectSoundChain(id, storage, world));
   expectKept(acknowledgements, storage.chains);
 
   // Before any dossier is asked for, as that would log a receipt which its timer had missed.
@@ -77,13 +81,22 @@ export async function expectSettled({ world, storage, acknowledgements }, instan
   assert.deepEqual(ranked, fold.ranking(), "the ranking is not the fold of the log");
   expectEarned(ranked, receipts);
 
-  for (const id of ids) {
+  const closed = [];
+  for (const { id, mission, events } of chains) {
     const dossier = JSON.parse((await Array.fromAsync(dossierText(door, id))).join(""));
     const { verdict, flaw } = await audit(dossier, { hallKey: hall.agent });
     const isExcused = verdict === "incomplete" && dossier.removals.length > 0;
     assert.ok(verdict === "pass" || isExcused, `a dossier fails its audit: ${flaw?.message}`);
     world.reach.note(`audit: ${verdict}`);
+    const read = ({ digest }) => door.file(id, digest).catch(unless("not_found"));
+    const posted = await filesOfEvents(events.slice(0, 1), read);
+    const inputs = new Set(posted.map(({ file }) => file.digest));
+    inputs.delete(mission.terms.posting.digest);
+    const removed = new Set(dossier.removals.map(({ payload }) => payload.file));
+    closed.push({ id, mission, inputs, removed });
   }
+  await expectSoundFeatures(door, closed, world.reach);
+  world.reach.note("missions", ids.length);
 }
 
 /** Adds the points up without the fold, which the ranking shares. A replacement gets a quarter more. */
@@ -98,9 +111,10 @@ function expectEarned(ranked, receipts) {
   assert.deepEqual(shown, sums, "the ranking has points that no pass earned, or lacks some");
 }
 
-function expectSoundChain(id, events, reach) {
+function expectSoundChain(id, { chains, storedAt }, world) {
+  const { reach } = world;
   const chain = new Chain(hall.agent, id);
-  for (const event of events) {
+  for (const event of chains.get(id)) {
     const { command: { payload }, facts, at } = event;
     const before = chain.mission;
     assert.equal(chain.find(payload), undefined, "a command was applied twice");
@@ -110,10 +124,13 @@ function expectSoundChain(id, events, reach) {
     if (before) expectSoundStep({ before, after: chain.mission, signer, body, facts, at });
     if (before) expectGuestsEndNothing({ before, after: chain.mission, facts }, reach);
     if (body.passOver?.length > 0) reach.note("guest passed over");
+    expectTrueTime({ before, body, facts, at }, storedAt.get(event), world);
+    if (body.type === "withdraw") reach.note(`withdraw: ${facts[0].type}`);
     reach.noteFacts(facts);
     if (body.type === "lapse") reach.note("lapse");
   }
   assert.equal(chain.mission.stage.phase, "closed", "a mission never ended");
+  return chain;
 }
 
 function expectKept(acknowledgements, chains) {

@@ -1,8 +1,10 @@
 import { sign, verify } from "../../protocol/trust/signing.ts";
 import { CAST, hall, HOUR, requester, scribe, sibling, site } from "../support/story.ts";
+import { jumpBriefly, jumpForGood } from "./clock_jumps.ts";
 import { attempt, Cluster } from "./cluster.ts";
 import { GUESTS, GuestsPlay } from "./guests.ts";
 import { enterCast, Play } from "./players.ts";
+import { plotsOf } from "./plots.ts";
 import { expectRebuildable, expectSettled } from "./reckoning.ts";
 import { Storage } from "./storage.ts";
 import { World } from "./world.ts";
@@ -45,12 +47,15 @@ async function live(world, cluster) {
   await startBoth();
   const { agents, bearers } = await enterCast(cluster);
   cluster.storage.intercept = (signer) => overtake(world, cluster, bearers, signer);
-  const plays = Array.from({ length: MISSIONS }, (_, at) => new Play(world, agents, `play-${at}`));
+  const plays = plotsOf(world.dice, MISSIONS).map((plot) => new Play(world, agents, plot));
   if (world.dice.chance(GUESTS_SHARE)) {
     plays.push(await GuestsPlay.enter(world, cluster, agents.get(requester)));
   }
+  if (world.dice.chance(0.15)) await jumpForGood(world);
   world.calm = false;
-  await Promise.all(plays.map((play) => play.post()));
+  // A batch's first task goes ahead, so that the others can find its input at the hall.
+  if (plays[0].plot.file.batch) await plays[0].post();
+  await Promise.all(plays.slice(plays[0].plot.file.batch ? 1 : 0).map((play) => play.post()));
 
   // The first storm is cut short, so that there are open missions to rebuild.
   await storm(world, cluster, plays, 2000 + world.dice.below(8000));
@@ -105,6 +110,8 @@ async function upset(world, cluster) {
     for (const each of PLACES) cluster.kill(each);
     await world.sleep(4000);
     for (const each of PLACES) await cluster.start(each);
+  } else if (world.strikes("brief jump", 0.2)) {
+    await jumpBriefly(cluster, place);
   } else if (world.strikes("declared outage", 0.1)) {
     const outage = await sign(hall.signer, "outage", { from: now - 2000, to: now });
     await attempt(() => cluster.send("outage.declare", { outage }));

@@ -8,6 +8,8 @@ export class Storage {
   chains = new Map();
   /** The signatures of the commands in those chains. */
   landed = new Set();
+  /** When each of their events was stored, by the world's clock. */
+  storedAt = new Map();
   /** The agents whose revocation the hall has confirmed. */
   revoked = new Set();
   /** Is given the signer of each command that is about to be committed, and may hold it up. */
@@ -117,6 +119,7 @@ export class Storage {
     const chain = this.chains.get(id) ?? this.chains.set(id, []).get(id);
     assert.equal(seq, chain.length, "an event was overwritten");
     chain.push(event);
+    this.storedAt.set(event, this.world.now);
     const { payload, signature } = event.command;
     assert.ok(!this.revoked.has(payload.signer), "a command landed after its signer's revocation");
     this.landed.add(signature);

@@ -14,6 +14,8 @@ export class Injected extends Error {}
  */
 export class World {
   now = START;
+  /** How far the date of the hall's machine has moved for good. */
+  dateAheadMs = 0;
   /** While it is set, nothing fails. */
   calm = true;
   trace = [];
