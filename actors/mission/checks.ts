@@ -5,6 +5,7 @@ import { deliveredOf } from "../../protocol/mission/judge.ts";
 import type { MissionId } from "../../protocol/mission/names.ts";
 import { encodeReasons } from "../../protocol/mission/note.ts";
 import { draftOf, lastTenure, type Mission, type Role } from "../../protocol/mission/state.ts";
+import { filesOfEvents } from "../../protocol/mission/tombstone.ts";
 import { failUnreadable } from "../../protocol/rules/file_text.ts";
 import { readPointer } from "../../protocol/rules/pull_request/pointer.ts";
 import { fail } from "../../protocol/rules/reasons.ts";
@@ -13,6 +14,7 @@ import { SALT_BYTES, salted } from "../../protocol/trust/salted.ts";
 import type { Context } from "../context.ts";
 import { attest, type Attestation } from "../github/attest.ts";
 import type { MissionActor } from "./actor.ts";
+import { BatchRecord } from "./batch_record.ts";
 import type { Missions } from "./missions.ts";
 import type { Timer } from "../runtime/timers.ts";
 
@@ -55,7 +57,7 @@ export async function verify(
       ? recompute(context, waiting)
       : askGitHub(context, owners, waiting);
     const findings = await finding.catch(async (error) => {
-      if (await stillWaits(missions, waiting)) throw error;
+      if (await stillWaits(missions, waiting) && !await losesInput(context, waiting)) throw error;
       return [];
     });
     await record(missions, waiting, findings);
@@ -70,6 +72,17 @@ async function stillWaits(
   const { chain } = await missions.read(mission.id);
   const { state, submission } = roleIn(chain.mission!, role.terms.name);
   return state.status === "checking" && submission!.id === role.submission!.id;
+}
+
+/** Whether a removal from its batch, which takes the one stored copy, has yet to reach this mission. */
+async function losesInput(
+  { store }: Context,
+  { actor: { chain, files }, mission: { requester, terms } }: WaitingSubmission,
+): Promise<boolean> {
+  if (!terms.batch) return false;
+  const removed = await new BatchRecord(store, requester.agent, terms.batch.name).removed();
+  const posted = await filesOfEvents(chain.events.slice(0, 1), files.read);
+  return posted.some(({ file }) => removed.has(file.digest));
 }
 
 async function recompute(

@@ -29,7 +29,7 @@ export function plotsOf(dice, count) {
     task: `task-${task}`,
     index: task,
     round: 1,
-    entry,
+    ...entry && { entry },
   });
   const labels = dice.pick([[], [label(0), label(1)], [label(0), label(1, 1), label(1, 2)]]);
   const isWaived = dice.chance(0.5);

@@ -73,7 +73,9 @@ export async function expectSettled({ world, storage, acknowledgements }, instan
   assert.deepEqual(await storage.entries("timer"), [], "a timer outlived its mission");
   const fold = new Reputations();
   for (const receipt of receipts) {
-    expectSoundReceipt(receipt.predicate);
+    // The log may hold only a summary, which lacks the newer rules.
+    const whole = await door.query("mission.receipt", { mission: receipt.predicate.mission });
+    expectSoundReceipt(openReceipt(whole).predicate);
     fold.add(receipt);
   }
   const { rows } = await door.query("ranking.list", {});

@@ -33,6 +33,9 @@ const AT_ALL = [
   "ended: unverified",
   "lapse",
   ...["guest passed over", "guests outlasted: parties", "guests outlasted: replacements"],
+  ...["shared input", "contest with two parties", "stacked patch accepted", "tests attested"],
+  ...["waived patch accepted", "withdraw: withdrew", "withdraw: dropped"],
+  ...["brief jump", "lasting jump ahead", "jump taken as an outage"],
 ];
 
 Deno.test("a hall under seeded faults keeps every invariant", async (t) => {
