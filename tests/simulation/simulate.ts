@@ -14,8 +14,8 @@ const MISSIONS = 6;
 const GUESTS_SHARE = 0.35;
 const TURNS_AT_ONCE = 2;
 const PLACES = [0, 1];
-/** More than the deadlines that any of these missions can have left. */
-const SILENT_ROUNDS = 8;
+/** More than the deadlines that any of these missions can have left, a guest's draft being one each. */
+const SILENT_ROUNDS = 64;
 
 /**
  * Runs one seed's hall: two storms of faults, and then silence until every mission should have
@@ -69,6 +69,7 @@ async function live(world, cluster) {
   for (let round = 0; round < SILENT_ROUNDS; round++) {
     await world.sleep(HOUR);
     await instance.settle();
+    if ((await cluster.storage.entries("timer")).length === 0) break;
   }
   await expectSettled(cluster, instance);
   await expectRebuildable(cluster, instance);
