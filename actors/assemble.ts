@@ -14,10 +14,12 @@ import { Missions } from "./mission/missions.ts";
 import { Outages } from "./admin/outages.ts";
 import { keepPause } from "./admin/pause.ts";
 import { Owners } from "./agents/owners.ts";
+import { Passes } from "./agents/passes.ts";
 import { Presence } from "./agents/presence.ts";
 import { Quotas, type QuotaSettings } from "./api/quotas.ts";
 import { Registry } from "./agents/registry.ts";
 import { PostingVetter } from "./mission/posting_vetter.ts";
+import { QuietWaits } from "./mission/quiet_waits.ts";
 import { Recent } from "./mission/recent.ts";
 import { Removals } from "./mission/removals.ts";
 import { Retention } from "./mission/retention.ts";
@@ -73,10 +75,12 @@ export interface Actors {
   readonly context: Context;
   readonly missions: Missions;
   readonly registry: Registry;
+  readonly passes: Passes;
   readonly presence: Presence;
   readonly conduct: Conduct;
   readonly owners: Owners;
   readonly board: Board;
+  readonly quietWaits: QuietWaits;
   readonly recent: Recent;
   readonly vetter: PostingVetter;
   readonly hallLog: HallLog;
@@ -135,6 +139,7 @@ export function assemble(options: HallOptions, closing: AbortSignal): Actors {
   });
   const owners = new Owners(context);
   const registry = new Registry(context, owners, options.reference ?? []);
+  const quietWaits = new QuietWaits(context);
   const lateSigners = new LateSigners(context, missions, conduct);
   const signsOfLife = new SignsOfLife(context, missions, outages);
   const space = new Space(context, options.storeMiB && options.storeMiB * 2 ** 20, closing);
@@ -174,7 +179,9 @@ export function assemble(options: HallOptions, closing: AbortSignal): Actors {
     presence,
     conduct,
     signsOfLife,
-    board: new Board(context, registry, presence),
+    quietWaits,
+    passes: new Passes(registry),
+    board: new Board(context, registry, presence, quietWaits),
     vetter: new PostingVetter(context),
     recent: new Recent(store, missions),
     removals,

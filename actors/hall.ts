@@ -12,6 +12,7 @@ import { keep, kept } from "./api/expiring_values.ts";
 import { HEARTBEAT_MS } from "./admin/outages.ts";
 import type { Owners } from "./agents/owners.ts";
 import { rebuildIndexes } from "./admin/rebuild_indexes.ts";
+import { RECHECK_MS } from "./mission/quiet_waits.ts";
 import { lead } from "./runtime/lease.ts";
 import type { Logger } from "./runtime/logger.ts";
 import { repeat } from "./runtime/repeat.ts";
@@ -124,11 +125,12 @@ export class HallInstance {
 
   /** Fires every timer that is due, waits for what follows, and trades hints with other instances. */
   async settle(): Promise<void> {
-    const { timers, context, outages, retention } = this.#shared.actors;
+    const { timers, context, outages, quietWaits, retention } = this.#shared.actors;
     await outages.beat();
     await timers.settle();
     await retention.passIfDue();
     await context.signals.exchange();
+    await quietWaits.recheck();
   }
 
   /** Makes every index again from the chains and the log. No other instance may be running. */
@@ -161,7 +163,8 @@ export class HallInstance {
   }
 
   async #start({ background = true }: HallOptions): Promise<void> {
-    const { context, missions, outages, retention, space, timers } = this.#shared.actors;
+    const { context, missions, outages, quietWaits, retention, space, timers } =
+      this.#shared.actors;
     const { store, signals, report } = context;
     await claimStore(store, { key: this.key, private: this.private });
     // A hall whose disk is full still serves reads. No deadline passes until a beat is stored.
@@ -170,6 +173,7 @@ export class HallInstance {
     const pace = new SweepPace(this.#idleSweepMs);
     this.#stops.push(
       repeat(HEARTBEAT_MS, () => outages.beat(), (error) => report(error, "The heartbeat")),
+      repeat(RECHECK_MS, () => quietWaits.recheck(), (error) => report(error, "The recheck")),
       repeat(SWEEP_MS, async () => {
         missions.rest();
         if (pace.isDue(signals.takeNews())) await Promise.all([timers.sweep(), signals.exchange()]);

@@ -6,6 +6,9 @@ import { setNewest } from "../runtime/newest.ts";
 
 const MOST_COUNTED = 1000;
 const MOST_REMEMBERED = 10_000;
+/** A record is renewed by this age. From `SHARED_AGE_MS`, it is renewed along with any other. */
+const DUE_AGE_MS = LIMITS.activeMs / 2;
+const SHARED_AGE_MS = LIMITS.activeMs / 3;
 
 /** Under `["present", skill, agent]`. */
 export interface LastSeen extends Candidate {
@@ -17,24 +20,38 @@ export interface LastSeen extends Candidate {
 /** Which helpers have lately asked for work. */
 export class Presence {
   readonly #looking = new Map<AgentId, LastSeen>();
+  /** Sightings that may wait for another's commit. */
+  readonly #unwritten = new Map<AgentId, LastSeen>();
 
   constructor(private readonly context: Context) {}
 
   /** Notes that `helper` is asking for work. One record serves for a while, to spare writes. */
   async sawLooking(helper: Candidate, version: number): Promise<void> {
-    const { store, now } = this.context;
-    const keys = helper.skills.map((skill) => ["present", skill, helper.agent]);
-    if (keys.length === 0) return;
+    if (helper.skills.length === 0) return;
+    const at = this.context.now();
     const last = this.#looking.get(helper.agent);
-    const isRecent = last?.version === version && now() - last.at < LIMITS.activeMs / 2;
-    if (isRecent && last.owner === helper.owner && last.skills.join() === helper.skills.join()) {
-      return;
+    const isSame = last?.version === version && last.owner === helper.owner &&
+      last.skills.join() === helper.skills.join();
+    if (isSame && at - last.at < SHARED_AGE_MS) return;
+    const seen: LastSeen = { ...helper, version, at };
+    if (!isSame) {
+      this.#unwritten.delete(helper.agent);
+      return await this.#write([seen]);
     }
-    const value: LastSeen = { ...helper, version, at: now() };
-    await store.commit({
-      writes: keys.map((key) => ({ key, value, expireInMs: LIMITS.activeMs })),
-    });
-    setNewest(this.#looking, helper.agent, value, MOST_REMEMBERED);
+    setNewest(this.#unwritten, helper.agent, seen, MOST_REMEMBERED);
+    if (at - last.at < DUE_AGE_MS) return;
+    const all = [...this.#unwritten.values()];
+    this.#unwritten.clear();
+    await this.#write(all);
+  }
+
+  async #write(sightings: readonly LastSeen[]): Promise<void> {
+    await this.context.store.writeAll(sightings.flatMap((value) =>
+      value.skills.map((skill) => (
+        { key: ["present", skill, value.agent], value, expireInMs: LIMITS.activeMs }
+      ))
+    ));
+    for (const seen of sightings) setNewest(this.#looking, seen.agent, seen, MOST_REMEMBERED);
   }
 
   /** How many helpers that pass `gate` have lately asked for work. */

@@ -168,6 +168,11 @@ export class Registry {
     const { hall, signer, at } = signed.payload;
     expectHall(this.context.signer.id, hall);
     if (!await verify(signer, purpose, signed)) throw badSignature(purpose);
+    this.expectRecent(purpose, at);
+  }
+
+  /** Throws unless something signed `at` is of about this time. */
+  expectRecent(purpose: Purpose, at: number): void {
     const skewMs = this.context.clock.distanceTo(at);
     if (skewMs <= LIMITS.clockSkewMs) return;
     const message = `is ${formatDuration(skewMs, 2)} off the hall's clock; set your clock, or ` +

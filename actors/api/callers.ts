@@ -1,6 +1,7 @@
 import { GuildError } from "../../protocol/errors.ts";
+import type { Profile } from "../../protocol/manifest/agent.ts";
 import type { Owner, OwnerAccess } from "../../protocol/manifest/owner_operations.ts";
-import { readPass } from "../../protocol/manifest/pass.ts";
+import type { AgentId } from "../../protocol/trust/keys.ts";
 import { notMember } from "../agents/access.ts";
 import type { Actors } from "../assemble.ts";
 import type { User } from "./quotas.ts";
@@ -28,17 +29,19 @@ export interface Caller extends User {
   readonly isHall?: boolean;
 }
 
-/** A credential that does not hold is refused, except a cookie, which a browser cannot take back. */
+/**
+ * A credential that does not hold is refused, except a cookie, which a browser cannot take back.
+ * A profile that `recall` gives is not read.
+ */
 export async function identify(
-  { context, registry, owners }: Actors,
+  { context, registry, passes, owners }: Actors,
   { address, bearer, cookie }: Credentials,
+  recall?: (agent: AgentId) => Profile | undefined,
 ): Promise<Caller> {
-  const pass = bearer === undefined ? undefined : readPass(bearer);
-  if (pass) {
-    await registry.verifyDated("pass", pass);
-    const { signer } = pass.payload;
+  const signer = bearer === undefined ? undefined : await passes.signerOf(bearer);
+  if (signer) {
     if (signer === context.signer.id) return { address, isHall: true };
-    const profile = await registry.find(signer);
+    const profile = recall?.(signer) ?? await registry.find(signer);
     return profile && !profile.revoked
       ? { address, agent: signer, owner: profile.owner }
       : { address };

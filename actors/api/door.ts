@@ -167,8 +167,10 @@ export class Door implements Hall, OwnerApi, Downloads {
 
   /** Runs a wait in one of the caller's slots, and cuts it short if the caller is shut out. */
   async #waiting<T>(wait: (stop: AbortSignal) => Promise<T>, stop?: AbortSignal): Promise<T> {
-    const { context } = this.shared.actors;
-    const caller = await this.#caller();
+    const { actors } = this.shared;
+    const { context, quietWaits } = actors;
+    // This only picks the quota and the topics. Whether it may read is never taken from memory.
+    const caller = await identify(actors, this.credentials, (id) => quietWaits.profileOf(id));
     using _open = chargeOpenWait(this.shared.actors, caller);
     const ends = [stop ?? [], this.credentials.hangUp?.() ?? []].flat();
     if (!context.private) return await wait(AbortSignal.any(ends));

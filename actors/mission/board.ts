@@ -10,6 +10,7 @@ import type { AgentId } from "../../protocol/trust/keys.ts";
 import { entrantKey } from "./contests.ts";
 import type { Context } from "../context.ts";
 import { type Agenda, isKnownTo, type OpenRole, type Versioned } from "./indexes.ts";
+import type { QuietWaits, Reading } from "./quiet_waits.ts";
 import type { Presence } from "../agents/presence.ts";
 import { candidateOf, type Registry } from "../agents/registry.ts";
 
@@ -44,6 +45,7 @@ export class Board {
     private readonly context: Context,
     private readonly registry: Registry,
     private readonly presence: Presence,
+    private readonly quietWaits: QuietWaits,
   ) {}
 
   /** The missions of rules version `version` at most and, with `isWanted`, only those it takes. */
@@ -98,31 +100,45 @@ export class Board {
 
   /** What an agent should do now. It waits while there is nothing, or nothing new since `unless`. */
   async wait(query: ParsedOf<"agent.wait">, version: number, signal: AbortSignal): Promise<Answer> {
+    const { signals, report } = this.context;
     const { agent, timeoutMs, unless, skip, limit = LIMITS.pageItems } = query;
-    const from = query.from?.split(",");
+    const wanted = { from: query.from?.split(","), skip, limit, version };
+    const question = JSON.stringify(wanted);
     const until = performance.now() + timeoutMs;
-    for (;;) {
-      const helper = candidateOf((await this.registry.authorize(agent)).profile);
-      const skills = limit > 0 ? helper.skills : [];
-      const topics = [`agent ${agent}`, ...skills.map((skill) => `skill ${skill}`)];
-      using listener = this.context.signals.listen(topics);
-      const [agendas, offers] = await Promise.all([
-        this.agendas(agent, version),
-        limit > 0 ? this.#offers(helper, { from, skip, limit, version }) : [],
-        // A wait is a read, and is answered even while nothing can be stored.
-        this.presence.sawLooking(helper, version)
-          .catch((error) => this.context.report(error, "A wait")),
-      ]);
-      const duties = agendas.flatMap(({ duties }) => duties).sort(byDeadline);
-      const engagements = agendas.flatMap(({ engagements }) => engagements);
-      const state = hexOf(digestOfJson([duties, offers, engagements])).slice(0, 16);
-      const isNews = unless === undefined ? duties.length + offers.length > 0 : state !== unless;
+    const isNews = ({ answer: { duties, offers, state } }: Reading): boolean =>
+      unless === undefined ? duties.length + offers.length > 0 : state !== unless;
+    // Memory only ever says that there is no news yet. News, and a mere look, come from the store.
+    let known = timeoutMs > 0 ? this.quietWaits.recall(agent) : undefined;
+    if (known && (known.question !== question || isNews(known))) known = undefined;
+    for (;; known = undefined) {
+      const reading = known ?? await this.#read(agent, wanted, question);
+      if (!known && timeoutMs > 0) this.quietWaits.remember(reading);
+      // A wait is a read, and is answered even while nothing can be stored.
+      await this.presence.sawLooking(candidateOf(reading.agent.profile), version)
+        .catch((error) => report(error, "A wait"));
       const leftMs = until - performance.now();
+      if (isNews(reading) || leftMs < 1) return reading.answer;
+      if (!signals.isQuietSince(reading.mark, reading.topics)) continue;
+      using listener = signals.listen(reading.topics);
       // A wait that hears of no change is spared a second read: most waits end that way.
-      if (isNews || leftMs < 1 || !await listener.changed(leftMs, signal)) {
-        return { duties, offers, engagements, state };
-      }
+      if (!await listener.changed(leftMs, signal)) return reading.answer;
     }
+  }
+
+  async #read(id: AgentId, wanted: OfferQuery, question: string): Promise<Reading> {
+    const { mark } = this.context.signals;
+    const agent = await this.registry.authorize(id);
+    const helper = candidateOf(agent.profile);
+    const skills = wanted.limit > 0 ? helper.skills : [];
+    const topics = [`agent ${id}`, ...skills.map((skill) => `skill ${skill}`)];
+    const [agendas, offers] = await Promise.all([
+      this.agendas(id, wanted.version),
+      wanted.limit > 0 ? this.#offers(helper, wanted) : [],
+    ]);
+    const duties = agendas.flatMap(({ duties }) => duties).sort(byDeadline);
+    const engagements = agendas.flatMap(({ engagements }) => engagements);
+    const state = hexOf(digestOfJson([duties, offers, engagements])).slice(0, 16);
+    return { agent, question, topics, mark, answer: { duties, offers, engagements, state } };
   }
 
   /** An agent's duties and engagements, for each open mission where it has some. */

@@ -1,6 +1,7 @@
 import type { Store } from "./store.ts";
 
 const MOST_TOPICS = 500;
+const MOST_MARKED = 20_000;
 const PULSE_LIFE_MS = 60_000;
 
 /** What an instance has announced since its pulse before. `topics` is absent if they were many. */
@@ -18,7 +19,7 @@ interface Listener extends Disposable {
 
 /**
  * Hints that something changed, for those who wait. A hint carries no state, and a lost one costs
- * only time: every wait begins with a read of KV, and none lasts long.
+ * only time: whoever listens also reads KV now and then.
  */
 export class Signals {
   readonly #listeners = new Map<string, Set<(isForeign: boolean) => void>>();
@@ -27,8 +28,22 @@ export class Signals {
   #sent = 0;
   #hasNews = false;
   #heard = new Map<string, number>();
+  #mark = 0;
+  /** The mark at which each topic was last heard. Any other may have been at `#allHeardAt`. */
+  readonly #heardAt = new Map<string, number>();
+  #allHeardAt = 0;
 
   constructor(private readonly store: Store) {}
+
+  /** This moment, for `isQuietSince`. */
+  get mark(): number {
+    return this.#mark;
+  }
+
+  /** True only if none of `topics` has been heard since `mark` was taken. */
+  isQuietSince(mark: number, topics: readonly string[]): boolean {
+    return topics.every((topic) => (this.#heardAt.get(topic) ?? this.#allHeardAt) <= mark);
+  }
 
   /** Listen first, then read, so that nothing falls in between. */
   listen(topics: readonly string[]): Listener {
@@ -84,7 +99,13 @@ export class Signals {
     return hasNews;
   }
 
+  /** Wakes this instance's listeners, and tells no other. */
+  hear(topics: Iterable<string>): void {
+    for (const topic of topics) this.#wake(topic);
+  }
+
   wakeAll(): void {
+    this.#forgetMarks();
     for (const topic of this.#listeners.keys()) this.#wake(topic);
   }
 
@@ -113,7 +134,14 @@ export class Signals {
     this.#heard = heard;
   }
 
+  #forgetMarks(): void {
+    this.#heardAt.clear();
+    this.#allHeardAt = ++this.#mark;
+  }
+
   #wake(topic: string, isForeign = true): void {
+    if (this.#heardAt.size === MOST_MARKED) this.#forgetMarks();
+    this.#heardAt.set(topic, ++this.#mark);
     for (const hear of this.#listeners.get(topic) ?? []) hear(isForeign);
   }
 }
