@@ -4,7 +4,7 @@ import { GuildError, isOutOfTurn, isRefusal } from "../../protocol/errors.ts";
 import { LIMITS } from "../../protocol/limits.ts";
 import { parseAnswer, parseRefusal } from "../../protocol/manifest/answer.ts";
 import type { Hall, OwnerApi } from "../../protocol/manifest/hall.ts";
-import { addressOf, API_PATH, STREAMS } from "../../protocol/manifest/openapi.ts";
+import { addressOf, API_PATH, RENEWALS_HEADER, STREAMS } from "../../protocol/manifest/openapi.ts";
 import type { Operation } from "../../protocol/manifest/operation.ts";
 import {
   type InputOf,
@@ -24,6 +24,7 @@ import { isMisdated } from "../hall_clock.ts";
 import { backoffMs, pause } from "./pause.ts";
 
 const ANSWER_MS = LIMITS.longestPollMs + 70_000;
+const TOO_LONG = "it took too long";
 /** A stream is opened afresh this often, in case its connection died in silence. */
 const STREAM_MS = 60_000;
 /** Where the time is measured, which therefore cannot wait for a measurement. */
@@ -46,6 +47,8 @@ export interface HttpOptions {
 export class HttpHall implements Hall, OwnerApi {
   readonly url: string;
   #troubled = false;
+  /** Set once a renewed wait has fallen silent, as behind a proxy that holds back its line feeds. */
+  #isBuffered = false;
 
   constructor(url: string, private readonly options: HttpOptions = {}) {
     this.url = url.replace(/\/+$/, "");
@@ -59,6 +62,39 @@ export class HttpHall implements Hall, OwnerApi {
     const { output, input: schema } = QUERIES[name];
     parse(schema, input, "The request");
     return await this.#json(output, addressOf(QUERIES[name], input), { signal }) as OutputOf<Name>;
+  }
+
+  /** A hall of the first release ignores the header, and answers after one wait. */
+  async waitRenewed(
+    input: InputOf<"agent.wait">,
+    renewals: number,
+    signal: AbortSignal,
+  ): Promise<OutputOf<"agent.wait">> {
+    if (this.#isBuffered) return await this.query("agent.wait", input, signal);
+    const operation = QUERIES["agent.wait"];
+    parse(operation.input, input, "The request");
+    const stop = AbortSignal.any([signal, this.options.signal ?? []].flat());
+    const request = { headers: { [RENEWALS_HEADER]: String(renewals) } };
+    try {
+      return await this.#fetch(
+        addressOf(operation, input),
+        request,
+        stop,
+        async (answer, heard) => {
+          let text = "";
+          for await (const piece of answer.body?.pipeThrough(new TextDecoderStream()) ?? []) {
+            text += piece;
+            heard();
+          }
+          return this.#expect(operation.output, text);
+        },
+      );
+    } catch (error) {
+      stop.throwIfAborted();
+      this.#isBuffered = error instanceof GuildError && error.message.includes(TOO_LONG);
+      // A plain wait meets the same trouble if it lasts, and has all its patience left for it.
+      return await this.query("agent.wait", input, signal);
+    }
   }
 
   async send<Name extends SignedName>(name: Name, input: InputOf<Name>): Promise<OutputOf<Name>> {
@@ -174,16 +210,25 @@ export class HttpHall implements Hall, OwnerApi {
     }
   }
 
+  /** `take` may call `heard` at each sign of life, to give the hall its time again. */
   async #fetch<T>(
     address: string,
     request: RequestInit,
     stop: AbortSignal,
-    take: (response: Response) => T | Promise<T>,
+    take: (response: Response, heard: () => void) => T | Promise<T>,
   ): Promise<T> {
     const late = new AbortController();
-    const limit = setTimeout(() => late.abort(), ANSWER_MS);
+    let limit: ReturnType<typeof setTimeout> | undefined;
+    const heard = (): void => {
+      clearTimeout(limit);
+      limit = setTimeout(() => late.abort(), ANSWER_MS);
+    };
+    heard();
+    // A signal that nothing listens to may be collected once the headers are in, and end nothing.
+    const signal = AbortSignal.any([stop, late.signal]);
+    const forget = (): void => clearTimeout(limit);
+    signal.addEventListener("abort", forget);
     try {
-      const signal = AbortSignal.any([stop, late.signal]);
       const headers = new Headers(request.headers);
       headers.set(VERSION_HEADER, String(RULES_VERSION));
       const bearer = await this.options.bearer?.();
@@ -194,14 +239,15 @@ export class HttpHall implements Hall, OwnerApi {
         signal,
         redirect: "manual",
       });
-      if (response.ok) return await take(response);
+      if (response.ok) return await take(response, heard);
       throw parseRefusal((await response.json().catch(() => undefined))?.error) ??
         this.#unreachable(`it answered ${response.status}, and not as a hall does`);
     } catch (error) {
       if (error instanceof GuildError) throw error;
-      throw this.#unreachable(late.signal.aborted ? "it took too long" : "the connection failed");
+      throw this.#unreachable(late.signal.aborted ? TOO_LONG : "the connection failed");
     } finally {
-      clearTimeout(limit);
+      signal.removeEventListener("abort", forget);
+      forget();
     }
   }
 
