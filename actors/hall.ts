@@ -52,7 +52,8 @@ export class HallInstance {
     const load = { calls: 0, waits: 0 };
     const waits = Math.min(MOST_AT_ONCE.waits, options.mostWaits ?? Infinity);
     const most = { ...MOST_AT_ONCE, waits };
-    this.#shared = { actors: assemble(options, closing), closing, calls: new Set(), load, most };
+    const actors = assemble(options, closing);
+    this.#shared = { actors, closing, calls: new Set(), waits: new Set(), load, most };
     this.githubSignIn = new GitHubSignIn(options.github ?? {});
     this.health = new Health(this.#shared);
     this.#idleSweepMs = options.idleSweepMs ?? SWEEP_MS;
@@ -154,6 +155,7 @@ export class HallInstance {
     if (this.#closing.signal.aborted) return;
     const { actors: { context, missions, space, timers }, calls } = this.#shared;
     this.#closing.abort();
+    for (const end of this.#shared.waits) end();
     context.github.close();
     await Promise.all([...this.#stops.map((stop) => stop()), context.checker.close()]);
     await Promise.allSettled([timers.stop(), ...calls]);

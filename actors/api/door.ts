@@ -48,6 +48,8 @@ export interface InstanceState {
   readonly closing: AbortSignal;
   /** The calls under way, which a closing hall waits for. */
   readonly calls: Set<Promise<unknown>>;
+  /** What ends each wait under way, for a closing hall to call. */
+  readonly waits: Set<() => void>;
   readonly load: Record<Load, number>;
   readonly most: Readonly<Record<Load, number>>;
 }
@@ -71,7 +73,7 @@ export class Door implements Hall, OwnerApi, Downloads {
       await expectReadable(this.shared.actors.missions, this.#version, input);
       const answer = (stop?: AbortSignal): Promise<OutputOf<Name>> =>
         this.#handle(QUERIES, name, input, stop);
-      return await (name === "agent.wait" ? this.#waiting(answer, signal) : answer(signal));
+      return await (name === "agent.wait" ? this.#waiting(answer, signal) : answer());
     }, name === "agent.wait" ? "waits" : "calls");
   }
 
@@ -172,22 +174,39 @@ export class Door implements Hall, OwnerApi, Downloads {
     // This only picks the quota and the topics. Whether it may read is never taken from memory.
     const caller = await identify(actors, this.credentials, (id) => quietWaits.profileOf(id));
     using _open = chargeOpenWait(this.shared.actors, caller);
-    const ends = [stop ?? [], this.credentials.hangUp?.() ?? []].flat();
-    if (!context.private) return await wait(AbortSignal.any(ends));
+    const over = new AbortController();
+    using _ends = this.#endOn([stop, this.credentials.hangUp?.()], () => over.abort());
+    if (!context.private) return await wait(over.signal);
     using listener = context.signals.listen(accessTopicsOf(caller));
     await this.#expectReader();
-    const over = new AbortController();
-    const answer = wait(AbortSignal.any([over.signal, ...ends]));
+    const answer = wait(over.signal);
     const guard = async (): Promise<void> => {
-      while (!over.signal.aborted) {
+      do {
         await listener.changed(WATCH_REREAD_MS, over.signal);
         await this.#expectReader();
-      }
+      } while (!over.signal.aborted);
     };
     const both = [answer, guard()].map((each) => each.finally(() => over.abort()));
     await Promise.allSettled(both);
     await both[1];
     return await answer;
+  }
+
+  /**
+   * Calls `end` when one of `signals` aborts or the hall closes. `AbortSignal.any` would leave weak
+   * references for each wait, which the collector pays for.
+   */
+  #endOn(signals: readonly (AbortSignal | undefined)[], end: () => void): Disposable {
+    const { closing, waits } = this.shared;
+    if (closing.aborted || signals.some((signal) => signal?.aborted)) end();
+    waits.add(end);
+    for (const signal of signals) signal?.addEventListener("abort", end);
+    return {
+      [Symbol.dispose]: () => {
+        waits.delete(end);
+        for (const signal of signals) signal?.removeEventListener("abort", end);
+      },
+    };
   }
 
   get #version(): number {
@@ -213,7 +232,7 @@ export class Door implements Hall, OwnerApi, Downloads {
     vetJson(input, "The request");
     const parsed = parse(compiled(table[name]!.input), input, "The request");
     const { actors, closing } = this.shared;
-    const signal = stop ? AbortSignal.any([stop, closing]) : closing;
+    const signal = stop ?? closing;
     const caller = known ?? { address: this.credentials.address, request: requestOf(parsed) };
     const { bearer } = this.credentials;
     const call = { transport: this.transport, signal, caller, bearer, version: this.#version };
