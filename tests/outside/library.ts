@@ -37,14 +37,17 @@ ${
 }`;
 
 const ON_NODE = `
-import { readFileSync } from "node:fs";
+import assert from "node:assert/strict";
+import { openAsBlob, readFileSync } from "node:fs";
 import * as library from "guildhall";
 import * as kit from "guildhall/site";
 
 const audits = {};
 for (const name of ${JSON.stringify(Object.keys(GOLDEN))}) {
-  const { verdict, receipt } = await library.audit(readFileSync(process.argv[2] + name + ".json"));
-  audits[name] = [verdict, receipt?.predicate.outcome];
+  const path = process.argv[2] + name + ".json";
+  const result = await library.audit(readFileSync(path));
+  assert.deepEqual(await library.audit(await openAsBlob(path)), result, name + ", as a Blob");
+  audits[name] = [result.verdict, result.receipt?.predicate.outcome];
 }
 
 const origin = "https://site.example";
