@@ -21,7 +21,8 @@ const SELF_CONTAINED = ["--no-config", "--no-lock", "--no-npm", "--no-remote"];
  * Left alone, V8 lets a heap grow to four times what is in use, and a busy hall to twice the memory.
  * It can be told otherwise only at the start, so the tasks in `deno.json` repeat this.
  */
-export const FRUGAL_HEAP = "--v8-flags=--heap-growing-percent=40,--max-semi-space-size=16";
+export const FRUGAL_HEAP =
+  "--v8-flags=--heap-growing-percent=40,--initial-old-space-size=64,--max-semi-space-size=16";
 
 export function pathOf(file: string): string {
   return fileURLToPath(new URL(file, ROOT));
