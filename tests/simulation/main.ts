@@ -12,10 +12,11 @@ const options = new Command("deno task simulate")
     new Option("--missions <N>", "instead, run seeds until this many missions have been played")
       .argParser(whole).conflicts("seeds"),
   )
+  .option("--model", "use a model of KV, which is faster than the real one")
   .option("--trace", "print every storage call, request and fault")
   .addOption(
     new Option("--search", "visit every state of some missions instead")
-      .conflicts(["seed", "seeds", "missions", "trace"]),
+      .conflicts(["seed", "seeds", "missions", "model", "trace"]),
   )
   .parse(Deno.args, { from: "user" }).opts();
 
@@ -33,14 +34,14 @@ function whole(text) {
   throw new InvalidArgumentError("Give a whole number from 1 to 999999999.");
 }
 
-async function simulateAll({ seed, seeds = seed === undefined ? 100 : 1, missions, trace }) {
+async function simulateAll({ seed, seeds = seed === undefined ? 100 : 1, missions, trace, model }) {
   const first = seed ?? 1;
   const show = (lines) => trace && console.log(lines.join("\n"));
   const played = () => reach.get("missions") ?? 0;
   const beganAt = performance.now();
   let next = first;
   for (; missions ? played() < missions : next < first + seeds; next++) {
-    const lines = await simulate(next, reach).catch((error) => {
+    const lines = await simulate(next, reach, { model }).catch((error) => {
       show(error.trace ?? []);
       throw error;
     });

@@ -3,6 +3,7 @@ import { CAST, hall, HOUR, requester, scribe, sibling, site } from "../support/s
 import { jumpBriefly, jumpForGood } from "./clock_jumps.ts";
 import { attempt, Cluster } from "./cluster.ts";
 import { GUESTS, GuestsPlay } from "./guests.ts";
+import { ModelKv } from "./model_kv.ts";
 import { enterCast, Play } from "./players.ts";
 import { plotsOf } from "./plots.ts";
 import { expectRebuildable, expectSettled } from "./reckoning.ts";
@@ -19,11 +20,11 @@ const SILENT_ROUNDS = 64;
 
 /**
  * Runs one seed's hall: two storms of faults, and then silence until every mission should have
- * ended. Gives the trace, or throws an error that has it.
+ * ended. Gives the trace, or throws an error that has it. `model` stands in for the real KV.
  */
-export async function simulate(seed, reach) {
+export async function simulate(seed, reach, { model = false } = {}) {
   await vetKeys();
-  using kv = await Deno.openKv(":memory:");
+  using kv = model ? new ModelKv() : await Deno.openKv(":memory:");
   const world = new World(seed, reach);
   try {
     await world.run(() => live(world, new Cluster(world, new Storage(world, kv))));

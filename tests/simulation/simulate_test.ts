@@ -48,6 +48,12 @@ Deno.test("a hall under seeded faults keeps every invariant", async (t) => {
 
   await t.step("the seeds reach enough", () => assert.deepEqual(lacking(), []));
 
+  await t.step("the model of KV leaves the traces that the real one does", async () => {
+    for (const seed of [2, 3]) {
+      assert.deepEqual(await simulate(seed, new Reach(), { model: true }), traces[seed - 1]);
+    }
+  });
+
   await t.step("a seed replays line for line, and no two seeds end alike", async () => {
     assert.deepEqual(await simulate(1, new Reach()), traces[0]);
     // The last line is the log's signed checkpoint, which depends on every byte of every chain.

@@ -74,7 +74,7 @@ export class Storage {
   /** Every entry under a prefix, read with no fault. */
   async entries(...prefix) {
     await this.world.sleep(0);
-    return this.world.outside(Array.fromAsync(this.kv.list({ prefix })));
+    return structuredClone(await this.world.outside(Array.fromAsync(this.kv.list({ prefix }))));
   }
 
   #answer(near, question, work) {
