@@ -66,6 +66,24 @@ const GROUPS = {
   "Run a site:": [siteCommands],
 };
 
+/** The commands that most people need, with which the help opens. */
+const FIRST_STEPS = {
+  'hire "TASK" --test CMD --with claude': "have a task done, on a tested branch",
+  "status": "see where your tasks stand",
+  "doctor": "check this machine",
+  "join --hall URL --name NAME": "enter a hall, to hire or help others",
+  "work --from WHO --with claude": "take on their tasks",
+};
+
+function firstSteps(): string {
+  const width = Math.max(...Object.keys(FIRST_STEPS).map((usage) => usage.length));
+  const lines = Object.entries(FIRST_STEPS)
+    .map(([usage, purpose]) => `  ${usage.padEnd(width)}  ${purpose}\n`);
+  return `Most people need these. For more on one, run guildhall COMMAND --help.\n${
+    lines.join("")
+  }`;
+}
+
 /** Runs the `guildhall` command, and gives its exit code. */
 export async function main(args: string[]): Promise<number> {
   const flags = args.includes("--") ? args.slice(0, args.indexOf("--")) : args;
@@ -78,6 +96,7 @@ export async function main(args: string[]): Promise<number> {
       "--version",
       "print the version",
     )
+    .addHelpText("before", firstSteps())
     .addHelpText(
       "after",
       "\nExit codes: 0 yes, 1 no, 2 bad input or usage, 3 the hall cannot be reached.",

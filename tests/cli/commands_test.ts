@@ -162,6 +162,18 @@ Deno.test("every refusal is one JSON document, with the exit code of its kind", 
       refuses(2, "not_entered", world.user("nobody"), "list"),
     ]));
 
+  await t.step("the help opens with five commands, whose flags exist", async () => {
+    const { stdout } = await user.spawn("--help").exit(0);
+    const [, ...lines] = stdout.split("\n\n")[0].split("\n");
+    const names = lines.map((line) => line.trim().split(" ")[0]);
+    assert.deepEqual(names, ["hire", "status", "doctor", "join", "work"]);
+    await Promise.all(names.map(async (name, index) => {
+      const own = (await user.spawn(name, "--help").exit(0)).stdout;
+      assert.ok(own.startsWith(`Usage: guildhall ${name} `), own);
+      for (const flag of lines[index].match(/--\w+/g) ?? []) assert.ok(own.includes(`  ${flag} `));
+    }));
+  });
+
   await t.step("--json may stand anywhere before --, and a refusal names its command", async () => {
     const [help, dashed, nested, single] = await Promise.all([
       user.spawn("--help").exit(0),
