@@ -2,7 +2,7 @@ import { unless } from "../../protocol/errors.ts";
 import type { LOOK_TOOLS } from "../../protocol/manifest/tools/look.ts";
 import { parseListing } from "../../protocol/mission/listing.ts";
 import { decodeText } from "../../protocol/text/decode.ts";
-import { encodingNotice } from "../../protocol/text/encoding_notice.ts";
+import { encodingNotice, unmarkedUtf16Notice } from "../../protocol/text/encoding_notice.ts";
 import type { Implementations } from "./context.ts";
 import { getMission } from "./mission.ts";
 import { downloadUrl, openNamed, waitsFor, whoIs } from "./reading.ts";
@@ -66,7 +66,9 @@ export const LOOK: Implementations<Exclude<keyof typeof LOOK_TOOLS, "guild_guide
       url: downloadUrl(call, mission, digest),
       next: [],
     };
-    if (text === undefined) return { ...about, note: "It is binary. Download it." };
+    if (text === undefined) {
+      return { ...about, note: `It ${unmarkedUtf16Notice(bytes) ?? "is binary"}. Download it.` };
+    }
     const note = encodingNotice("The file", bytes);
     // Later pages name the digest, so that a new submission cannot slip in between.
     const args = { mission, file: kind === "folder" ? file : digest };

@@ -2,7 +2,7 @@ import type { Target } from "../../protocol/mission/patch_stack.ts";
 import { ReadingStopped } from "../../protocol/rules/records/records.ts";
 import { RowScanner } from "../../protocol/rules/records/rows.ts";
 import { decodeText } from "../../protocol/text/decode.ts";
-import { encodingNotice } from "../../protocol/text/encoding_notice.ts";
+import { encodingNotice, unmarkedUtf16Notice } from "../../protocol/text/encoding_notice.ts";
 import { changesOf, isPatch } from "../diff/changes.ts";
 import { type DiffPart, partsOf } from "../diff/model.ts";
 
@@ -64,7 +64,9 @@ export function previewOf(
   }
   const start = partial ? startOf(bytes, limits.bytes) : bytes;
   const text = decodeText(start)?.text;
-  if (text === undefined) return { kind: "none", why: "This file is not text." };
+  if (text === undefined) {
+    return { kind: "none", why: `This file ${unmarkedUtf16Notice(start) ?? "is not text"}.` };
+  }
   const notice = encodingNotice("This file", start);
   return { ...shownOf(name, text, partial, limits), ...notice && { notice } };
 }

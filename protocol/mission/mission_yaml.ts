@@ -14,7 +14,7 @@ import { GuildError, invalid, withWarnings } from "../errors.ts";
 import { LIMITS } from "../limits.ts";
 import { quote, vetJson } from "../parse.ts";
 import { decodeText } from "../text/decode.ts";
-import { encodingNotice } from "../text/encoding_notice.ts";
+import { encodingNotice, unmarkedUtf16Notice } from "../text/encoding_notice.ts";
 
 const NO_COMMENTS = "JSON has no comments, and YAML's begin with #, so remove these";
 const SUBJECT = "The mission file";
@@ -55,7 +55,8 @@ export function parseMissionYaml(bytes: Uint8Array): unknown {
 function dataOf(bytes: Uint8Array): unknown {
   const text = decodeText(bytes)?.text.replace(/\r\n?/g, "\n");
   if (text === undefined) {
-    throw refusal("(top level)", "is not text; save it as YAML or JSON, in UTF-8");
+    const problem = unmarkedUtf16Notice(bytes) ?? "is not text; save it as YAML or JSON, in UTF-8";
+    throw refusal("(top level)", problem);
   }
   vetTokens(text);
 

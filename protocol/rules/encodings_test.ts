@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { Buffer } from "node:buffer";
 import { utf8 } from "../text/decode.ts";
 import { checkRule, vetRule } from "./encodings.ts";
 import { RULE_LIMITS } from "./limits.ts";
@@ -65,4 +66,22 @@ Deno.test("a fault at posting says how the source was read", async () => {
   const source = named("in.csv", "file", stray("Größe\n1\n"));
   const [{ message }] = await vetRule({ ...COVERS, key: "Größe" }, "out.csv", source, 1);
   assert.match(message, /in\.csv was read as Windows-1252.*line 3/);
+});
+
+Deno.test("UTF-16 that is not Latin and has no mark is still not text, and is told why", async () => {
+  const check = (bytes) =>
+    checkRule({ rule: "text", words: { min: 1 } }, { name: "a.txt", bytes }, new Map(), 1);
+  for (const text of ["город\r\nНижний Новгород\r\n", "城市\n北京市\n", "ЖЖЖЖЖ 😀".repeat(900)]) {
+    const little = Buffer.from(text, "utf16le");
+    for (const bytes of [little, Buffer.from(little).swap16()]) {
+      const { code, reasons } = await check(bytes);
+      assert.equal(code, "not_text");
+      assert.match(reasons[0].message, /UTF-16 with no byte order mark.*save it as UTF-8$/);
+    }
+    assert.equal((await check(Buffer.from(`\ufeff${text}`, "utf16le"))).status, "pass");
+  }
+  const everyByte = Uint8Array.from({ length: 256 }, (_, byte) => byte);
+  for (const bytes of [everyByte, utf8("a\0b c\n"), new Uint8Array(8)]) {
+    assert.match((await check(bytes)).reasons[0].message, /is binary, or holds NUL/);
+  }
 });

@@ -1,4 +1,5 @@
 import { decodeText } from "../text/decode.ts";
+import { unmarkedUtf16Notice } from "../text/encoding_notice.ts";
 import { RULE_LIMITS } from "./limits.ts";
 import { type Details, reason } from "./reasons.ts";
 import type { Output, Reason, RuleResult } from "./rule.ts";
@@ -29,6 +30,8 @@ export function readText(
   }
   const decoded = decodeText(bytes);
   if (decoded !== undefined) return { ok: true, text: decoded.text };
+  const unmarked = unmarkedUtf16Notice(bytes);
+  if (unmarked) return unreadable("not_text", { file }, `the file ${unmarked}`);
   const zipped = bytes[0] === 0x50 && bytes[1] === 0x4b;
   const what = zipped ? "a ZIP archive, such as an .xlsx or .docx file" : "binary, or holds NUL";
   return unreadable("not_text", { file }, `the file is ${what}; save it as UTF-8 text`);

@@ -50,6 +50,20 @@ function decodeNarrow(bytes: Uint8Array): DecodedText {
   return { text: windows1252toString(bytes), encoding: "windows-1252" };
 }
 
+/**
+ * Whether a file that `decodeText` calls binary looks like UTF-16 with no byte order mark, as one
+ * in Cyrillic or Chinese does. It only words a message, and never decides a verdict.
+ */
+export function looksLikeUtf16(bytes: Uint8Array): boolean {
+  if (bytes.length % 2 === 1) return false;
+  return (["utf-16le", "utf-16be"] as const).some((order) => {
+    const text = decodeUtf16(bytes.subarray(0, SNIFF_BYTES), order);
+    // The sample may end inside a surrogate pair.
+    const hasJunk = /[\p{Cc}\p{Co}\ufffd-\uffff]/u.test(text.replace(/\s|\ufffd$/g, ""));
+    return /[ \n]/.test(text) && !hasJunk;
+  }) && utf16Order(bytes) === undefined;
+}
+
 function decodeUtf16(bytes: Uint8Array, order: "utf-16le" | "utf-16be"): string {
   const text = utf16toStringLoose(bytes, order === "utf-16le" ? "uint8-le" : "uint8-be");
   return text.replace(/^\ufeff/, "");

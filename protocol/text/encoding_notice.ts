@@ -1,4 +1,4 @@
-import { decodeText, type Encoding, utf8 } from "./decode.ts";
+import { decodeText, type Encoding, looksLikeUtf16, utf8 } from "./decode.ts";
 
 export const ENCODING_NAMES: Readonly<Record<Encoding, string>> = {
   "utf-8": "UTF-8",
@@ -28,6 +28,13 @@ export function encodingNotice(
   const byte = `0x${bytes[offset]!.toString(16).toUpperCase()}`;
   return `${reading}, because of the byte ${byte} on line ${lineAt(bytes, offset)}, ` +
     "so its letters may be garbled; correct that line, or save the file as UTF-8.";
+}
+
+/** What to say after the name of a file that was taken for binary, if it is text after all. */
+export function unmarkedUtf16Notice(bytes: Uint8Array): string | undefined {
+  if (!looksLikeUtf16(bytes)) return undefined;
+  return "looks like UTF-16 with no byte order mark, which is read only if it is mostly Latin; " +
+    "save it as UTF-8";
 }
 
 /** A round trip keeps every byte up to the first bad one, where it puts U+FFFD. */
