@@ -16,7 +16,7 @@ import { opencode } from "./opencode.ts";
 import { pi } from "./pi.ts";
 import { APIS } from "./providers.ts";
 
-const BUILT_IN = { claude, codex, gemini, opencode, pi };
+export const BUILT_IN = { claude, codex, gemini, opencode, pi };
 export const BUILT_IN_NAMES = Object.keys(BUILT_IN) as (keyof typeof BUILT_IN)[];
 
 export const HARNESS_FILE = "harnesses.yaml";
@@ -29,10 +29,11 @@ const Variable = z.string().regex(
 );
 const Text = z.string().min(1).max(4000);
 
-const Entry = z.strictObject({
-  program: z.string().regex(/^[\w.+-]{1,100}$/, "must be the name of a program on the PATH"),
-  install: Text.optional(),
-  share: z.array(Text).max(50).optional(),
+export const HarnessEntry = z.strictObject({
+  program: z.string().regex(/^[\w.+-]{1,100}$/, "must be the name of a program on the PATH")
+    .describe("A name on your PATH, shared with its interpreter. It must answer `--version`."),
+  install: Text.optional().describe("The command to suggest when the program is missing."),
+  share: z.array(Text).max(50).optional().describe("More for the sandbox, as `--share` takes it."),
   providers: z.record(
     Name,
     z.strictObject({
@@ -42,13 +43,25 @@ const Entry = z.strictObject({
       api: z.enum(APIS).optional(),
       advice: Text.optional(),
     }),
-  ).refine((providers) => Object.keys(providers).length > 0, "is empty; add a provider"),
+  ).refine((providers) => Object.keys(providers).length > 0, "is empty; add a provider").describe(
+    "By name, each with `keys` (variables that may hold the credential) and `url`. One may add " +
+      "`urlVariable` for a gateway, `advice` on getting a key, and `api` (`anthropic`, `openai` " +
+      "or `gemini`) to have the key tried first.",
+  ),
   env: z.record(z.string().regex(/^[A-Za-z_]\w*$/, "must be a variable's name"), z.string())
-    .optional(),
+    .optional().describe("Variables to set in the sandbox."),
   setAside: z.array(z.string().regex(/^\/?[^/*]+$/, "must be NAME or /NAME, with no * or folder"))
-    .max(50).optional(),
-  command: Text,
-  read: z.enum(BUILT_IN_NAMES).optional(),
+    .max(50).optional().describe(
+      "What to rename while it runs: `NAME` at any depth, or `/NAME` at the top of the folder.",
+    ),
+  command: Text.describe(
+    "Run by the shell, with `GUILDHALL_PROMPT`, `GUILDHALL_MODEL`, `GUILDHALL_PROVIDER` and " +
+      "`GUILDHALL_BASE_URL`.",
+  ),
+  read: z.enum(BUILT_IN_NAMES).optional().describe(
+    "The preset whose form of output it prints. Without one, write `usage.json`, and end a " +
+      "failure with a line that gives the provider's error.",
+  ),
 });
 
 /** The built-in harnesses and the user's own, which replace any of the same name. */
@@ -56,7 +69,9 @@ export async function knownHarnesses(
   home: string = new Home().folder,
 ): Promise<Map<string, Harness>> {
   const path = join(home, HARNESS_FILE);
-  const entries = entryAt(path) ? parse(z.record(Name, Entry), await dataIn(path), path) : {};
+  const entries = entryAt(path)
+    ? parse(z.record(Name, HarnessEntry), await dataIn(path), path)
+    : {};
   const own = Object.entries(entries).map(([name, entry]) => [name, harnessOf(entry)] as const);
   return new Map([...Object.entries(BUILT_IN), ...own]);
 }
@@ -79,7 +94,7 @@ async function dataIn(path: string): Promise<unknown> {
   }
 }
 
-function harnessOf({ command, read, ...entry }: z.infer<typeof Entry>): Harness {
+function harnessOf({ command, read, ...entry }: z.infer<typeof HarnessEntry>): Harness {
   return {
     ...entry,
     command: ({ provider, model = "", url }) =>

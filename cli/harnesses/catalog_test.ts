@@ -7,7 +7,7 @@ import { knownHarnesses } from "./catalog.ts";
 import { choose, harnessNamed } from "./choice.ts";
 import { checkKey } from "./key_check.ts";
 
-const manual = await Deno.readTextFile(new URL("../../docs/harnesses.md", import.meta.url));
+const manual = await Deno.readTextFile(new URL("../../docs/help.md", import.meta.url));
 const EXAMPLE = /```yaml\n(.*?)```/s.exec(manual)[1];
 
 async function known(file) {

@@ -22,7 +22,7 @@ export function harnessNamed(given: string, known: ReadonlyMap<string, Harness>)
   if (!harness) {
     throw refusal(
       `There is no harness ${quote(written)}; ${suggest(name, [...known.keys()])}`,
-      `Name one harness, add yours to ${HARNESS_FILE} (see docs/harnesses.md), or use --run.`,
+      `Name one harness, add yours to ${HARNESS_FILE} (see docs/help.md#harnesses), or use --run.`,
     );
   }
   if (!Usage.shape.model.safeParse(model).success) {

@@ -24,7 +24,7 @@ export interface SandboxOptions extends NetFlags {
 /** Long enough for a wrapper to pull its image. */
 const PROBE_TIMEOUT_MS = 300_000;
 const OTHER_WAYS = "name a container with --wrapper COMMAND, or pass --no-sandbox to let the " +
-  "command read everything that you can, the agent's key included. See docs/sandbox.md.";
+  "command read everything that you can, the agent's key included. See docs/help.md#the-sandbox.";
 
 /**
  * The sandbox that the flags ask for, once it has run a command. Throws `no_sandbox` if it cannot,
@@ -142,7 +142,7 @@ async function proven(sandbox: Sandbox): Promise<Sandbox> {
   throw sandbox.kind === "wrapper"
     ? new GuildError("no_sandbox", `the wrapper does not work: ${why}`, {
       next: "Make it run its arguments, and pass on their output and exit code. " +
-        "See docs/sandbox.md.",
+        "See docs/help.md#the-sandbox.",
     })
     : new GuildError("no_sandbox", `bubblewrap is installed, but does not work: ${why}`, {
       next: `Allow it user namespaces (AppArmor and containers often forbid them), ${OTHER_WAYS}`,

@@ -19,8 +19,8 @@ const HIDDEN = /unseen|73[12][05]/i;
 
 const [language, wanted = ""] = Deno.args;
 assert.ok(language === undefined || language in PROJECTS, `There is no corpus for ${language}`);
-const docs = await Deno.readTextFile(new URL("../../docs/tests.md", import.meta.url));
-const listed = docs.split("## What still gets through")[1].replace(/\s+/g, " ");
+const docs = await Deno.readTextFile(new URL("../../docs/rules.md", import.meta.url));
+const listed = docs.split("### What still gets through")[1].split("\n## ")[0].replace(/\s+/g, " ");
 Deno.env.set("PATH", `${await pytestVenv()}/bin:${Deno.env.get("PATH")}`);
 const cache = await goCache();
 // A `tests` rule finds its own toolchain, and has a Go cache of its own. It uses that on a project's
@@ -80,7 +80,7 @@ async function checkCheat(missions, { rule, edits, fails, uncaught }) {
   await expectPass(missions.command(rule), edits, /^the command exited 0$/);
   if (uncaught) {
     await expectPass(missions.tests(rule), edits, /./);
-    return assert.ok(listed.includes(`**${uncaught}`), `docs/tests.md must list "${uncaught}"`);
+    return assert.ok(listed.includes(`**${uncaught}`), `docs/rules.md must list "${uncaught}"`);
   }
   const mission = await missions.tests(rule);
   const found = await mission.verdict(edits);

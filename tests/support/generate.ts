@@ -30,6 +30,9 @@ import { salted } from "../../protocol/trust/salted.ts";
 import { PAYLOAD_TYPES, sign, signedBytes } from "../../protocol/trust/signing.ts";
 import { FEATURES } from "../../protocol/versions.ts";
 import { SETTINGS } from "../../settings/table.ts";
+import { amount } from "./reference/amount.ts";
+import { harnessSections } from "./reference/harnesses.ts";
+import { ruleSections } from "./reference/rules.ts";
 import { hallSections } from "./reference_hall.ts";
 import { ROOT } from "./sources.ts";
 
@@ -156,16 +159,6 @@ function reference() {
     Object.entries(all).map((
       [name, { path, summary }],
     ) => [code(name), code(`${method} ${path}`), summary]);
-  const inLargestUnit = (value, units) => {
-    const [unit, size] = Object.entries(units).find(([, size]) => value % size === 0);
-    return `${(value / size).toLocaleString("en")} ${unit}`;
-  };
-  const amount = (name, value) =>
-    name.endsWith("Ms")
-      ? inLargestUnit(value, { days: 86_400_000, min: 60_000, s: 1000, ms: 1 })
-      : name.endsWith("Bytes")
-      ? inLargestUnit(value, { MiB: 2 ** 20, KiB: 2 ** 10, bytes: 1 })
-      : value.toLocaleString("en");
   return [
     "# Reference",
     "`deno task generate` makes this page from the manifest.",
@@ -208,6 +201,8 @@ function reference() {
       ]),
     ),
     ...hallSections({ table, code }),
+    ...ruleSections(),
+    ...harnessSections(),
     "## Features",
     "What a mission may use beyond rules version 1. See [versions](protocol.md#versions).",
     table(

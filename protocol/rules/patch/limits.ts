@@ -12,8 +12,9 @@ export const PATCH_LIMITS = {
   headerBytes: 32 * 1024,
   /** Bytes read, searched and written in applying: a short patch can copy a large file often. */
   workBytes: 128 * 1024 * 1024,
-  /** A binary file, and all the binary data of a patch, once inflated. */
+  /** A binary file, once inflated. */
   binaryFileBytes: 16 * 1024 * 1024,
+  /** All the binary data of a patch, once inflated. */
   binaryBytes: 64 * 1024 * 1024,
   /** The copies and insertions of all its binary deltas. */
   deltaSteps: 500_000,

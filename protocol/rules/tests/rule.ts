@@ -5,7 +5,16 @@ import { GLOB_LIMITS, globFault } from "../patch/glob.ts";
 import { quoted } from "../reasons.ts";
 import type { Materials, RuleFault } from "../rule.ts";
 
-export const TESTS_LIMITS = { names: 200, nameChars: 500, globs: 100, mutants: 200 } as const;
+export const TESTS_LIMITS = {
+  /** Names in each of `fix` and `decoys`. */
+  names: 200,
+  /** One such name. */
+  nameChars: 500,
+  /** Globs in each of `protect` and `mayChange`. */
+  globs: 100,
+  /** Patches in `mutants`. */
+  mutants: 200,
+} as const;
 
 const Names = z.array(z.string().min(1).max(TESTS_LIMITS.nameChars)).max(TESTS_LIMITS.names);
 const Globs = z.array(z.string().min(1).max(GLOB_LIMITS.length)).max(TESTS_LIMITS.globs);
