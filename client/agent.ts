@@ -1,43 +1,41 @@
-import { base64 } from "@scure/base";
 import { GuildError, hallTooOld, invalid, isRefusal, tooNew } from "../protocol/errors.ts";
 import { LIMITS } from "../protocol/limits.ts";
 import type { Profile } from "../protocol/manifest/agent.ts";
 import type { Hall } from "../protocol/manifest/hall.ts";
-import { type HallInfo, type InputOf, PROTOCOL_VERSION } from "../protocol/manifest/operations.ts";
+import { type HallInfo, PROTOCOL_VERSION } from "../protocol/manifest/operations.ts";
 import { passOf } from "../protocol/manifest/pass.ts";
 import type { Acknowledgement } from "../protocol/mission/acknowledgement.ts";
 import type { Event } from "../protocol/mission/chain.ts";
 import { Body, type Command, type Transport } from "../protocol/mission/command.ts";
 import type { Candidate } from "../protocol/mission/eligibility.ts";
-import { type FileRef, MissionId, missionIdOf } from "../protocol/mission/names.ts";
+import { MissionId, missionIdOf } from "../protocol/mission/names.ts";
 import type { Step } from "../protocol/mission/next.ts";
 import type { Tombstone } from "../protocol/mission/tombstone.ts";
 import { parse } from "../protocol/parse.ts";
 import { refuseExposures, scanCommand, scanProse } from "../protocol/safety/boundary.ts";
-import { fromUtf8 } from "../protocol/text/decode.ts";
 import { sameJson } from "../protocol/trust/canonical.ts";
-import { type Digest, digestOf, digestOfJson } from "../protocol/trust/digest.ts";
+import { type Digest, digestOfJson } from "../protocol/trust/digest.ts";
 import type { AgentId, Signer } from "../protocol/trust/keys.ts";
 import { sign, verify } from "../protocol/trust/signing.ts";
 import { describeNeeds } from "../protocol/versions.ts";
 import { HallClock } from "./hall_clock.ts";
-import { badEvidence, Mirror } from "./mirror.ts";
-import { inParallel } from "./transport/in_parallel.ts";
-import { type OutgoingFiles, withSalt } from "./transport/outgoing_files.ts";
+import { badEvidence, type Mirror } from "./mirror.ts";
+import { MirrorCache } from "./mirror_cache.ts";
+import type { Note } from "./note.ts";
+import type { OutgoingFiles } from "./transport/outgoing_files.ts";
 import type { Prepared } from "./hire/prepare.ts";
-import { type ScanMode, scanModeOf, scansLess } from "../protocol/safety/mode.ts";
+import { type ScanMode, scanModeOf } from "../protocol/safety/mode.ts";
+import {
+  asCarried,
+  type Carried,
+  type Retry,
+  uploadFiles,
+  type UploadProgress,
+} from "./transport/uploads.ts";
 
-const MOST_MIRRORS = 64;
 /** How long another process's change to this agent's skills may go unnoticed. */
 const SELF_MS = 30_000;
-/** The hall scans one upload while it stores the other. */
-const UPLOADS_AT_ONCE = 2;
 
-/** Told, after each upload, how many of the distinct files the hall has. */
-export type UploadProgress = (done: number, all: number) => void;
-
-/** Makes a request, and may make it again if it is refused. */
-export type Retry = <T>(request: () => Promise<T>) => Promise<T>;
 const ONCE: Retry = (request) => request();
 
 /** Where an agent keeps the hall's acknowledgements, its only proof against a hall that forgets. */
@@ -65,26 +63,12 @@ export interface Sent {
   readonly next: Step[];
 }
 
-/** Small files that go with the command that names them. */
-export type Carried = InputOf<"mission.send">["files"];
-
-/** Salted prose for a command to name and carry. */
-export interface Note {
-  readonly ref: FileRef;
-  readonly text: string;
-}
-
-export function noteOf(content: Uint8Array): Note {
-  const bytes = withSalt(content);
-  return { ref: { digest: digestOf(bytes), size: bytes.length }, text: fromUtf8(bytes)! };
-}
-
 /** A key at a hall. It makes the ids, signs, uploads, and checks and keeps what comes back. */
 export class Agent {
   readonly hall: Hall;
   readonly id: AgentId;
   readonly clock: HallClock;
-  readonly #mirrors = new Map<MissionId, Promise<Mirror>>();
+  readonly #mirrors: MirrorCache;
   #self: { at: number; self: Candidate } | undefined;
   #enteredAt = 0;
   #aliveAt = 0;
@@ -112,6 +96,7 @@ export class Agent {
     this.hall = options.hall;
     this.id = options.signer.id;
     this.clock = new HallClock(options.hall, info.now);
+    this.#mirrors = new MirrorCache(options.hall, info.key, (id) => options.keeper?.kept(id));
   }
 
   get signer(): Signer {
@@ -187,20 +172,7 @@ export class Agent {
 
   /** The agent's verified copy of a mission, brought up to date. */
   async mirror(mission: string): Promise<Mirror> {
-    const id = parse(MissionId, mission, "The mission's id");
-    const opening = this.#mirrors.get(id) ?? this.#open(id);
-    this.#mirrors.delete(id);
-    this.#mirrors.set(id, opening);
-    if (this.#mirrors.size > MOST_MIRRORS) this.#mirrors.delete(this.#mirrors.keys().next().value!);
-    let mirror = await opening;
-    if (mirror.isRolledBack) {
-      // As after a restart, the hall is now held only to the acknowledgements that are kept.
-      const reopening = this.#open(id, mirror.kept);
-      this.#mirrors.set(id, reopening);
-      mirror = await reopening;
-    }
-    await mirror.sync();
-    return mirror;
+    return await this.#mirrors.synced(parse(MissionId, mission, "The mission's id"));
   }
 
   /** The mission's id follows from `id`, so a second post with the same one is refused. */
@@ -271,67 +243,25 @@ export class Agent {
     onProgress?: UploadProgress,
     retry?: Retry,
   ): Promise<Carried | undefined> {
-    const { carriedBytes = 0, carriedFiles = 0 } = this.info.limits;
-    const [files = [], ...more] = parcel.batches();
-    const bytes = files.reduce((sum, { size }) => sum + size, 0);
-    if (
-      files.length === 0 || more.length > 0 || files.length > carriedFiles || bytes > carriedBytes
-    ) {
-      return void await this.upload(mission, parcel, onProgress, retry);
-    }
-    this.#expectScanned(parcel);
-    onProgress?.(files.length, files.length);
-    return files.map(({ bytes, ...file }) => ({ ...file, content: base64.encode(bytes) }));
+    const files = asCarried(parcel, this.info);
+    if (files) onProgress?.(files.length, files.length);
+    else await this.upload(mission, parcel, onProgress, retry);
+    return files;
   }
 
-  async upload(
+  upload(
     mission: MissionId,
     parcel: OutgoingFiles,
     onProgress?: UploadProgress,
     retry: Retry = ONCE,
   ): Promise<void> {
-    this.#expectScanned(parcel);
-    const batches = [...parcel.batches()];
-    const all = batches.flat().length;
-    let done = 0;
-    await inParallel(batches, UPLOADS_AT_ONCE, async (batch) => {
-      const files = batch.map(({ bytes: _, ...file }) => file);
-      await retry(() =>
-        this.clock.dated(async () => {
-          const payload = { hall: this.info.key, mission, signer: this.id, at: this.now(), files };
-          const upload = await sign(this.signer, "upload", payload);
-          await this.hall.send("file.upload", {
-            upload,
-            contents: batch.map(({ bytes }) => base64.encode(bytes)),
-          });
-        })
-      );
-      onProgress?.(done += batch.length, all);
-    });
-  }
-
-  #expectScanned(parcel: OutgoingFiles): void {
-    if (scansLess(parcel.scan, this.scan)) {
-      const message = `is ${parcel.scan}, and this hall's is ${this.scan}; prepare it with that`;
-      throw invalid("The mission", [{ where: "scan", message }]);
-    }
-    refuseExposures(parcel.exposures);
+    return uploadFiles(this, mission, parcel, { onProgress, retry });
   }
 
   /** The time, and later than `last` unless that was by a clock which has since been set back. */
   #after(last: number): number {
     const now = this.now();
     return last - now > LIMITS.clockSkewMs ? now : Math.max(now, last + 1);
-  }
-
-  async #open(id: MissionId, remembered: Acknowledgement[] = []): Promise<Mirror> {
-    const kept = await this.options.keeper?.kept(id) ?? remembered;
-    return new Mirror(
-      this.hall,
-      this.info.key,
-      id,
-      kept.filter(({ payload }) => payload.hall === this.info.key),
-    );
   }
 
   async #send(

@@ -1,4 +1,4 @@
-import type { UploadProgress } from "../../client/agent.ts";
+import type { UploadProgress } from "../../client/transport/uploads.ts";
 import { LIMITS } from "../../protocol/limits.ts";
 import type { Terminal } from "./terminal.ts";
 

@@ -6,8 +6,9 @@ import { postIdOf } from "../../protocol/mission/batch_label.ts";
 import { type MissionId, missionIdOf } from "../../protocol/mission/names.ts";
 import { suggest } from "../../protocol/text/suggest.ts";
 import type { AgentId } from "../../protocol/trust/keys.ts";
-import type { Agent, Retry, Sent, UploadProgress } from "../agent.ts";
+import type { Agent, Sent } from "../agent.ts";
 import { pause } from "../transport/pause.ts";
+import type { Retry, UploadProgress } from "../transport/uploads.ts";
 import type { Prepared } from "./prepare.ts";
 import { withoutStoredInputs } from "./stored_inputs.ts";
 

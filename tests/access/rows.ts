@@ -1,9 +1,9 @@
 // What each operation and command answers to each kind of caller.
 import assert from "node:assert/strict";
 import { base64 } from "@scure/base";
-import { noteOf } from "../../client/agent.ts";
 import { NO_FILES } from "../../client/hire/input_sources.ts";
 import { prepare } from "../../client/hire/prepare.ts";
+import { noteOf } from "../../client/note.ts";
 import { missionIdOf } from "../../protocol/mission/names.ts";
 import { utf8 } from "../../protocol/text/decode.ts";
 import { sign } from "../../protocol/trust/signing.ts";

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { base64 } from "@scure/base";
-import { noteOf } from "../../client/agent.ts";
+import { noteOf } from "../../client/note.ts";
 import { dryRun } from "../../client/work/dry_run.ts";
 import { jobOf } from "../../client/work/job.ts";
 import { withSalt } from "../../client/transport/outgoing_files.ts";

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { Validator } from "@seriousme/openapi-schema-validator";
 import { base64 } from "@scure/base";
 import { joined } from "../../actors/runtime/blobs.ts";
-import { noteOf } from "../../client/agent.ts";
+import { noteOf } from "../../client/note.ts";
 import { OutgoingFiles } from "../../client/transport/outgoing_files.ts";
 import { ERRORS } from "../../protocol/errors.ts";
 import { LIMITS } from "../../protocol/limits.ts";

@@ -1,5 +1,5 @@
 // Signed commands a second, beside a Durable Object. Both get the very same bytes, in turns.
-import { noteOf } from "../../../client/agent.ts";
+import { noteOf } from "../../../client/note.ts";
 import { LIMITS } from "../../../protocol/limits.ts";
 import { utf8 } from "../../../protocol/text/decode.ts";
 import { sign } from "../../../protocol/trust/signing.ts";
