@@ -4,7 +4,7 @@ import type { MissionId } from "../protocol/mission/names.ts";
 import { openReceipt, type Receipt } from "../protocol/receipt/receipt.ts";
 import type { Agent } from "./agent.ts";
 import { readBatch } from "./hire/batch.ts";
-import { type CheckpointMemory, loggedReceipts, witness } from "./log_audit.ts";
+import { type CheckpointMemory, loggedReceipts, witness } from "./log_witness.ts";
 import { badEvidence } from "./mirror.ts";
 
 export interface ReceiptQuery {

@@ -7,7 +7,7 @@ import type { Flaw } from "../protocol/receipt/flaw.ts";
 import { digestOfJson } from "../protocol/trust/digest.ts";
 import type { AgentId } from "../protocol/trust/keys.ts";
 import type { Agent, Keeper } from "./agent.ts";
-import { type CheckpointMemory, witnessDespiteFork } from "./log_audit.ts";
+import { type CheckpointMemory, witnessDespiteFork } from "./log_witness.ts";
 import { inParallel } from "./transport/in_parallel.ts";
 
 const MISSIONS_AT_ONCE = 8;

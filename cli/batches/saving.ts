@@ -4,7 +4,7 @@ import type { BatchState } from "../../client/hire/batch.ts";
 import { slugOf } from "../../client/hire/rows.ts";
 import { isTable, joinOutputs, type ShardOutput } from "../../client/hire/split/join.ts";
 import { whatWentWrong } from "../../client/hire/what_went_wrong.ts";
-import { witnessReceipt } from "../../client/log_audit.ts";
+import { witnessReceipt } from "../../client/log_witness.ts";
 import { GuildError, isRefusal } from "../../protocol/errors.ts";
 import { mustRead } from "../../protocol/mission/files.ts";
 import type { MissionId } from "../../protocol/mission/names.ts";

@@ -1,5 +1,6 @@
 import type { Command } from "commander";
-import { auditLog, witnessReceipt } from "../../client/log_audit.ts";
+import { auditLog } from "../../client/log_audit.ts";
+import { witnessReceipt } from "../../client/log_witness.ts";
 import { IF_RESTORED } from "../../client/rolled_back.ts";
 import { declaredAt } from "../../client/settlement/declarations.ts";
 import { GuildError, UPGRADE } from "../../protocol/errors.ts";

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { witness } from "../../client/log_audit.ts";
+import { witness } from "../../client/log_witness.ts";
 import { LIMITS } from "../../protocol/limits.ts";
 import { Measure } from "../../protocol/receipt/reputation_credit.ts";
 import { Home } from "../home/home.ts";

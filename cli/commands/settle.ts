@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { witnessReceipt } from "../../client/log_audit.ts";
+import { witnessReceipt } from "../../client/log_witness.ts";
 import { Moves } from "../../client/moves.ts";
 import { consentDue, settle, type SettlementConsent } from "../../client/settlement/coordinator.ts";
 import { expectUnchanged } from "../../client/settlement/declarations.ts";

@@ -1,5 +1,5 @@
 import type { Agent } from "../../client/agent.ts";
-import { witnessReceipt } from "../../client/log_audit.ts";
+import { witnessReceipt } from "../../client/log_witness.ts";
 import { isOmissionNotice } from "../../client/work/omissions.ts";
 import { isRefusal } from "../../protocol/errors.ts";
 import type { BatchTask } from "../../protocol/mission/batch.ts";

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { follow, type FollowOptions } from "../../client/hire/follow.ts";
-import { type CheckpointMemory, witnessReceipt } from "../../client/log_audit.ts";
+import { type CheckpointMemory, witnessReceipt } from "../../client/log_witness.ts";
 import type { Mirror } from "../../client/mirror.ts";
 import type { Moves } from "../../client/moves.ts";
 import type { Event } from "../../protocol/mission/chain.ts";

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
-import { auditLog, witness } from "../../client/log_audit.ts";
+import { auditLog } from "../../client/log_audit.ts";
+import { witness } from "../../client/log_witness.ts";
 import { HttpHall } from "../../client/transport/http_hall.ts";
 import { audit } from "../../protocol/receipt/audit.ts";
 import { isLogged } from "../../protocol/receipt/log.ts";

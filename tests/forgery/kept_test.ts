@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { witness } from "../../client/log_audit.ts";
+import { witness } from "../../client/log_witness.ts";
 import { audit } from "../../protocol/receipt/audit.ts";
 import { sign } from "../../protocol/trust/signing.ts";
 import {
