@@ -14,8 +14,7 @@ import { utf8 } from "../../protocol/text/decode.ts";
 import { digestOfJson, hexOf } from "../../protocol/trust/digest.ts";
 import { writeInside } from "../files/write_folder.ts";
 import { Home } from "../home/home.ts";
-import { saveOutputs } from "../output/following.ts";
-import { saveGitForms } from "../output/git_copies.ts";
+import { saveGitForms, saveOutputs } from "../output/save_outputs.ts";
 
 const PLAIN_NAME =
   /^(?!(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$))[a-z0-9](?:[\w.-]{0,62}[a-z0-9])?$/i;

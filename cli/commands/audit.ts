@@ -11,7 +11,7 @@ import { readDossier } from "../../protocol/receipt/read_dossier.ts";
 import { receiptFileIn } from "../../protocol/receipt/receipt_file.ts";
 import { AgentId, shortId } from "../../protocol/trust/keys.ts";
 import { openLargeFile } from "../files/large_file.ts";
-import { readFile, sizeOfFile } from "../files/read_mission.ts";
+import { readFile, sizeOfFile } from "../files/named_file.ts";
 import { agentFor } from "../hire/find_agent.ts";
 import { Home } from "../home/home.ts";
 import { receiptLines } from "../output/receipt_text.ts";

@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import { NO_FILES } from "../../client/hire/input_sources.ts";
 import { Moves } from "../../client/moves.ts";
 import { prepare } from "../../client/hire/prepare.ts";
-import { readFile } from "../files/read_mission.ts";
+import { readFile } from "../files/named_file.ts";
 import { followAloud } from "../output/following.ts";
 import type { Terminal } from "../output/terminal.ts";
 import { throwawayHall } from "../home/throwaway_hall.ts";

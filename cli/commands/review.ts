@@ -5,8 +5,8 @@ import { GuildError } from "../../protocol/errors.ts";
 import { nextSteps } from "../../protocol/mission/next.ts";
 import type { Role } from "../../protocol/mission/state.ts";
 import { agentFor } from "../hire/find_agent.ts";
-import { defaultOut, saveOutputs } from "../output/following.ts";
 import { Home } from "../home/home.ts";
+import { defaultOut, saveOutputs } from "../output/save_outputs.ts";
 import type { Terminal } from "../output/terminal.ts";
 import { report } from "./act.ts";
 

@@ -6,7 +6,7 @@ import type { Terms } from "../../protocol/mission/terms.ts";
 import { isRun } from "../../protocol/rules/kinds.ts";
 import type { AgentId } from "../../protocol/trust/keys.ts";
 import { type Digest, digestOfFile } from "../../protocol/trust/digest.ts";
-import { readFile } from "../files/read_mission.ts";
+import { readFile } from "../files/named_file.ts";
 import { Home } from "../home/home.ts";
 import { readIfThere } from "../home/stored.ts";
 import { RunLogs } from "../logs/run_logs.ts";

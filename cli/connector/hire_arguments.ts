@@ -4,8 +4,8 @@ import { invalid } from "../../protocol/errors.ts";
 import type { ToolInput } from "../../protocol/manifest/tools.ts";
 import { utf8 } from "../../protocol/text/decode.ts";
 import { formatDuration } from "../../protocol/text/duration.ts";
+import { readFile } from "../files/named_file.ts";
 import { entryAt } from "../files/paths.ts";
-import { readFile } from "../files/read_mission.ts";
 import type { HireFlags } from "../hire/request.ts";
 import type { WorkingFolder } from "./working_folder.ts";
 

@@ -10,8 +10,8 @@ import {
 } from "../../protocol/manifest/connections.ts";
 import { fromUtf8, utf8 } from "../../protocol/text/decode.ts";
 import { AtomicFile } from "../files/atomic_file.ts";
+import { readFile } from "../files/named_file.ts";
 import { entryAt, realPath } from "../files/paths.ts";
-import { readFile } from "../files/read_mission.ts";
 import type { Variables } from "../sandbox/environment.ts";
 import { isTable, JSONC, type Table, TOML } from "./settings_formats.ts";
 import { settingsPlaces } from "./settings_places.ts";

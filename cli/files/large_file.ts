@@ -1,6 +1,6 @@
 import { open } from "node:fs/promises";
 import type { ByteSource } from "../../protocol/receipt/dossier_outline.ts";
-import { sizeOfFile } from "./read_mission.ts";
+import { sizeOfFile } from "./named_file.ts";
 
 /** A file to be read a piece at a time. Deno's own `openAsBlob` reads all of it at once. */
 export async function openLargeFile(path: string): Promise<ByteSource & AsyncDisposable> {

@@ -2,15 +2,13 @@ import { basename, dirname, resolve } from "node:path";
 import type { Files, Opened } from "../../client/hire/input_sources.ts";
 import { prepare, type Prepared, type PrepareOptions } from "../../client/hire/prepare.ts";
 import { fetchDeclaration } from "../../client/settlement/declarations.ts";
-import { GuildError } from "../../protocol/errors.ts";
 import { LIMITS } from "../../protocol/limits.ts";
 import {
   isJsonMission,
   missionFileWarnings,
   parseMissionYaml,
 } from "../../protocol/mission/mission_yaml.ts";
-import { quote } from "../../protocol/parse.ts";
-import { closest } from "../../protocol/text/suggest.ts";
+import { readFile, statOf } from "./named_file.ts";
 import { PRISTINE } from "./paths.ts";
 import { type FolderLimits, readFolder } from "./write_folder.ts";
 
@@ -45,31 +43,6 @@ export function diskFiles(base: string, progress?: Progress): Files {
   };
 }
 
-/** A plain file that the user named. Its size is refused before it is read. */
-export async function readFile(
-  path: string,
-  mostBytes: number = LIMITS.fileBytes,
-): Promise<Uint8Array> {
-  const size = await sizeOfFile(path);
-  if (size <= mostBytes) return await Deno.readFile(path);
-  throw new GuildError("too_large", `${path} has ${size} bytes, and the most is ${mostBytes}.`, {
-    where: path,
-    next: "Split it, or leave part of it out.",
-  });
-}
-
-/** The size of a plain file that the user named. Anything else is refused. */
-export async function sizeOfFile(path: string): Promise<number> {
-  const { isFile, size } = await statOf(path);
-  if (!isFile) {
-    throw new GuildError("invalid_input", `${path} is not a plain file.`, {
-      where: path,
-      next: "Name a file.",
-    });
-  }
-  return size;
-}
-
 /** The data in a mission file, and the files beside it. */
 export async function readMission(
   path: string,
@@ -87,28 +60,6 @@ export async function readMission(
 export async function prepareFile(path: string, options?: PrepareOptions): Promise<Prepared> {
   const { data, files } = await readMission(path);
   return await prepare(data, files, options);
-}
-
-async function statOf(path: string): Promise<Deno.FileInfo> {
-  try {
-    return await Deno.stat(path);
-  } catch (error) {
-    const missing = error instanceof Deno.errors.NotFound;
-    const beside = await Array.fromAsync(Deno.readDir(dirname(path)), ({ name }) => name).catch(
-      () => [],
-    );
-    const near = missing ? closest(basename(path), beside) : undefined;
-    throw new GuildError(
-      "invalid_input",
-      missing ? `There is no file ${path}.` : `Cannot read ${path}.`,
-      {
-        where: path,
-        next: near
-          ? `Did you mean ${quote(near)}?`
-          : "Check the path. In a mission file, it is from that file's folder.",
-      },
-    );
-  }
 }
 
 /** A mission's data with some fields set. Data that is no mapping is left for `prepare` to refuse. */

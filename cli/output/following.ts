@@ -6,14 +6,12 @@ import type { Moves } from "../../client/moves.ts";
 import type { Event } from "../../protocol/mission/chain.ts";
 import { filesOfCommand } from "../../protocol/mission/files.ts";
 import { parseMessage, parseReasons } from "../../protocol/mission/note.ts";
-import type { Role } from "../../protocol/mission/state.ts";
 import { storyOf } from "../../protocol/mission/story.ts";
 import { dossierText } from "../../protocol/receipt/dossier.ts";
-import { saveGitForms } from "./git_copies.ts";
 import { Names } from "./names.ts";
 import { PartialWork } from "./partial_work.ts";
 import { receiptLines } from "./receipt_text.ts";
-import { writeInside } from "../files/write_folder.ts";
+import { defaultOut, saveGitForms, saveOutputs } from "./save_outputs.ts";
 import { dutyNotice } from "./step_text.ts";
 import type { Terminal } from "./terminal.ts";
 import { WaitNotices } from "./wait_notices.ts";
@@ -31,10 +29,6 @@ export interface Following extends Pick<FollowOptions, "runner" | "onDuty"> {
 }
 
 type Pieces = Iterable<string> | AsyncIterable<string>;
-
-export function defaultOut(mission: string): string {
-  return join("guildhall-out", mission);
-}
 
 /** Follows a mission to its end, tells its story, saves what it gave, and answers. */
 export async function followAloud(
@@ -136,22 +130,6 @@ async function writeWhole(path: string, text: Pieces): Promise<void> {
     await Deno.remove(draft).catch(() => {});
     throw error;
   }
-}
-
-/** Writes a role's outputs, but for removed ones, into `folder`, and gives their paths by name. */
-export async function saveOutputs(
-  mirror: Mirror,
-  role: Role,
-  folder: string,
-): Promise<Record<string, string>> {
-  const saved: [string, string][] = [];
-  for (const { name, file } of role.submission!.outputs) {
-    const bytes = await mirror.read(file);
-    if (!bytes) continue;
-    await writeInside(folder, name, bytes);
-    saved.push([name, join(folder, name)]);
-  }
-  return Object.fromEntries(saved);
 }
 
 export async function proseOf({ command }: Event, mirror: Mirror): Promise<string[]> {

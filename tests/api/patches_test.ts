@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { saveGitForms } from "../../cli/output/git_copies.ts";
 import { publishedLines } from "../../cli/output/published_text.ts";
+import { saveGitForms } from "../../cli/output/save_outputs.ts";
 import { prepare } from "../../client/hire/prepare.ts";
 import { OutgoingFiles } from "../../client/transport/outgoing_files.ts";
 import { dryRun } from "../../client/work/dry_run.ts";

@@ -9,12 +9,7 @@ import { writeInside } from "../files/write_folder.ts";
  * gives a line that says so. The delivered bytes are the ones that the receipt names, so they stay.
  */
 export async function saveGitForms(mirror: Mirror, role: Role, folder: string): Promise<string[]> {
-  const { outputs } = role.submission!;
-  const delivered: { name: string; bytes: Uint8Array }[] = [];
-  for (const { name, file } of outputs) {
-    const bytes = await mirror.read(file);
-    if (bytes) delivered.push({ name, bytes });
-  }
+  const delivered = await Array.fromAsync(outputsOf(mirror, role));
   const formed = await withGitFormIn(mirror, delivered);
   const taken = mirror.mission.terms.roles.flatMap(({ outputs }) => outputs)
     .map(({ name }) => name.toLowerCase());
@@ -30,4 +25,29 @@ export async function saveGitForms(mirror: Mirror, role: Role, folder: string): 
     );
   }
   return lines;
+}
+
+export function defaultOut(missionOrBatch: string): string { return join("guildhall-out", missionOrBatch);
+}
+
+/** Writes a role's outputs, but for removed ones, into `folder`, and gives their paths by name. */
+export async function saveOutputs(
+  mirror: Mirror,
+  role: Role,
+  folder: string,
+): Promise<Record<string, string>> {
+  const saved: [string, string][] = [];
+  for await (const { name, bytes } of outputsOf(mirror, role)) {
+    await writeInside(folder, name, bytes);
+    saved.push([name, join(folder, name)]);
+  }
+  return Object.fromEntries(saved);
+}
+
+/** What a role submitted, but for files that were removed. */
+async function* outputsOf(mirror: Mirror, role: Role): AsyncIterable<{ name: string; bytes: Uint8Array }> {
+  for (const { name, file } of role.submission!.outputs) {
+    const bytes = await mirror.read(file);
+    if (bytes) yield { name, bytes };
+  }
 }
