@@ -12,7 +12,7 @@ import { counted } from "../../protocol/rules/reasons.ts";
 import { keyField } from "../../protocol/rules/records/keys.ts";
 import { utf8 } from "../../protocol/text/decode.ts";
 import { digestOfJson, hexOf } from "../../protocol/trust/digest.ts";
-import { writeInside } from "../files/write_folder.ts";
+import { writeInside } from "../files/confined_access.ts";
 import { Home } from "../home/home.ts";
 import { saveGitForms, saveOutputs } from "../output/save_outputs.ts";
 

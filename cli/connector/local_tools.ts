@@ -10,7 +10,7 @@ import { GuildError } from "../../protocol/errors.ts";
 import { nextSteps } from "../../protocol/mission/next.ts";
 import { localRunner } from "../commands/runner_flags.ts";
 import { confinementOf, type SandboxFlags } from "../commands/sandbox_flags.ts";
-import { folderInside } from "../files/write_folder.ts";
+import { folderInside } from "../files/confined_access.ts";
 import { entryAt } from "../files/paths.ts";
 import { Home } from "../home/home.ts";
 import { RoleFolders } from "../work/role_folders.ts";

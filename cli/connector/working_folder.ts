@@ -6,8 +6,8 @@ import { LIMITS } from "../../protocol/limits.ts";
 import { quote } from "../../protocol/parse.ts";
 import { pathFault } from "../../protocol/text/path.ts";
 import { digestOfFile } from "../../protocol/trust/digest.ts";
+import { readInside, writeInside } from "../files/confined_access.ts";
 import { diskFiles } from "../files/read_mission.ts";
-import { readInside, writeInside } from "../files/write_folder.ts";
 import { entryAt, isWithin, realPath } from "../files/paths.ts";
 
 /** The only part of the disk that a model's paths reach, however they are spelled or linked. */

@@ -8,6 +8,14 @@ export interface DiffFile {
   readonly link?: true;
 }
 
+/** How git writes the kind of an entry. */
+export const MODES = {
+  file: "100644",
+  executable: "100755",
+  link: "120000",
+  submodule: "160000",
+} as const;
+
 export function isBinary(file: DiffFile | undefined): boolean {
   return file !== undefined && file.bytes.includes(0);
 }
@@ -17,7 +25,7 @@ export function hasSameBytes(a: DiffFile | undefined, b: DiffFile | undefined): 
 }
 
 export function modeOf(file: DiffFile): string {
-  return file.link ? "120000" : file.executable ? "100755" : "100644";
+  return file.link ? MODES.link : file.executable ? MODES.executable : MODES.file;
 }
 
 /** One character a byte, so that any encoding comes through unchanged. */

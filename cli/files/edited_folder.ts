@@ -4,9 +4,8 @@ import { pathFault } from "../../protocol/text/path.ts";
 import { attempt, readPlainFile } from "./confined_access.ts";
 import { IgnoreRules, MAX_IGNORE_FILE_BYTES } from "./ignore_rules.ts";
 import { A_PRODUCT, isMarkedAsCache, type Leftovers } from "./leftovers.ts";
-import { entryAt, isExecutable } from "./paths.ts";
-import { yieldToTimers } from "./list_folder.ts";
-import { parentsOf, type Skipped } from "./read_folder.ts";
+import { entryAt, isExecutable, parentsOf } from "./paths.ts";
+import { type Skipped, yieldToTimers } from "./list_folder.ts";
 
 // Git is not asked: a command has written this folder, and git runs what its settings there name.
 

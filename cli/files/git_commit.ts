@@ -1,7 +1,8 @@
 import { Buffer } from "node:buffer";
 import type { Digest } from "../../protocol/trust/digest.ts";
+import { modeOf } from "./diff_file.ts";
 import { git, tryGit } from "./git_command.ts";
-import { modeOf, type TreeChanges } from "./git_tree.ts";
+import type { TreeChanges } from "./git_tree.ts";
 
 export const RECEIPT_TRAILER = "Guildhall-Receipt";
 const FALLBACK_IDENTITY = "Guildhall <guildhall@guildhall.invalid>";

@@ -6,11 +6,11 @@ import { fromUtf8, utf8 } from "../../protocol/text/decode.ts";
 import { linkFaults, linksAmong } from "../../protocol/text/links.ts";
 import { pathFault } from "../../protocol/text/path.ts";
 import type { RulesVersion } from "../../protocol/versions.ts";
+import { modeOf, MODES } from "./diff_file.ts";
 import { git } from "./git_command.ts";
-import { byPath, type Skipped, vetSizes } from "./read_folder.ts";
+import type { Skipped } from "./list_folder.ts";
+import { byPath, vetSizes } from "./read_folder.ts";
 import { FOLDER_LIMITS } from "./read_mission.ts";
-
-export const MODES = { file: "100644", executable: "100755", link: "120000" } as const;
 
 /** By path from the top of the repository. `null` is a deletion. */
 export type TreeChanges = ReadonlyMap<string, TreeFile | null>;
@@ -163,8 +163,4 @@ export class GitTree {
       next: "Check out the commit that the patch was made for, and try again.",
     });
   }
-}
-
-export function modeOf({ link, executable }: TreeFile): string {
-  return link ? MODES.link : executable ? MODES.executable : MODES.file;
 }

@@ -1,13 +1,13 @@
 import { homedir, tmpdir } from "node:os";
 import { dirname, join, relative, sep } from "node:path";
 import { Home } from "../home/home.ts";
+import { MODES } from "./diff_file.ts";
 import { entryAt, isWithin, parentsOf, realPath } from "./paths.ts";
 import { NO_HOOKS, userGitVariables } from "./user_git.ts";
 
 /** The folder, in the connector's root, that holds the folders of its roles. */
 export const ROLES_FOLDER = "guildhall-work";
 const TIMEOUT_MS = 60_000;
-const MODES = { executable: "100755", link: "120000", submodule: "160000" } as const;
 
 /** What git says of a folder: the files that it tracks or would add. Paths are from that folder. */
 export class GitView {

@@ -28,7 +28,7 @@ const PROJECT_FILES =
 /** Files by which a folder of any name says that a tool made it. */
 const CACHE_MARKS = ["CACHEDIR.TAG", "pyvenv.cfg", "CMakeCache.txt"];
 
-export const A_HARNESS_FILE = "a harness's own files";
+const A_HARNESS_FILE = "a harness's own files";
 export const A_PRODUCT = "caches and build products";
 
 const words = (list: string): string[] => list.trim().split(/\s+/);

@@ -4,8 +4,6 @@ import { readLink, readPlainFile } from "./confined_access.ts";
 import { type Listed, listFolder, type ListOptions, type Skipped } from "./list_folder.ts";
 import { entryAt, parentsOf, realPath } from "./paths.ts";
 
-export { parentsOf, type Skipped };
-
 export interface FolderFile {
   readonly path: string;
   readonly bytes: Uint8Array<ArrayBuffer>;

@@ -10,7 +10,7 @@ import {
 } from "../../protocol/mission/mission_yaml.ts";
 import { readFile, statOf } from "./named_file.ts";
 import { PRISTINE } from "./paths.ts";
-import { type FolderLimits, readFolder } from "./write_folder.ts";
+import { type FolderLimits, readFolder } from "./read_folder.ts";
 
 export const FOLDER_LIMITS: FolderLimits = {
   maxFiles: LIMITS.partyFiles - 2,

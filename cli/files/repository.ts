@@ -17,8 +17,6 @@ import {
 import { GitTree, type PlacedPatch } from "./git_tree.ts";
 import { entryAt, isWithin, realPath } from "./paths.ts";
 
-export { branchNameOf } from "./branch_name.ts";
-
 export interface NewBranch {
   readonly branch: string;
   readonly base: string;

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { utf8 } from "../../protocol/text/decode.ts";
 import { digestOfJson } from "../../protocol/trust/digest.ts";
-import { expectBranchName } from "./branch_name.ts";
-import { branchNameOf, Repository } from "./repository.ts";
+import { branchNameOf, expectBranchName } from "./branch_name.ts";
+import { Repository } from "./repository.ts";
 import { scratch, withVariables } from "./test_scratch.ts";
 
 const PATCH = utf8("--- a/src/a.txt\n+++ b/src/a.txt\n@@ -1 +1 @@\n-one\n+two\n");

@@ -12,10 +12,6 @@ import {
 import { yieldToTimers } from "./list_folder.ts";
 import { parentsOf } from "./paths.ts";
 
-export { folderInside, readInside, writeInside } from "./confined_access.ts";
-export { readFolder } from "./read_folder.ts";
-export type { FolderFile, FolderLimits, ReadOptions, Skipped } from "./read_folder.ts";
-
 export interface Content {
   readonly bytes: Uint8Array;
   /** If absent, a new file is not executable, and a replaced one stays as it was. */

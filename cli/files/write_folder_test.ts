@@ -1,15 +1,9 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { utf8 } from "../../protocol/text/decode.ts";
-import {
-  applyChanges,
-  folderInside,
-  readFolder,
-  readInside,
-  type ReadOptions,
-  writeFolder,
-  writeInside,
-} from "./write_folder.ts";
+import { folderInside, readInside, writeInside } from "./confined_access.ts";
+import { readFolder, type ReadOptions } from "./read_folder.ts";
+import { applyChanges, writeFolder } from "./write_folder.ts";
 import { scratch } from "./test_scratch.ts";
 
 const LIMITS = { maxFiles: 100, maxFileBytes: 1000, maxBytes: 10_000 };

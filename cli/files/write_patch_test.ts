@@ -8,10 +8,10 @@ import { parsePatch } from "../../protocol/rules/patch/parse.ts";
 import { patchTree } from "../../protocol/rules/patch/rule.ts";
 import { fromUtf8, utf8 } from "../../protocol/text/decode.ts";
 import { diffFolder, diffInside } from "./write_patch.ts";
-import { type FolderFile, readFolder, writeFolder } from "./write_folder.ts";
+import { writeFolder } from "./write_folder.ts";
 import { hunks } from "./write_hunks.ts";
 import { findRenames } from "./renames.ts";
-import { byPath } from "./read_folder.ts";
+import { byPath, type FolderFile, readFolder } from "./read_folder.ts";
 import { scratch } from "./test_scratch.ts";
 
 const LIMITS = { maxFiles: 100, maxFileBytes: 1e6, maxBytes: 1e7 };

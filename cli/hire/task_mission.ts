@@ -6,7 +6,7 @@ import { HIT_KINDS } from "../../protocol/safety/hit.ts";
 import { formatDuration } from "../../protocol/text/duration.ts";
 import type { Plan, PlannedTask } from "./plan.ts";
 
-export const ROLE = "coder";
+const ROLE = "coder";
 export const PATCH = "fix.patch";
 export const DEFAULT_SKILLS = ["code"];
 export const DEFAULT_TIME_MS = 3_600_000;
@@ -15,7 +15,7 @@ export const DEFAULT_TIME_MS = 3_600_000;
 const NEVER = formatDuration(LIMITS.longestWaitMs);
 const OWN_TIME = { recruit: NEVER, sign: NEVER, work: NEVER, check: NEVER };
 
-export function titleOf({ task }: PlannedTask): string {
+function titleOf({ task }: PlannedTask): string {
   return clip(task.split(/[\r\n]/)[0]!.trim(), LIMITS.titleChars);
 }
 

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import type { Mirror } from "../../client/mirror.ts";
 import { withGitFormIn } from "../../client/work/git_form.ts";
 import type { Role } from "../../protocol/mission/state.ts";
-import { writeInside } from "../files/write_folder.ts";
+import { writeInside } from "../files/confined_access.ts";
 
 /**
  * For each patch of `role` that is not in git's form, writes a copy that is into `folder`, and
@@ -27,7 +27,8 @@ export async function saveGitForms(mirror: Mirror, role: Role, folder: string): 
   return lines;
 }
 
-export function defaultOut(missionOrBatch: string): string { return join("guildhall-out", missionOrBatch);
+export function defaultOut(missionOrBatch: string): string {
+  return join("guildhall-out", missionOrBatch);
 }
 
 /** Writes a role's outputs, but for removed ones, into `folder`, and gives their paths by name. */
@@ -45,7 +46,10 @@ export async function saveOutputs(
 }
 
 /** What a role submitted, but for files that were removed. */
-async function* outputsOf(mirror: Mirror, role: Role): AsyncIterable<{ name: string; bytes: Uint8Array }> {
+async function* outputsOf(
+  mirror: Mirror,
+  role: Role,
+): AsyncIterable<{ name: string; bytes: Uint8Array }> {
   for (const { name, file } of role.submission!.outputs) {
     const bytes = await mirror.read(file);
     if (bytes) yield { name, bytes };

@@ -1,13 +1,14 @@
 import type { TreeFile } from "../../client/hire/input_sources.ts";
 import type { RoleFiles } from "../../client/work/job.ts";
-import { patchTarget, type Target } from "../../client/work/patch_target.ts";
+import { patchTarget } from "../../client/work/patch_target.ts";
 import { GuildError, isRefusal } from "../../protocol/errors.ts";
-import { earlierPatches } from "../../protocol/mission/patch_stack.ts";
+import { earlierPatches, type Target } from "../../protocol/mission/patch_stack.ts";
 import { applyPatch } from "../../protocol/rules/patch/apply.ts";
 import { patchTree } from "../../protocol/rules/patch/rule.ts";
 import type { Reason } from "../../protocol/rules/rule.ts";
 import type { RulesVersion } from "../../protocol/versions.ts";
-import { applyChanges, folderInside } from "../files/write_folder.ts";
+import { folderInside } from "../files/confined_access.ts";
+import { applyChanges } from "../files/write_folder.ts";
 import { layOutOutputs, type Tree } from "./inputs.ts";
 
 // A role's tree is made in three steps: `layOutInputs`, `layOutEarlierWork` and `layOutOwnWork`.

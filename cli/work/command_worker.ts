@@ -7,7 +7,7 @@ import type { Usage } from "../../protocol/mission/usage.ts";
 import { decodeText } from "../../protocol/text/decode.ts";
 import { encodingNotice } from "../../protocol/text/encoding_notice.ts";
 import type { Confinement } from "../commands/sandbox_flags.ts";
-import { readInside } from "../files/write_folder.ts";
+import { readInside } from "../files/confined_access.ts";
 import type { CommandRun, HarnessRuns, Start } from "../harnesses/harness_runs.ts";
 import type { Show } from "../logs/readable_lines.ts";
 import { runLogged, type RunLogs } from "../logs/run_logs.ts";

@@ -1,20 +1,18 @@
 import type { TreeFile } from "../../client/hire/input_sources.ts";
 import { inParallel } from "../../client/transport/in_parallel.ts";
 import type { Job, RoleFiles } from "../../client/work/job.ts";
-import { patchTarget, type Target } from "../../client/work/patch_target.ts";
+import { patchTarget } from "../../client/work/patch_target.ts";
 import { type GuildError, isRefusal } from "../../protocol/errors.ts";
 import { mustRead, type ReadFile } from "../../protocol/mission/files.ts";
 import { parseListing } from "../../protocol/mission/listing.ts";
 import type { FileRef } from "../../protocol/mission/names.ts";
+import type { Target } from "../../protocol/mission/patch_stack.ts";
 import type { Input } from "../../protocol/mission/terms.ts";
 import type { Confinement } from "../commands/sandbox_flags.ts";
-import {
-  folderInside,
-  type FolderLimits,
-  readFolder,
-  type Skipped,
-  writeFolder,
-} from "../files/write_folder.ts";
+import { folderInside } from "../files/confined_access.ts";
+import type { Skipped } from "../files/list_folder.ts";
+import { type FolderLimits, readFolder } from "../files/read_folder.ts";
+import { writeFolder } from "../files/write_folder.ts";
 import { cloneAt, CloneFailed } from "../files/git_clone.ts";
 import { scratch } from "./scratch.ts";
 

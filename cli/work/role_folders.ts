@@ -5,6 +5,7 @@ import { LIMITS } from "../../protocol/limits.ts";
 import { listed } from "../../protocol/rules/reasons.ts";
 import { utf8 } from "../../protocol/text/decode.ts";
 import type { Confinement } from "../commands/sandbox_flags.ts";
+import { folderInside, readInside, writeInside } from "../files/confined_access.ts";
 import type { DiffFile } from "../files/diff_file.ts";
 import { PRISTINE } from "../files/paths.ts";
 import {
@@ -14,7 +15,7 @@ import {
   withoutChanged,
 } from "../files/setup_changes.ts";
 import { diffFolder, diffInside, type FolderDiff } from "../files/write_patch.ts";
-import { folderInside, readInside, writeFolder, writeInside } from "../files/write_folder.ts";
+import { writeFolder } from "../files/write_folder.ts";
 import { layOutEarlierWork } from "./apply_patches.ts";
 import { briefOf, missionYamlOf } from "./brief.ts";
 import { editedInPlace, layOutInputs, type Tree, TREE_LIMITS } from "./inputs.ts";

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { Usage } from "../../protocol/mission/usage.ts";
 import { parse, parseJson } from "../../protocol/parse.ts";
 import { decodeText, utf8 } from "../../protocol/text/decode.ts";
-import { readInside } from "../files/write_folder.ts";
+import { readInside } from "../files/confined_access.ts";
 import { isAboutFiles } from "./inputs.ts";
 import { removeTree } from "./scratch.ts";
 

@@ -1,8 +1,6 @@
 import { type Target, targetOf } from "../../protocol/mission/patch_stack.ts";
 import type { Job } from "./job.ts";
 
-export type { Target };
-
 /** What the role's `output` is a patch of, if it is one. */
 export function patchTarget(
   { posting, role }: Pick<Job, "posting" | "role">,

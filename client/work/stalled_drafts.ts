@@ -11,7 +11,7 @@ import type { Mover } from "./mover.ts";
  * How long a helper waits for the other signatures: while the draft keeps it from other work, and
  * in any case. Leaving bars it from the mission, and a requester may be a person, so it is patient.
  */
-export const PATIENCE_MS = { inTheWay: 30_000, most: 3_600_000 } as const;
+const PATIENCE_MS = { inTheWay: 30_000, most: 3_600_000 } as const;
 
 interface Stalled {
   readonly since: number;

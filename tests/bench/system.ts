@@ -1,7 +1,8 @@
+import { readFolder } from "../../cli/files/read_folder.ts";
 import { utf8 } from "../../protocol/text/decode.ts";
 import { hasBubblewrap } from "../support/sandbox.ts";
 import { diffFolder, diffInside } from "../../cli/files/write_patch.ts";
-import { readFolder, writeFolder } from "../../cli/files/write_folder.ts";
+import { writeFolder } from "../../cli/files/write_folder.ts";
 import { runCommand } from "../../cli/sandbox/run.ts";
 import { chooseSandbox } from "../../cli/sandbox/sandbox.ts";
 import { scratch } from "../../cli/files/test_scratch.ts";
