@@ -10,6 +10,9 @@ export function wholeNumber(least: number, most: number): (text: string) => numb
   };
 }
 
+/** The value of `--jobs`. */
+export const jobCount: (text: string) => number = wholeNumber(1, 64);
+
 export function commaList(text: string): string[] {
   return text.split(",").map((item) => item.trim()).filter((item) => item !== "");
 }

@@ -81,9 +81,7 @@ async function auditFile(
   const result = await audit(source, {
     hallKey,
     keyAt: flags.online ? async (site) => (await declaredAt(site)).key : undefined,
-    kept: async ({ hall, mission }) => (
-      { acknowledgements: await home.kept(mission), checkpoint: await home.lastCheckpoint(hall) }
-    ),
+    kept: home.keptForAudit,
   });
   const bytes = result.verdict === "fail" && await sizeOfFile(file) <= RECEIPT_BYTES &&
     await readFile(file);

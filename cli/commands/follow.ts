@@ -17,14 +17,13 @@ import { followAloud } from "../output/following.ts";
 import { defaultOut } from "../output/save_outputs.ts";
 import type { Terminal } from "../output/terminal.ts";
 import type { LocalRunner } from "../work/runner.ts";
-import { wholeNumber } from "./arguments.ts";
+import { jobCount } from "./arguments.ts";
 import { runnerFor, runs, type WithheldFlag, withWithheldFlag } from "./runner_flags.ts";
 import { type SandboxFlags, withSandboxFlags } from "./sandbox_flags.ts";
 
 export const OUT_HELP =
   "where to save accepted outputs and the dossier (default: guildhall-out/ID)";
 export const JOBS_HELP = "of many missions: how many rules to run at once (default: 1)";
-export const MOST_JOBS = 64;
 
 interface Flags extends SandboxFlags, WithheldFlag {
   out?: string;
@@ -41,7 +40,7 @@ export function followCommand(program: Command, terminal: Terminal): void {
       .argument("[id]")
       .option("--batch <name>", "follow every mission of a batch, and join a split's outputs")
       .option("--all", "follow every open mission that you posted, with the rest of its batch")
-      .option("--jobs <n>", JOBS_HELP, wholeNumber(1, MOST_JOBS))
+      .option("--jobs <n>", JOBS_HELP, jobCount)
       .option("--out <dir>", OUT_HELP)
       .addOption(
         new Option("--allow-run", "act as the named runner of a mission that somebody else posted")

@@ -18,13 +18,12 @@ import {
   collect,
   commaList,
   dollars,
+  jobCount,
   lengthOfTime,
   shellCommand,
   wholeNumber,
 } from "./arguments.ts";
 import { withSandboxFlags } from "./sandbox_flags.ts";
-
-const MOST_JOBS = 64;
 
 export function hireCommands(program: Command, terminal: Terminal): void {
   withPoolFlags(
@@ -85,7 +84,7 @@ export function withHelperFlags(command: Command): Command {
       .option(
         "--jobs <n>",
         "how many at once (default: the cores, up to 4)",
-        wholeNumber(1, MOST_JOBS),
+        jobCount,
       )
       .option("--time <duration>", "the longest that a helper may take (default: 1h)", lengthOfTime)
       .option("--budget <usd>", "start nothing new once the batch has cost this much", dollars)

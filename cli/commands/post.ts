@@ -11,11 +11,11 @@ import { isRun } from "../../protocol/rules/kinds.ts";
 import { overridden, readMission } from "../files/read_mission.ts";
 import { followAloud } from "../output/following.ts";
 import { Home } from "../home/home.ts";
-import { publishedLines } from "../output/published_text.ts";
-import { JOBS_HELP, MOST_JOBS, OUT_HELP } from "./follow.ts";
+import { publishedLines, readersOf } from "../output/published_text.ts";
+import { JOBS_HELP, OUT_HELP } from "./follow.ts";
 import { type BatchFlags, postBatch } from "./post_batch.ts";
-import { expectSound, runnerFor, runs } from "./runner_flags.ts";
-import { wholeNumber } from "./arguments.ts";
+import { expectSound, runnerFor, runsOnPosting } from "./runner_flags.ts";
+import { jobCount, wholeNumber } from "./arguments.ts";
 import { withSandboxFlags } from "./sandbox_flags.ts";
 import { uploadProgress } from "../output/upload_progress.ts";
 import type { Terminal } from "../output/terminal.ts";
@@ -39,7 +39,7 @@ export function postCommand(program: Command, terminal: Terminal): void {
       )
       .option("--into <n>", "how many shards", wholeNumber(1, LIMITS.batchTasks))
       .option("--name <batch>", "the batch's name (default: the same for the same command)")
-      .option("--jobs <n>", JOBS_HELP, wholeNumber(1, MOST_JOBS)),
+      .option("--jobs <n>", JOBS_HELP, jobCount),
   ).action((file: string, flags: BatchFlags) => post(file, flags, terminal));
 }
 
@@ -70,13 +70,8 @@ async function post(file: string, flags: BatchFlags, terminal: Terminal): Promis
   const { terms } = prepared;
   const agent = await new Home().agent(terminal, flags.wait);
   // What would stop the wait is found out now, while nothing is posted.
-  const isRunner = runs(terms, agent.id, agent.id);
-  // By default a mission with another runner is not run here, as this machine may lack its tools.
-  const takesBaseline = !!terms.features?.includes("tests-rule") &&
-    (flags.baseline ?? (!!flags.wait && isRunner));
-  await using runner = takesBaseline || (flags.wait && isRunner)
-    ? await runnerFor([prepared], flags, terminal)
-    : undefined;
+  const { takesBaseline, needsRunner } = runsOnPosting(terms, agent.id, flags);
+  await using runner = needsRunner ? await runnerFor([prepared], flags, terminal) : undefined;
   if (takesBaseline) {
     const next = "Mend what is listed. To post it as it is, add --no-baseline.";
     await expectSound(prepared, runner!, terminal, next);
@@ -126,7 +121,7 @@ async function summaryOf(
 ): Promise<{ url: string; readers: string; helpers: unknown; lines: string[] }> {
   const { url: hall } = agent.hall as HttpHall;
   const { roles } = await agent.hall.query("mission.helpers", { mission });
-  const readers = agent.info.private ? "the hall's members" : `anyone who can reach ${hall}`;
+  const readers = readersOf(agent.info, hall);
   const url = `${hall}/missions/${mission}`;
   const fits = roles.map(({ role, active }) => `${active} for ${role}`);
   return {

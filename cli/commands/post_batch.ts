@@ -22,11 +22,11 @@ import { answerForBatch, taskJson } from "../batches/answer.ts";
 import { followMany } from "../batches/follow_many.ts";
 import { readFile } from "../files/named_file.ts";
 import { Home } from "../home/home.ts";
-import { publishedLines } from "../output/published_text.ts";
+import { publishedLines, readersOf } from "../output/published_text.ts";
 import { defaultOut } from "../output/save_outputs.ts";
 import type { Terminal } from "../output/terminal.ts";
 import { checkBaseline, unsound } from "../work/baseline_check.ts";
-import { runnerFor, runs } from "./runner_flags.ts";
+import { runnerFor, runsOnPosting } from "./runner_flags.ts";
 import type { SandboxFlags } from "./sandbox_flags.ts";
 
 export interface BatchFlags extends SandboxFlags {
@@ -87,11 +87,10 @@ export async function postBatch(
     const shown = task === plan.tasks[0] ? await withWeaknesses(prepared) : prepared;
     for (const line of publishedLines(shown)) notices.add(line);
     for (const { name } of posting.sealed) samples.set(name, (samples.get(name) ?? 0) + 1);
-    const isRunner = runs(terms, agent.id, agent.id);
-    const takesBaseline = !!terms.features?.includes("tests-rule") && !isPosted.has(task.id) &&
-      (flags.baseline ?? (!!flags.wait && isRunner));
+    const asked = isPosted.has(task.id) ? { ...flags, baseline: false } : flags;
+    const { takesBaseline, needsRunner } = runsOnPosting(terms, agent.id, asked);
     if (takesBaseline) withTests.add(task.id);
-    if (takesBaseline || (flags.wait && isRunner)) toRun.push({ posting });
+    if (needsRunner) toRun.push({ posting });
     if (await differsFromPosted(agent, before, posting)) changed.push(task.id);
     checked();
   });
@@ -128,9 +127,7 @@ export async function postBatch(
   }
 
   const due = [...plan.tasks.keys()].filter((index) => !isPosted.has(plan.tasks[index]!.id));
-  const readers = agent.info.private
-    ? "the hall's members"
-    : `anyone who can reach ${(agent.hall as HttpHall).url}`;
+  const readers = readersOf(agent.info, (agent.hall as HttpHall).url);
   const already = plan.tasks.length - due.length;
   const summary = `Posted ${counted(due.length, "mission")} as the batch ${name}` +
     `${already > 0 ? `, which had ${already} already` : ""}. They and their files can be read ` +

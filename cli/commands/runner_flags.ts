@@ -87,6 +87,18 @@ export function runs({ roles }: Terms, requester: AgentId, self: AgentId): boole
   return rules.some(({ rule, by = requester }) => isRun(rule) && by === self);
 }
 
+/** What `post` runs here for a mission of `self`: its tests before posting, and any rule at all. */
+export function runsOnPosting(
+  terms: Terms,
+  self: AgentId,
+  { baseline, wait }: { baseline?: boolean; wait?: boolean },
+): { takesBaseline: boolean; needsRunner: boolean } {
+  const runsWhileWaiting = !!wait && runs(terms, self, self);
+  // By default a mission with another runner is not run here, as this machine may lack its tools.
+  const takesBaseline = !!terms.features?.includes("tests-rule") && (baseline ?? runsWhileWaiting);
+  return { takesBaseline, needsRunner: takesBaseline || runsWhileWaiting };
+}
+
 /** Throws if there is no sandbox for it. */
 export async function runnerFor(
   missions: RunnerSources["missions"],

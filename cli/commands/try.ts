@@ -10,6 +10,7 @@ import { MissionFile } from "../../protocol/mission/mission_file.ts";
 import { parse } from "../../protocol/parse.ts";
 import { explain } from "../../protocol/settlement/guarantee.ts";
 import { readMission } from "../files/read_mission.ts";
+import { NO_ANSWER } from "../hire/questions.ts";
 import { followAloud } from "../output/following.ts";
 import { defaultOut, saveOutputs } from "../output/save_outputs.ts";
 import { uploadProgress } from "../output/upload_progress.ts";
@@ -144,5 +145,5 @@ async function review(moves: Moves, name: string, flags: Flags, terminal: Termin
 
 async function answer(moves: Moves, terminal: Terminal): Promise<void> {
   const typed = Deno.stdin.isTerminal() ? await terminal.ask("Your answer:") : undefined;
-  await moves.say(typed || "Nobody is here to answer. Use your own judgement.");
+  await moves.say(typed || NO_ANSWER);
 }

@@ -105,9 +105,7 @@ async function auditedEvidence({ hall, info }: Agent, home: Home, id: string): P
   const evidence = await evidenceAt(hall, id);
   const result = await auditEvidence(evidence, {
     hallKey: info.key,
-    kept: async ({ hall, mission }) => (
-      { acknowledgements: await home.kept(mission), checkpoint: await home.lastCheckpoint(hall) }
-    ),
+    kept: home.keptForAudit,
   });
   if (result.verdict === "pass") return evidence;
   const why = "flaw" in result ? result.flaw.message : result.gaps.join(" ");

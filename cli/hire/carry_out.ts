@@ -10,7 +10,7 @@ import type { Repository } from "../files/repository.ts";
 import type { Home } from "../home/home.ts";
 import { RunLogs } from "../logs/run_logs.ts";
 import { answerBatch } from "../output/batch_summary.ts";
-import { publishedLines } from "../output/published_text.ts";
+import { publishedLines, readersOf } from "../output/published_text.ts";
 import type { Terminal } from "../output/terminal.ts";
 import { withProgramsOf } from "../work/toolchains.ts";
 import { expectMergeable, mergeTasks } from "./merge.ts";
@@ -112,11 +112,10 @@ async function failedIn(agent: Agent, { tasks }: BatchState): Promise<Set<string
 function noticesOf({ hall, flags }: Plan, { info }: Agent, { drafts }: TaskPosts): string[] {
   const warnings = drafts.flatMap(({ prepared }) => prepared.warnings);
   if (!hall) return warnings;
-  const readers = info.private ? "the hall's members" : `anyone who can reach ${hall}`;
   return [
     ...publishedLines(drafts[0]!.prepared),
     ...warnings,
-    `The tasks and the repository's files can be read by ${readers}.`,
+    `The tasks and the repository's files can be read by ${readersOf(info, hall)}.`,
     ...flags.sandbox ? [] : ["With no sandbox, a helper's code runs here with your files."],
   ];
 }

@@ -6,7 +6,7 @@ import type { Terminal } from "../output/terminal.ts";
 
 /** With no terminal to type at, how long an answer from elsewhere is waited for. */
 const UNATTENDED_MS = 60_000;
-const NO_ANSWER = "Nobody is here to answer. Use your own judgement.";
+export const NO_ANSWER = "Nobody is here to answer. Use your own judgement.";
 
 /** Brings helpers' questions to the user, one at a time, while all other work goes on. */
 export class Questions {

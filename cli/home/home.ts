@@ -12,6 +12,7 @@ import { Acknowledgement } from "../../protocol/mission/acknowledgement.ts";
 import type { Transport } from "../../protocol/mission/command.ts";
 import { MissionId } from "../../protocol/mission/names.ts";
 import { parse, parseJson } from "../../protocol/parse.ts";
+import type { AuditOptions } from "../../protocol/receipt/audit.ts";
 import { type Digest, hexOf } from "../../protocol/trust/digest.ts";
 import { AgentId, signerFromSeed } from "../../protocol/trust/keys.ts";
 import {
@@ -93,6 +94,11 @@ export class Home implements Keeper, CheckpointMemory {
     const lost = all.length > 0 ? await readAcknowledgements(this.#lost(mission)) : [];
     return all.filter(({ signature }) => !lost.some((each) => each.signature === signature));
   }
+
+  /** All that is kept here of a mission and its hall, for an audit to hold a dossier to. */
+  readonly keptForAudit: NonNullable<AuditOptions["kept"]> = async ({ hall, mission }) => (
+    { acknowledgements: await this.kept(mission), checkpoint: await this.lastCheckpoint(hall) }
+  );
 
   /** The missions, of any hall, that have acknowledgements here. */
   async acknowledgedMissions(): Promise<MissionId[]> {

@@ -24,13 +24,11 @@ export async function readStored<T extends z.ZodType>(
 }
 
 export async function store(path: string, data: unknown): Promise<void> {
-  await Deno.rename(await writeBeside(path, JSON.stringify(data, null, 2)), path);
+  await storeBytes(path, utf8(`${JSON.stringify(data, null, 2)}\n`));
 }
 
 export async function storeBytes(path: string, bytes: Uint8Array): Promise<void> {
-  const draft = `${path}.${crypto.randomUUID()}.tmp`;
-  await writeDurably(draft, bytes, { write: true, createNew: true });
-  await Deno.rename(draft, path);
+  await Deno.rename(await writeBeside(path, bytes), path);
 }
 
 export async function appendLine(path: string, line: string): Promise<void> {
@@ -47,10 +45,8 @@ export async function readKey(path: string): Promise<Uint8Array | undefined> {
 export async function ensureKey(path: string, seed?: Uint8Array): Promise<Uint8Array> {
   const existing = await readKey(path);
   if (existing) return existing;
-  const draft = await writeBeside(
-    path,
-    await jwkOf(seed ?? crypto.getRandomValues(new Uint8Array(32))),
-  );
+  const jwk = await jwkOf(seed ?? crypto.getRandomValues(new Uint8Array(32)));
+  const draft = await writeBeside(path, utf8(`${jwk}\n`));
   try {
     await Deno.link(draft, path);
   } catch (error) {
@@ -70,9 +66,9 @@ export async function tryLock(folder: string, alone: boolean): Promise<Disposabl
   return undefined;
 }
 
-async function writeBeside(path: string, text: string): Promise<string> {
+async function writeBeside(path: string, bytes: Uint8Array): Promise<string> {
   const draft = `${path}.${crypto.randomUUID()}.tmp`;
-  await writeDurably(draft, utf8(`${text}\n`), { write: true, createNew: true });
+  await writeDurably(draft, bytes, { write: true, createNew: true });
   return draft;
 }
 

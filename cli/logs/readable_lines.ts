@@ -3,12 +3,11 @@ import { scanText } from "../../protocol/safety/scan.ts";
 import { plainText } from "../output/plain_text.ts";
 import type { Sandbox } from "../sandbox/kinds.ts";
 import { masked, type Masks } from "../sandbox/masked_stream.ts";
+import { SHORTEST_SECRET } from "../sandbox/net_policy.ts";
 import { LOG_LIMITS } from "./log_files.ts";
 
 /** A harness prints a whole file as one line of JSON, which must be whole to be read. */
 const LONGEST_LINE = 2 ** 20;
-/** A shorter value, such as `1` or `true`, is a setting, and would blank half of a log. */
-const SHORTEST_SECRET = 8;
 const SECRET_NAME = /KEY|TOKEN|SECRET|PASSW|CREDENTIAL/i;
 /** So that a first line with no last one cannot hide the rest of a log. */
 const MOST_KEY_LINES = 200;

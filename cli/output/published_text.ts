@@ -1,5 +1,6 @@
 import { leftOutLines } from "../../client/hire/left_out.ts";
 import type { Prepared } from "../../client/hire/prepare.ts";
+import type { HallInfo } from "../../protocol/manifest/operations.ts";
 import { waiverLines } from "../../protocol/safety/waivers.ts";
 import { describeNeeds } from "../../protocol/versions.ts";
 
@@ -16,4 +17,9 @@ export function publishedLines({ posting, published, warnings, terms }: Prepared
       `The mission needs ${describeNeeds(terms)}, so helpers of the first release will not see it.`,
     ],
   ];
+}
+
+/** Who can read what is posted to the hall at `url`. */
+export function readersOf(info: Pick<HallInfo, "private">, url: string): string {
+  return info.private ? "the hall's members" : `anyone who can reach ${url}`;
 }

@@ -40,7 +40,7 @@ export interface NetFlags {
 }
 
 const MOST_HOSTS = 256;
-/** A shorter value would be found, and replaced, in answers that only happen to hold it. */
+/** A shorter value, such as `true`, would be masked in answers and logs that only happen to hold it. */
 export const SHORTEST_SECRET = 8;
 const LONGEST_SECRET = 8192;
 

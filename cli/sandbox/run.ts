@@ -44,7 +44,8 @@ export interface RunResult {
 
 const DEFAULT_MAX_OUTPUT_BYTES = 64 * 1024 * 1024;
 const NOT_FINISHED = 125;
-const NOT_FOUND = 127;
+/** The shell's exit code for a program that it cannot find. */
+export const NOT_FOUND = 127;
 
 // The first thing to run inside any sandbox says so, since no exit code can tell a sandbox's
 // failure from a command's. It joins two halves, so a wrapper that echoes its arguments does not.

@@ -1,12 +1,10 @@
 import { Buffer } from "node:buffer";
 import type { Variables } from "../sandbox/environment.ts";
-import type { RunResult } from "../sandbox/run.ts";
+import { SHORTEST_SECRET } from "../sandbox/net_policy.ts";
+import { NOT_FOUND, type RunResult } from "../sandbox/run.ts";
 import type { Tree } from "./inputs.ts";
 
 const SENT_CHARACTERS = 3000;
-/** A shorter value, such as `1` or `true`, is a setting, and would blank half of a log. */
-const SHORTEST_SECRET = 8;
-const NOT_FOUND = 127;
 const COMPLAINT =
   /(?:^|[\s'‘])(\w[\w.+-]{0,63})['’]?: (?:not found|command not found|No such file)/g;
 

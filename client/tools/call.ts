@@ -102,7 +102,7 @@ function refusal(error: unknown, { door }: ToolContext, input: unknown): Answer 
   // Problems quote files and rules, which may be other agents'.
   const { problems, ...body } = known.toJSON();
   const { mission } = (input ?? {}) as { mission?: unknown };
-  const isAboutMission = typeof mission === "string" && /^[a-z2-7]{20}$/.test(mission) &&
+  const isAboutMission = MissionId.safeParse(mission).success &&
     body.code !== "not_found";
   const next: Next[] = body.code === "not_entered" && offers(door, "guild_enter")
     ? [{ tool: "guild_enter" }]

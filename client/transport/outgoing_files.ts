@@ -87,7 +87,7 @@ export class OutgoingFiles {
   only(digests: readonly string[]): OutgoingFiles {
     const some = new OutgoingFiles(this.scan, this.waivers);
     for (const exposure of this.exposures) some.exposures.push(exposure);
-    for (const digest of digests) some.#files.set(digest, this.#files.get(digest)!);
+    for (const digest of digests) some.#keep(this.#files.get(digest)!);
     return some;
   }
 

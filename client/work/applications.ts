@@ -5,6 +5,7 @@ import type { MissionId } from "../../protocol/mission/names.ts";
 import { draftOf } from "../../protocol/mission/state.ts";
 import type { Moves } from "../moves.ts";
 import type { Alarm } from "./alarm.ts";
+import { MOST_REMEMBERED } from "./mover.ts";
 import type { OfferPage } from "./offer_pages.ts";
 import { planApplication } from "./party_plan.ts";
 import type { Slots } from "./slots.ts";
@@ -15,7 +16,6 @@ const SLOW_APPLICATIONS = { most: 8, withinMs: 60_000 };
 const REREAD_MS = { least: 500, most: 30_000 };
 /** A helper that loses races picks among up to this many of the first missions. */
 const WIDEST_CHOICE = 8;
-const MOST_REMEMBERED = 10_000;
 
 /** One mission's offers, and the roles in it that the helper has applied for. */
 export interface Opening {
