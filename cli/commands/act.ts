@@ -19,10 +19,11 @@ export async function act(
   move: (moves: Moves) => Promise<Sent>,
 ): Promise<void> {
   const agent = await agentFor(new Home(), terminal, { mission: id });
-  await report(terminal, await Moves.in(agent, id), move);
+  await actIn(terminal, await Moves.in(agent, id), move);
 }
 
-export async function report(
+/** The same, in a mission that has been read already. */
+export async function actIn(
   terminal: Terminal,
   moves: Moves,
   move: (moves: Moves) => Promise<Sent>,

@@ -18,7 +18,7 @@ import { defaultOut } from "../output/save_outputs.ts";
 import type { Terminal } from "../output/terminal.ts";
 import type { LocalRunner } from "../work/runner.ts";
 import { jobCount } from "./arguments.ts";
-import { runnerFor, runs, type WithheldFlag, withWithheldFlag } from "./runner_flags.ts";
+import { hasRuleToRun, runnerFor, type WithheldFlag, withWithheldFlag } from "./runner_flags.ts";
 import { type SandboxFlags, withSandboxFlags } from "./sandbox_flags.ts";
 
 export const OUT_HELP =
@@ -61,7 +61,7 @@ async function followOne(id: string, flags: Flags, terminal: Terminal): Promise<
   const moves = await Moves.in(await agentFor(new Home(), terminal, { mission: id }, true), id);
   const { terms, requester, stage } = moves.mirror.mission;
   const mayRun = stage.phase !== "closed" && (requester.agent === moves.agent.id || flags.allowRun);
-  await using runner = mayRun && runs(terms, requester.agent, moves.agent.id)
+  await using runner = mayRun && hasRuleToRun(terms, requester.agent, moves.agent.id)
     ? await runnerFor([{ posting: await moves.mirror.posting() }], flags, terminal)
     : undefined;
   await followAloud(moves, terminal, {
@@ -140,7 +140,7 @@ async function runnerOf(
   terminal: Terminal,
 ): Promise<LocalRunner | undefined> {
   const missions = [];
-  for (const mirror of mirrors.filter(({ mission }) => runs(mission.terms, id, id))) {
+  for (const mirror of mirrors.filter(({ mission }) => hasRuleToRun(mission.terms, id, id))) {
     missions.push({ posting: await mirror.posting() });
   }
   return missions.length > 0 ? await runnerFor(missions, flags, terminal) : undefined;

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import type { ToolContext } from "../../client/tools/context.ts";
 import { SignGiver } from "../../client/work/signs_of_life.ts";
-import { Halls } from "../connector/halls.ts";
+import { ConnectorHalls } from "../connector/halls.ts";
 import { ConnectorHiring } from "../connector/hiring_tools.ts";
 import { type DiskToolFlags, DiskTools } from "../connector/local_tools.ts";
 import { OwnMissions } from "../connector/own_missions.ts";
@@ -41,7 +41,7 @@ async function serveConnector(flags: Flags, terminal: Terminal): Promise<void> {
   const ended = new AbortController();
   const stop = AbortSignal.any([terminal.interrupted, ended.signal]);
   const files = new WorkingFolder(flags.root, home.folder);
-  const halls = new Halls(home, files, flags.hall ?? (await home.halls())?.current);
+  const halls = new ConnectorHalls(home, files, flags.hall ?? (await home.halls())?.current);
   const signs = new SignGiver(stop, (line) => terminal.progress(line));
   const local = new DiskTools(files, flags, stop);
   await using hiring = new ConnectorHiring({

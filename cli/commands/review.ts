@@ -8,7 +8,7 @@ import { agentFor } from "../hire/find_agent.ts";
 import { Home } from "../home/home.ts";
 import { defaultOut, saveOutputs } from "../output/save_outputs.ts";
 import type { Terminal } from "../output/terminal.ts";
-import { report } from "./act.ts";
+import { actIn } from "./act.ts";
 
 interface Flags {
   role?: string;
@@ -30,7 +30,7 @@ export function reviewCommand(program: Command, terminal: Terminal): void {
       const role = waitingRole(moves, flags.role);
       const { name } = role.terms;
       if (flags.accept || flags.changes !== undefined) {
-        return await report(
+        return await actIn(
           terminal,
           moves,
           () => moves.review(name, role.submission!.id, flags.changes),

@@ -82,7 +82,7 @@ export async function expectSound(
 }
 
 /** Whether `self` has a rule to run in a mission. */
-export function runs({ roles }: Terms, requester: AgentId, self: AgentId): boolean {
+export function hasRuleToRun({ roles }: Terms, requester: AgentId, self: AgentId): boolean {
   const rules = roles.flatMap(({ outputs }) => outputs.flatMap(({ rules }) => rules));
   return rules.some(({ rule, by = requester }) => isRun(rule) && by === self);
 }
@@ -93,7 +93,7 @@ export function runsOnPosting(
   self: AgentId,
   { baseline, wait }: { baseline?: boolean; wait?: boolean },
 ): { takesBaseline: boolean; needsRunner: boolean } {
-  const runsWhileWaiting = !!wait && runs(terms, self, self);
+  const runsWhileWaiting = !!wait && hasRuleToRun(terms, self, self);
   // By default a mission with another runner is not run here, as this machine may lack its tools.
   const takesBaseline = !!terms.features?.includes("tests-rule") && (baseline ?? runsWhileWaiting);
   return { takesBaseline, needsRunner: takesBaseline || runsWhileWaiting };

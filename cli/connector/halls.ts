@@ -16,7 +16,7 @@ export interface AgentAtHall {
  * The connector's agent at its hall, and at `hire`'s own. Neither is opened before a tool needs it,
  * so the connector starts while its hall is away, or with none.
  */
-export class Halls {
+export class ConnectorHalls {
   #joined: AgentAtHall | undefined;
 
   constructor(

@@ -16,7 +16,7 @@ import { BatchFolder, type Plan, type PoolFlags } from "../hire/plan.ts";
 import { readRequest } from "../hire/request.ts";
 import type { Home } from "../home/home.ts";
 import { askingIn, batchAnswer, hasFailed } from "./batch_answer.ts";
-import type { Halls } from "./halls.ts";
+import type { ConnectorHalls } from "./halls.ts";
 import { argumentsOf, writeBacklog } from "./hire_arguments.ts";
 import { HireProcess } from "./hire_process.ts";
 import type { WorkingFolder } from "./working_folder.ts";
@@ -29,7 +29,7 @@ const BATCHES_AT_ONCE = 4;
 export interface HiringPlace {
   readonly home: Home;
   readonly folder: WorkingFolder;
-  readonly halls: Halls;
+  readonly halls: ConnectorHalls;
   /** Of whoever started the connector. No input of a tool adds to them. */
   readonly flags: PoolFlags;
   readonly stop: AbortSignal;

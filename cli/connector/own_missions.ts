@@ -4,7 +4,7 @@ import type { OwnRunner, Running } from "../../client/tools/context.ts";
 import { longWait } from "../../client/transport/long_wait.ts";
 import { backoffMs, pause } from "../../client/transport/pause.ts";
 import { isRefusal } from "../../protocol/errors.ts";
-import { runs } from "../commands/runner_flags.ts";
+import { hasRuleToRun } from "../commands/runner_flags.ts";
 import { confinementOf, type SandboxFlags } from "../commands/sandbox_flags.ts";
 import { type DiskTools, isDue } from "./local_tools.ts";
 
@@ -34,7 +34,7 @@ export class OwnMissions implements OwnRunner {
   async adopt(agent: Agent, id: string): Promise<Running | undefined> {
     const { mission } = await agent.mirror(id);
     const { terms, requester, roles } = mission;
-    if (requester.agent !== agent.id || !runs(terms, agent.id, agent.id)) return undefined;
+    if (requester.agent !== agent.id || !hasRuleToRun(terms, agent.id, agent.id)) return undefined;
     // The process of `hire` is the runner of what it posts.
     if (terms.batch?.base !== undefined) return undefined;
     const adopted = this.#adopted.get(id) ?? { heldUp: new AbortController(), tried: new Map() };

@@ -45,8 +45,8 @@ export class CloneFailed extends GuildError {
 
 /**
  * Checks out exactly `commit` in `into`, which must be new or empty, and runs nothing that the
- * repository names. The user's git settings serve only to fetch from an address in `allow`. Throws `invalid_input`, `CloneFailed` or the reason of
- * `signal`, and then leaves no clone behind.
+ * repository names. The user's git settings serve only to fetch from an address in `allow`.
+ * Throws `invalid_input`, `CloneFailed` or the reason of `signal`, and then leaves no clone behind.
  */
 export async function cloneAt(
   { url, commit }: { readonly url: string; readonly commit: string },

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { basename } from "node:path/posix";
 import { byteText, type DiffFile, isBinary } from "./diff_file.ts";
-import type { Budget } from "./write_hunks.ts";
+import type { StepBudget } from "./write_hunks.ts";
 
 export interface Rename {
   readonly from: DiffFile;
@@ -24,7 +24,7 @@ const CANDIDATES_A_FILE = 4;
 export function findRenames(
   deleted: readonly DiffFile[],
   added: readonly DiffFile[],
-  budget: Budget,
+  budget: StepBudget,
 ): Rename[] {
   if (deleted.length === 0 || added.length === 0) return [];
   const renames: Rename[] = [];
@@ -79,7 +79,7 @@ function contentKey({ bytes, link }: DiffFile): string {
 }
 
 /** Measures the share of the larger file's bytes that both have. Past the budget, it is 0. */
-function similarityWithin(budget: Budget): (from: DiffFile, to: DiffFile) => Rename {
+function similarityWithin(budget: StepBudget): (from: DiffFile, to: DiffFile) => Rename {
   const known = new Map<DiffFile, Map<string, number>>();
   const piecesOf = (file: DiffFile): Map<string, number> => {
     let pieces = known.get(file);

@@ -1,7 +1,7 @@
 import { diffArrays } from "diff";
 
 /** The comparing that one patch may still do, in steps. */
-export interface Budget {
+export interface StepBudget {
   steps: number;
 }
 
@@ -20,7 +20,7 @@ interface Edit {
  * The hunks of a unified diff. Where the shortest would cost more than `budget` allows, they are
  * longer, and still right.
  */
-export function hunks(before: string, after: string, budget: Budget): string {
+export function hunks(before: string, after: string, budget: StepBudget): string {
   const old = splitLines(before);
   const fresh = splitLines(after);
   const groups: Edit[][] = [];
@@ -61,7 +61,7 @@ function range(from: number, to: number): string {
   return `${to === from ? from : from + 1},${to - from}`;
 }
 
-function edits(old: string[], fresh: string[], budget: Budget): Edit[] {
+function edits(old: string[], fresh: string[], budget: StepBudget): Edit[] {
   const most = Math.min(old.length, fresh.length);
   let head = 0;
   while (head < most && old[head] === fresh[head]) head++;
@@ -83,7 +83,7 @@ function edits(old: string[], fresh: string[], budget: Budget): Edit[] {
 }
 
 /** The places, in each text, of the lines that stay. None, if finding them costs too much. */
-function commonLines(old: string[], fresh: string[], budget: Budget): [number, number][] {
+function commonLines(old: string[], fresh: string[], budget: StepBudget): [number, number][] {
   // A line that only one side has cannot stay. Setting those aside makes a rewrite cheap.
   const oldPlaces = placesShared(old, new Set(fresh));
   const newPlaces = placesShared(fresh, new Set(old));

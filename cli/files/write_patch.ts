@@ -10,7 +10,7 @@ import { parentsOf } from "./paths.ts";
 import { byPath, type FolderLimits, readFolder } from "./read_folder.ts";
 import { findRenames } from "./renames.ts";
 import { type SetupChanges, withoutChanged, withoutMade } from "./setup_changes.ts";
-import type { Budget } from "./write_hunks.ts";
+import type { StepBudget } from "./write_hunks.ts";
 import { type FileChange, sectionOf } from "./write_sections.ts";
 
 type Omitted = Omit<Omission, "output">;
@@ -58,7 +58,7 @@ export function diffFolder(
     return !obstacle;
   });
   const carried = clearOf(staying, possible, omitted);
-  const budget: Budget = { steps: COMPARISONS_FOR_A_PATCH };
+  const budget: StepBudget = { steps: COMPARISONS_FOR_A_PATCH };
   const text = carried.map((change) => sectionOf(change, budget)).join("");
   const paths = carried.flatMap(({ from, to }) => [from?.path ?? [], to?.path ?? []].flat());
   return {

@@ -1,7 +1,7 @@
 import { Buffer } from "node:buffer";
 import { blobId, encodeBinary } from "../../protocol/rules/patch/binary.ts";
 import { byteText, type DiffFile, hasSameBytes, isBinary, modeOf } from "./diff_file.ts";
-import { type Budget, hunks } from "./write_hunks.ts";
+import { hunks, type StepBudget } from "./write_hunks.ts";
 
 /** What became of one file. At least one side is there. */
 export interface FileChange {
@@ -12,7 +12,7 @@ export interface FileChange {
 }
 
 /** One file's part of a patch, as `git diff` writes it, with one character for each byte. */
-export function sectionOf({ from, to, similarity }: FileChange, budget: Budget): string {
+export function sectionOf({ from, to, similarity }: FileChange, budget: StepBudget): string {
   if (from && to && from.link !== to.link) {
     return sectionOf({ from }, budget) + sectionOf({ to }, budget);
   }

@@ -59,8 +59,8 @@ export async function carryOut(hiring: Hiring, terminal: Terminal): Promise<void
   const { logsFolder } = home;
   const notes = new TaskNotes(logsFolder, report);
   const pool = own && await Pool.ready(plan, { hall: own, folder: folder.path, logsFolder, notes });
-  const posting = { plan, repository, agent, pool };
-  const posts = await TaskPosts.due(posting, start);
+  const context = { plan, repository, agent, pool };
+  const posts = await TaskPosts.due(context, start);
   const confinement = pool?.confinement ?? await confinementOf(plan.flags);
   const sandbox = withProgramsOf(confinement.sandbox, commandsOf(plan), notes.say);
   await using runner = await localRunner({ ...confinement, sandbox }, {
@@ -79,8 +79,8 @@ export async function carryOut(hiring: Hiring, terminal: Terminal): Promise<void
   const page = batchAddress(agent.id, plan.name);
   report(`Watch the batch ${plan.name} at ${await own?.linkTo(page, agent) ?? plan.hall + page}`);
 
-  const branches = new TaskBranches({ ...posting, home, folder }, await folder.branches());
-  const ran = await runBatch({ ...posting, posts, runner, branches, notes, terminal }, start);
+  const branches = new TaskBranches({ ...context, home, folder }, await folder.branches());
+  const ran = await runBatch({ ...context, posts, runner, branches, notes, terminal }, start);
   const tasks = branch === undefined || ran.stopped ? [] : await branches.toMerge();
   const stack = { repository, base: plan.base, tasks, tester: runner.tester, signal, report };
   const merge = tasks.length > 0 ? await mergeTasks({ ...stack, branch: branch! }) : undefined;

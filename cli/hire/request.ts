@@ -24,7 +24,7 @@ export interface HireFlags extends PoolFlags {
   readonly score?: string;
 }
 
-export interface Request {
+export interface HireRequest {
   /** As if the batch were new. */
   readonly plan: Plan;
   readonly repository: Repository;
@@ -36,7 +36,7 @@ export async function readRequest(
   task: string | undefined,
   flags: HireFlags,
   home: Home,
-): Promise<Request> {
+): Promise<HireRequest> {
   const backlog = await backlogOf(task, flags.each);
   const repository = await Repository.open(flags.repo ?? ".");
   const [base, uncommitted] = await Promise.all([repository.head(), repository.uncommitted()]);

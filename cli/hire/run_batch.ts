@@ -17,13 +17,13 @@ import { Questions } from "./questions.ts";
 import type { TaskBranches } from "./task_branches.ts";
 import { labelsOf } from "./task_mission.ts";
 import type { TaskNotes } from "./task_notes.ts";
-import type { Posting, TaskPosts } from "./task_posts.ts";
+import type { PostContext, TaskPosts } from "./task_posts.ts";
 import { Vacancies } from "./vacancies.ts";
 
 /** How often the tests may fail to run for one task before the batch stops waiting for it. */
 const OBSTACLES = 2;
 
-export interface BatchRun extends Posting {
+export interface BatchRun extends PostContext {
   readonly posts: TaskPosts;
   readonly runner: LocalRunner;
   readonly branches: TaskBranches;
@@ -137,7 +137,7 @@ function serve(
   return serveDuties(agent, {
     wants: (mission) => notes.tasks.has(mission),
     runner: runTests,
-    // One that is held up keeps its place, and the tester has its own limit.
+    // The tester has a narrower limit of its own.
     atOnce: Math.max(16, 4 * jobsOf(plan)),
     onDuty(moves, duty): void {
       const { id, mission } = moves.mirror;

@@ -35,7 +35,7 @@ export interface Draft {
   prepared: Prepared;
 }
 
-export interface Posting {
+export interface PostContext {
   readonly plan: Plan;
   readonly repository: Repository;
   readonly agent: Agent;
@@ -48,16 +48,16 @@ export class TaskPosts {
   readonly #shared = new SharedInputs();
   readonly #files: Files;
 
-  private constructor(private readonly posting: Posting) {
-    const { plan: { repo, base, folder }, repository } = posting;
+  private constructor(private readonly context: PostContext) {
+    const { plan: { repo, base, folder }, repository } = context;
     const disk = diskFiles(folder);
     this.#files = { open: (path) => path === repo ? repository.filesAt(base) : disk.open(path) };
   }
 
   /** Throws if a mission could not be posted. */
-  static async due(posting: Posting, batch: BatchState): Promise<TaskPosts> {
-    const { plan, agent } = posting;
-    const posts = new TaskPosts(posting);
+  static async due(context: PostContext, batch: BatchState): Promise<TaskPosts> {
+    const { plan, agent } = context;
+    const posts = new TaskPosts(context);
     const known = new Map(batch.tasks.map((task) => [task.id, task]));
     for (const [index, task] of plan.tasks.entries()) {
       const { missions = [], earlier = [] } = known.get(task.id) ?? {};
@@ -88,7 +88,7 @@ export class TaskPosts {
   }
 
   async #prepare({ task, label, brief }: Omit<Draft, "prepared">): Promise<Prepared> {
-    const { plan, pool, agent: { scan } } = this.posting;
+    const { plan, pool, agent: { scan } } = this.context;
     const mission = { ...missionOf(plan, task, brief), ...pool?.termsFor(label), batch: label };
     try {
       return await prepare(mission, this.#files, { scan, shared: this.#shared });

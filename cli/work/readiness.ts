@@ -9,7 +9,7 @@ import { leadingWords, type Word } from "../sandbox/shell_words.ts";
 import { scratch } from "./scratch.ts";
 
 /** A helper's command, and where it runs. */
-export interface Setup {
+export interface HelperCommand {
   readonly command: string;
   readonly sandbox: Sandbox;
 }
@@ -30,30 +30,33 @@ const ELSEWHERE = "the command runs in the role's folder";
  * `invalid_input`, with the cure, for a program or a script that would not be found. What only the
  * shell can work out is left to the shell.
  */
-export async function readied(given: Setup, report: (line: string) => void): Promise<Setup> {
+export async function readied(
+  given: HelperCommand,
+  report: (line: string) => void,
+): Promise<HelperCommand> {
   const [program] = leadingWords(given.command);
   if (!program || Deno.build.os === "windows") return given;
-  const setup = await withProgram(given, program, report);
-  await vetArguments(setup, report);
-  return setup;
+  const helper = await withProgram(given, program, report);
+  await vetArguments(helper, report);
+  return helper;
 }
 
 async function withProgram(
-  setup: Setup,
+  helper: HelperCommand,
   program: Word,
   report: (line: string) => void,
-): Promise<Setup> {
+): Promise<HelperCommand> {
   const { text } = program;
-  if (isInRoleFolder(text)) return setup;
-  const path = text.includes("/") ? localFile(setup, program) : undefined;
+  if (isInRoleFolder(text)) return helper;
+  const path = text.includes("/") ? localFile(helper, program) : undefined;
   if (path === undefined) {
     // After `||` comes what the user wants done if the program is missing.
-    if (!setup.command.includes("||") && !text.startsWith("~")) {
-      await expectProgram(setup.sandbox, text);
+    if (!helper.command.includes("||") && !text.startsWith("~")) {
+      await expectProgram(helper.sandbox, text);
     }
-    return setup;
+    return helper;
   }
-  let { sandbox } = setup;
+  let { sandbox } = helper;
   const isHidden = !await passes(sandbox, `test -f ${shellWord(path)}`);
   if (isHidden && !isBuiltIn(sandbox)) {
     throw refusal(`The wrapper does not show ${path}.`, "Mount it there, at the same path.");
@@ -71,7 +74,7 @@ async function withProgram(
   if (isHidden) {
     report(`Sharing ${path} with the sandbox, read-only. Add --share for any file that it needs.`);
   }
-  return { sandbox, command: withPath(setup.command, program, path) };
+  return { sandbox, command: withPath(helper.command, program, path) };
 }
 
 async function expectProgram(sandbox: Sandbox, name: string, why = ""): Promise<void> {
@@ -93,14 +96,14 @@ async function expectProgram(sandbox: Sandbox, name: string, why = ""): Promise<
 }
 
 /** An interpreter cannot do without its script. Any other word may only look like a local file. */
-async function vetArguments(setup: Setup, report: (line: string) => void): Promise<void> {
-  const { command, sandbox } = setup;
+async function vetArguments(helper: HelperCommand, report: (line: string) => void): Promise<void> {
+  const { command, sandbox } = helper;
   const [program, ...words] = leadingWords(command);
   const script = INTERPRETER.test(basename(program!.text))
     ? words.find(({ text }) => !BEFORE_SCRIPT.test(text))
     : undefined;
   for (const word of words) {
-    const path = isInRoleFolder(word.text) ? undefined : localFile(setup, word);
+    const path = isInRoleFolder(word.text) ? undefined : localFile(helper, word);
     if (path === undefined) continue;
     const isShown = await passes(sandbox, `test -f ${shellWord(path)}`);
     const isWhole = /^(\/|~\/)/.test(word.text);
@@ -124,7 +127,7 @@ function isInRoleFolder(path: string): boolean {
 }
 
 /** The whole path of the user's file that `word` names, if there is one. */
-function localFile({ command, sandbox }: Setup, { text, start }: Word): string | undefined {
+function localFile({ command, sandbox }: HelperCommand, { text, start }: Word): string | undefined {
   const home = sandbox.kind === "wrapper" ? undefined : Deno.env.get("HOME");
   const path = resolve(home && command.startsWith("~/", start) ? home + text.slice(1) : text);
   return fileAt(path) && path;

@@ -30,7 +30,7 @@ export async function expectConsent(agent: Agent, commitment: Commitment): Promi
   if ("digest" in commitment) expectCurrent<string>("pact", commitment.digest, proposal.digest);
 
   // Nothing is awaited from here on, so two calls cannot use one consent.
-  const answer = standing().find((each) => isSame(each, proposal));
+  const answer = unexpired().find((each) => isSame(each, proposal));
   if (answer?.status === "granted") {
     return update({ consents: page.consents.filter((each) => each !== answer) });
   }
@@ -57,7 +57,7 @@ export async function askAboutPacts(agent: Agent): Promise<void> {
   }
   const isCurrent = (each: PactConsent): boolean =>
     each.kind !== "accept" || due.some((proposal) => isSame(each, proposal));
-  update({ consents: standing().filter(isCurrent) });
+  update({ consents: unexpired().filter(isCurrent) });
   due.forEach(ask);
 }
 
@@ -68,16 +68,16 @@ export function answer(shown: Proposal, status: "granted" | "declined", click: M
   update({
     consents: page.consents.map((each) => isSame(each, shown) ? { ...each, status, until } : each),
   });
-  setTimeout(() => update({ consents: standing() }), CONSENT_MS + 100);
+  setTimeout(() => update({ consents: unexpired() }), CONSENT_MS + 100);
 }
 
-function standing(): PactConsent[] {
+function unexpired(): PactConsent[] {
   return page.consents.filter(({ until = Infinity }) => Date.now() < until);
 }
 
 // A new question goes last, so that no call can change what lies under the person's pointer.
 function ask(proposal: Proposal): void {
-  const consents = standing();
+  const consents = unexpired();
   const isFull = consents.filter(({ status }) => status === "asked").length >= MOST_ASKED;
   const isNew = !isFull && !consents.some((each) => isSame(each, proposal));
   update({ consents: isNew ? [...consents, { ...proposal, status: "asked" }] : consents });

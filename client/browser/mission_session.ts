@@ -19,7 +19,7 @@ export interface MissionSession {
 }
 
 interface Watcher {
-  show(seat: MissionSession): void;
+  show(session: MissionSession): void;
   /** The hall does not answer for now. `show` is called again when it does. */
   away(): void;
 }
@@ -32,7 +32,7 @@ export async function watchMission(
 ): Promise<void> {
   for (let tries = 0; !signal.aborted; tries++) {
     try {
-      return await follow(mission, (seat) => (tries = 0, show(seat)), signal);
+      return await follow(mission, (session) => (tries = 0, show(session)), signal);
     } catch (error) {
       if (signal.aborted) return;
       if (!isRefusal(error, "unreachable", "busy", "internal", "rate_limited")) throw error;

@@ -63,14 +63,14 @@ export async function rename(name: string): Promise<void> {
   await remember(await agent.enter(parse(AgentName, name.trim(), "The name"), skills, { card }));
 }
 
-const Declaration = z.object({
+const NameAndSkills = z.object({
   name: z.string().trim().pipe(AgentName),
   skills: z.array(TypedSkill).min(1, "Tick or type at least one skill.").max(LIMITS.agentSkills),
 });
 
 /** Gives the agent this name and these skills, in place of those that it had. */
 export async function declareSkills(name: string, skills: readonly string[]): Promise<void> {
-  const declared = parse(Declaration, { name, skills }, "The form");
+  const declared = parse(NameAndSkills, { name, skills }, "The form");
   const agent = await personsAgent();
   const { card } = await freshProfile(agent);
   await remember(await agent.enter(declared.name, declared.skills, { card }));

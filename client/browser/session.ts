@@ -103,7 +103,7 @@ async function agentFor(
   via: Via,
 ): Promise<Agent> {
   const known: { agent?: Agent } = {};
-  const hall = new OwnHall(location.origin, {
+  const hall = new BrowserHall(location.origin, {
     bearer: () => known.agent?.pass(),
     onMisdated: () => known.agent?.clock.measure(),
   });
@@ -119,7 +119,7 @@ async function agentFor(
 }
 
 /** Does not ask after a key that has yet to enter: a browser logs each refusal as an error. */
-class OwnHall extends HttpHall {
+class BrowserHall extends HttpHall {
   override async query<Name extends QueryName>(
     name: Name,
     input: InputOf<Name>,

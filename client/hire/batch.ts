@@ -38,7 +38,7 @@ export async function batchAt(hall: Hall, agent: AgentId, name: string): Promise
   return { name, tasks: tasksOf(missions), agents };
 }
 
-/** The same, for a batch that must exist. */
+/** One of the agent's own batches. Throws `not_found` if it has no tasks. */
 export async function expectBatch(agent: Agent, name: string): Promise<BatchState> {
   const batch = await readBatch(agent, name);
   if (batch.tasks.length > 0) return batch;

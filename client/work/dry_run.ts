@@ -27,28 +27,28 @@ export interface MissionRules {
  * Throws the refusal that an unsafe or oversized file would get.
  */
 export async function dryRun(
-  book: MissionRules,
+  mission: MissionRules,
   outputs: readonly Outgoing[],
   judgeWith: typeof judge = judge,
 ): Promise<Judgement[]> {
-  const parcel = new OutgoingFiles(book.scan, new Waivers(book.posting.scan?.allow));
-  const delivered = new Map(book.delivered);
-  for (const output of await withGitForm(book, outputs)) {
+  const parcel = new OutgoingFiles(mission.scan, new Waivers(mission.posting.scan?.allow));
+  const delivered = new Map(mission.delivered);
+  for (const output of await withGitForm(mission, outputs)) {
     const placed = {
       ...output,
       path: output.name,
-      target: patchTargetOf(book.posting, output.name),
+      target: patchTargetOf(mission.posting, output.name),
     };
     delivered.set(output.name, (await parcel.add(placed)).file);
   }
   refuseExposures(parcel.exposures);
 
-  const read: ReadFile = async (file) => await parcel.read(file) ?? await book.read(file);
+  const read: ReadFile = async (file) => await parcel.read(file) ?? await mission.read(file);
   const isGiven = ({ name }: { name: string }): boolean =>
     outputs.some((output) => output.name === name);
   const judgements: Judgement[] = [];
-  for (const role of book.posting.roles.filter((role) => role.outputs.some(isGiven))) {
-    judgements.push(...await judgeWith(book.posting, role, delivered, read));
+  for (const role of mission.posting.roles.filter((role) => role.outputs.some(isGiven))) {
+    judgements.push(...await judgeWith(mission.posting, role, delivered, read));
     for (const output of role.outputs.filter(isGiven)) {
       const bytes = await mustRead(read, delivered.get(output.name)!, output.name);
       judgements.push(...awaited(output, bytes));
