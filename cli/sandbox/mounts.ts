@@ -1,3 +1,4 @@
+// These show only what is listed. Those of sandbox-runtime show all that is not denied.
 import { dirname, join, relative } from "node:path";
 import { entryAt, isWithin, realPath } from "../files/paths.ts";
 import { type Share, sharedPaths } from "./share.ts";

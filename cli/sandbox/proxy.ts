@@ -1,4 +1,6 @@
 // Loads the library, which is slow, so import this file only for a run that names hosts.
+// Its `SandboxManager` holds one policy for a process, and a pool needs one for each helper. So its
+// parts are imported one by one, and its version is pinned exactly.
 import type { Buffer } from "node:buffer";
 import { once } from "node:events";
 import { createServer, type IncomingMessage, type Server } from "node:http";

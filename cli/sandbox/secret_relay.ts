@@ -1,3 +1,4 @@
+// The relay of sandbox-runtime cannot mask an answer, or read plain HTTP inside a tunnel.
 import type { Buffer } from "node:buffer";
 import { once } from "node:events";
 import { createServer, type IncomingMessage, request, type ServerResponse } from "node:http";

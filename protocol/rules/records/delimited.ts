@@ -1,3 +1,4 @@
+// No CSV library is used: this scanner stops at the first fault, and so keeps within the limits.
 import { counted, quoted } from "../reasons.ts";
 import { findLayout, type Layout } from "./layout.ts";
 import { ReadingStopped, type Records, type RecordsBuilder } from "./records.ts";
