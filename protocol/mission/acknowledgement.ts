@@ -9,8 +9,8 @@ export const Acknowledgement = signedSchema(z.strictObject({
   hall: AgentId,
   mission: MissionId,
   seq: z.int().min(0),
-  event: Digest,
-  command: Digest,
+  event: Digest.describe("The hash of the event that holds the command."),
+  command: Digest.describe("The digest of the command's payload."),
   at: Time,
 }));
 export type Acknowledgement = z.infer<typeof Acknowledgement>;

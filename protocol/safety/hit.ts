@@ -1,13 +1,42 @@
 import { SAFETY_LIMITS } from "./limits.ts";
 
-/** What the scanner can find, in the order in which a refusal lists it. */
+/** What the scanner can find, in the order in which a refusal lists it. The reference quotes it. */
 export const HIT_KINDS = [
+  /**
+   * Tokens with a known prefix, private keys (PEM, OpenSSH, PGP, PuTTY, JWK), signed JWTs, and a
+   * random value of 20 or more characters after a name such as `password` or `api_key`.
+   * Placeholders, public keys and hashes pass.
+   */
   "credential",
+  /**
+   * Tag characters, invisible characters in runs or scattered between ASCII letters, direction
+   * overrides, and the terminal's code for "conceal". In prose, any terminal escape or control
+   * character too. Emoji, Persian and Indic joiners, direction marks and soft hyphens pass.
+   */
   "hidden_text",
+  /**
+   * A password, signature or access token in a URL, unless it is a placeholder or a weak password
+   * on a local or example host. In prose, also links to a cloud metadata service, links that run a
+   * script, and links that pose as another host.
+   */
   "unsafe_url",
+  /**
+   * Card numbers that pass Luhn's check and are grouped or labelled, IBANs of 40 countries, and
+   * labelled US social security numbers. A number is labelled when a word such as `card` stands
+   * just before it, or heads its column. Common test cards and sample IBANs pass.
+   */
   "personal_id",
+  /** JSON that is nested too deeply or, in other text, as many brackets opened in a row. */
   "too_deep",
+  /**
+   * Addresses under a real top-level domain. `user@example.com`, `git@github.com:`, no-reply
+   * addresses and `Message-ID` headers pass.
+   */
   "email",
+  /**
+   * International and North American forms, and any 8 to 15 digits that are labelled. Dates,
+   * coordinates and the ranges kept for fiction pass.
+   */
   "phone",
 ] as const;
 

@@ -12,7 +12,8 @@ import { Digest } from "../trust/digest.ts";
 export const SiteCall = z.strictObject({
   intent: SignedCommand,
   acknowledgement: Acknowledgement,
-  input: z.record(z.string(), z.unknown()).optional().describe("To reserve or execute."),
+  input: z.record(z.string(), z.unknown()).optional()
+    .describe("To reserve or execute. An output stands in it as {output, digest, size}."),
   files: z.record(Digest, z.base64().max(Math.ceil(LIMITS.fileBytes / 3) * 4)).optional()
     .describe("The outputs that `input` names, by digest."),
 });

@@ -33,6 +33,11 @@ export const Statement = signedSchema(z.strictObject({
   plan: Digest,
   step: StepName,
   intent: Digest.describe("The digest of the command that asked."),
-  effect: Effect,
+  effect: Effect.describe(
+    `What a move leads to: ${
+      Object.entries(EFFECT_OF).map((pair) => pair.join(" to ")).join(", ")
+    }. ` +
+      "A hold past its lifetime is expired, and a step that was never begun is nothing.",
+  ),
 }));
 export type Statement = z.infer<typeof Statement>;

@@ -31,8 +31,11 @@ import { PAYLOAD_TYPES, sign, signedBytes } from "../../protocol/trust/signing.t
 import { FEATURES } from "../../protocol/versions.ts";
 import { SETTINGS } from "../../settings/table.ts";
 import { amount } from "./reference/amount.ts";
+import { formatSections } from "./reference/formats.ts";
 import { harnessSections } from "./reference/harnesses.ts";
+import { code, table } from "./reference/markdown.ts";
 import { ruleSections } from "./reference/rules.ts";
+import { scannerSections } from "./reference/scanner.ts";
 import { hallSections } from "./reference_hall.ts";
 import { ROOT } from "./sources.ts";
 
@@ -150,11 +153,6 @@ async function vectors() {
 }
 
 function reference() {
-  const table = (head, rows) =>
-    [head, head.map(() => "---"), ...rows].map((cells) =>
-      `| ${cells.map((cell) => String(cell).replaceAll("|", "\\|")).join(" | ")} |`
-    ).join("\n");
-  const code = (text) => `\`${text}\``;
   const operations = (method, all) =>
     Object.entries(all).map((
       [name, { path, summary }],
@@ -182,6 +180,8 @@ function reference() {
         [type, { schema }],
       ) => [code(type), Object.keys(schema.shape).slice(1).join(", "), schema.description]),
     ),
+    ...formatSections(),
+    ...scannerSections(),
     "## Errors",
     table(
       ["Code", "Status", "Meaning"],
