@@ -127,7 +127,8 @@ export class FileStore {
   /** Stores an upload, and charges for its new files. `also` is written with the charge. */
   async put(upload: Upload, also: readonly Write[]): Promise<StorageUsage> {
     const { usage, rest } = await this.store.transact(async () => {
-      const stored = await this.#readWithUsage(upload.files.map(({ digest }) => digest));
+      const digests = upload.files.map(({ digest }) => digest);
+      const stored = await this.#readIfSparse(digests) ?? await this.#readWithUsage(digests);
       const { usage, usageWrite, claims, contents } = this.#plan(upload, stored);
       const rest = packed(contents.map((part) => [part]), CONTENT_SHARE);
       const first = rest.length === 1 ? rest.pop()! : claims;
@@ -136,6 +137,17 @@ export class FileStore {
     });
     for (const parts of rest) await this.#fill(parts);
     return usage;
+  }
+
+  /** Clients send a folder in the order of its digests, so one read mostly shows that all are new. */
+  async #readIfSparse(digests: readonly string[]): Promise<Stored | undefined> {
+    if (digests.length < KEYS_A_READ) return undefined;
+    const sorted = digests.toSorted();
+    const usages = await this.store.get<UsageByAgent>(this.#usageKey);
+    const range = { start: this.#key(sorted[0]!), end: [...this.#key(sorted.at(-1)!), ""] };
+    const found = await this.store.page<FileRecord>(range, { limit: KEYS_A_READ });
+    if (found.length === KEYS_A_READ) return undefined;
+    return { usages, files: new Map(found.map(({ key, value }) => [key[2] as string, value])) };
   }
 
   /** The usage is the lock, so no file is read before it. The first few share its read. */

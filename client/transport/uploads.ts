@@ -11,8 +11,8 @@ import { inParallel } from "./in_parallel.ts";
 import type { OutgoingFiles } from "./outgoing_files.ts";
 import { scanModeOf, scansLess } from "../../protocol/safety/mode.ts";
 
-/** The hall scans one upload while it stores the other. */
-const UPLOADS_AT_ONCE = 2;
+/** The hall reads one upload while it scans a second and stores a third. */
+const UPLOADS_AT_ONCE = 4;
 
 /** Told, after each upload, how many of the distinct files the hall has. */
 export type UploadProgress = (done: number, all: number) => void;
