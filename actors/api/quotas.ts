@@ -66,6 +66,13 @@ export const QUOTA_KINDS: Readonly<Record<Kind, string>> = {
 
 export type DraftKind = "drafts" | "lateDrafts";
 
+/** The quotas of each kind, by scope. */
+const NAMES = new Map<string, Record<string, QuotaName>>();
+for (const name of Object.keys(QUOTAS) as QuotaName[]) {
+  const [kind, scope] = name.split(".") as [Kind, string];
+  NAMES.set(kind, { ...NAMES.get(kind), [scope]: name });
+}
+
 /** Whoever is using something, as far as the hall can prove it. */
 export interface User extends Partial<Party> {
   readonly address?: string;
@@ -170,14 +177,15 @@ export class Quotas {
   }
 
   #allowances(kind: Kind, { address, agent, owner }: User): Allowance[] {
-    const holders = [["address", address && `@${address}`], [owner ? "agent" : "guest", agent], [
-      "owner",
-      owner,
-    ]];
-    return holders.flatMap(([scope, holder]) => {
-      const name = `${kind}.${scope}` as QuotaName;
-      return holder && name in this.limits ? [{ name, holder, most: this.limits[name] }] : [];
-    });
+    const allowances: Allowance[] = [];
+    const add = (scope: string, holder: string | undefined): void => {
+      const name = NAMES.get(kind)?.[scope];
+      if (holder && name) allowances.push({ name, holder, most: this.limits[name] });
+    };
+    add("address", address && `@${address}`);
+    add(owner ? "agent" : "guest", agent);
+    add("owner", owner);
+    return allowances;
   }
 }
 

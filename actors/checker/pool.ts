@@ -149,7 +149,8 @@ export class CheckerPool implements Checker {
     if (!first || this.#growth !== undefined || this.#all.size === this.#mostProcesses) return;
     this.#growth = setTimeout(() => {
       this.#growth = undefined;
-      if (this.#waiting[0] === first) {
+      // A process that is still starting is not stuck, and a second would only slow it down.
+      if (this.#waiting[0] === first && [...this.#all].every(({ hasStarted }) => hasStarted)) {
         try {
           const process = new CheckerProcess(
             this.options.program ?? Deno.execPath(),

@@ -21,6 +21,7 @@ function runtimeVariables(): Record<string, string> {
 export class CheckerProcess {
   /** Rejects if the process ends, or stays silent, before it says that it has started. */
   readonly started: Promise<void>;
+  hasStarted = false;
   readonly #child: Deno.ChildProcess;
   readonly #input: WritableStreamDefaultWriter<Uint8Array>;
   readonly #replies: AsyncGenerator<Reply, void>;
@@ -42,6 +43,7 @@ export class CheckerProcess {
     const limit = setTimeout(() => this.kill(), START_MS);
     this.started = this.#replies.next().then(({ done }) => {
       if (done) throw new Error(`no answer came from ${[program, ...args].join(" ")}`);
+      this.hasStarted = true;
     }).finally(() => clearTimeout(limit));
   }
 

@@ -84,7 +84,7 @@ export function scanCommand(
   { id, body }: Pick<Command, "id" | "body">,
   mode: ScanMode,
 ): Exposure[] {
-  return scanProse({
+  const fields = {
     // A random id is no secret, though it may look like one under some names.
     command: /^[0-9a-f-]{36}$/.test(id) ? [] : id,
     coordinator: "coordinator" in body && !/^[0-9a-f-]{36}$/.test(body.coordinator)
@@ -93,7 +93,8 @@ export function scanCommand(
     skills: "skills" in body ? body.skills : [],
     usage: "usage" in body ? body.usage : [],
     results: body.type === "verdict" ? body.results.map(({ code }) => code) : [],
-  }, mode);
+  };
+  return Object.entries(fields).flatMap(([name, value]) => scanProse(value, mode, [name]));
 }
 
 /** The hits in a posting that it does not waive, placed as the mission file has them. */
