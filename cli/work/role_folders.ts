@@ -7,7 +7,7 @@ import { utf8 } from "../../protocol/text/decode.ts";
 import type { Confinement } from "../commands/sandbox_flags.ts";
 import { folderInside, readInside, writeInside } from "../files/confined_access.ts";
 import type { DiffFile } from "../files/diff_file.ts";
-import { PRISTINE } from "../files/paths.ts";
+import { isWithin, PRISTINE } from "../files/paths.ts";
 import {
   changedFiles,
   type SetupChanges,
@@ -34,7 +34,7 @@ export class RoleFolders {
 
   /** Removes `parent`, and every role's folder in it. */
   async clear(parent: string): Promise<void> {
-    for (const key of this.#trees.keys()) if (key.startsWith(parent)) this.#trees.delete(key);
+    for (const key of this.#trees.keys()) if (isWithin(parent, key)) this.#trees.delete(key);
     await removeTree(parent);
   }
 

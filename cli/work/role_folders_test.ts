@@ -14,6 +14,7 @@ import { scratch } from "../files/test_scratch.ts";
 import { prepareFile } from "../files/read_mission.ts";
 import { followAloud } from "../output/following.ts";
 import { CommandWorker } from "./command_worker.ts";
+import { RoleFolders } from "./role_folders.ts";
 import { LocalRunner } from "./runner.ts";
 
 const never = new AbortController().signal;
@@ -161,4 +162,15 @@ Deno.test("in version 1, a later role starts from the inputs as posted", async (
     "+app",
     "+test.patch",
   ]);
+});
+
+Deno.test("clearing a role's folder spares a role whose name begins the same", async () => {
+  await using w = await hired();
+  const job = await jobOf((await as(w.helper, w.mission)).mirror, "fixer");
+  const folders = new RoleFolders(w.confinement);
+  await folders.layOut(job, w.dir.at("fixer"), never);
+  w.dir.put({ "fixer/inputs/app/m.py": "two\n" });
+  await folders.clear(w.dir.at("fix"));
+  const { outputs } = await folders.collect(job, w.dir.at("fixer"));
+  assert.match(fromUtf8(outputs.get("fix.patch")), /^-one\n\+two$/m);
 });
