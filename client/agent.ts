@@ -57,6 +57,12 @@ export interface AgentOptions {
   readonly keeper?: Keeper;
 }
 
+/** What a hall has said of itself, and its time since. */
+export interface KnownHall {
+  readonly info: HallInfo;
+  readonly clock: HallClock;
+}
+
 export interface Sent {
   readonly mission: MissionId;
   readonly acknowledgement: Acknowledgement;
@@ -74,8 +80,11 @@ export class Agent {
   #aliveAt = 0;
   #pass: { at: number; token: Promise<string> } | undefined;
 
-  static async connect(options: AgentOptions): Promise<Agent> {
-    const info = await options.hall.query("hall.get", {});
+  /** Asks the hall to describe itself, unless that is `known`. */
+  static async connect(options: AgentOptions, known?: KnownHall): Promise<Agent> {
+    const info = known
+      ? { ...known.info, now: known.clock.now() }
+      : await options.hall.query("hall.get", {});
     if (!info.protocols.includes(PROTOCOL_VERSION)) {
       throw tooNew(`The hall speaks only protocol ${info.protocols.join(" and ")}`);
     }

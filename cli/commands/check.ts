@@ -22,7 +22,7 @@ import { commaList, pairs } from "./arguments.ts";
 import type { ScanMode } from "../../protocol/safety/mode.ts";
 import { localRunner } from "./runner_flags.ts";
 import { confinementOf, type SandboxFlags, withSandboxFlags } from "./sandbox_flags.ts";
-import { joinedScanMode, scanOption } from "./scan_flag.ts";
+import { askJoinedHall, scanOption } from "./scan_flag.ts";
 
 interface Flags extends SandboxFlags {
   public?: string[];
@@ -45,7 +45,7 @@ export function checkCommand(program: Command, terminal: Terminal): void {
   )
     .action(
       async (file: string, given: string[], flags: Flags) => {
-        const scan = flags.scan ?? await joinedScanMode(terminal);
+        const scan = flags.scan ?? (await askJoinedHall(terminal)).scan;
         let prepared = await prepareFile(file, { scan });
         // Whoever checks a delivery has no use for advice on the rules.
         if (given.length > 0) refuseUnusedSamples(prepared);

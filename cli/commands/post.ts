@@ -19,7 +19,7 @@ import { jobCount, wholeNumber } from "./arguments.ts";
 import { withSandboxFlags } from "./sandbox_flags.ts";
 import { uploadProgress } from "../output/upload_progress.ts";
 import type { Terminal } from "../output/terminal.ts";
-import { joinedScanMode } from "./scan_flag.ts";
+import { askJoinedHall } from "./scan_flag.ts";
 
 /** How long to wait to hear how the hall scans. The post itself reports a hall that is away. */
 const HALL_WAIT_MS = 30_000;
@@ -61,14 +61,14 @@ async function post(file: string, flags: BatchFlags, terminal: Terminal): Promis
     });
   }
   const { data, files } = await readMission(file, (line) => terminal.progress(line));
-  const scan = await joinedScanMode(terminal, HALL_WAIT_MS);
-  if (isBatch) return await postBatch({ path: file, data, files, scan }, flags, terminal);
+  const { scan, known } = await askJoinedHall(terminal, HALL_WAIT_MS);
+  if (isBatch) return await postBatch({ path: file, data, files, scan, known }, flags, terminal);
   const prepared = await prepare(flags.wait ? data : overridden(data, { presign: true }), files, {
     scan,
   }).then(withWeaknesses);
   for (const line of publishedLines(prepared)) terminal.progress(line);
   const { terms } = prepared;
-  const agent = await new Home().agent(terminal, flags.wait);
+  const agent = await new Home().agent(terminal, flags.wait, known);
   // What would stop the wait is found out now, while nothing is posted.
   const { takesBaseline, needsRunner } = runsOnPosting(terms, agent.id, flags);
   await using runner = needsRunner ? await runnerFor([prepared], flags, terminal) : undefined;

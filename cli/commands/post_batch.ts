@@ -1,4 +1,5 @@
 import { basename, dirname, parse as parsePath, relative, resolve } from "node:path";
+import type { KnownHall } from "../../client/agent.ts";
 import { type BatchState, postOnce, readBatch } from "../../client/hire/batch.ts";
 import { BatchDraft, type BatchPlan, differsFromPosted } from "../../client/hire/batch_plan.ts";
 import { planEach } from "../../client/hire/each/plan.ts";
@@ -45,6 +46,8 @@ interface Source {
   readonly data: unknown;
   readonly files: Files;
   readonly scan: ScanMode;
+  /** The hall, if it answered when it was asked how it scans. */
+  readonly known?: KnownHall;
 }
 
 /** A long step says this often how far it has come. */
@@ -71,7 +74,7 @@ export async function postBatch(
   });
   for (const line of plan.warnings) terminal.progress(line);
 
-  const agent = await new Home().agent(terminal, flags.wait);
+  const agent = await new Home().agent(terminal, flags.wait, source.known);
   const before = await readBatch(agent, name);
   const isPosted = new Set(before.tasks.map(({ id }) => id));
   const toRun: { posting: Posting }[] = [];

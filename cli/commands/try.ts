@@ -25,7 +25,7 @@ import { OUT_HELP } from "./follow.ts";
 import { expectSound, localRunner } from "./runner_flags.ts";
 import { withWorkerFlags } from "./worker_flags.ts";
 import type { ScanMode } from "../../protocol/safety/mode.ts";
-import { joinedScanMode, scanOption } from "./scan_flag.ts";
+import { askJoinedHall, scanOption } from "./scan_flag.ts";
 
 /** One helper does every role, and nobody would come to replace it. */
 const ALONE = { party: { min: 1 }, select: "first", helpers: "anyone", replacements: 0 } as const;
@@ -49,7 +49,7 @@ export function tryCommand(program: Command, terminal: Terminal): void {
 
 async function tryMission(file: string, flags: Flags, terminal: Terminal): Promise<void> {
   const { data, files } = await readMission(file, (line) => terminal.progress(line));
-  const scan = flags.scan ?? await joinedScanMode(terminal);
+  const scan = flags.scan ?? (await askJoinedHall(terminal)).scan;
   const { warnings, terms: { roles, settlement: plan } } = await prepare(data, files, { scan });
   if (roles.length === 0) {
     throw new GuildError("invalid_input", "The mission has no role to try.", {

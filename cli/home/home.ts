@@ -2,9 +2,9 @@ import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, join, resolve } from "node:path";
 import * as z from "zod";
-import type { Agent, Keeper } from "../../client/agent.ts";
+import type { Agent, Keeper, KnownHall } from "../../client/agent.ts";
 import type { CheckpointMemory } from "../../client/log_witness.ts";
-import { connect } from "../../client/transport/connect.ts";
+import { connect, connectTo } from "../../client/transport/connect.ts";
 import { HttpHall } from "../../client/transport/http_hall.ts";
 import type { RestoreEvidence } from "../../client/restore_evidence.ts";
 import { GuildError } from "../../protocol/errors.ts";
@@ -148,7 +148,7 @@ export class Home implements Keeper, CheckpointMemory {
   }
 
   /** The agent, at the hall that was joined last. A `patient` one waits for it, however long. */
-  async agent(terminal: Terminal, patient = false): Promise<Agent> {
+  async agent(terminal: Terminal, patient = false, known?: KnownHall): Promise<Agent> {
     const [seed, halls] = [await readKey(this.keyPath), await this.halls()];
     if (!seed || !halls) throw this.#notJoined();
     const options = {
@@ -158,8 +158,8 @@ export class Home implements Keeper, CheckpointMemory {
       keeper: this,
     } as const;
     // A hall that is away from the start is an error, even for a command that would wait later.
-    const agent = await connect(halls.current, options);
-    return !patient ? agent : await connect(halls.current, options, {
+    const agent = await connectTo({ url: halls.current, known }, options);
+    return !patient ? agent : await connectTo({ url: halls.current, known: agent }, options, {
       patienceMs: Infinity,
       signal: terminal.interrupted,
       onTrouble: ({ message }) => terminal.progress(`${message} Trying again until it answers.`),

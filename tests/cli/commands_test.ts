@@ -296,3 +296,13 @@ Deno.test("a review at a terminal leaves standard output to the JSON", {
   assert.match(screen, /What should change/);
   assert.equal(JSON.parse(await Deno.readTextFile(world.path("answer.json"))).outcome, "completed");
 });
+
+Deno.test("post asks the hall to describe itself once", async () => {
+  await using world = await cliWorld();
+  const hall = await world.hall({ env: { GUILDHALL_LOG_LEVEL: "debug" } });
+  const user = await world.join(hall, "Requester");
+  await user.ok("post", await world.write("mission.json", NOTE_MISSION));
+  await hall.process.stop();
+  const sinceJoining = hall.process.stderr.split("agent.enter").at(-1);
+  assert.equal(sinceJoining.match(/hall\.get/g).length, 1);
+});
