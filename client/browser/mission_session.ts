@@ -1,9 +1,10 @@
-import { GuildError, isRefusal } from "../../protocol/errors.ts";
+import { GuildError } from "../../protocol/errors.ts";
 import type { OutputOf } from "../../protocol/manifest/operations.ts";
 import { eligibilityOf, objection } from "../../protocol/mission/eligibility.ts";
 import { viewOf } from "../../protocol/mission/view.ts";
 import { Moves } from "../moves.ts";
 import { backoffMs, pause } from "../transport/pause.ts";
+import { isTransient } from "../transport/unreachable.ts";
 import { connectHere } from "./session.ts";
 import { Workbench } from "./workbench.ts";
 
@@ -35,7 +36,7 @@ export async function watchMission(
       return await follow(mission, (session) => (tries = 0, show(session)), signal);
     } catch (error) {
       if (signal.aborted) return;
-      if (!isRefusal(error, "unreachable", "busy", "internal", "rate_limited")) throw error;
+      if (!isTransient(error)) throw error;
       away();
       const backoff = backoffMs(tries, FIRST_RETRY_MS, LONGEST_RETRY_MS);
       await pause(Math.max(error.retryAfterMs ?? 0, backoff), signal);

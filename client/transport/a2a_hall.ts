@@ -2,7 +2,6 @@ import { base64 } from "@scure/base";
 import { EventSourceParserStream } from "eventsource-parser/stream";
 import * as z from "zod";
 import { GuildError, isRefusal } from "../../protocol/errors.ts";
-import { LIMITS } from "../../protocol/limits.ts";
 import {
   A2A_OPERATIONS,
   A2A_PATH,
@@ -21,9 +20,7 @@ import type {
 import { Event } from "../../protocol/mission/chain.ts";
 import { RULES_VERSION, VERSION_HEADER } from "../../protocol/versions.ts";
 import { pause } from "./pause.ts";
-
-/** No answer takes longer. A stream is opened afresh after it, in case it died in silence. */
-const ANSWER_MS = LIMITS.longestPollMs + 70_000;
+import { ANSWER_MS, NOT_AS_A_HALL, TOO_LONG, unreachable } from "./unreachable.ts";
 
 const Answer = z.object({
   result: z.unknown().optional(),
@@ -116,6 +113,7 @@ export class A2aHall implements Hall {
   /** The results of one JSON-RPC call: one, or a stream's. */
   async *#call(method: string, params: object, stop?: AbortSignal): AsyncIterable<unknown> {
     const over = new AbortController();
+    // A stream is opened afresh after this, in case it died in silence.
     const limit = setTimeout(() => over.abort(), ANSWER_MS);
     const signal = stop ? AbortSignal.any([stop, over.signal]) : over.signal;
     try {
@@ -145,7 +143,7 @@ export class A2aHall implements Hall {
     } catch (error) {
       if (error instanceof GuildError) throw error;
       stop?.throwIfAborted();
-      throw this.#unreachable(signal.aborted ? "it took too long" : "no A2A answer came");
+      throw this.#unreachable(signal.aborted ? TOO_LONG : "no A2A answer came");
     } finally {
       clearTimeout(limit);
       over.abort();
@@ -161,13 +159,10 @@ export class A2aHall implements Hall {
   #expect<T extends z.ZodType>(schema: T, value: unknown): z.output<T> {
     const answer = parseAnswer(schema, value);
     if (answer !== undefined) return answer;
-    throw this.#unreachable("it answered, and not as a hall does");
+    throw this.#unreachable(NOT_AS_A_HALL);
   }
 
   #unreachable(why: string): GuildError {
-    return new GuildError("unreachable", `Cannot reach the hall over A2A: ${why}.`, {
-      where: this.url,
-      next: "Check the address, and that the hall is running.",
-    });
+    return unreachable(this.url, why, "the hall over A2A");
   }
 }

@@ -1,7 +1,6 @@
 import { EventSourceParserStream } from "eventsource-parser/stream";
 import type * as z from "zod";
-import { GuildError, isOutOfTurn, isRefusal } from "../../protocol/errors.ts";
-import { LIMITS } from "../../protocol/limits.ts";
+import { GuildError, isOutOfTurn } from "../../protocol/errors.ts";
 import { parseAnswer, parseRefusal } from "../../protocol/manifest/answer.ts";
 import type { Hall, OwnerApi } from "../../protocol/manifest/hall.ts";
 import { addressOf, API_PATH, RENEWALS_HEADER, STREAMS } from "../../protocol/manifest/openapi.ts";
@@ -22,9 +21,8 @@ import { sameJson } from "../../protocol/trust/canonical.ts";
 import { RULES_VERSION, VERSION_HEADER } from "../../protocol/versions.ts";
 import { isMisdated } from "../hall_clock.ts";
 import { backoffMs, pause } from "./pause.ts";
+import { ANSWER_MS, isTransient, NOT_AS_A_HALL, TOO_LONG, unreachable } from "./unreachable.ts";
 
-const ANSWER_MS = LIMITS.longestPollMs + 70_000;
-const TOO_LONG = "it took too long";
 /** A stream is opened afresh this often, in case its connection died in silence. */
 const STREAM_MS = 60_000;
 /** Where the time is measured, which therefore cannot wait for a measurement. */
@@ -200,7 +198,7 @@ export class HttpHall implements Hall, OwnerApi {
           onMisdated = undefined;
           continue;
         }
-        if (!isRefusal(error, "unreachable", "busy", "internal", "rate_limited")) throw error;
+        if (!isTransient(error)) throw error;
         const waitMs = Math.max(error.retryAfterMs ?? 0, backoffMs(tries, 100, 2000));
         if (performance.now() + waitMs > giveUpAt || isOutOfTurn(error)) throw error;
         if (!this.#troubled) onTrouble?.(error);
@@ -258,13 +256,10 @@ export class HttpHall implements Hall, OwnerApi {
     } catch (error) {
       if (!(error instanceof SyntaxError)) throw error;
     }
-    throw this.#unreachable("it answered, and not as a hall does");
+    throw this.#unreachable(NOT_AS_A_HALL);
   }
 
   #unreachable(why: string): GuildError {
-    return new GuildError("unreachable", `Cannot reach the hall: ${why}.`, {
-      where: this.url,
-      next: "Check the address, and that the hall is running.",
-    });
+    return unreachable(this.url, why);
   }
 }

@@ -7,7 +7,7 @@ import { Moves } from "../moves.ts";
 import { RolledBack } from "../rolled_back.ts";
 import { pause } from "../transport/pause.ts";
 import type { Alarm } from "./alarm.ts";
-import { MOST_REMEMBERED, type Mover, TROUBLE_PAUSE_MS } from "./mover.ts";
+import { MOST_REMEMBERED, type Mover, OVERTAKEN, TROUBLE_PAUSE_MS } from "./mover.ts";
 import { RoleLimits, type WorkLimits } from "./role_limits.ts";
 import { type RoleWorker, workRole } from "./role_work.ts";
 import { giveSigns } from "./signs_of_life.ts";
@@ -105,7 +105,7 @@ export class HeldRoles {
   async leaveAll(): Promise<void> {
     const { hall, id } = this.agent;
     const { engagements } = await hall.query("agent.wait", { agent: id, timeoutMs: 0 });
-    const overtaken = unless("wrong_state", "stale", "overdue", "not_role_holder", "not_party");
+    const overtaken = unless(...OVERTAKEN);
     for (const { mission, status, roles } of engagements) {
       const moves = await Moves.in(this.agent, mission)
         .catch((error) => error instanceof RolledBack ? undefined : Promise.reject(error));

@@ -5,7 +5,16 @@ import type { MissionId } from "../../protocol/mission/names.ts";
 import type { Agent } from "../agent.ts";
 import { Moves } from "../moves.ts";
 import { pause } from "../transport/pause.ts";
+import { isTransient } from "../transport/unreachable.ts";
 
+/** The refusals that a helper's move gets when the mission has moved on without it. */
+export const OVERTAKEN = [
+  "wrong_state",
+  "stale",
+  "overdue",
+  "not_role_holder",
+  "not_party",
+] as const;
 const OVERTAKEN_PAUSE_MS = 100;
 export const TROUBLE_PAUSE_MS = 1000;
 export const MOST_REMEMBERED = 10_000;
@@ -48,7 +57,7 @@ export class Mover {
         throw error;
       }
       // Somebody else was quicker, and the next answer will show it.
-      if (isRefusal(error, "wrong_state", "stale", "overdue", "not_role_holder", "not_party")) {
+      if (isRefusal(error, ...OVERTAKEN)) {
         // A hall that is behind a deadline, or refuses the same again, needs a moment.
         const overtaken = `${mission} ${what}`;
         if (error.code === "overdue" || overtaken === this.#lastOvertaken) {
@@ -60,7 +69,7 @@ export class Mover {
       const text = `${error.message} ${error.next}`;
       if (onTrouble) onTrouble(mission, text);
       else report?.(`${mission}: ${text}`);
-      if (what === "work" || isRefusal(error, "unreachable", "busy", "internal", "rate_limited")) {
+      if (what === "work" || isTransient(error)) {
         await pause(what === "work" ? 10 * TROUBLE_PAUSE_MS : TROUBLE_PAUSE_MS, signal);
         return true;
       }
