@@ -18,10 +18,9 @@ import { huntMutants, type Mutant, readMutants } from "./mutants.ts";
 import { ProtectedPaths } from "./protected_paths.ts";
 import { type SortedWork, sortWork } from "./sorted_work.ts";
 import type { Suite } from "./suite.ts";
-import { type Changes, merged } from "./tree.ts";
+import { type Changes, merged, NO_CHANGES } from "./tree.ts";
 import { runTrial, type Trial } from "./trial.ts";
 
-const NOTHING: Changes = new Map();
 const SHOWN_PATHS = 10;
 
 /** The folders that a rule names. A helper has neither, unless the mutants are an input. */
@@ -77,7 +76,7 @@ export class Examination {
     baselineOf: (overlay: Changes) => Promise<Baseline>,
   ): Promise<Examination> {
     const { tree } = suite;
-    const baseline = await baselineOf(NOTHING);
+    const baseline = await baselineOf(NO_CHANGES);
     const overlay = new Map(folders.hidden?.map((file) => [tree.whole(file.path), file]));
     const hidden = folders.hidden && await baselineOf(overlay);
     const mutants = await readMutants(folders.mutants ?? [], tree);
@@ -88,7 +87,7 @@ export class Examination {
   /** What is expected of the tests as they are and, if there are any, with the hidden ones. */
   get expectations(): { readonly overlay: Changes; readonly expected: Expectations }[] {
     const hidden = this.#hidden ? [{ overlay: this.overlay, expected: this.#hidden }] : [];
-    return [{ overlay: NOTHING, expected: this.visible }, ...hidden];
+    return [{ overlay: NO_CHANGES, expected: this.visible }, ...hidden];
   }
 
   get survey(): Survey {
@@ -125,7 +124,7 @@ export class Examination {
       rewritten.some((text) => text.includes(name));
 
     const open = await once(() =>
-      runTrial(suite, { expected: visible, unpatched: NOTHING, patched: changes, mayVanish })
+      runTrial(suite, { expected: visible, unpatched: NO_CHANGES, patched: changes, mayVanish })
     );
     let finding = visibleFinding(open, suite.timeoutMs);
     const hasOwnTests = [...work.tests].some(([path, content]) => work.code.get(path) !== content);

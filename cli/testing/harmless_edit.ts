@@ -1,7 +1,7 @@
-import { fromUtf8, utf8 } from "../../protocol/text/decode.ts";
+import { utf8 } from "../../protocol/text/decode.ts";
 import type { Content } from "../files/write_folder.ts";
 import { splitInline } from "./sorted_work.ts";
-import type { Changes, TestTree } from "./tree.ts";
+import { type Changes, type TestTree, textOf } from "./tree.ts";
 
 // A "test" that looks at the source's text, and not at what it does, catches every mutant. So the
 // original is edited where the mutants edit it, to no effect, and each mutant keeps the original's
@@ -106,7 +106,7 @@ function languageOf(path: string): Language | undefined {
 }
 
 function linesOf(content: Content | null | undefined): string[] | undefined {
-  return content && !content.link ? fromUtf8(content.bytes)?.split("\n") : undefined;
+  return textOf(content)?.split("\n");
 }
 
 function onlyIn(lines: readonly string[], others: readonly string[]): string[] {

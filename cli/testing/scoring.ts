@@ -5,9 +5,8 @@ import { howItEnded, Obstacle } from "../work/obstacle.ts";
 import type { Finding } from "./findings.ts";
 import { pathsIn } from "./protected_paths.ts";
 import type { Suite } from "./suite.ts";
-import type { Changes, TestTree } from "./tree.ts";
+import { type Changes, NO_CHANGES, type TestTree } from "./tree.ts";
 
-const NOTHING: Changes = new Map();
 const LOG_CHARS = 1200;
 /** No unit may follow it, as a command that prints `900 ms` may next print `1.2 s`. */
 const LAST_NUMBER = /(?:^|[\s=])([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)$/i;
@@ -15,7 +14,7 @@ const SCRIPT = /"([\w:.-]+)"\s*:\s*("(?:[^"\\\n]|\\.)*")/g;
 
 /** Why a score command can give no score on the unpatched tree, if it cannot. */
 export async function scoreFaults(suite: Suite, command: string): Promise<RuleFault[]> {
-  const process = await suite.alone((run) => run(command, NOTHING));
+  const process = await suite.alone((run) => run(command, NO_CHANGES));
   const reading = readingOf(process, suite.timeoutMs);
   if (typeof reading === "number") return [];
   const message =
@@ -36,7 +35,7 @@ export function measure(
   return suite.alone(async (run) => {
     const [unpatched, patched]: [number[], number[]] = [[], []];
     while (patched.length < runs) {
-      const control = await run(command, NOTHING);
+      const control = await run(command, NO_CHANGES);
       const before = readingOf(control, suite.timeoutMs);
       if (typeof before === "string") {
         throw new Obstacle(`without the work too, the score command ${before}.`, control);

@@ -1,11 +1,11 @@
 import { PathPolicy } from "../../protocol/rules/patch/glob.ts";
 import type { TestsRule } from "../../protocol/rules/tests/rule.ts";
-import { fromUtf8, utf8 } from "../../protocol/text/decode.ts";
+import { utf8 } from "../../protocol/text/decode.ts";
 import type { Content } from "../files/write_folder.ts";
 import { onlyAdds } from "./only_adds.ts";
 import type { ProtectedPaths } from "./protected_paths.ts";
 import { namedByScore } from "./scoring.ts";
-import type { Changes, TestTree } from "./tree.ts";
+import { type Changes, type TestTree, textOf } from "./tree.ts";
 
 /** A helper's changes, by what they are to the tests. */
 export interface SortedWork {
@@ -84,10 +84,6 @@ export function withTests(changes: Changes, tests: Changes): Changes {
     if (content && inline) both.set(path, { ...content, bytes: utf8(`${code}\n${inline}`) });
   }
   return both;
-}
-
-function textOf(content: Content | null | undefined): string | undefined {
-  return content && !content.link ? fromUtf8(content.bytes) : undefined;
 }
 
 /** A source file's code, and then the tests that stand at its end, as Rust has them. */

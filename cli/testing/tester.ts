@@ -1,7 +1,7 @@
 import { type ReadWithheld, unpackFolder } from "../../client/hire/withheld.ts";
 import type { TreeFile } from "../../client/hire/input_sources.ts";
 import type { RoleFiles } from "../../client/work/job.ts";
-import { patchTarget } from "../../client/work/patch_target.ts";
+import { patchedFolder, patchTarget } from "../../client/work/patch_target.ts";
 import { DEFAULT_COMMAND_TIMEOUT } from "../../protocol/rules/command.ts";
 import { pinOf, type TestsRule } from "../../protocol/rules/tests/rule.ts";
 import { SCORE_RUNS } from "../../protocol/rules/tests/score.ts";
@@ -9,7 +9,7 @@ import { durationMs } from "../../protocol/text/duration.ts";
 import { digestOfFile, digestOfJson, hexOf } from "../../protocol/trust/digest.ts";
 import type { Confinement } from "../commands/sandbox_flags.ts";
 import { layOutEarlierWork, layOutOwnWork } from "../work/apply_patches.ts";
-import { readInputs, type Tree } from "../work/inputs.ts";
+import { readInputs, type Trees } from "../work/inputs.ts";
 import { Obstacle } from "../work/obstacle.ts";
 import { scratch } from "../work/scratch.ts";
 import { type Baseline, takeBaseline } from "./baseline.ts";
@@ -24,8 +24,6 @@ import { type Changes, digestOfChanges, merged, TestTree } from "./tree.ts";
 import type { Trial } from "./trial.ts";
 import { Collision, type Place, runPathsIn, type TestRun } from "./workspace.ts";
 import { WorkspacePool } from "./workspace_pool.ts";
-
-type Trees = ReadonlyMap<string, Tree>;
 
 /** A whole rule, or the part of it that needs nothing withheld. */
 export type Parts = "all" | "visible";
@@ -187,8 +185,7 @@ export class Tester implements AsyncDisposable {
     const { trees } = await layOutEarlierWork(job, inputs, folder.path);
     const earlier = changesBetween(job, inputs, trees, []);
 
-    const target = patchTarget(job, output);
-    const cwd = target && target.kind !== "file" ? target.name : "";
+    const cwd = patchedFolder(job, output) ?? "";
     const unpatched = new TestTree(filesOf(job, inputs), cwd);
     const { runner } = runnerOf(rule.run, unpatched, runPathsIn(folder.path, unpatched));
     const { run, setup } = rule;

@@ -6,6 +6,8 @@ import type { SourceTree } from "./runners/test_runner.ts";
 /** New contents by path, and `null` for a deletion. Paths start in the folder of all the inputs. */
 export type Changes = ReadonlyMap<string, Content | null>;
 
+export const NO_CHANGES: Changes = new Map();
+
 export function merged(...layers: Changes[]): Changes {
   return new Map(layers.flatMap((layer) => [...layer]));
 }
@@ -30,8 +32,7 @@ export class TestTree implements SourceTree {
   }
 
   text(path: string): string | undefined {
-    const content = this.files.get(this.whole(path));
-    return content && !content.link ? fromUtf8(content.bytes) : undefined;
+    return textOf(this.files.get(this.whole(path)));
   }
 
   with(changes: Changes): TestTree {
@@ -54,4 +55,9 @@ export class TestTree implements SourceTree {
     if (!this.cwd) return path;
     return path.startsWith(`${this.cwd}/`) ? path.slice(this.cwd.length + 1) : undefined;
   }
+}
+
+/** `undefined` for a link, for what is absent, and for what is not UTF-8. */
+export function textOf(content: Content | null | undefined): string | undefined {
+  return content && !content.link ? fromUtf8(content.bytes) : undefined;
 }

@@ -4,7 +4,7 @@ import { readInside } from "../files/confined_access.ts";
 import { applyChanges } from "../files/write_folder.ts";
 import type { Sandbox } from "../sandbox/kinds.ts";
 import { runCommand, type RunOptions, type RunResult } from "../sandbox/run.ts";
-import { howItEnded, Obstacle, TEST_OUTPUT_BYTES } from "../work/obstacle.ts";
+import { expectRan, howItEnded, Obstacle, TEST_OUTPUT_BYTES } from "../work/obstacle.ts";
 import { removeTree } from "../work/scratch.ts";
 import { pastCrashes } from "./crashes.ts";
 import { expectedDataOf, type Overwritten, overwrittenIn } from "./expected_data.ts";
@@ -114,9 +114,7 @@ export class Workspace implements AsyncDisposable {
       onOutput: (text) => log.push(text),
     });
     const ms = performance.now() - beganAt;
-    if (process.ended === "not_started" || process.ended === "aborted") {
-      throw new Obstacle("its sandbox cannot run the command.", process);
-    }
+    expectRan(process);
     const output = { report: await this.#report(), log: log.join("") };
     const results = process.ended === "exit" ? runner.results(output, this.#paths) : [];
     const watched = this.#expectedData.filter((path) => !changes.has(this.tree.whole(path)));
@@ -129,9 +127,7 @@ export class Workspace implements AsyncDisposable {
     await this.#startFrom(changes);
     const options = { ...this.#options(command, signal), command: command.run, network: false };
     const process = await runCommand(this.place.sandbox, { ...options, env: {} });
-    if (process.ended === "not_started" || process.ended === "aborted") {
-      throw new Obstacle("its sandbox cannot run the command.", process);
-    }
+    expectRan(process);
     return process;
   }
 

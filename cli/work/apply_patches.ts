@@ -9,12 +9,10 @@ import type { Reason } from "../../protocol/rules/rule.ts";
 import type { RulesVersion } from "../../protocol/versions.ts";
 import { folderInside } from "../files/confined_access.ts";
 import { applyChanges } from "../files/write_folder.ts";
-import { layOutOutputs, type Tree } from "./inputs.ts";
+import { layOutOutputs, type Tree, type Trees } from "./inputs.ts";
 
 // A role's tree is made in three steps: `layOutInputs`, `layOutEarlierWork` and `layOutOwnWork`.
 // Each takes the trees that the one before gave. Patches apply with the code that checked them.
-
-type Trees = ReadonlyMap<string, Tree>;
 
 export interface Patched {
   readonly ok: true;

@@ -1,6 +1,6 @@
 import type { Run } from "../../client/hire/follow.ts";
 import type { RoleFiles } from "../../client/work/job.ts";
-import { patchTarget } from "../../client/work/patch_target.ts";
+import { patchedFolder } from "../../client/work/patch_target.ts";
 import type { DueRule } from "../../protocol/mission/checks.ts";
 import { type CommandRule, DEFAULT_COMMAND_TIMEOUT } from "../../protocol/rules/command.ts";
 import type { Reason } from "../../protocol/rules/rule.ts";
@@ -12,7 +12,7 @@ import { runCommand, type RunOptions, type RunResult } from "../sandbox/run.ts";
 import { layOutEarlierWork, layOutOwnWork } from "./apply_patches.ts";
 import { layOutInputs, type Tree } from "./inputs.ts";
 import { lackingProgram, lackingResource, tailToSend } from "./log_reading.ts";
-import { howItEnded, Obstacle } from "./obstacle.ts";
+import { expectRan, howItEnded, Obstacle } from "./obstacle.ts";
 import { scratch } from "./scratch.ts";
 
 const LOG_BYTES = 8 * 2 ** 20;
@@ -91,9 +91,7 @@ async function runIn(
 ): Promise<RunResult> {
   const { job: { posting }, rule } = given;
   const result = await run(given, folder, rule.run, "rule");
-  if (result.ended === "not_started" || result.ended === "aborted") {
-    throw new Obstacle("its sandbox cannot run the command.", result);
-  }
+  expectRan(result);
   const inputs = new Map(posting.inputs.map(({ name }) => [name, trees.get(name)!]));
   const probe = (command: string): Promise<RunResult> =>
     run({ ...given, log: undefined }, folder, command, "rule");
@@ -109,11 +107,10 @@ function run(
   kind: "setup" | "rule",
 ): Promise<RunResult> {
   const { job, output, confinement, signal, log } = given;
-  const target = patchTarget(job, output);
   const options = {
     command,
     folder,
-    cwd: target && target.kind !== "file" ? target.name : undefined,
+    cwd: patchedFolder(job, output),
     network: kind === "setup",
     signal,
     timeoutMs: timeoutOf(given),

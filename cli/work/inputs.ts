@@ -31,6 +31,9 @@ export interface Tree {
   readonly skipped?: readonly Skipped[];
 }
 
+/** By the name of the input or output. */
+export type Trees = ReadonlyMap<string, Tree>;
+
 /** Whether `error` is about a role's files or repositories, and not about the hall. */
 export function isAboutFiles(error: unknown): error is GuildError {
   return error instanceof CloneFailed || isRefusal(error, "invalid_input", "too_large");

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import type { Job } from "../../client/work/job.ts";
-import { patchTarget } from "../../client/work/patch_target.ts";
+import { patchedFolder } from "../../client/work/patch_target.ts";
 import { DEFAULT_COMMAND_TIMEOUT } from "../../protocol/rules/command.ts";
 import { durationMs } from "../../protocol/text/duration.ts";
 import { folderInside } from "../files/confined_access.ts";
@@ -68,8 +68,7 @@ export async function layOutAndSetUp(
 
 function checksOf(job: Job): Check[] {
   return job.role.outputs.flatMap(({ name, rules }) => {
-    const target = patchTarget(job, name);
-    const cwd = target && target.kind !== "file" ? target.name : undefined;
+    const cwd = patchedFolder(job, name);
     return rules.flatMap((rule) => "run" in rule ? [{ ...rule, cwd }] : []);
   });
 }

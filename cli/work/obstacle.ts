@@ -30,3 +30,9 @@ export function howItEnded(
     not_started: "could not be started",
   }[ended];
 }
+
+/** Throws an `Obstacle` for a run that the sandbox did not start, or that was stopped. */
+export function expectRan(result: RunResult): void {
+  if (result.ended !== "not_started" && result.ended !== "aborted") return;
+  throw new Obstacle("its sandbox cannot run the command.", result);
+}

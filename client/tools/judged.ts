@@ -3,7 +3,7 @@ import type { Posting } from "../../protocol/mission/posting_schema.ts";
 import { isRun } from "../../protocol/rules/kinds.ts";
 import { clip } from "../../protocol/rules/reasons.ts";
 import { type Omission, omissionAdvice } from "../work/omissions.ts";
-import { patchTarget } from "../work/patch_target.ts";
+import { patchedFolder } from "../work/patch_target.ts";
 
 const SHOWN_REASONS = 8;
 const SHOWN_OMISSIONS = 5;
@@ -59,13 +59,13 @@ function notRun(posting: Posting, { output, index, rule, reasons }: Judgement): 
   if (posted?.rule !== "command" && posted?.rule !== "tests") {
     return { output, rule, why: reasons[0]?.message };
   }
-  const target = patchTarget({ posting, role }, output);
+  const folder = patchedFolder({ posting, role }, output);
   return {
     output,
     rule,
     setup: posted.setup && clip(posted.setup, COMMAND_CHARS),
     run: clip(posted.run, COMMAND_CHARS),
     score: posted.rule === "tests" && posted.score ? clip(posted.score, COMMAND_CHARS) : undefined,
-    runIn: target && target.kind !== "file" ? `inputs/${target.name}` : "inputs",
+    runIn: folder === undefined ? "inputs" : `inputs/${folder}`,
   };
 }

@@ -8,3 +8,12 @@ export function patchTarget(
 ): Target | undefined {
   return targetOf(posting, role.outputs.find(({ name }) => name === output)!);
 }
+
+/** The input in which the rules of `output` run: the folder or repository that it patches, if any. */
+export function patchedFolder(
+  job: Pick<Job, "posting" | "role">,
+  output: string,
+): string | undefined {
+  const target = patchTarget(job, output);
+  return target?.kind === "file" ? undefined : target?.name;
+}
