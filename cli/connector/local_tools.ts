@@ -25,7 +25,7 @@ export interface DiskToolFlags extends SandboxFlags {
   readonly allowRun?: string[];
 }
 
-interface Running {
+interface BackgroundRun {
   readonly done: Promise<void>;
   readonly log: string[];
 }
@@ -34,7 +34,7 @@ interface Running {
 export class DiskTools implements LocalTools {
   readonly #folders: RoleFolders;
   readonly #limit = pLimit(RUNS_AT_ONCE);
-  readonly #runs = new Map<string, Running & { submission: string | undefined }>();
+  readonly #runs = new Map<string, BackgroundRun & { submission: string | undefined }>();
 
   constructor(
     private readonly folder: WorkingFolder,
@@ -89,7 +89,7 @@ export class DiskTools implements LocalTools {
     });
   }
 
-  #runOf(moves: Moves, role: string): { key: string; run: Running } {
+  #runOf(moves: Moves, role: string): { key: string; run: BackgroundRun } {
     const { id, roles } = moves.mirror.mission;
     const key = `${id} ${role}`;
     const submission = roles.find(({ terms }) => terms.name === role)?.submission?.id;
@@ -102,7 +102,7 @@ export class DiskTools implements LocalTools {
     return { key, run };
   }
 
-  #start(moves: Moves, role: string): Running {
+  #start(moves: Moves, role: string): BackgroundRun {
     const { agent, mirror: { mission } } = moves;
     if (!isDue(moves, role)) {
       throw new GuildError("not_checker", "No command of that role waits for you now.", {

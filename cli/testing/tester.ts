@@ -16,7 +16,7 @@ import { type Baseline, takeBaseline } from "./baseline.ts";
 import type { BaselineStore } from "./baseline_store.ts";
 import { Examination, type Examined, type RuleFolders, type Survey } from "./examination.ts";
 import type { Expectations } from "./expectations.ts";
-import { Remembered } from "./remembered.ts";
+import { PromiseCache } from "./promise_cache.ts";
 import { runnerOf } from "./runners/mod.ts";
 import { measure, scoreFaults } from "./scoring.ts";
 import type { Suite } from "./suite.ts";
@@ -57,10 +57,10 @@ export interface TestSet {
 /** Runs `tests` rules on this machine. Missions with the same inputs share setups and baselines. */
 export class Tester implements AsyncDisposable {
   readonly #pool: WorkspacePool;
-  readonly #inputs = new Remembered<Trees>(2);
-  readonly #baselines = new Remembered<Baseline>(256);
-  readonly #scoreFaults = new Remembered<Survey["faults"]>(64);
-  readonly #trials = new Remembered<Trial>(64);
+  readonly #inputs = new PromiseCache<Trees>(2);
+  readonly #baselines = new PromiseCache<Baseline>(256);
+  readonly #scoreFaults = new PromiseCache<Survey["faults"]>(64);
+  readonly #trials = new PromiseCache<Trial>(64);
 
   constructor(private readonly options: TesterOptions) {
     this.#pool = new WorkspacePool(options, options.jobs ?? 1);
@@ -191,7 +191,7 @@ export class Tester implements AsyncDisposable {
     const { run, setup } = rule;
     const { sandbox } = this.options;
     const timeoutMs = durationMs(rule.timeout ?? DEFAULT_COMMAND_TIMEOUT)!;
-    const site = {
+    const spec = {
       key: digestOfJson([inputsKey, cwd, setup ?? "", runner.name]),
       tree: unpatched,
     };
@@ -202,11 +202,11 @@ export class Tester implements AsyncDisposable {
       isIsolated: sandbox.kind === "bubblewrap" && !sandbox.shares.some(({ writable }) => writable),
       run: (changes, limitMs = timeoutMs) => {
         const command = { run, setup, timeoutMs };
-        return this.#pool.run({ ...site, command }, merged(earlier, changes), signal, limitMs);
+        return this.#pool.run({ ...spec, command }, merged(earlier, changes), signal, limitMs);
       },
       alone: (use) =>
         this.#pool.alone(
-          { ...site, command: { run, setup, timeoutMs } },
+          { ...spec, command: { run, setup, timeoutMs } },
           signal,
           (workspace) =>
             use((run, changes) =>
@@ -214,7 +214,7 @@ export class Tester implements AsyncDisposable {
             ),
         ),
     };
-    return { suite, key: digestOfJson([site.key, run, digestOfChanges(earlier)]), trees };
+    return { suite, key: digestOfJson([spec.key, run, digestOfChanges(earlier)]), trees };
   }
 
   async #foldersOf({ hidden, mutants }: TestsRule, trees: Trees): Promise<RuleFolders> {

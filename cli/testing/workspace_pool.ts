@@ -2,7 +2,7 @@ import type { Changes, TestTree } from "./tree.ts";
 import { type Place, type TestCommand, type TestRun, Workspace } from "./workspace.ts";
 
 /** What a workspace is made of. Those with one `key` must have the same tree and setup. */
-interface Site {
+interface WorkspaceSpec {
   readonly key: string;
   readonly tree: TestTree;
   readonly command: TestCommand;
@@ -25,14 +25,23 @@ export class WorkspacePool implements AsyncDisposable {
     this.#free = size;
   }
 
-  run(site: Site, changes: Changes, signal: AbortSignal, timeoutMs: number): Promise<TestRun> {
-    const command = { ...site.command, timeoutMs };
-    return this.#using(site, 1, signal, (workspace) => workspace.run(command, changes, signal));
+  run(
+    spec: WorkspaceSpec,
+    changes: Changes,
+    signal: AbortSignal,
+    timeoutMs: number,
+  ): Promise<TestRun> {
+    const command = { ...spec.command, timeoutMs };
+    return this.#using(spec, 1, signal, (workspace) => workspace.run(command, changes, signal));
   }
 
   /** Lends a workspace once every run under way has ended, and starts no other meanwhile. */
-  alone<T>(site: Site, signal: AbortSignal, use: (workspace: Workspace) => Promise<T>): Promise<T> {
-    return this.#using(site, this.size, signal, use);
+  alone<T>(
+    spec: WorkspaceSpec,
+    signal: AbortSignal,
+    use: (workspace: Workspace) => Promise<T>,
+  ): Promise<T> {
+    return this.#using(spec, this.size, signal, use);
   }
 
   /** Drops the idle workspaces, so that the next run sets up afresh. */
@@ -41,7 +50,7 @@ export class WorkspacePool implements AsyncDisposable {
   }
 
   async #using<T>(
-    { key, tree, command }: Site,
+    { key, tree, command }: WorkspaceSpec,
     slots: number,
     signal: AbortSignal,
     use: (workspace: Workspace) => Promise<T>,

@@ -12,7 +12,7 @@ import { blockedNotices } from "../sandbox/blocked.ts";
 import type { Sandbox } from "../sandbox/kinds.ts";
 import type { RunOptions, RunResult } from "../sandbox/run.ts";
 import { forMissionCommands } from "../sandbox/sandbox.ts";
-import { quoted } from "./brief.ts";
+import { blockQuote } from "./brief.ts";
 import type { RoleFolders } from "./role_folders.ts";
 
 /** Kept beside the role's folder, where no command can change it. Empty until the setup ends. */
@@ -113,7 +113,7 @@ function adviceOn(checks: readonly Check[], passed: boolean | undefined): string
   return [
     "## Running the tests",
     ...passed === undefined ? [] : [outcome],
-    ...checks.map(({ run, cwd }) => `In \`inputs/${cwd ?? ""}\`, run:\n${quoted(run)}`),
+    ...checks.map(({ run, cwd }) => `In \`inputs/${cwd ?? ""}\`, run:\n${blockQuote(run)}`),
     "They are run for the verdict with your patches applied, and your other outputs beside the " +
     "inputs.",
   ];

@@ -2,7 +2,7 @@ import { withGitForm } from "../../client/work/git_form.ts";
 import type { Job } from "../../client/work/job.ts";
 import type { RoleWorker } from "../../client/work/role_work.ts";
 import { digestOfFile } from "../../protocol/trust/digest.ts";
-import { Remembered } from "../testing/remembered.ts";
+import { PromiseCache } from "../testing/promise_cache.ts";
 import type { Tester } from "../testing/tester.ts";
 import { isAboutFiles } from "./inputs.ts";
 import { Obstacle } from "./obstacle.ts";
@@ -17,7 +17,7 @@ export function previewWith(
   tester: Tester,
   report: (line: string) => void,
 ): NonNullable<RoleWorker["preview"]> {
-  const lastTried = new Remembered<{ outputs?: string }>(MOST_ROLES);
+  const lastTried = new PromiseCache<{ outputs?: string }>(MOST_ROLES);
   return async (given, made, signal) => {
     const outputs = await withGitForm(given, made);
     const delivered = new Map(given.delivered);

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import type { Word } from "../../sandbox/shell_words.ts";
 import { scriptOf } from "./scripts.ts";
-import { applyEdits, type Edit, quoted, shellCalls } from "./shell_calls.ts";
+import { applyEdits, type Edit, shellCalls, singleQuoted } from "./shell_calls.ts";
 import type { RunPaths, SourceTree } from "./test_runner.ts";
 
 /** A place where a command, or a script that it runs, starts a test runner. */
@@ -63,7 +63,7 @@ export function findCalls(
         const canInline = editable && script.argumentsFrom !== undefined;
         const edited = visit(body.join(" "), script.folder ?? folder, canInline, depth + 1);
         if (canInline && edited !== body.join(" ")) {
-          const inlined = `sh -c ${quoted(`PATH="$PWD/node_modules/.bin:$PATH"; ${edited}`)}`;
+          const inlined = `sh -c ${singleQuoted(`PATH="$PWD/node_modules/.bin:$PATH"; ${edited}`)}`;
           edits.push({ start: words[at]!.start, end: words.at(-1)!.end, text: inlined });
         }
         if (calls.length > before) break;
@@ -93,10 +93,12 @@ function programPlaces(words: readonly string[]): number[] {
  * joined when the command ends. A report that the command itself asks for is set aside.
  */
 export function joiningReports({ report, cache }: RunPaths): string {
-  const parts = `${quoted(report)}.*`;
-  const join = `for f in ${parts}; do [ -f "$f" ] && cat "$f" && echo; done >${quoted(report)}`;
-  const aside = quoted(`${cache}/unread-report`);
-  return `rm -f ${parts}; trap ${quoted(join)} EXIT; export GUILDHALL_REPORT=${aside}`;
+  const parts = `${singleQuoted(report)}.*`;
+  const join = `for f in ${parts}; do [ -f "$f" ] && cat "$f" && echo; done >${
+    singleQuoted(report)
+  }`;
+  const aside = singleQuoted(`${cache}/unread-report`);
+  return `rm -f ${parts}; trap ${singleQuoted(join)} EXIT; export GUILDHALL_REPORT=${aside}`;
 }
 
 /** Runs `command` after these lines, where its own `exec` or `trap` cannot undo them. */

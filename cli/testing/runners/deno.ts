@@ -4,7 +4,7 @@ import { type JunitCase, junitCases } from "../reports/junit.ts";
 import { withMessage } from "../reports/limits.ts";
 import { joiningReports } from "./command.ts";
 import { javascriptDecoys } from "./javascript_decoys.ts";
-import { quoted } from "./shell_calls.ts";
+import { singleQuoted } from "./shell_calls.ts";
 import { throughScript, unlessFetched } from "./subcommand.ts";
 import type { SourceTree, TestResult, TestRunner } from "./test_runner.ts";
 
@@ -12,7 +12,7 @@ const TYPE_CHECK = "deno check";
 
 // One type error would stop every test, so the types are checked apart, and count as one test.
 function script(report: string): string {
-  return `report=${quoted(report)}.$$
+  return `report=${singleQuoted(report)}.$$
 case " $* " in *" --no-check"*) run --junit-path="$report" "$@"; exit;; esac
 run --no-run "$@" || failure='<failure message="The types do not check."/>'
 (for arg; do shift; case $arg in --check|--check=*) ;; *) set -- "$@" "$arg";; esac; done

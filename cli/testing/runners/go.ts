@@ -2,13 +2,13 @@ import { posix } from "node:path";
 import { goResults } from "../reports/go_json.ts";
 import { joiningReports } from "./command.ts";
 import { appendToFiles, byName, failingCalls, tokenAt } from "./near_tests.ts";
-import { quoted } from "./shell_calls.ts";
+import { singleQuoted } from "./shell_calls.ts";
 import { type Subcommand, throughScript, unlessFetched } from "./subcommand.ts";
 import type { RunPaths, SourceTree, TestResult, TestRunner } from "./test_runner.ts";
 
 // GOFLAGS=-json would also change what `go list` prints, as in `go test $(go list ./...)`.
 function subcommand(paths: RunPaths): Subcommand {
-  const copy = `tee ${quoted(paths.report)}.$$`;
+  const copy = `tee ${singleQuoted(paths.report)}.$$`;
   return {
     program: "go",
     dropped: "-failfast|--failfast|-failfast=*",

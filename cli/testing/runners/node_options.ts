@@ -1,5 +1,5 @@
 import { findCalls, joiningReports, type RunnerCall, withPrelude } from "./command.ts";
-import { type Edit, insertAfter, quoted } from "./shell_calls.ts";
+import { type Edit, insertAfter, singleQuoted } from "./shell_calls.ts";
 import type { Invocation, RunPaths, SourceTree } from "./test_runner.ts";
 
 /** A module that Node can import with no file, written so that NODE_OPTIONS takes it as one word. */
@@ -9,7 +9,7 @@ export function moduleUrl(source: string): string {
 
 /** A line of shell that adds `options` to those of every Node process. */
 export function addingNodeOptions(options: string): string {
-  return `export GUILDHALL_NODE_OPTIONS=${quoted(options)}; ` +
+  return `export GUILDHALL_NODE_OPTIONS=${singleQuoted(options)}; ` +
     `export NODE_OPTIONS="$NODE_OPTIONS $GUILDHALL_NODE_OPTIONS"`;
 }
 

@@ -2,7 +2,7 @@ import { type JunitCase, junitCases } from "../reports/junit.ts";
 import { withMessage } from "../reports/limits.ts";
 import { findCalls, joiningReports, withPrelude } from "./command.ts";
 import { pythonDecoys } from "./python_decoys.ts";
-import { insertAfter, quoted } from "./shell_calls.ts";
+import { insertAfter, singleQuoted } from "./shell_calls.ts";
 import type { TestResult, TestRunner } from "./test_runner.ts";
 
 // Only the xunit1 family names each test's file.
@@ -13,7 +13,7 @@ export const pytest: TestRunner = {
 
   invocation(typed, tree, paths) {
     const flags = (part: number | string): string =>
-      `${FLAGS} --junitxml=${quoted(`${paths.report}.${part}`)}`;
+      `${FLAGS} --junitxml=${singleQuoted(`${paths.report}.${part}`)}`;
     const { calls, command } = findCalls(typed, tree, {
       starts: ([program]) => /^(pytest(-3)?|py\.test|-mpytest)$/.test(program!),
       // The command line wins over PYTEST_ADDOPTS, and on it the last flag wins.
@@ -25,7 +25,7 @@ export const pytest: TestRunner = {
     const unedited = calls.filter(({ editable }) => !editable).length;
     // Two calls that only the environment reaches would write the same report.
     if (calls.length === 0 || unedited > 1) return undefined;
-    const options = `export PYTEST_ADDOPTS="$PYTEST_ADDOPTS "${quoted(flags("script"))}`;
+    const options = `export PYTEST_ADDOPTS="$PYTEST_ADDOPTS "${singleQuoted(flags("script"))}`;
     return { command: withPrelude([joiningReports(paths), ...unedited ? [options] : []], command) };
   },
 

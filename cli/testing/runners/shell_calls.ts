@@ -36,7 +36,7 @@ export function shellCalls(text: string): ShellCall[] {
 }
 
 /** `text` as one word of shell. */
-export function quoted(text: string): string {
+export function singleQuoted(text: string): string {
   return `'${text.replaceAll("'", "'\\''")}'`;
 }
 

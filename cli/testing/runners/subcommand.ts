@@ -1,5 +1,5 @@
 import { findCalls, withPrelude } from "./command.ts";
-import { quoted } from "./shell_calls.ts";
+import { singleQuoted } from "./shell_calls.ts";
 import type { RunPaths, SourceTree } from "./test_runner.ts";
 
 /** A runner that is the `test` subcommand of a toolchain, and that no variable can give flags. */
@@ -23,7 +23,10 @@ export function throughScript(
   { cache }: RunPaths,
   { program, dropped, script, prelude }: Subcommand,
 ): string | undefined {
-  const [folder, wrapper] = [quoted(`${cache}/bin`), quoted(`${cache}/bin/${program}-test`)];
+  const [folder, wrapper] = [
+    singleQuoted(`${cache}/bin`),
+    singleQuoted(`${cache}/bin/${program}-test`),
+  ];
   const { calls, command } = findCalls(typed, tree, {
     starts: ([name, first = "", second, third]) =>
       name === program && (first === "-C" ? third : first[0] === "+" ? second : first) === "test",
@@ -42,8 +45,8 @@ run() { "$program" $toolchain test "$@"; }
 ${script}`;
   const standIn = `#!/bin/sh\nexec ${wrapper} ${program} "$@"`;
   return withPrelude([
-    `mkdir -p ${folder}; printf '%s\\n' ${quoted(wrapping)} >${wrapper}`,
-    `printf '%s\\n' ${quoted(standIn)} >${folder}/${program}; chmod +x ${folder}/*`,
+    `mkdir -p ${folder}; printf '%s\\n' ${singleQuoted(wrapping)} >${wrapper}`,
+    `printf '%s\\n' ${singleQuoted(standIn)} >${folder}/${program}; chmod +x ${folder}/*`,
     ...calls.some(({ editable }) => !editable) ? [`PATH=${folder}:$PATH`] : [],
     ...prelude,
   ], command);

@@ -1,5 +1,5 @@
-/** The answers to the newest few questions. Those who ask at once share one, and a failure is not kept. */
-export class Remembered<T> {
+/** Keeps the `most` results used last. Callers with one key share one, and a failure is not kept. */
+export class PromiseCache<T> {
   readonly #answers = new Map<string, Promise<T>>();
 
   constructor(private readonly most: number) {}
