@@ -97,7 +97,7 @@ Deno.test("a requester picks, counters, signs, grants, reviews and cancels", asy
     await requester.ok("cancel", mission, "--reason", "No longer needed.");
     assert.equal((await following.exit(1)).json.outcome, "cancelled");
     assert.match(following.stderr, /\| No longer needed\./);
-    assert.match(following.stderr, /rules passed\.\n +\| Warmer\.\n.* is sent back/);
+    assert.match(following.stderr, /0 of 1 rule passed\.\n +\| Warmer\.\n.* is sent back/);
     assert.equal(
       (await requester.spawn("cancel", mission, "--json").exit(2)).json.error.code,
       "wrong_state",
