@@ -4,6 +4,7 @@ import { batchNamesOf, expectBatch, readBatch } from "../../client/hire/batch.ts
 import type { HttpHall } from "../../client/transport/http_hall.ts";
 import { pause } from "../../client/transport/pause.ts";
 import { LIMITS } from "../../protocol/limits.ts";
+import { resultingOutcome } from "../../protocol/mission/batch.ts";
 import { batchAddress, BatchName } from "../../protocol/mission/batch_label.ts";
 import { parse } from "../../protocol/parse.ts";
 import { agentFor, ownHallAgent } from "../hire/find_agent.ts";
@@ -72,7 +73,7 @@ async function listBatches(terminal: Terminal): Promise<void> {
     for (const name of await batchNamesOf(agent)) {
       const { tasks } = await readBatch(agent, name);
       const open = tasks.filter(({ outcome }) => !outcome).length;
-      const completed = tasks.filter(({ outcome }) => outcome === "completed").length;
+      const completed = tasks.filter((task) => resultingOutcome(task) === "completed").length;
       batches.push({
         batch: name,
         hall,

@@ -1,6 +1,7 @@
 import type { Agent } from "../../client/agent.ts";
 import { type BatchState, readBatch } from "../../client/hire/batch.ts";
 import type { HttpHall } from "../../client/transport/http_hall.ts";
+import { resultingOutcome } from "../../protocol/mission/batch.ts";
 import { batchAddress } from "../../protocol/mission/batch_label.ts";
 import { GuildError } from "../../protocol/errors.ts";
 import { localRunner } from "../commands/runner_flags.ts";
@@ -44,7 +45,7 @@ export async function carryOut(hiring: Hiring, terminal: Terminal): Promise<void
   await using own = hiring.hall ? undefined : await OwnHall.open(home, { listen: true });
   const agent = await own?.requester() ?? await joinedAgent(home, hiring.hall!, terminal);
   const start = await readBatch(agent, folder.name);
-  const { plan, notes: remarks } = hiring.replan(start, await failedIn(agent, start));
+  const { plan, notes: remarks } = hiring.replan(start, failedIn(start));
   remarks.forEach(report);
   if (plan.hall && plan.flags.budget !== undefined) {
     throw new GuildError("invalid_input", "--budget cannot stop the joined hall's helpers.", {
@@ -99,10 +100,10 @@ async function joinedAgent(home: Home, hall: string, terminal: Terminal): Promis
   });
 }
 
-async function failedIn(agent: Agent, { tasks }: BatchState): Promise<Set<string>> {
+function failedIn({ tasks }: BatchState): Set<string> {
   const failed = new Set<string>();
   for (const task of tasks) {
-    const { outcome } = task.outcome === "completed" ? await resultOf(agent, task) : task;
+    const outcome = resultingOutcome(task);
     if (outcome && outcome !== "completed") failed.add(task.id);
   }
   return failed;

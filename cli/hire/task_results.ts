@@ -1,7 +1,11 @@
 import type { Agent } from "../../client/agent.ts";
 import { whatWentWrong } from "../../client/hire/what_went_wrong.ts";
 import type { Mirror } from "../../client/mirror.ts";
-import type { BatchMission, BatchTask } from "../../protocol/mission/batch.ts";
+import {
+  type BatchMission,
+  type BatchTask,
+  resultingOutcome,
+} from "../../protocol/mission/batch.ts";
 import type { Outcome } from "../../protocol/mission/facts.ts";
 import { mustRead } from "../../protocol/mission/files.ts";
 import { deliveredOf } from "../../protocol/mission/judge.ts";
@@ -20,7 +24,8 @@ export interface TaskResult {
 }
 
 export async function resultOf(agent: Agent, task: BatchTask): Promise<TaskResult> {
-  const { missions, outcome } = task;
+  const { missions } = task;
+  const outcome = resultingOutcome(task);
   const first = { task, mission: missions[0]!, outcome };
   if (outcome !== "completed") {
     return { ...first, why: outcome ? await whyNot(agent, missions) : [] };
@@ -32,10 +37,7 @@ export async function resultOf(agent: Agent, task: BatchTask): Promise<TaskResul
     const patch = await patchOf(await agent.mirror(mission.mission));
     entries.push({ mission, score: mission.score, ...patchSizeOf(patch) });
   }
-  const winner = winnerOf(entries);
-  return winner
-    ? { ...first, mission: winner.mission, why: [] }
-    : { ...first, outcome: "failed", why: await whyNot(agent, missions) };
+  return { ...first, mission: winnerOf(entries)!.mission, why: [] };
 }
 
 /** What went wrong in the missions of one round of a task that has no winner. */

@@ -5,6 +5,7 @@ import {
   costOf,
   holdersBefore,
   outcomeOf,
+  resultingOutcome,
   stateOf,
 } from "../../protocol/mission/batch.ts";
 import { formatUsd } from "../../protocol/mission/usage.ts";
@@ -69,8 +70,9 @@ export function inColumns(rows: readonly (readonly string[])[]): string[] {
 export function tallyOf(tasks: readonly BatchTask[]): string {
   const states = Map.groupBy(
     tasks,
-    ({ outcome, missions }) =>
-      outcome ?? (missions.some(({ startedAt }) => startedAt) ? "under way" : "waiting"),
+    (task) =>
+      resultingOutcome(task) ??
+        (task.missions.some(({ startedAt }) => startedAt) ? "under way" : "waiting"),
   );
   const cost = costOf(tasks);
   return [

@@ -1,7 +1,13 @@
 import type { JSX } from "preact";
 import { groupBy } from "../../protocol/group_by.ts";
 import { LIMITS } from "../../protocol/limits.ts";
-import { type BatchTask, costOf, LineState, stateOf } from "../../protocol/mission/batch.ts";
+import {
+  type BatchTask,
+  costOf,
+  LineState,
+  resultingOutcome,
+  stateOf,
+} from "../../protocol/mission/batch.ts";
 import { formatUsd } from "../../protocol/mission/usage.ts";
 import { wordSearch } from "../../protocol/text/search.ts";
 import { addressOf } from "../addresses.ts";
@@ -103,7 +109,7 @@ export function Batch({ address, tasks, filter, page, now }: BatchProps): JSX.El
 }
 
 function Progress({ tasks }: Pick<BatchProps, "tasks">): JSX.Element {
-  const ended = groupBy(tasks.filter(({ outcome }) => outcome), ({ outcome }) => toneOf(outcome!));
+  const ended = groupBy(tasks.flatMap((task) => resultingOutcome(task) ?? []), toneOf);
   const cost = costOf(tasks);
   const unreported = tasks.filter((task) =>
     task.missions.some(({ startedAt }) => startedAt) && task.outcome && costOf([task]) === undefined
@@ -134,8 +140,9 @@ function Progress({ tasks }: Pick<BatchProps, "tasks">): JSX.Element {
 }
 
 /** A contest that is under way goes by its first entry that is still open. */
-function stateOfTask({ outcome, missions }: BatchTask): LineState {
-  return outcome ?? stateOf(missions.find(({ closedAt }) => closedAt === undefined)!);
+function stateOfTask(task: BatchTask): LineState {
+  return resultingOutcome(task) ??
+    stateOf(task.missions.find(({ closedAt }) => closedAt === undefined)!);
 }
 
 /** What stands for a batch until its first task is posted. `others` are the requester's batches. */

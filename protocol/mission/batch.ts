@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { groupBy } from "../group_by.ts";
-import { Score } from "../rules/tests/score.ts";
+import { beatsUnpatched, Score } from "../rules/tests/score.ts";
 import { AgentId } from "../trust/keys.ts";
 import { BatchLabel } from "./batch_label.ts";
 import { Status, statusOf } from "./card.ts";
@@ -119,6 +119,16 @@ export function tasksOf(missions: readonly BatchMission[]): BatchTask[] {
       outcome,
     };
   });
+}
+
+/**
+ * What a task comes to for its requester. `hire`, whose tasks name a commit, takes no patch that
+ * does not beat the unpatched tree, so a task with only such patches fails though they were accepted.
+ */
+export function resultingOutcome({ outcome, missions }: BatchTask): Outcome | undefined {
+  if (outcome !== "completed" || missions[0]!.label.base === undefined) return outcome;
+  const scores = missions.flatMap(({ status, score }) => status === "completed" && score || []);
+  return scores.length > 0 && !scores.some(beatsUnpatched) ? "failed" : outcome;
 }
 
 /** Of every round. */

@@ -1,6 +1,7 @@
 import { Roster } from "../../../../components/agent.tsx";
 import { Entries } from "../../../../components/batch/entries.tsx";
 import { TaskTable } from "../../../../components/batch/task_table.tsx";
+import { Words } from "../../../../components/prose.tsx";
 import Live from "../../../../islands/live.tsx";
 import { GuildError } from "../../../../protocol/errors.ts";
 import { TaskId } from "../../../../protocol/mission/batch_label.ts";
@@ -39,7 +40,7 @@ export default define.page<typeof handler>((
       </div>
       <div class="page-head">
         <h1>
-          Task <bdi>{visibleText(task.id)}</bdi>
+          Task <Words text={task.id} />
         </h1>
         <p class="lead" dir="auto">{visibleText(title)}</p>
       </div>
