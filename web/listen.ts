@@ -28,7 +28,7 @@ export function listen(
       ? Deno.serve({ hostname, port, onListen: () => {} }, app)
       : new BoundedServer(Deno.listen({ hostname, port, tcpBacklog: 4096 }), app, {
         ...limits,
-        refusal: refusal(),
+        refusal: busyResponse(),
         report,
       });
     return {
@@ -53,7 +53,8 @@ function urlOf(address: Deno.Addr, named: string | undefined): string {
   return `http://${host.includes(":") ? `[${host}]` : host}:${address.port}`;
 }
 
-function refusal(): Uint8Array {
+/** What a connection that is over the limit is sent, as it goes on the wire. */
+function busyResponse(): Uint8Array {
   const body = JSON.stringify({
     error: new GuildError("busy", "The hall has as many connections as it can take.", {
       next: "Send the same request again in a moment.",

@@ -23,7 +23,13 @@ const TRIES = 3;
 /** What instances tell each other. It means nothing to a restored hall. */
 const LEFT_OUT: readonly unknown[] = ["lease", "pulse"];
 /** What an idle hall goes on writing. Each key stands alone, so it may be of a later moment. */
-const RESTLESS: readonly unknown[] = ["heartbeat", "present", "alive", "usage", "retention"];
+const WRITTEN_WHILE_IDLE: readonly unknown[] = [
+  "heartbeat",
+  "present",
+  "alive",
+  "usage",
+  "retention",
+];
 
 /** What a store holds. */
 export interface StoreContents {
@@ -119,7 +125,9 @@ async function copyUnchanged(store: Store, place: string, keep: Keep): Promise<S
 async function* encoded(store: Store, stamps?: Hash): AsyncIterable<Uint8Array> {
   for await (const { key, value, versionstamp } of store.list({ prefix: [] }, PAGE_ENTRIES)) {
     if (LEFT_OUT.includes(key[0]) || isPause(key)) continue;
-    if (!RESTLESS.includes(key[0])) stamps?.update(encodeEntry({ key, value: versionstamp }));
+    if (!WRITTEN_WHILE_IDLE.includes(key[0])) {
+      stamps?.update(encodeEntry({ key, value: versionstamp }));
+    }
     yield encodeEntry({ key, value });
   }
 }

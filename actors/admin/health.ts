@@ -1,4 +1,5 @@
 import type { InstanceState } from "../api/door.ts";
+import { inTime } from "./in_time.ts";
 import { hallMetric, MOST_OVERDUE } from "./metric_table.ts";
 
 /** How long the store may take to answer a probe. */
@@ -14,7 +15,7 @@ export class Health {
   async readiness(): Promise<"ready" | "draining" | "no_store" | "no_checker"> {
     if (this.shared.closing.aborted) return "draining";
     // Anyone may ask, so all who ask at once share one read.
-    this.#probe ??= inTime(this.shared.actors.hallLog.size()).then((size) => {
+    this.#probe ??= inTime(this.shared.actors.hallLog.size(), PROBE_MS).then((size) => {
       this.#probe = undefined;
       return size !== undefined;
     });
@@ -26,7 +27,7 @@ export class Health {
     const { actors: { context, hallLog, metrics, missions, space, timers }, load } = this.shared;
     const { store: { commits }, checker: { tally } } = context;
     const [size, overdue] =
-      await inTime(Promise.all([hallLog.size(), timers.overdue(MOST_OVERDUE)])) ?? [];
+      await inTime(Promise.all([hallLog.size(), timers.overdue(MOST_OVERDUE)]), PROBE_MS) ?? [];
     const { rss, heapUsed } = Deno.memoryUsage();
     return [
       metrics.metrics(),
@@ -55,12 +56,4 @@ export class Health {
       hallMetric("process_start_time_seconds", this.#startedAt / 1000),
     ].join("");
   }
-}
-
-/** What a read of the store gives, or `undefined` if it fails or is late. */
-function inTime<T>(read: Promise<T>): Promise<T | undefined> {
-  return new Promise((resolve) => {
-    const limit = setTimeout(() => resolve(undefined), PROBE_MS);
-    read.then(resolve, () => resolve(undefined)).finally(() => clearTimeout(limit));
-  });
 }

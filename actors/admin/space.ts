@@ -3,6 +3,7 @@ import type { Context } from "../context.ts";
 import type { BlobHead } from "../runtime/blobs.ts";
 import { entryBytes } from "../runtime/commits.ts";
 import { busy, unavailable, unchanged } from "../runtime/store.ts";
+import { inTime } from "./in_time.ts";
 
 const USAGE_KEY = ["usage"];
 /** New missions and agents may fill this much. The rest lets the open missions finish. */
@@ -40,7 +41,7 @@ export class Space {
   #readAt = -Infinity;
   /** How much of this instance's writing `#usage` has in it. */
   #told = 0;
-  #exchange: Promise<void> = Promise.resolve();
+  #syncing: Promise<void> = Promise.resolve();
   #counting: Promise<void> | undefined;
 
   constructor(
@@ -58,10 +59,10 @@ export class Space {
   async expectRoom(use: "new" | "open", bytes = 0): Promise<void> {
     if (this.mostBytes === undefined) return;
     const room = this.mostBytes * (use === "new" ? NEW_SHARE : 1) - bytes;
-    if (this.#since(this.#readAt) >= FRESH_MS) await this.#trade();
+    if (this.#since(this.#readAt) >= FRESH_MS) await this.#sync();
     if (this.#isCountDue(this.bytes > room)) this.#countSoon();
     if (this.bytes <= room) return;
-    if (this.#counting && !await endsInTime(this.#counting)) {
+    if (this.#counting && !await inTime(this.#counting.then(() => true), PATIENCE_MS)) {
       throw busy("The hall is working out how much room it has left.");
     }
     if (this.bytes > room) throw this.#refusal(use, this.mostBytes);
@@ -69,13 +70,13 @@ export class Space {
 
   /** Tells the other instances what this one has written, if that is enough to matter. */
   async tell(): Promise<void> {
-    if (this.mostBytes !== undefined && this.#untold >= LEAST_TOLD_BYTES) await this.#trade();
+    if (this.mostBytes !== undefined && this.#untold >= LEAST_TOLD_BYTES) await this.#sync();
   }
 
   /** Adds up the store. A blob's head says its size, so its chunks are not read. */
   async count(): Promise<void> {
     const { store, now } = this.context;
-    await this.#trade((usage) => usage);
+    await this.#sync((usage) => usage);
     const [began, { written: before }] = [now(), this.#usage];
     let counted = 0;
     for (const range of [{ end: ["chunk"] }, { start: ["chunk", true] }]) {
@@ -85,7 +86,7 @@ export class Space {
         counted += entryBytes(key, value) + (head && !head.inline ? head.size : 0);
       }
     }
-    await this.#trade(({ written }) => ({
+    await this.#sync(({ written }) => ({
       ...{ counted, countedAt: now(), tookMs: this.#since(began) },
       written: Math.max(0, written - before),
     }));
@@ -117,11 +118,11 @@ export class Space {
       .finally(() => this.#counting = undefined);
   }
 
-  /** Reads the shared record, and adds this instance's writing to it. Trades take turns. */
-  #trade(change?: (usage: Usage) => Usage): Promise<void> {
+  /** Reads the shared record, and adds this instance's writing to it. Calls take turns. */
+  #sync(change?: (usage: Usage) => Usage): Promise<void> {
     const { store, now } = this.context;
     this.#readAt = now();
-    return this.#exchange = this.#exchange.catch(() => {}).then(async () => {
+    return this.#syncing = this.#syncing.catch(() => {}).then(async () => {
       const untold = change || this.#untold >= LEAST_TOLD_BYTES ? this.#untold : 0;
       this.#usage = await store.transact(async () => {
         const stored = await store.get<Usage>(USAGE_KEY);
@@ -147,11 +148,4 @@ export class Space {
       next: "Ask its operator to raise --store-mib, or to free space with --keep-files.",
     });
   }
-}
-
-function endsInTime(work: Promise<void>): Promise<boolean> {
-  return new Promise((resolve) => {
-    const limit = setTimeout(() => resolve(false), PATIENCE_MS);
-    work.then(() => resolve(true)).finally(() => clearTimeout(limit));
-  });
 }

@@ -9,8 +9,12 @@ import type { Store } from "../runtime/store.ts";
 // A client of rules version 1 loses sight of a mission once it is guarded. So the hall keeps the
 // version that each agent last entered or joined a mission with, and guards none that needs such an agent.
 
+function clientKey(agent: AgentId): Deno.KvKey {
+  return ["client", agent];
+}
+
 export function clientWrite(agent: AgentId, version: number): Write {
-  return { key: ["client", agent], value: version };
+  return { key: clientKey(agent), value: version };
 }
 
 export function readsGuarded(version: number | null | undefined): boolean {
@@ -19,7 +23,7 @@ export function readsGuarded(version: number | null | undefined): boolean {
 
 /** Those of `agents` whose client can read a guarded mission. */
 export async function readersAmong(store: Store, agents: readonly AgentId[]): Promise<AgentId[]> {
-  const entries = await store.getMany<number>(agents.map((agent) => ["client", agent]));
+  const entries = await store.getMany<number>(agents.map(clientKey));
   return agents.filter((_, index) => readsGuarded(entries[index]!.value));
 }
 

@@ -46,7 +46,7 @@ export class Conduct {
       if (fact.type === "vacated") this.sawLetDown(id, fact.agent);
       for (const agent of fact.type === "dropped" ? fact.agents : []) this.sawLetDown(id, agent);
       for (const { agent } of fact.type === "bound" ? roles.map(lastTenure) : []) {
-        this.#letDownsNear(agent)?.delete(`${id} ${agent}`);
+        this.#letDownsAtAddressOf(agent)?.delete(`${id} ${agent}`);
       }
     }
   }
@@ -61,7 +61,7 @@ export class Conduct {
 
   /** How many missions have lately been let down from the address that a guest last came from. */
   letDowns(agent: AgentId): number {
-    const times = this.#letDownsNear(agent)?.values() ?? [];
+    const times = this.#letDownsAtAddressOf(agent)?.values() ?? [];
     return [...times].filter((at) => this.now() - at < DOUBT.withinMs).length;
   }
 
@@ -69,7 +69,7 @@ export class Conduct {
     return this.letDowns(agent) >= DOUBT.letDowns;
   }
 
-  #letDownsNear(agent: AgentId): Map<string, number> | undefined {
+  #letDownsAtAddressOf(agent: AgentId): Map<string, number> | undefined {
     return this.#letDowns.get(this.#addresses.get(agent) ?? "");
   }
 

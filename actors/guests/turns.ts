@@ -12,9 +12,9 @@ import type { Actors } from "../assemble.ts";
 import { mayGuard } from "./client_versions.ts";
 
 /** How long an opening is kept from suspect guests, and a mission from one that was passed over. */
-export const HEAD_START_MS = 30_000;
+const HEAD_START_MS = 30_000;
 /** A guarded mission takes unproven guests at this pace, so that they cannot take all its places. */
-export const PACE = { atOnce: 96, everyMs: 60_000, most: LIMITS.guardedGuests - 32 } as const;
+const PACE = { atOnce: 96, everyMs: 60_000, most: LIMITS.guardedGuests - 32 } as const;
 /** Of an unguarded mission's places for applicants, those kept from suspect guests. */
 const KEPT_PLACES = 16;
 const RETRY_MS = 2000;

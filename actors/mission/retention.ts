@@ -7,7 +7,7 @@ import { unchanged } from "../runtime/store.ts";
 import { BatchRecord } from "./batch_record.ts";
 import type { Missions } from "./missions.ts";
 import { removalKey, type Removals } from "./removals.ts";
-import { sourcesKey } from "./shared_inputs.ts";
+import { sourcesKey, sourcesOf } from "./shared_inputs.ts";
 
 const RETENTION_KEY = ["retention"];
 const PASS_MS = 600_000;
@@ -73,12 +73,12 @@ export class Retention {
         }
         next++;
       }
-      await this.#note(next);
+      await this.#saveProgress(next);
     }
     return pass.expired;
   }
 
-  #note(next: number): Promise<void> {
+  #saveProgress(next: number): Promise<void> {
     const { store, now } = this.context;
     return store.transact(async () => {
       const stored = await store.get<Progress>(RETENTION_KEY);
@@ -98,7 +98,7 @@ export class Retention {
     await this.#erase(id);
     pass.expired++;
     if (!readers) return true;
-    for (const source of (await store.get<MissionId[]>(sourcesKey(id))).value ?? []) {
+    for (const source of await sourcesOf(store, id)) {
       readers.get(source)?.delete(id);
       await this.#expire(source, pass);
     }

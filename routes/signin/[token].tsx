@@ -19,13 +19,13 @@ function nextOf(url: URL): string {
 }
 
 /** The batch whose page that is, if it is one. */
-function batchOf(path: string): string | undefined {
+function batchNameIn(path: string): string | undefined {
   return BatchName.safeParse(/^\/batches\/[^/]+\/([^/?#]+)/.exec(path)?.[1]).data;
 }
 
 async function signInOf(ctx: Context<State>): Promise<SignInData> {
   return {
-    batch: batchOf(nextOf(ctx.url)),
+    batch: batchNameIn(nextOf(ctx.url)),
     link: await ctx.state.instance.owners.linkFor(ctx.params.token!),
     present: (await signedInOf(ctx))?.owner.name,
   };

@@ -55,7 +55,7 @@ export function shortfallUnder(
 }
 
 /** Whether doing nothing would have given the same. */
-export function isWeak({ fix, hidden, mutants }: TestCounts): boolean {
+function isWeak({ fix, hidden, mutants }: TestCounts): boolean {
   return fix.of + hidden.of + mutants.of === 0;
 }
 
