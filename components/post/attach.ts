@@ -1,36 +1,33 @@
 import { LIMITS } from "../../protocol/limits.ts";
 import { FileName } from "../../protocol/mission/names.ts";
-import { sameColumn } from "../../protocol/rules/records/keys.ts";
-import { counted, formatSize } from "../measures.tsx";
-import { addInput, followFile, freeName, renameOutput, setKey, unlist } from "./changes.ts";
+import { formatSize } from "../measures.tsx";
+import { addInput, followFile, freeName, renameOutput, unlist } from "./changes.ts";
 import {
   attachedAs,
   type Attachment,
-  bytesOf,
   type Draft,
   inputName,
-  keysAt,
   listAt,
   type Mapping,
   missionIn,
   outputPaths,
-  type Path,
   purposeOf,
   rulesOf,
   topOf,
   valueAt,
 } from "./draft.ts";
+import { fitRules } from "./fit_rules.ts";
 import { MissionEditor } from "./mission_editor.ts";
-import { type Proposal, proposeTable } from "./propose.ts";
+import { proposeTable } from "./propose.ts";
 
 /** What attaching did, or why it did not, in the words that the page shows. */
-export interface Outcome {
+export interface AttachOutcome {
   readonly tone: "good" | "note" | "bad";
   readonly text: string;
 }
 
 export interface Attached extends Pick<Draft, "yaml" | "files"> {
-  readonly outcomes: readonly Outcome[];
+  readonly outcomes: readonly AttachOutcome[];
 }
 
 /** A file that the person chose. It has no content if it was too large to read. */
@@ -47,7 +44,7 @@ const WORKBOOK = /\.(?:xls[xmb]?|ods|numbers)$/i;
  */
 export function attach(draft: Draft, chosen: readonly Chosen[], replacing?: string): Attached {
   const editor = new MissionEditor(draft.yaml);
-  const outcomes: Outcome[] = [];
+  const outcomes: AttachOutcome[] = [];
   // Even if every file is refused, the person has shown that they do not mean the example's data.
   let files = draft.files.map((file): Attachment =>
     file.example === "offered" ? { ...file, example: "leftover" } : file
@@ -103,12 +100,6 @@ export function detach({ yaml, files }: Draft, path: string): Pick<Draft, "yaml"
   unlist(editor, "inputs", top);
   unlist(editor, "sealed", top);
   return { yaml: editor.yaml, files: rest };
-}
-
-/** Gives the `table` rule at `rule` the columns and the key of a proposal, and no others. */
-export function proposeRule(editor: MissionEditor, rule: Path, { columns, key }: Proposal): void {
-  editor.set([...rule, "columns"], new Map(columns.map(entryOf)));
-  setKey(editor, rule, key);
 }
 
 /** The attached file or folder that a new file is likely to be meant for. */
@@ -184,56 +175,4 @@ function takePlace(editor: MissionEditor, old: string, name: string): void {
     editor.set([list], sources.map((source) => attachedAs(source) === old ? name : source));
   }
   if (old !== name) followFile(editor, old, name);
-}
-
-/** Fits the rules of each output that must cover `name` to its columns. Says what it did. */
-function fitRules(
-  editor: MissionEditor,
-  name: string,
-  proposal: Proposal,
-  replaced?: Attachment,
-): string[] {
-  const before = replaced && proposeTable({ name: replaced.path, bytes: bytesOf(replaced) });
-  const isOwn = replaced !== undefined && !replaced.example;
-  const has = (table: typeof before, column: unknown): boolean =>
-    table?.ok === true && table.columns.some(({ name }) => sameColumn(name, String(column)));
-  return outputPaths(editor.mission).flatMap((output) => {
-    const rules = rulesOf(editor.mission, output);
-    const covers = rules.find(({ rule }) => rule.rule === "covers" && rule.source === name);
-    if (!covers) return [];
-    const oldKey = listAt(covers.rule, ["key"]);
-    const key = isOwn && oldKey.every((column) => has(proposal, column)) ? oldKey : proposal.key;
-    for (const { path, rule } of rules) {
-      if (rule.rule === "table") {
-        const declared = keysAt(rule, ["columns"]);
-        // Columns that the helper adds stay, and so does what the person chose for their own file.
-        const kept = declared.filter((column) =>
-          has(before, column) ? isOwn && has(proposal, column) : before !== undefined
-        );
-        const fresh = proposal.columns.filter(({ name }) =>
-          !kept.some((column) => sameColumn(column, name)) && !(isOwn && has(before, name))
-        );
-        const entries = kept.map((column) => [column, valueAt(rule, ["columns", column])] as const);
-        const all = isOwn
-          ? [...entries, ...fresh.map(entryOf)]
-          : [...fresh.map(entryOf), ...entries];
-        editor.set([...path, "columns"], new Map(all));
-      }
-      if ("key" in rule) editor.set([...path, "key"], key.length > 1 ? key : key[0]);
-    }
-    const found = `It has ${counted(proposal.rows, "row")} and ${
-      counted(proposal.columns.length, "column")
-    }. Look over the columns and types of ${output.at(-1)} below.`;
-    if (key.length > 0) return [found, `Rows are told apart by ${key.join(" and ")}.`];
-    const isReviewed = rules.some(({ rule }) => rule.rule === "review");
-    editor.set(
-      covers.path,
-      isReviewed ? undefined : { rule: "review", criteria: [`No row of ${name} is lost.`] },
-    );
-    return [found, "No column tells its rows apart, so you will review that none was lost."];
-  });
-}
-
-function entryOf({ name, type, optional }: Proposal["columns"][number]): [string, unknown] {
-  return [name, optional ? { type, optional } : type];
 }

@@ -70,8 +70,13 @@ export function setKey(editor: MissionEditor, rule: Path, key: readonly string[]
     const follows = isTable && (other.rule === "covers" || other.rule === "answers") &&
       sameJson(listAt(other, ["key"]), before);
     if (!follows && path.at(-1) !== rule.at(-1)) continue;
-    editor.set([...path, "key"], key.length > 1 ? key : key[0]);
+    writeKey(editor, path, key);
   }
+}
+
+/** Sets the key of the rule at `rule` alone. One column is written without a list. */
+export function writeKey(editor: MissionEditor, rule: Path, key: readonly unknown[]): void {
+  editor.set([...rule, "key"], key.length > 1 ? key : key[0]);
 }
 
 export function addInput(editor: MissionEditor, name: string): void {

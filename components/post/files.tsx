@@ -3,7 +3,7 @@ import { useState } from "preact/hooks";
 import { groupBy } from "../../protocol/group_by.ts";
 import { LIMITS } from "../../protocol/limits.ts";
 import { formatSize } from "../measures.tsx";
-import { attach, type Chosen, detach, type Outcome } from "./attach.ts";
+import { attach, type AttachOutcome, type Chosen, detach } from "./attach.ts";
 import { type Attachment, bytesOf, missionIn, purposeOf, topOf } from "./draft.ts";
 import { useForm } from "./form_context.ts";
 import { placeOfFile } from "./messages.ts";
@@ -13,7 +13,7 @@ import { allowancesOf } from "./waive.ts";
 /** A mission's files. While its YAML cannot be read, nothing could be said of their use. */
 export function Files({ isLocked }: { isLocked: boolean }): JSX.Element {
   const { draft, mission, change, edit } = useForm();
-  const [outcomes, setOutcomes] = useState<readonly Outcome[]>([]);
+  const [outcomes, setOutcomes] = useState<readonly AttachOutcome[]>([]);
   async function take(input: HTMLInputElement, replacing?: string): Promise<void> {
     const picked = [...input.files!];
     input.value = "";

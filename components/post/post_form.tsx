@@ -13,8 +13,10 @@ import { Roles } from "./roles.tsx";
 import { Send } from "./send.tsx";
 import { firstDraft, Start } from "./start.tsx";
 import { TermsFields } from "./terms.tsx";
-import { useFindings, useKeptDraft } from "./use_draft.ts";
-import { type Placed, useKeptFocus, usePlaces } from "./use_places.ts";
+import { useKeptDraft } from "./use_draft.ts";
+import { useFindings } from "./use_findings.ts";
+import { useKeptFocus } from "./use_kept_focus.ts";
+import { type Placed, usePlaces } from "./use_places.ts";
 import { Verdict } from "./verdict.tsx";
 import { lineOf, linesOf, selectLine } from "./yaml_lines.ts";
 

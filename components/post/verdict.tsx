@@ -5,7 +5,7 @@ import { counted } from "../measures.tsx";
 import type { Attachment } from "./draft.ts";
 import { topOf } from "./draft.ts";
 import { reworded } from "./messages.ts";
-import type { Findings } from "./use_draft.ts";
+import type { Findings } from "./use_findings.ts";
 import type { Placed } from "./use_places.ts";
 
 interface Props {
