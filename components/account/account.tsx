@@ -6,7 +6,8 @@ import { Connections, type Connector } from "../connections.tsx";
 import { Gate } from "../gate.tsx";
 import { Tag } from "../tag.tsx";
 import { Action, FinalAction, FormToken } from "./action.tsx";
-import { type Mistake, type Outcome, OutcomeNotice } from "./outcome.tsx";
+import type { Mistake } from "./mistakes.ts";
+import { type Outcome, OutcomeNotice } from "./outcome.tsx";
 import { Invite, Owners, type OwnersPage } from "./owners.tsx";
 
 export interface AccountData {

@@ -1,6 +1,12 @@
 import type { GuildError } from "../../protocol/errors.ts";
 import { OwnerName } from "../../protocol/mission/names.ts";
-import type { Mistake } from "./outcome.tsx";
+
+/** A form that the hall refused, in the page's own words. */
+export interface Mistake {
+  readonly message: string;
+  /** What was typed as a new owner's name, if the fault is in that. */
+  readonly typedName?: string;
+}
 
 /**
  * Words a refusal of one of the account's forms. The hall's own cures name commands and flags, and
@@ -8,20 +14,21 @@ import type { Mistake } from "./outcome.tsx";
  */
 export function mistakeOf(refusal: GuildError, form: URLSearchParams): Mistake {
   const { code, message, where, next } = refusal;
+  const asGiven = `${message} ${next}`;
   if (code === "not_signed_in") {
     return { message: "Nothing was done, since you are no longer signed in." };
   }
   if (code === "foreign_origin") {
     return { message: "Nothing was done, since that form was out of date. Try again here." };
   }
-  if (form.get("do") !== "invite") return { message: `${message} ${next}` };
+  if (form.get("do") !== "invite") return { message: asGiven };
   if (form.has("again")) {
     return {
-      message: code === "wrong_state" ? "That owner has been dismissed." : `${message} ${next}`,
+      message: code === "wrong_state" ? "That owner has been dismissed." : asGiven,
     };
   }
   const typedName = form.get("name") ?? "";
-  if (where !== "name") return { typedName, message: `${message} ${next}` };
+  if (where !== "name") return { typedName, message: asGiven };
   if (code === "wrong_state") {
     const cure = "Choose another. If that owner has lost their link, press New link under Owners.";
     return { typedName, message: `${message} ${cure}` };

@@ -14,13 +14,6 @@ export const Outcome = z.discriminatedUnion("kind", [
 ]);
 export type Outcome = z.infer<typeof Outcome>;
 
-/** A form that the hall refused, in the page's own words. */
-export interface Mistake {
-  readonly message: string;
-  /** What was typed as a new owner's name, if the fault is in that. */
-  readonly typedName?: string;
-}
-
 export function OutcomeNotice(
   { outcome, origin }: { outcome: Outcome; origin: string },
 ): JSX.Element {

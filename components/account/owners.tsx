@@ -4,7 +4,7 @@ import { addressOf } from "../addresses.ts";
 import { counted, When } from "../measures.tsx";
 import { Tag } from "../tag.tsx";
 import { Action, FinalAction } from "./action.tsx";
-import type { Mistake } from "./outcome.tsx";
+import type { Mistake } from "./mistakes.ts";
 
 /** A page of the hall's owners, and whether it is the first. */
 export type OwnersPage = OutputOf<"operator.owners"> & { readonly first: boolean };

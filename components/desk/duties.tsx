@@ -14,9 +14,9 @@ import type { DeskProps, FormProps, View } from "./forms/props.ts";
 import { Release } from "./forms/release.tsx";
 import { Review } from "./forms/review.tsx";
 import { Say } from "./forms/say.tsx";
-import { Accept } from "./forms/sign.tsx";
+import { Sign } from "./forms/sign.tsx";
 import { Withdraw } from "./forms/withdraw.tsx";
-import { Part } from "./part.tsx";
+import { HelperStatus } from "./helper_status.tsx";
 
 const FORMS: Record<FormAction, (props: FormProps) => ComponentChildren> = {
   apply: Apply,
@@ -26,7 +26,7 @@ const FORMS: Record<FormAction, (props: FormProps) => ComponentChildren> = {
   release: Release,
   select: Pick,
   decline: Decline,
-  accept: Accept,
+  accept: Sign,
   review: Review,
   settle: Settle,
   say: Say,
@@ -53,7 +53,7 @@ export function Duties(props: DeskProps): JSX.Element {
       : meaningOf(view, step);
   return (
     <>
-      <Part {...props} />
+      <HelperStatus {...props} />
       {steps.filter(isLaidOut).map((step) => (
         <div key={keyOf(step)} class="stack">
           <div class="bar">

@@ -66,7 +66,7 @@ function Lines({ file, commenting }: FileProps): JSX.Element {
         key={row.at}
         row={row}
         pieces={words.get(row.at)}
-        stop={digest ? row === first : undefined}
+        isTabStop={digest ? row === first : undefined}
       />
     ));
   }, [file, digest]);
@@ -118,8 +118,10 @@ function Lines({ file, commenting }: FileProps): JSX.Element {
   );
 }
 
-/** `stop` makes its number a button, and says whether Tab stops there: once a file is enough. */
-function Line({ row, pieces, stop }: { row: Row; pieces?: Piece[]; stop?: boolean }): JSX.Element {
+/** With `isTabStop`, true or false, its number is a button. One stop in a file is enough. */
+function Line(
+  { row, pieces, isTabStop }: { row: Row; pieces?: Piece[]; isTabStop?: boolean },
+): JSX.Element {
   const { kind, at, before, after, text, unended } = row;
   if (kind === "hunk") {
     return (
@@ -128,11 +130,11 @@ function Line({ row, pieces, stop }: { row: Row; pieces?: Piece[]; stop?: boolea
       </tr>
     );
   }
-  const number = stop === undefined ? after ?? before : (
+  const number = isTabStop === undefined ? after ?? before : (
     <button
       type="button"
       data-at={at}
-      tabIndex={stop ? 0 : -1}
+      tabIndex={isTabStop ? 0 : -1}
       aria-label={`Comment on ${placeOf(row)}`}
     >
       {after ?? before}

@@ -3,7 +3,7 @@ import { Act, ARMING_MS } from "../act.tsx";
 import { Terms } from "../terms.tsx";
 import type { FormProps } from "./props.ts";
 
-export function Accept({ view, agent, actions }: FormProps): JSX.Element {
+export function Sign({ view, agent, actions }: FormProps): JSX.Element {
   const { digest, text: { split } } = view.pact!;
   const choice = { label: "Sign the pact", style: "primary", run: () => actions.accept(digest) };
   return (

@@ -11,7 +11,7 @@ const HOLDING: Partial<Record<RoleView["status"], string>> = {
 };
 
 /** Where a helper stands while it is somebody else's turn. */
-export function Part({ view, agent }: DeskProps): JSX.Element {
+export function HelperStatus({ view, agent }: DeskProps): JSX.Element {
   const applied = view.applicants.find((each) => each.agent === agent);
   const held = view.roles.filter(({ holder }) => holder === agent);
   const owesSignature = view.pact?.unsigned.includes(agent);
