@@ -4,6 +4,7 @@ import { unpackTar } from "modern-tar";
 import { utf8 } from "../../protocol/text/decode.ts";
 import { browserTest } from "../support/browser.ts";
 import { as, bind, GOOD, NOTE_MISSION, post, testHall } from "../support/hall.ts";
+import { keyboard } from "../support/hands.ts";
 import { examine, press, shows, stepsIn } from "../support/tabs.ts";
 import { button, eventually, viewOf } from "../support/webmcp.ts";
 
@@ -36,16 +37,7 @@ async function isOnScreen(locator) {
   return x >= 0 && y >= 0 && x + width <= screen.width && y + height <= screen.height;
 }
 
-/** Presses Tab until `control` has the focus, and then `key`. */
-async function byKeys(control, key = "Enter") {
-  const { keyboard } = control.page();
-  await control.and(control.page().locator(":not(:disabled)")).waitFor();
-  for (let tabs = 0; !await control.evaluate((it) => it === document.activeElement); tabs++) {
-    assert.ok(tabs < 15, `${control} is far from the focus`);
-    await keyboard.press("Tab");
-  }
-  await keyboard.press(key);
-}
+const keys = keyboard(15);
 
 async function declare(page) {
   await press(page, "Help with this mission");
@@ -138,27 +130,27 @@ browserTest("a person helps from a mission's page", async (openTab, t) => {
       const mission = await post(requester, { ...NOTE_MISSION, select: "pick" });
       const { page } = await open(`/missions/${mission}`);
       await page.locator(".tool-state").waitFor();
-      await byKeys(page.getByRole("link", { name: "Skip to the content" }));
-      await byKeys(button(page, "Help with this mission"));
+      await keys.press(page.getByRole("link", { name: "Skip to the content" }));
+      await keys.press(button(page, "Help with this mission"));
       await page.locator("[name=name]:focus").waitFor();
       await page.keyboard.type("Fern");
       await page.keyboard.press("Enter");
-      await byKeys(button(page, "Apply"));
+      await keys.press(button(page, "Apply"));
       await shows(page, ".desk:focus", "You have applied to be the writer.");
-      await byKeys(page.getByText("Withdraw your application"));
-      await byKeys(button(page, "Withdraw"));
+      await keys.press(page.getByText("Withdraw your application"));
+      await keys.press(button(page, "Withdraw"));
       await button(page, "Apply").waitFor();
       assert.deepEqual((await viewOf(hall, mission)).applicants, []);
-      await byKeys(button(page, "Apply"));
+      await keys.press(button(page, "Apply"));
       await shows(page, "#desk", "You have applied");
 
       const [{ agent: helper }] = (await viewOf(hall, mission)).applicants;
       await (await as(requester, mission)).select([{ role: "writer", helper }]);
-      await byKeys(button(page, "Sign the pact"));
-      await byKeys(page.getByRole("button", { name: "Write it here instead" }));
+      await keys.press(button(page, "Sign the pact"));
+      await keys.press(page.getByRole("button", { name: "Write it here instead" }));
       await page.locator("#desk textarea:focus").waitFor();
       await page.keyboard.type(GOOD["note.md"]);
-      await byKeys(button(page, "Deliver"));
+      await keys.press(button(page, "Deliver"));
       await shows(page, "#desk", "waits for its checks");
       await hall.settle();
       await shows(page, "#desk", "was accepted");
