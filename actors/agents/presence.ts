@@ -54,7 +54,7 @@ export class Presence {
     for (const seen of sightings) setNewest(this.#looking, seen.agent, seen, MOST_REMEMBERED);
   }
 
-  /** How many helpers that pass `gate` have lately asked for work. */
+  /** How many helpers that meet `eligibility` have lately asked for work. */
   async active(eligibility: Eligibility): Promise<number> {
     const looking = await this.looking(eligibility.skills[0]!);
     return looking.filter((helper) => !objection(eligibility, helper)).length;

@@ -8,8 +8,10 @@ import { RoleTerms } from "../../protocol/mission/terms.ts";
 import { viewOf } from "../../protocol/mission/view.ts";
 import { parse } from "../../protocol/parse.ts";
 import { Digest } from "../../protocol/trust/digest.ts";
-import { verify } from "../../protocol/trust/signing.ts";
+import type { AgentId } from "../../protocol/trust/keys.ts";
+import { type Purpose, type Signed, verify } from "../../protocol/trust/signing.ts";
 import { FEATURE_VERSIONS } from "../../protocol/versions.ts";
+import type { Actors } from "../assemble.ts";
 import { LOG_HANDLERS } from "../log/handlers.ts";
 import { batchMissions, batchNames } from "../mission/batches.ts";
 import { readInbox } from "../mission/inbox.ts";
@@ -18,10 +20,12 @@ import { OWNER_HANDLERS } from "../agents/owner_handlers.ts";
 import { candidateOf } from "../agents/registry.ts";
 import { sendCommand } from "../mission/send.ts";
 import { readSeveral } from "../mission/several_files.ts";
+import type { Caller } from "./callers.ts";
 import { chargeEnter, chargeRemoval, chargeSignOfLife, chargeUpload } from "./charge_quotas.ts";
 import { storedInputs } from "../mission/shared_inputs.ts";
 import { bytesIn } from "../mission/uploads.ts";
 import type { Handlers } from "./handler.ts";
+import type { User } from "./quotas.ts";
 
 /** Which actors answer each of the manifest's operations. */
 export const HANDLERS: Handlers = {
@@ -134,32 +138,23 @@ export const HANDLERS: Handlers = {
   },
 
   async "file.upload"(actors, input, { caller }) {
-    const { registry, uploads } = actors;
-    const agent = input.upload.payload.signer;
-    await registry.verifyDated("upload", input.upload);
-    const { owner } = (await registry.authorize(agent)).profile;
-    chargeUpload(actors, { ...caller, agent, owner }, bytesIn(input.upload.payload.files));
-    return await uploads.store(input);
+    const user = await signingUser(actors, "upload", input.upload, caller);
+    chargeUpload(actors, user, bytesIn(input.upload.payload.files));
+    return await actors.uploads.store(input);
   },
 
   "mission.send": sendCommand,
 
   async "file.remove"(actors, { tombstone }, { caller }) {
-    const { registry, removals } = actors;
-    const agent = tombstone.payload.signer;
-    await registry.verifyDated("removal", tombstone);
-    const { owner } = (await registry.authorize(agent)).profile;
-    chargeRemoval(actors, { ...caller, agent, owner });
-    return await removals.remove(tombstone);
+    const user = await signingUser(actors, "removal", tombstone, caller);
+    chargeRemoval(actors, user);
+    return await actors.removals.remove(tombstone);
   },
 
   async "role.alive"(actors, { sign }, { caller }) {
-    const { registry, signsOfLife } = actors;
-    const agent = sign.payload.signer;
-    await registry.verifyDated("alive", sign);
-    const { owner } = (await registry.authorize(agent)).profile;
-    chargeSignOfLife(actors, { ...caller, agent, owner });
-    return { until: await signsOfLife.hear(sign.payload) };
+    const user = await signingUser(actors, "alive", sign, caller);
+    chargeSignOfLife(actors, user);
+    return { until: await actors.signsOfLife.hear(sign.payload) };
   },
 
   async "outage.declare"({ context, outages }, { outage }) {
@@ -167,3 +162,16 @@ export const HANDLERS: Handlers = {
     return await outages.declare(outage.payload);
   },
 };
+
+/** Whom to charge for a dated request. Throws unless it verifies and its signer may still act. */
+async function signingUser(
+  { registry }: Actors,
+  purpose: Purpose,
+  signed: Signed<{ hall: AgentId; signer: AgentId; at: number }>,
+  caller: Caller,
+): Promise<User> {
+  await registry.verifyDated(purpose, signed);
+  const agent = signed.payload.signer;
+  const { owner } = (await registry.authorize(agent)).profile;
+  return { ...caller, agent, owner };
+}

@@ -12,7 +12,10 @@ import { unchanged } from "../runtime/store.ts";
 import { type Timer, timer } from "../runtime/timers.ts";
 import type { Missions } from "./missions.ts";
 
-/** Under `["alive", mission, role, tenure]`. */
+function signKey(mission: MissionId, role: string, tenure: number): Deno.KvKey {
+  return ["alive", mission, role, tenure];
+}
+
 interface LastSign {
   /** By the holder's clock. It tells a new sign from one that is sent again. */
   readonly signedAt: number;
@@ -50,7 +53,7 @@ export class SignsOfLife {
           next: "Carry on without them.",
         });
       }
-      const last = await store.get<LastSign>(["alive", id, name, tenure]);
+      const last = await store.get<LastSign>(signKey(id, name, tenure));
       if (last.value && isNoNewer(at, last.value.signedAt, now())) {
         return { checks: [], writes: [], result: last.value.heardAt + aliveMs };
       }
@@ -80,7 +83,7 @@ export class SignsOfLife {
       // The time is taken before the outages are read, so that no stall after that counts.
       const at = now();
       const tenure = role.tenures.length;
-      const last = await store.get<LastSign>(["alive", id, name, tenure]);
+      const last = await store.get<LastSign>(signKey(id, name, tenure));
       const spoke = events.findLast(({ command }) => command.payload.signer === holderOf(role));
       const heardAt = Math.max(role.state.clock.since, last.value?.heardAt ?? 0, spoke?.at ?? 0);
       // Nobody can reach a hall that is away, and a restart may be too short to count as an outage.
