@@ -39,7 +39,7 @@ export function Attempts(
               ])}
             </span>
           </p>
-          {failure && <Why mission={view.id} failure={failure} judged={status !== "failed"} />}
+          {failure && <Why mission={view.id} failure={failure} byReviewer={status !== "failed"} />}
         </li>
       ))}
     </ol>
@@ -47,20 +47,20 @@ export function Attempts(
 }
 
 function Why(
-  { mission, failure: { by, results, note, reasons }, judged }: {
+  { mission, failure: { by, results, note, reasons }, byReviewer }: {
     mission: string;
     failure: Failure;
-    judged: boolean;
+    byReviewer: boolean;
   },
 ): JSX.Element {
   return (
     <div class="notice bad">
       <p>
-        <strong>{judged ? "The reviewer's words" : "Why it failed"}</strong>{" "}
+        <strong>{byReviewer ? "The reviewer's words" : "Why it failed"}</strong>{" "}
         <span class="quiet">
           from <Agent id={by} />
         </span>
-        {!judged &&
+        {!byReviewer &&
           [...new Set(results.map(({ code }) => code))].map((code) => [
             " ",
             <code key={code} class="term">{code}</code>,

@@ -6,10 +6,11 @@ import {
   attachedAs,
   type Attachment,
   type Draft,
-  inputName,
+  fileNames,
   listAt,
   type Mapping,
   missionIn,
+  outputNames,
   outputPaths,
   purposeOf,
   rulesOf,
@@ -115,10 +116,7 @@ function placeFor(
     inputs.find(({ path }) => path.includes("/"));
   if (place) return topOf(place);
   // A rule may still name a file that the person removed, to make room for their own.
-  const known = [
-    ...listAt(mission, ["inputs"]).map(inputName),
-    ...outputPaths(mission).map((path) => path.at(-1)),
-  ];
+  const known = fileNames(mission);
   return rulesOf(mission).map(({ rule }) => rule.source)
     .find((source): source is string => typeof source === "string" && !known.includes(source));
 }
@@ -165,9 +163,8 @@ function generalise(editor: MissionEditor, { example }: Draft, old: string): voi
 }
 
 function takePlace(editor: MissionEditor, old: string, name: string): void {
-  const outputs = outputPaths(editor.mission);
-  const clash = outputs.find((path) => path.at(-1) === name);
-  if (clash) renameOutput(editor, clash, freeName(name, outputs.map((path) => `${path.at(-1)}`)));
+  const clash = outputPaths(editor.mission).find((path) => path.at(-1) === name);
+  if (clash) renameOutput(editor, clash, freeName(name, outputNames(editor.mission)));
   for (const list of ["inputs", "sealed"]) {
     const sources = listAt(editor.mission, [list]);
     if (!sources.some((source) => attachedAs(source) === old)) continue;

@@ -89,6 +89,15 @@ export function outputPaths(mission: Mapping): Path[] {
   );
 }
 
+export function outputNames(mission: Mapping): string[] {
+  return outputPaths(mission).map((path) => String(path.at(-1)));
+}
+
+/** Of the inputs and the outputs. They land in one folder, so no two may share a name. */
+export function fileNames(mission: Mapping): string[] {
+  return [...listAt(mission, ["inputs"]).map(inputName), ...outputNames(mission)];
+}
+
 /** The rules of one output, or of them all. */
 export function rulesOf(mission: Mapping, output?: Path): { path: Path; rule: Mapping }[] {
   return (output ? [output] : outputPaths(mission)).flatMap((path) => {

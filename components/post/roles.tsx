@@ -2,15 +2,7 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { LIMITS } from "../../protocol/limits.ts";
 import { freeName, renameOutput, renameRole, setList } from "./changes.ts";
-import {
-  inputName,
-  keysAt,
-  listAt,
-  type Mapping,
-  outputPaths,
-  type Path,
-  valueAt,
-} from "./draft.ts";
+import { fileNames, keysAt, listAt, type Path, valueAt } from "./draft.ts";
 import { ChoicesField, NameField, numberIn, TextField } from "./fields.tsx";
 import { useForm } from "./form_context.ts";
 import { Group, Messages, RemoveButton } from "./place.tsx";
@@ -156,10 +148,4 @@ function Output({ path }: { path: Path }): JSX.Element {
       </div>
     </Group>
   );
-}
-
-/** Inputs and outputs land in one folder, so no two may share a name. */
-function fileNames(mission: Mapping): string[] {
-  const outputs = outputPaths(mission).map((path) => String(path.at(-1)));
-  return [...listAt(mission, ["inputs"]).map(inputName), ...outputs];
 }

@@ -7,7 +7,7 @@ import {
   keysAt,
   listAt,
   type Mapping,
-  outputPaths,
+  outputNames,
   type Path,
   rulesOf,
   topOf,
@@ -96,8 +96,7 @@ function RuleField(
     return <ChoicesField {...props} names={columns} write={write} />;
   }
   if (field === "source") {
-    const outputs = outputPaths(mission).map((path) => String(path.at(-1)));
-    const others = outputs.filter((name) => name !== output.at(-1));
+    const others = outputNames(mission).filter((name) => name !== output.at(-1));
     return <SelectField {...props} options={options([...inputs, ...others])} />;
   }
   if (field === "target") {

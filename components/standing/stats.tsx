@@ -109,9 +109,9 @@ function Row(
   return (
     <tr>
       <th scope="row">{children}</th>
-      {cellsOf(figures).map(({ label, figure, roles, link = "of" }) => (
+      {cellsOf(figures).map(({ label, figure, roles, preposition = "of" }) => (
         <td key={label} class="number" data-label={label}>
-          {figure} <small class="quiet">{link} {counted(roles, "role")}</small>
+          {figure} <small class="quiet">{preposition} {counted(roles, "role")}</small>
         </td>
       ))}
     </tr>
@@ -120,7 +120,7 @@ function Row(
 
 function cellsOf(
   { roles, accepted, firstTry, time, cost }: Figures,
-): { label: string; figure: string; roles: number; link?: "from" }[] {
+): { label: string; figure: string; roles: number; preposition?: "from" }[] {
   const spent = cost.spentUsd === null ? "unknown" : `${formatUsd(cost.spentUsd)} for none`;
   return [
     { label: "Accepted", figure: String(accepted), roles },
@@ -133,13 +133,13 @@ function cellsOf(
       label: "Median time",
       figure: time.medianMs === null ? "unknown" : formatDuration(time.medianMs, 2),
       roles: time.roles,
-      link: "from",
+      preposition: "from",
     },
     {
       label: "Cost per accepted, helpers' own word",
       figure: cost.perAcceptedUsd === null ? spent : formatUsd(cost.perAcceptedUsd),
       roles: cost.roles,
-      link: "from",
+      preposition: "from",
     },
   ];
 }
