@@ -78,7 +78,7 @@ export function withHelperFlags(command: Command): Command {
       )
       .option(
         "--run <command>",
-        "or a command; with neither, the joined hall's helpers",
+        "or a command, which edits the copy in ./inputs/repo; with neither, the joined hall's helpers",
         shellCommand,
       )
       .option(

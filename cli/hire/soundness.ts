@@ -5,6 +5,9 @@ import type { LocalRunner } from "../work/runner.ts";
 import type { PlannedTask } from "./plan.ts";
 import { CURE, type Draft, inFlags, type TaskPosts } from "./task_posts.ts";
 
+const SETUP_HINT = "The tests run on a fresh copy of HEAD, without ignored files such as " +
+  'node_modules or .venv. Install what they need with --setup, as in --setup "npm ci".';
+
 /** What the tests show for the tasks that share a rule. */
 interface Surveyed extends BaselineReport {
   readonly tasks: readonly PlannedTask[];
@@ -48,7 +51,8 @@ export async function expectSoundTasks(
   const problems = [...Map.groupBy(faults, ({ message }) => message)].map(([message, alike]) => (
     { where: listed(alike.flatMap(({ ids }) => ids)), message }
   ));
-  throw unsound(problems, CURE);
+  const mayLackSetup = surveyed.some(({ rules, tasks }) => rules.length === 0 && !tasks[0]!.setup);
+  throw unsound(problems, mayLackSetup ? `${SETUP_HINT} ${CURE}` : CURE);
 }
 
 function grouped(drafts: readonly Draft[], fields: readonly (keyof PlannedTask)[]): Draft[][] {

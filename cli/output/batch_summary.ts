@@ -110,6 +110,8 @@ function nextSteps({ batch: { name }, results, plan, merge, stopped }: BatchRepo
   const isOpen = results.some(({ outcome }) => !outcome);
   return [
     failed && `To see a failure: guildhall show ${failed.mission.mission}, or logs with that id`,
+    failed && plan?.flags.run !== undefined &&
+    "--run starts outside the repository. It must edit the copy in ./inputs/repo.",
     failed && `To try what failed again, with the reasons: guildhall retry ${name}`,
     made !== undefined && `To take the work: git merge ${shellWord(made)}`,
     !made && branches.length > 1 && !isOpen &&

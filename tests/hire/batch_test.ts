@@ -44,6 +44,10 @@ sandboxTest("a backlog becomes branches, and what failed is retried", async (t) 
     assert.match(stderr, /not committed: "values\/a", "notes.txt"\./);
   });
 
+  await t.step("after a failure, it says where a command finds the repository", async () => {
+    assert.match((await me.run("status", "x")).stdout, /--run starts .* \.\/inputs\/repo/);
+  });
+
   await t.step("a branch is one commit on HEAD, and nothing else is touched", () => {
     assert.equal(git("rev-parse", "guild/x/a^"), base);
     assert.equal(git("show", "guild/x/a:values/a"), "open\ndone");
@@ -136,6 +140,7 @@ sandboxTest("an unsound task is refused in the flags' words, before any helper r
   assert.match(stderr, /"passes": --fix "stays" passes before any patch/);
   assert.match(stderr, /"hollow": --hidden holds no test/);
   assert.match(stderr, /"broken": --test cannot run/);
+  assert.match(stderr, /fresh copy of HEAD.*with --setup/);
   assert.doesNotMatch(stderr, /"sound"|roles\./);
   assert.deepEqual(runs(), []);
 });
