@@ -5,6 +5,7 @@ import config from "../../deno.json" with { type: "json" };
 import manifest from "../../package.json" with { type: "json" };
 import { cliWorld, until } from "../support/cli.ts";
 import { connectLineAt } from "../support/connect_line.ts";
+import { MEND, projectOf, TEST } from "../support/hiring.ts";
 import {
   expectConnector,
   expectDrillAndPages,
@@ -53,6 +54,26 @@ async function expectCommand(world, command) {
     ...["--run", `cp ${examples}/clean-table/right/* outputs/`],
   );
   assert.equal(outcome, "completed");
+  await expectHire(world, user);
+}
+
+/** In a repository that is not the checkout, a failing test becomes a branch that passes it. */
+async function expectHire(world, user) {
+  for (const [path, text] of Object.entries(projectOf(["task"]))) {
+    await world.write(`shop/${path}`, text);
+  }
+  const author = ["-c", "user.name=Test", "-c", "user.email=test@example.com"];
+  const git = (...args) => succeed("git", [...author, ...args], { cwd: world.path("shop") });
+  await git("init", "-q");
+  await git("add", ".");
+  await git("commit", "-qm", "Start");
+  const { tasks: [{ branch, mission }] } = await user.ok(
+    ...["hire", "Finish it", "--repo", "shop", "--name", "shop", ...TEST, "--run", MEND],
+  );
+  assert.equal(branch, "guild/shop/task");
+  assert.equal((await git("show", `${branch}:values/task`)).stdout, "open\ndone\n");
+  const dossier = await world.write("dossier.json", (await user.run("export", mission)).stdout);
+  assert.equal((await user.ok("audit", dossier)).verdict, "pass");
 }
 
 const isUp = (url) =>
