@@ -15,7 +15,7 @@ async function lineOf(path) {
 Deno.test("no released fixture is changed, added or removed", async () => {
   const lines = [];
   const cwd = fileURLToPath(FIXTURES);
-  for await (const path of glob("{dossiers,format_1,release_1}/**", { cwd })) {
+  for await (const path of glob("{dossiers,format_1,release_*}/**", { cwd })) {
     const isData = (await Deno.stat(new URL(path, FIXTURES))).isFile && !path.endsWith("README.md");
     if (isData) lines.push(await lineOf(path));
   }

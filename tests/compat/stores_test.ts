@@ -4,31 +4,55 @@ import { HallFolder } from "../../cli/home/hall_folder.ts";
 import { Home } from "../../cli/home/home.ts";
 import { auditLog } from "../../client/log_audit.ts";
 import { audit } from "../../protocol/receipt/audit.ts";
+import { VERSION_HEADER } from "../../protocol/versions.ts";
 import { cliWorld, ROOT } from "../support/cli.ts";
 import { bind, GOOD, submit, testHall } from "../support/hall.ts";
 import { operatorOf, ownerApiOf } from "../support/owners.ts";
 
-const FROZEN = `${ROOT}fixtures/format_1`;
-const { at, answers } = JSON.parse(await Deno.readTextFile(`${FROZEN}/answers.json`));
-const idOf = (title) => answers["/missions"].missions.find((each) => each.title === title).id;
+/**
+ * `acknowledged` counts what the requester kept of each closed mission, and `standing` is the
+ * helper's once it has finished the two open ones.
+ */
+const STORES = [
+  { format: 1, folder: "format_1", acknowledged: [0, 2, 3], standing: 100 + 50 + 25 },
+  {
+    format: 2,
+    folder: "release_2",
+    acknowledged: [0, 0, 1, 1, 1, 1, 1, 1, 1, 2],
+    standing: 100 + 50 + 25 + 12 + 6 + 3 + 1,
+    keyedBackup: "hall_with_key.backup",
+  },
+];
 
-async function openHall(data) {
+const readJson = async (path) => JSON.parse(await Deno.readTextFile(path));
+
+async function openHall(data, at) {
   const folder = new HallFolder(data);
   return await testHall({ seed: await folder.key(), kv: folder.kv, clock: { now: at } });
 }
 
-/** A later release may add to an answer, but all that it held must still be there. */
-async function expectAnswers({ url }, paths = Object.keys(answers)) {
-  for (const path of paths) {
-    const answer = await (await fetch(`${url}/api/v1${path}`)).json();
-    assert.partialDeepStrictEqual(answer, answers[path]);
-  }
+for (const store of STORES) {
+  Deno.test(`what format ${store.format} stored opens whole`, (test) => expectOpens(store, test));
 }
 
-Deno.test("what format 1 stored opens whole", async (test) => {
+async function expectOpens({ format, folder, keyedBackup, ...expected }, test) {
+  const frozen = `${ROOT}fixtures/${folder}`;
+  const { at, answers } = await readJson(`${frozen}/answers.json`);
+  const idOf = (title) => answers["/missions"].missions.find((each) => each.title === title).id;
+  // A client of the first release names no version.
+  const headers = format === 1 ? {} : { [VERSION_HEADER]: String(format) };
+
+  /** A later release may add to an answer, but all that it held must still be there. */
+  async function expectAnswers({ url }, paths = Object.keys(answers)) {
+    for (const path of paths) {
+      const answer = await (await fetch(`${url}/api/v1${path}`, { headers })).json();
+      assert.partialDeepStrictEqual(answer, answers[path]);
+    }
+  }
+
   await using world = await cliWorld();
-  await cp(FROZEN, world.path("frozen"), { recursive: true });
-  await using t = await openHall(world.path("frozen/hall"));
+  await cp(frozen, world.path("frozen"), { recursive: true });
+  await using t = await openHall(world.path("frozen/hall"), at);
   const homes = ["requester", "helper"].map((name) => new Home(world.path("frozen", name)));
 
   await test.step("its titles and skills are found by today's search, with no rebuild", async () => {
@@ -57,7 +81,7 @@ Deno.test("what format 1 stored opens whole", async (test) => {
       const { verdict, acknowledged } = await audit(await t.dossier(id), { hallKey, kept });
       found.push([verdict, acknowledged]);
     }
-    assert.deepEqual(found.sort(), [["pass", 0], ["pass", 2], ["pass", 3]]);
+    assert.deepEqual(found.sort(), expected.acknowledged.map((count) => ["pass", count]));
   });
 
   await test.step("its agents and owners carry on where they stopped", async () => {
@@ -72,7 +96,7 @@ Deno.test("what format 1 stored opens whole", async (test) => {
       assert.deepEqual([verdict, receipt.predicate.outcome], ["pass", "completed"]);
     }
     const { standing } = await t.hall.query("agent.reputation", { agent: helper.id });
-    assert.equal(standing, 100 + 50 + 25);
+    assert.equal(standing, expected.standing);
     // KV expires a sign-in by the real clock, so the owner signs in again.
     assert.ok(await homes[1].ownerApi());
     const again = { name: "helpers", again: true };
@@ -82,12 +106,31 @@ Deno.test("what format 1 stored opens whole", async (test) => {
     assert.deepEqual(agents.map(({ id }) => id), [helper.id]);
   });
 
-  await test.step("its backup restores", async () => {
-    const data = world.path("restored");
-    const key = await Deno.readTextFile(`${FROZEN}/hall/hall.jwk`);
-    await world.user("operator", { GUILDHALL_KEY: key })
-      .ok("restore", `${FROZEN}/hall.backup`, "--data", data);
-    await using copy = await testHall({ seed: t.seed, kv: `${data}/hall.kv`, clock: { now: at } });
+  async function expectRestores(backup, env) {
+    const data = world.path("restored", backup);
+    await world.user("operator", env).ok("restore", `${frozen}/${backup}`, "--data", data);
+    const seed = env ? t.seed : await new HallFolder(data).key();
+    await using copy = await testHall({ seed, kv: `${data}/hall.kv`, clock: { now: at } });
     await expectAnswers(copy, ["/log/checkpoint", "/rankings", `/missions/${idOf("Done")}`]);
+  }
+
+  await test.step("its backup restores", async () => {
+    const key = await Deno.readTextFile(`${frozen}/hall/hall.jwk`);
+    await expectRestores("hall.backup", { GUILDHALL_KEY: key });
   });
+
+  if (keyedBackup) {
+    await test.step("so does the one that holds the key", () => expectRestores(keyedBackup));
+  }
+}
+
+Deno.test("a batch that release 2 hired for is still known to its home", async () => {
+  await using world = await cliWorld();
+  const hirer = world.user("hirer");
+  await cp(`${ROOT}fixtures/release_2/hirer`, hirer.home, { recursive: true });
+  const hired = await readJson(`${ROOT}fixtures/release_2/hired.json`);
+  assert.partialDeepStrictEqual(await hirer.ok("status", hired.batch), hired);
+
+  const dossier = await hirer.spawn("export", hired.tasks[0].mission).exit(0);
+  assert.equal((await audit(JSON.parse(dossier.stdout))).verdict, "pass");
 });
