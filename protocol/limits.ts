@@ -114,5 +114,4 @@ export const LIMITS = {
   statsReceipts: 2000,
   defaultWaitMs: 25 * SECOND,
   longestPollMs: 50 * SECOND,
-  waitRenewals: 5,
 } as const;

@@ -1,12 +1,11 @@
 import { setTimeout as pause } from "node:timers/promises";
 import type { App } from "./app.ts";
-import { takeProgress } from "./progress.ts";
 
 /** Descriptors that connections leave for the store, the checkers and outgoing requests. */
 const SPARE_FILES = 128;
 /** How long a connection may take over its next request before a newcomer can have its place. */
 const GRACE_MS = 500;
-/** The same for one with a request under way. It is more than a wait lasts unrenewed. */
+/** The same for one with a request under way. It is more than the longest wait. */
 const SLOW_REQUEST_MS = 60_000;
 const RETRY_MS = 50;
 
@@ -26,9 +25,7 @@ interface Connection {
   /** Closes it at once, whatever it is doing. */
   readonly cut: () => void;
   requests: number;
-  /** The request that began last, while any is under way. */
-  request?: Request;
-  /** When it was accepted, or a request last began, ended or was seen to progress. */
+  /** When it was accepted, or a request last began or ended. */
   activeAt: number;
 }
 
@@ -127,10 +124,8 @@ export class BoundedServer {
     while (this.#open >= this.#most && !this.#isClosed) {
       const [[idle], [busy]] = [this.#idle, this.#busy];
       if (idle && ageOf(idle) >= GRACE_MS) await this.#cut(idle);
-      else if (busy && ageOf(busy) >= SLOW_REQUEST_MS) {
-        if (takeProgress(busy.request!)) this.#count(busy, 0);
-        else await this.#cut(busy);
-      } else if (idle) await pause(RETRY_MS);
+      else if (busy && ageOf(busy) >= SLOW_REQUEST_MS) await this.#cut(busy);
+      else if (idle) await pause(RETRY_MS);
       else return false;
     }
     return !this.#isClosed;
@@ -144,7 +139,6 @@ export class BoundedServer {
     const signal = { addEventListener: (_: string, listener: () => void) => cut = listener };
     const ended = (): void => this.#count(connection, -1);
     const handler: App = (request, info) => {
-      connection.request = request;
       this.#count(connection, 1);
       info.completed.then(ended, ended);
       return this.app(request, info);
@@ -160,10 +154,9 @@ export class BoundedServer {
     server.finished.catch(() => {}).then(() => this.#forget(connection));
   }
 
-  #count(connection: Connection, change: 1 | 0 | -1): void {
+  #count(connection: Connection, change: 1 | -1): void {
     if (!this.#forget(connection)) return;
     connection.requests += change;
-    if (connection.requests === 0) connection.request = undefined;
     connection.activeAt = performance.now();
     (connection.requests > 0 ? this.#busy : this.#idle).add(connection);
   }

@@ -1,9 +1,9 @@
 import type { Agent } from "../../client/agent.ts";
 import { Moves } from "../../client/moves.ts";
 import type { OwnRunner, Running } from "../../client/tools/context.ts";
-import { longWait } from "../../client/transport/long_wait.ts";
 import { backoffMs, pause } from "../../client/transport/pause.ts";
 import { isRefusal } from "../../protocol/errors.ts";
+import { LIMITS } from "../../protocol/limits.ts";
 import { hasRuleToRun } from "../commands/runner_flags.ts";
 import { confinementOf, type SandboxFlags } from "../commands/sandbox_flags.ts";
 import { type DiskTools, isDue } from "./local_tools.ts";
@@ -66,8 +66,8 @@ export class OwnMissions implements OwnRunner {
       this.#woken = new AbortController();
       const until = AbortSignal.any([this.stop, this.#woken.signal]);
       try {
-        const query = { agent: agent.id, from: agent.id, unless };
-        const { duties, state } = await longWait(agent.hall, query, until);
+        const query = { agent: agent.id, from: agent.id, timeoutMs: LIMITS.longestPollMs, unless };
+        const { duties, state } = await agent.hall.query("agent.wait", query, until);
         [unless, failures] = [state, 0];
         for (const { mission, action, role } of duties) {
           const adopted = action === "run" && this.#adopted.get(mission);

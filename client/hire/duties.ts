@@ -1,10 +1,10 @@
+import { LIMITS } from "../../protocol/limits.ts";
 import type { Duty } from "../../protocol/manifest/operations.ts";
 import type { MissionId } from "../../protocol/mission/names.ts";
 import { nextSteps } from "../../protocol/mission/next.ts";
 import type { Agent } from "../agent.ts";
 import { Moves } from "../moves.ts";
 import { RolledBack } from "../rolled_back.ts";
-import { longWait } from "../transport/long_wait.ts";
 import { pause } from "../transport/pause.ts";
 import { runChecks, type Runner, signIfAsPosted } from "./follow.ts";
 
@@ -84,8 +84,8 @@ export async function serveDuties(
       woken = new AbortController();
       const until = AbortSignal.any([signal, woken.signal]);
       // Offers are of no use here, and the agent's own missions give it none.
-      const query = { agent: agent.id, unless, from: agent.id };
-      const answer = await longWait(agent.hall, query, until)
+      const query = { agent: agent.id, timeoutMs: LIMITS.longestPollMs, unless, from: agent.id };
+      const answer = await agent.hall.query("agent.wait", query, until)
         .catch((error) => until.aborted ? undefined : Promise.reject(error));
       unless = answer && !until.aborted ? answer.state : "";
       if (!answer || signal.aborted) continue;

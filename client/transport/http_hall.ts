@@ -3,7 +3,7 @@ import type * as z from "zod";
 import { GuildError, isOutOfTurn } from "../../protocol/errors.ts";
 import { parseAnswer, parseRefusal } from "../../protocol/manifest/answer.ts";
 import type { Hall, OwnerApi } from "../../protocol/manifest/hall.ts";
-import { addressOf, API_PATH, RENEWALS_HEADER, STREAMS } from "../../protocol/manifest/openapi.ts";
+import { addressOf, API_PATH, STREAMS } from "../../protocol/manifest/openapi.ts";
 import type { Operation } from "../../protocol/manifest/operation.ts";
 import {
   type InputOf,
@@ -45,8 +45,6 @@ export interface HttpOptions {
 export class HttpHall implements Hall, OwnerApi {
   readonly url: string;
   #troubled = false;
-  /** Set once a renewed wait has fallen silent, as behind a proxy that holds back its line feeds. */
-  #isBuffered = false;
 
   constructor(url: string, private readonly options: HttpOptions = {}) {
     this.url = url.replace(/\/+$/, "");
@@ -60,39 +58,6 @@ export class HttpHall implements Hall, OwnerApi {
     const { output, input: schema } = QUERIES[name];
     parse(schema, input, "The request");
     return await this.#json(output, addressOf(QUERIES[name], input), { signal }) as OutputOf<Name>;
-  }
-
-  /** A hall of the first release ignores the header, and answers after one wait. */
-  async waitRenewed(
-    input: InputOf<"agent.wait">,
-    renewals: number,
-    signal: AbortSignal,
-  ): Promise<OutputOf<"agent.wait">> {
-    if (this.#isBuffered) return await this.query("agent.wait", input, signal);
-    const operation = QUERIES["agent.wait"];
-    parse(operation.input, input, "The request");
-    const stop = AbortSignal.any([signal, this.options.signal ?? []].flat());
-    const request = { headers: { [RENEWALS_HEADER]: String(renewals) } };
-    try {
-      return await this.#fetch(
-        addressOf(operation, input),
-        request,
-        stop,
-        async (answer, heard) => {
-          let text = "";
-          for await (const piece of answer.body?.pipeThrough(new TextDecoderStream()) ?? []) {
-            text += piece;
-            heard();
-          }
-          return this.#expect(operation.output, text);
-        },
-      );
-    } catch (error) {
-      stop.throwIfAborted();
-      this.#isBuffered = error instanceof GuildError && error.message.includes(TOO_LONG);
-      // A plain wait meets the same trouble if it lasts, and has all its patience left for it.
-      return await this.query("agent.wait", input, signal);
-    }
   }
 
   async send<Name extends SignedName>(name: Name, input: InputOf<Name>): Promise<OutputOf<Name>> {
@@ -208,25 +173,16 @@ export class HttpHall implements Hall, OwnerApi {
     }
   }
 
-  /** `take` may call `heard` at each sign of life, to give the hall its time again. */
   async #fetch<T>(
     address: string,
     request: RequestInit,
     stop: AbortSignal,
-    take: (response: Response, heard: () => void) => T | Promise<T>,
+    take: (response: Response) => T | Promise<T>,
   ): Promise<T> {
     const late = new AbortController();
-    let limit: ReturnType<typeof setTimeout> | undefined;
-    const heard = (): void => {
-      clearTimeout(limit);
-      limit = setTimeout(() => late.abort(), ANSWER_MS);
-    };
-    heard();
-    // A signal that nothing listens to may be collected once the headers are in, and end nothing.
-    const signal = AbortSignal.any([stop, late.signal]);
-    const forget = (): void => clearTimeout(limit);
-    signal.addEventListener("abort", forget);
+    const limit = setTimeout(() => late.abort(), ANSWER_MS);
     try {
+      const signal = AbortSignal.any([stop, late.signal]);
       const headers = new Headers(request.headers);
       headers.set(VERSION_HEADER, String(RULES_VERSION));
       const bearer = await this.options.bearer?.();
@@ -237,15 +193,14 @@ export class HttpHall implements Hall, OwnerApi {
         signal,
         redirect: "manual",
       });
-      if (response.ok) return await take(response, heard);
+      if (response.ok) return await take(response);
       throw parseRefusal((await response.json().catch(() => undefined))?.error) ??
         this.#unreachable(`it answered ${response.status}, and not as a hall does`);
     } catch (error) {
       if (error instanceof GuildError) throw error;
-      throw this.#unreachable(late.signal.aborted ? TOO_LONG : "the connection failed");
+      throw this.#unreachable(late.signal.aborted ? "it took too long" : "the connection failed");
     } finally {
-      signal.removeEventListener("abort", forget);
-      forget();
+      clearTimeout(limit);
     }
   }
 

@@ -1,3 +1,5 @@
+import { LIMITS } from "../../protocol/limits.ts";
+
 /** The earliest time at which a helper has to look again though the hall has no news for it. */
 export class Alarm {
   #at = Infinity;
@@ -15,6 +17,6 @@ export class Alarm {
   takeTimeoutMs(): number {
     const leftMs = Math.ceil(this.#at - this.clock.now());
     this.#at = Infinity;
-    return Math.max(0, leftMs);
+    return Math.max(0, Math.min(leftMs, LIMITS.longestPollMs));
   }
 }

@@ -1,8 +1,6 @@
-import { LIMITS } from "../../protocol/limits.ts";
 import type { OutputOf } from "../../protocol/manifest/operations.ts";
 import type { Agent } from "../agent.ts";
 import { RolledBack } from "../rolled_back.ts";
-import { longWait } from "../transport/long_wait.ts";
 import { Alarm } from "./alarm.ts";
 import { HeldRoles, type HoldingOptions, type Worked } from "./held_roles.ts";
 import { Mover, type MoverOptions } from "./mover.ts";
@@ -60,17 +58,12 @@ export class WorkLoop {
         const woken = this.#woken = new AbortController();
         const query = {
           agent: this.agent.id,
+          timeoutMs: this.#alarm.takeTimeoutMs(),
           ...askingFor(this.agent.info, asking),
           from: from === "anyone" ? undefined : from.join(","),
         };
-        // Room may come free, and earlier pages may change, with no news from the hall.
-        const seesAll = asking.limit > 0 && asking.skip === 0;
-        const mostMs = Math.min(
-          this.#alarm.takeTimeoutMs(),
-          seesAll ? Infinity : LIMITS.longestPollMs,
-        );
         const until = AbortSignal.any([signal, woken.signal]);
-        const answer = await longWait(this.agent.hall, query, until, mostMs)
+        const answer = await this.agent.hall.query("agent.wait", query, until)
           .catch((error) => until.aborted ? undefined : Promise.reject(error));
         await this.agent.clock.confirm();
         const acted = answer && !signal.aborted &&

@@ -12,13 +12,6 @@ export interface Hall {
     signal?: AbortSignal,
   ): Promise<OutputOf<Name>>;
 
-  /** `agent.wait`, which a hall that can renews up to `renewals` times while there is no news. */
-  waitRenewed?(
-    input: InputOf<"agent.wait">,
-    renewals: number,
-    signal: AbortSignal,
-  ): Promise<OutputOf<"agent.wait">>;
-
   send<Name extends SignedName>(name: Name, input: InputOf<Name>): Promise<OutputOf<Name>>;
 
   /** A file that the mission's chain names. */

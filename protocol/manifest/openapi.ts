@@ -1,6 +1,5 @@
 import * as z from "zod";
 import { ErrorBody, ERRORS } from "../errors.ts";
-import { LIMITS } from "../limits.ts";
 import { Event } from "../mission/chain.ts";
 import { MissionId } from "../mission/names.ts";
 import { Dossier } from "../receipt/dossier.ts";
@@ -11,9 +10,6 @@ import { PROTOCOL_VERSION, QUERIES, SIGNED } from "./operations.ts";
 import { OWNER_OPERATIONS } from "./owner_operations.ts";
 
 export const API_PATH = "/api/v1";
-
-/** How often the hall may itself renew an `agent.wait` whose answer is still its `unless`. */
-export const RENEWALS_HEADER = "guildhall-renewals";
 
 /** What HTTP carries besides the operations: bytes and streams, which are not one JSON answer. */
 export const STREAMS = {
@@ -59,14 +55,6 @@ export function addressOf({ path }: Pick<Operation, "path">, input: object): str
 
 type Json = Record<string, unknown>;
 
-const RENEWALS = {
-  name: RENEWALS_HEADER,
-  in: "header",
-  description: `While the answer's state is \`unless\`, wait again, up to this many times and ` +
-    `${LIMITS.waitRenewals} at most. A line feed is sent before each.`,
-  schema: { type: "integer", minimum: 0, default: 0 },
-};
-
 /** The OpenAPI 3.1 document of the HTTP API. */
 export function openApi(): Json {
   const schemas: Json = {};
@@ -110,11 +98,7 @@ export function openApi(): Json {
     (paths[path.replace(/:(\w+)/g, "{$1}")] ??= {})[name in posts ? "post" : "get"] = {
       operationId: name,
       summary,
-      parameters: [
-        { $ref: "#/components/parameters/version" },
-        ...parameters,
-        ...name === "agent.wait" ? [RENEWALS] : [],
-      ],
+      parameters: [{ $ref: "#/components/parameters/version" }, ...parameters],
       ...request,
       responses: {
         200: { description: "Done.", content: { [mediaType]: { schema } } },

@@ -7,8 +7,7 @@ import { testHall } from "../support/hall.ts";
 import { ROOT, sourceFiles } from "../support/sources.ts";
 
 /** The files of web/ that Fresh has a counterpart for, or that work under it as they are. */
-const PORTABLE =
-  /^(define|head|http_error|live_regions|asset_address|compress|progress|styles)\.ts$/;
+const PORTABLE = /^(define|head|http_error|live_regions|asset_address|compress|styles)\.ts$/;
 const SPECIAL = /^(_app|_layout|_error|(.*\/)?_middleware)\.tsx?$/;
 /** Fresh reads these exports, and web/ does not. */
 const UNREAD = ["handlers", "css"];

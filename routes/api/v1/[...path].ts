@@ -14,7 +14,6 @@ import { OWNER_OPERATIONS } from "../../../protocol/manifest/owner_operations.ts
 import { jsonResponse } from "../../../web/compress.ts";
 import { define } from "../../(_shared)/define.ts";
 import { readJson } from "../../(_shared)/http.ts";
-import { waitResponse } from "../../(_shared)/renewed_wait.ts";
 
 // Each query of the manifest is a GET, and each other operation a POST.
 
@@ -34,7 +33,6 @@ export const handler = define.handlers(async (ctx) => {
       const match = pattern.exec(path);
       if (!match) continue;
       const input = { ...queryOf(url), ...match.groups };
-      if (name === "agent.wait") return await waitResponse(req, hall, input as never);
       const answer = await hall.query(name, input);
       // A folder comes down as many of these, and compressing each would hold up all other answers.
       return name === "file.several" ? Response.json(answer) : jsonResponse(req, answer);

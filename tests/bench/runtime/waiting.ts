@@ -1,7 +1,7 @@
 // What waiting costs: how soon a waiter hears of a commit, and what a crowd of idle ones takes.
 import { pause } from "../../../client/transport/pause.ts";
 import { LIMITS } from "../../../protocol/limits.ts";
-import { addressOf, RENEWALS_HEADER } from "../../../protocol/manifest/openapi.ts";
+import { addressOf } from "../../../protocol/manifest/openapi.ts";
 import { QUERIES } from "../../../protocol/manifest/operations.ts";
 import { as, enterAgent, NOTE_MISSION, post } from "../../support/hall.ts";
 import { inLanes, median, percentile, rounded } from "./figures.ts";
@@ -36,10 +36,7 @@ export async function wake() {
   return { wakeMs: { median: rounded(median(samples)), p99: rounded(percentile(samples, 0.99)) } };
 }
 
-/**
- * Each agent shows its pass. They arrive over 20 s, and wait again whenever a wait ends: at
- * first as released clients do, and then in requests that the hall renews.
- */
+/** Each agent shows its pass. They arrive over 20 s, and wait again whenever a wait ends. */
 export async function idle() {
   await using data = await scratchFolder();
   await using ours = await hallProcess(data.path);
@@ -49,28 +46,18 @@ export async function idle() {
   });
   const timeoutMs = LIMITS.longestPollMs;
   const sockets = [];
-  let [over, ended, byHall] = [false, 0, false];
+  let [over, ended] = [false, 0];
   const start = performance.now();
   const waits = agents.map(async (agent, index) => {
     await pause(index / CROWD * ARRIVAL_MS);
     const socket = await connect(ours.url);
     sockets.push(socket);
     const address = addressOf(QUERIES["agent.wait"], { agent: agent.id, timeoutMs });
-    const ask = async (path, more) => {
-      const headers = { authorization: `Bearer ${await agent.pass()}`, ...more };
-      const body = await socket.ask(requestBytes(path, { headers })).catch((error) => {
+    for (; !over; ended++) {
+      const headers = { authorization: `Bearer ${await agent.pass()}` };
+      await socket.ask(requestBytes(address, { headers })).catch((error) => {
         if (!over) throw error;
       });
-      ended++;
-      return body;
-    };
-    let body;
-    while (!byHall) body = await ask(address);
-    const renewing = `${address}&unless=${JSON.parse(body).state}`;
-    // The first requests differ in length, so that each later cycle ends its share of them.
-    const most = LIMITS.waitRenewals;
-    for (let renewals = index % (most + 1); !over; renewals = most) {
-      await ask(renewing, { [RENEWALS_HEADER]: renewals });
     }
   });
   const between = async (fromMs, toMs) => {
@@ -85,10 +72,8 @@ export async function idle() {
   const held = await between(ARRIVAL_MS + 5000, timeoutMs - 1000);
   const wholeCycle = await between(timeoutMs - 500, 2 * timeoutMs - 500);
   const megabytes = Math.round(usageOf(ours.pid).megabytes);
-  byHall = true;
-  const renewedByHall = await between(4 * timeoutMs - 500, 5 * timeoutMs - 500);
   over = true;
   for (const socket of sockets) socket[Symbol.dispose]();
   await Promise.all(waits);
-  return { idle: { agents: CROWD, held, wholeCycle, renewedByHall, megabytes } };
+  return { idle: { agents: CROWD, held, wholeCycle, megabytes } };
 }

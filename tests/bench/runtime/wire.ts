@@ -3,7 +3,6 @@
 import { utf8 } from "../../../protocol/text/decode.ts";
 
 const LATIN1 = new TextDecoder("latin1");
-const LAST_CHUNK = "\r\n0\r\n\r\n";
 
 export function requestBytes(path, { body, headers = {} } = {}) {
   const fields = {
@@ -15,10 +14,7 @@ export function requestBytes(path, { body, headers = {} } = {}) {
   return utf8(`${body ? "POST" : "GET"} ${path} HTTP/1.1\r\n${lines.join("")}\r\n${body ?? ""}`);
 }
 
-/**
- * One HTTP/1.1 connection. `ask` gives the answer's body, with the sizes of its chunks if it has
- * any, and throws unless its status is 200.
- */
+/** One HTTP/1.1 connection. `ask` gives the answer's body, and throws unless its status is 200. */
 export async function connect(url) {
   const socket = await Deno.connect({ hostname: "127.0.0.1", port: Number(new URL(url).port) });
   socket.setNoDelay(true);
@@ -27,13 +23,12 @@ export async function connect(url) {
     async ask(request) {
       for (let sent = 0; sent < request.length;) sent += await socket.write(request.subarray(sent));
       let [text, start, end] = ["", 0, Infinity];
-      while (text.length < end && !(start > 0 && end === Infinity && text.endsWith(LAST_CHUNK))) {
+      while (text.length < end) {
         const count = await socket.read(buffer);
         if (count === null) throw new Error(`${url} hung up`);
         text += LATIN1.decode(buffer.subarray(0, count));
         if (start > 0 || !text.includes("\r\n\r\n")) continue;
         start = text.indexOf("\r\n\r\n") + 4;
-        if (/\r\ntransfer-encoding: chunked/i.test(text.slice(0, start))) continue;
         const length = /\r\ncontent-length: (\d+)/i.exec(text.slice(0, start));
         if (!length) throw new Error(`${url} answered with no length: ${text}`);
         end = start + Number(length[1]);
