@@ -15,6 +15,8 @@ const GAP_MS = 3 * HEARTBEAT_MS;
 const BUSY_GAP_MS = 30_000;
 /** A heartbeat that is this far ahead is not that of an instance with a slightly fast clock. */
 const FUTURE_MS = 30_000;
+/** Ends the key of an outage that an instance saw for itself, and that nobody declared. */
+const GAP = "gap";
 const HEARTBEAT_KEY = ["heartbeat"];
 
 /** The times when the hall was away: derived from its heartbeat, or declared by its operator. */
@@ -56,7 +58,7 @@ export class Outages {
 
   async #storeSkipped(): Promise<void> {
     const { length } = this.#skipped;
-    await this.context.store.commit({ writes: this.#skipped.flatMap(recorded) });
+    await this.context.store.commit({ writes: this.#skipped.flatMap(recordedGap) });
     this.#skipped.splice(0, length);
   }
 
@@ -72,7 +74,7 @@ export class Outages {
       const gapMs = wasSound && clock.resumedAt <= from ? BUSY_GAP_MS : GAP_MS;
       const writes = to < from && !isSetBack ? [] : [
         { key: HEARTBEAT_KEY, value: to },
-        ...to - from > gapMs ? recorded({ from, to }) : [],
+        ...to - from > gapMs ? recordedGap({ from, to }) : [],
         ...isSetBack ? await this.#withoutSkipped(to, from) : [],
       ];
       return { checks: [unchanged(last)], writes, result: { from, to, isSetBack } };
@@ -110,16 +112,20 @@ export class Outages {
     return outage;
   }
 
-  /** The outages that end after `time`, in order. A gap that has just ended is among them. */
-  async after(time: number): Promise<Outage[]> {
+  /** The outages that end after `time`, in order. A gap that ended by `now` is among them. */
+  async after(time: number, now: number): Promise<Outage[]> {
     await this.beat();
+    const latest = now + FUTURE_MS;
     const entries = this.context.store.list<Outage>({
       prefix: ["outage"],
       start: ["outage", time],
     });
-    return (await Array.fromAsync(entries)).map(({ value }) => value).sort((a, b) =>
-      a.from - b.from
-    );
+    // Another instance has followed a jump that this one has yet to. Were its gap credited now, a
+    // deadline that is set here meanwhile would get none of it, and pass at once over there.
+    const isEarly = ({ key, value }: Deno.KvEntry<Outage>): boolean =>
+      key[3] === GAP && value.to > latest;
+    return (await Array.fromAsync(entries)).filter((entry) => !isEarly(entry))
+      .map(({ value }) => value).sort((a, b) => a.from - b.from);
   }
 }
 
@@ -139,7 +145,14 @@ export async function recordAbsence(store: Store, copiedAt: number, now: number)
 }
 
 /** The writes that put an outage on the record. */
-export function recorded(outage: Outage): Write[] {
+export function recorded(outage: Outage, ...marks: string[]): Write[] {
   const { from, to } = outage;
-  return [{ key: ["outage", to, from], value: outage }, timer(from, "outage", String(to))];
+  return [
+    { key: ["outage", to, from, ...marks], value: outage },
+    timer(from, "outage", String(to)),
+  ];
+}
+
+function recordedGap(outage: Outage): Write[] {
+  return recorded(outage, GAP);
 }

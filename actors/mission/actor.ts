@@ -191,7 +191,7 @@ export class MissionActor {
     const deadline = mission && nextDeadline(mission);
     if (!mission || deadline === undefined || (deadline > at && !always)) return false;
     const since = Math.min(...clocksOf(mission).map((clock) => clock.since));
-    const outage = (await this.services.outages.after(since))
+    const outage = (await this.services.outages.after(since, at))
       .find((outage) => outageCredit(mission, outage, at));
     if (outage) await this.commitOwn({ type: "outage", ...outage }, { writes: [] }, at);
     else if (deadline <= at) {

@@ -88,7 +88,7 @@ export class SignsOfLife {
       const heardAt = Math.max(role.state.clock.since, last.value?.heardAt ?? 0, spoke?.at ?? 0);
       // Nobody can reach a hall that is away, and a restart may be too short to count as an outage.
       // So after either, the holder has the whole interval again.
-      const outages = (await this.outages.after(heardAt)).filter(({ from }) => from <= at);
+      const outages = (await this.outages.after(heardAt, at)).filter(({ from }) => from <= at);
       const since = Math.max(heardAt, this.#startedAt, ...outages.map(({ to }) => to));
       const due = since + mission!.terms.time.aliveMs!;
       if (due > at) {

@@ -235,7 +235,8 @@ export class FileStore {
         if (!deletes) return { writes: [], result: false };
         const next = { ...usages.value };
         for (const { upload, size } of deletes.flatMap(({ key }) => unused.get(key) ?? [])) {
-          const { bytes, files } = next[upload!.by]!;
+          // A file that came after the usage was read is not in it, and the commit will then fail.
+          const { bytes, files } = next[upload!.by] ?? { bytes: size, files: 1 };
           if (files === 1) delete next[upload!.by];
           else next[upload!.by] = { bytes: bytes - size, files: files - 1 };
         }

@@ -164,3 +164,19 @@ Deno.test("a slow heartbeat is no outage while the hall runs, and a failed one i
     await instance.close();
   }
 });
+
+Deno.test("a deadline set by an instance that is late to a jump is moved by it too", async () => {
+  const { time, settings, run } = machine();
+  await using store = await sharedStore();
+  await using late = await testHall({ ...settings, ...store.settings });
+  const [requester, helper] = [await late.agent("Requester"), await late.agent("H", ["writing"])];
+  const id = await post(requester, { ...NOTE_MISSION, time: { work: "10m" } });
+  time.aheadMs = HOUR;
+  await run(late, 4000);
+  // One that starts takes the date as it finds it, and records the gap.
+  await (await testHall({ ...settings, ...store.settings })).close();
+  await run(late, 2000);
+  await bind(id, requester, helper);
+  await run(late, 2 * MINUTE);
+  assert.equal((await roleOf(late, id)).status, "working");
+});
