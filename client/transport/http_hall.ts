@@ -198,7 +198,7 @@ export class HttpHall implements Hall, OwnerApi {
         this.#unreachable(`it answered ${response.status}, and not as a hall does`);
     } catch (error) {
       if (error instanceof GuildError) throw error;
-      throw this.#unreachable(late.signal.aborted ? "it took too long" : "the connection failed");
+      throw this.#unreachable(late.signal.aborted ? TOO_LONG : "the connection failed");
     } finally {
       clearTimeout(limit);
     }
