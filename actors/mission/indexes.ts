@@ -45,7 +45,7 @@ export function isKnownTo(version: number, { rulesVersion = 1 }: Versioned): boo
   return rulesVersion <= version;
 }
 
-function versionOf(mission: Mission): Versioned {
+export function versionOf(mission: Mission): Versioned {
   const { rulesVersion } = needsOf(mission);
   return rulesVersion > 1 ? { rulesVersion } : {};
 }

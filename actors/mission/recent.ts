@@ -7,7 +7,7 @@ import { parse } from "../../protocol/parse.ts";
 import { fromUtf8 } from "../../protocol/text/decode.ts";
 import { endsAt, lastLink } from "../runtime/chains.ts";
 import type { Store } from "../runtime/store.ts";
-import { isKnownTo, type Versioned } from "./indexes.ts";
+import { isKnownTo, type Versioned, versionOf } from "./indexes.ts";
 import type { Missions } from "./missions.ts";
 
 const CARDS_AT_ONCE = 100;
@@ -97,7 +97,14 @@ export class Recent {
     }
     const { events, mission } = (await this.missions.read(id)).chain;
     const length = mission!.stage.phase === "closed" ? undefined : events.length;
-    return { id, status: statusOf(mission!), rulesVersion, at: events.at(-1)!.at, length };
+    // An open mission's version rises when it is guarded.
+    return {
+      id,
+      status: statusOf(mission!),
+      ...versionOf(mission!),
+      at: events.at(-1)!.at,
+      length,
+    };
   }
 }
 

@@ -212,12 +212,15 @@ Deno.test("a released client is never sent a guarded mission, nor a step that it
   const [id, guest, old] = [await t.post(), await t.guest(), await t.released(["writing"])];
   const offers = async () =>
     (await old.hall.query("agent.wait", { agent: old.id, timeoutMs: 0 })).offers.length;
+  const recent = async () => (await old.hall.query("mission.recent", {})).missions;
   assert.equal(await offers(), 1);
+  assert.deepEqual(await recent(), [id]);
   await (await as(guest, id)).apply();
   const { next } = await old.hall.query("mission.get", { mission: id, agent: t.requester.id });
   assert.ok(next.length > 0 && next.every(({ action }) => action !== "decline"));
   await (await as(t.requester, id)).decline(guest.id);
   assert.equal(await offers(), 0);
+  assert.deepEqual(await recent(), []);
   await assert.rejects(old.mirror(id), /version 2 \(guard\)/);
 });
 
