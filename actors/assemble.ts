@@ -20,7 +20,7 @@ import { Quotas, type QuotaSettings } from "./api/quotas.ts";
 import { Registry } from "./agents/registry.ts";
 import { PostingVetter } from "./mission/posting_vetter.ts";
 import { QuietWaits } from "./mission/quiet_waits.ts";
-import { Recent } from "./mission/recent.ts";
+import { RecentMissions } from "./mission/recent.ts";
 import { Removals } from "./mission/removals.ts";
 import { Retention } from "./mission/retention.ts";
 import { Space } from "./admin/space.ts";
@@ -32,7 +32,7 @@ import { Signals } from "./runtime/signals.ts";
 import { type Kv, Store } from "./runtime/store.ts";
 import { Timers } from "./runtime/timers.ts";
 import { Uploads } from "./mission/uploads.ts";
-import { verify } from "./mission/checks.ts";
+import { checkSubmission } from "./mission/checks.ts";
 import type { ScanMode } from "../protocol/safety/mode.ts";
 
 export interface HallOptions {
@@ -81,7 +81,7 @@ export interface Actors {
   readonly owners: Owners;
   readonly board: Board;
   readonly quietWaits: QuietWaits;
-  readonly recent: Recent;
+  readonly recent: RecentMissions;
   readonly vetter: PostingVetter;
   readonly hallLog: HallLog;
   readonly uploads: Uploads;
@@ -153,7 +153,7 @@ export function assemble(options: HallOptions, closing: AbortSignal): Actors {
     now,
     {
       deadline: ({ subject }) => keepTime(subject),
-      check: (timer) => verify(context, missions, owners, timer),
+      check: (timer) => checkSubmission(context, missions, owners, timer),
       alive: (timer) => signsOfLife.look(timer),
       unsigned: (timer) => lateSigners.look(timer),
       log: (timer) => hallLog.append(timer),
@@ -183,7 +183,7 @@ export function assemble(options: HallOptions, closing: AbortSignal): Actors {
     passes: new Passes(registry),
     board: new Board(context, registry, presence, quietWaits),
     vetter: new PostingVetter(context),
-    recent: new Recent(store, missions),
+    recent: new RecentMissions(store, missions),
     removals,
     retention: new Retention(context, missions, removals, options.keepFilesMs, closing),
     space,

@@ -60,7 +60,7 @@ export function chargeUnsignedDrafts(
   guest: AgentId,
   held: number,
 ): void {
-  quotas.holdsDrafts(kind, guest, held);
+  quotas.expectFewDrafts(kind, guest, held);
 }
 
 /** Charges for a command. The roles that it would take count until the result is disposed of. */

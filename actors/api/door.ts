@@ -1,4 +1,4 @@
-import * as z from "zod";
+import type * as z from "zod";
 import { errorFor, GuildError } from "../../protocol/errors.ts";
 import type { Hall, OwnerApi } from "../../protocol/manifest/hall.ts";
 import {
@@ -26,6 +26,7 @@ import type { CallResult } from "../admin/metrics.ts";
 import { noSuchFile } from "../mission/files.ts";
 import { chargeOpenWait, chargeOwnerOperation } from "./charge_quotas.ts";
 import { expectPostable, expectReadable } from "./client_version.ts";
+import { compiled } from "./compiled_schema.ts";
 import { HANDLERS } from "./operations.ts";
 import { joined, PIECE_BYTES, type Pieces } from "../runtime/blobs.ts";
 import { busy } from "../runtime/store.ts";
@@ -173,7 +174,7 @@ export class Door implements Hall, OwnerApi, Downloads {
     const { context, quietWaits } = actors;
     // This only picks the quota and the topics. Whether it may read is never taken from memory.
     const caller = await identify(actors, this.credentials, (id) => quietWaits.profileOf(id));
-    using _open = chargeOpenWait(this.shared.actors, caller);
+    using _open = chargeOpenWait(actors, caller);
     const over = new AbortController();
     using _ends = this.#endOn([stop, this.credentials.hangUp?.()], () => over.abort());
     if (!context.private) return await wait(over.signal);
@@ -273,14 +274,6 @@ export class Door implements Hall, OwnerApi, Downloads {
       if (kind) actors.metrics.record(what, outcome, performance.now() - beganAt);
     }
   }
-}
-
-const COMPILED = new WeakMap<z.ZodType, z.ZodType>();
-
-/** A schema turned into code on first use, which parses several times as fast. */
-function compiled(schema: z.ZodType): z.ZodType {
-  if (!COMPILED.has(schema)) COMPILED.set(schema, z.compile(schema));
-  return COMPILED.get(schema)!;
 }
 
 function accessTopicsOf({ agent, person }: Caller): string[] {

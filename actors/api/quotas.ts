@@ -154,7 +154,7 @@ export class Quotas {
   }
 
   /** Refuses a guest that holds as many unsigned drafts as it may. */
-  holdsDrafts(kind: DraftKind, guest: AgentId, held: number): void {
+  expectFewDrafts(kind: DraftKind, guest: AgentId, held: number): void {
     const [allowance] = this.#allowances(kind, { agent: guest });
     if (held < allowance!.most) return;
     throw exceeded(allowance!, "at once, and unsigned,", UNSIGNED_RETRY_MS);

@@ -3,7 +3,7 @@ import { openReceipt } from "../../protocol/receipt/receipt.ts";
 import { type Holding, holdingsOf } from "../../protocol/receipt/stats.ts";
 import type { StoredLog } from "./stored_log.ts";
 
-export interface Recent {
+export interface RecentHoldings {
   readonly holdings: readonly Holding[];
   readonly receipts: number;
   readonly olderReceipts: number;
@@ -22,13 +22,13 @@ export class RecentWork {
   ) {}
 
   /** Callers take turns, so that a crowd at a hall that has just started costs one reading. */
-  read(): Promise<Recent> {
+  read(): Promise<RecentHoldings> {
     const read = this.#turn.then(() => this.#catchUp());
     this.#turn = read.catch(() => {});
     return read;
   }
 
-  async #catchUp(): Promise<Recent> {
+  async #catchUp(): Promise<RecentHoldings> {
     const { size } = (await this.log.head()).head.tree;
     if (size - this.most > this.#end) [this.#kept, this.#end] = [[], size - this.most];
     for await (const { receipt } of this.log.receipts(this.#end, size)) {

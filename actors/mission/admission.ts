@@ -37,13 +37,13 @@ export function restsOnUploads({ type }: Body): boolean {
 /** Checks what a command carries or names, and gives what its commit must write and check. */
 export async function admit(
   context: Context,
-  { id, signer, fileStore, posted, carried, vet }: {
+  { id, signer, fileStore, posted, carried, vetter }: {
     id: MissionId;
     signer: AgentId;
     fileStore: FileStore;
     posted: () => Promise<Posting>;
     carried: Upload | undefined;
-    vet: PostingVetter;
+    vetter: PostingVetter;
   },
   body: Body,
   note: string | undefined,
@@ -83,10 +83,10 @@ export async function admit(
   const posting = await postingOf();
   await expectCovered(context, read, posting, stored.marked);
   if (body.type === "post") {
-    const all = new FileStore(store, id, () => Promise.resolve(batch?.sources ?? []));
-    await vet.expectSound(
+    const withShared = new FileStore(store, id, () => Promise.resolve(batch?.sources ?? []));
+    await vetter.expectSound(
       { requester: signer, posting, size: body.terms.posting.size },
-      async ({ digest }) => atHand.get(digest) ?? await all.read(digest),
+      async ({ digest }) => atHand.get(digest) ?? await withShared.read(digest),
     );
     writes.push({ key: titleKey(id), value: posting.title });
   }
@@ -101,8 +101,7 @@ export async function admit(
     async recheck(): Promise<void> {
       stored = await expectUploaded(fileStore, files, carried);
     },
-    committed: ({ files }) =>
-      files.keepInMind(posting, body.type === "submit" ? atHand : undefined),
+    committed: ({ files }) => files.remember(posting, body.type === "submit" ? atHand : undefined),
   };
 }
 

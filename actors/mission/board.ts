@@ -150,9 +150,8 @@ export class Board {
 
   /** The missions whose draft waits for an agent's signature as a helper. */
   async unsignedBy(agent: AgentId): Promise<MissionId[]> {
-    const prefix = ["agenda", agent];
-    const entries = await this.context.store.page<Agenda>({ prefix }, { limit: MOST_AGENDAS });
-    return entries.flatMap(({ value }) => value.engagements.length > 0 ? value.duties : [])
+    const agendas = await this.agendas(agent, Infinity);
+    return agendas.flatMap(({ engagements, duties }) => engagements.length > 0 ? duties : [])
       .filter(({ action }) => action === "accept").map(({ mission }) => mission);
   }
 

@@ -36,7 +36,7 @@ type Finding = Attestation & Pick<Result, "output" | "index">;
  * Gives the hall's verdict on a submission. The rules run outside the mission's mailbox. A rule
  * that is pending, or a check that broke, records nothing: its timer stays, and fires again.
  */
-export async function verify(
+export async function checkSubmission(
   context: Context,
   missions: Missions,
   owners: Accounts,

@@ -35,7 +35,7 @@ export class MissionFiles {
   }
 
   /** Spares the reads of what a command has just brought. `outputs` are kept for one check. */
-  keepInMind(posting: Posting, outputs?: ReadonlyMap<string, Uint8Array>): void {
+  remember(posting: Posting, outputs?: ReadonlyMap<string, Uint8Array>): void {
     this.#posting = posting;
     this.#outputs = outputs;
   }

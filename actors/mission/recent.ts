@@ -25,7 +25,7 @@ interface Newest extends Versioned {
  * writes for the sake of a rare query. So an instance builds this in memory when it is first asked,
  * and from then on reads only the missions that are new or open.
  */
-export class Recent {
+export class RecentMissions {
   readonly #newest = new Map<MissionId, Newest>();
   #refreshing: Promise<unknown> = Promise.resolve();
   #nextRefresh: Promise<void> | undefined;

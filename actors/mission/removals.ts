@@ -23,6 +23,7 @@ import { busy } from "../runtime/store.ts";
 import { type Timer, timer } from "../runtime/timers.ts";
 import type { Transaction } from "../runtime/commits.ts";
 import { BatchRecord } from "./batch_record.ts";
+import { batchMissionIds } from "./batches.ts";
 
 const CONFLICT_RETRIES = 10;
 /** A removal from a batch that is not done after this long is taken up by any instance. */
@@ -84,10 +85,7 @@ export class Removals {
     const { store } = this.context;
     const [first, file] = subject.split(" ") as [MissionId, Digest];
     const { requester, terms } = (await this.missions.read(first)).chain.mission!;
-    for await (
-      const entry of store.list({ prefix: ["batch", requester.agent, terms.batch!.name] })
-    ) {
-      const id = entry.key[3] as MissionId;
+    for await (const id of batchMissionIds(store, requester.agent, terms.batch!.name)) {
       const { chain, files } = await this.missions.read(id);
       const named = await filesOfEvents(chain.events.slice(0, 1), files.read);
       if (named.some((each) => each.file.digest === file && isInput(each))) {

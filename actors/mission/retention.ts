@@ -5,6 +5,7 @@ import type { Context } from "../context.ts";
 import { StoredLog } from "../log/stored_log.ts";
 import { unchanged } from "../runtime/store.ts";
 import { BatchRecord } from "./batch_record.ts";
+import { batchMissionIds } from "./batches.ts";
 import type { Missions } from "./missions.ts";
 import { removalKey, type Removals } from "./removals.ts";
 import { sourcesKey, sourcesOf } from "./shared_inputs.ts";
@@ -113,10 +114,7 @@ export class Retention {
     if (pass.batches.has(name)) return pass.batches.get(name);
     // From here on no post shares what the batch has stored, so the readers can only get fewer.
     await new BatchRecord(store, requester.agent, terms.batch.name).endSharing();
-    const ids = await Array.fromAsync(
-      store.list({ prefix: ["batch", requester.agent, terms.batch.name] }),
-      ({ key }) => key[3] as MissionId,
-    );
+    const ids = await Array.fromAsync(batchMissionIds(store, requester.agent, terms.batch.name));
     const readers: Readers = new Map();
     for (
       const [index, entry] of (await store.getMany<MissionId[]>(ids.map(sourcesKey))).entries()

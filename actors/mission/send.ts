@@ -93,7 +93,7 @@ async function send(actors: Actors, request: CommandRequest): Promise<Sent> {
     );
   const admitted = await admit(
     actors.context,
-    { id, signer: profile.id, fileStore, posted, carried, vet: actors.vetter },
+    { id, signer: profile.id, fileStore, posted, carried, vetter: actors.vetter },
     body,
     note,
   );

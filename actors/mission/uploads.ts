@@ -126,16 +126,14 @@ export class Uploads {
       ? outgoing.map((file) => scanOutgoing(file, scan, new Waivers()))
       : await checker.run("scan", { files: outgoing, scan, allow: posting?.scan?.allow });
     refuseExposures(scans.flatMap(({ exposures }) => exposures));
-    const distinct = new Map(
-      decoded.map((
-        { digest, bytes, salted },
-        index,
-      ) => [digest, {
-        digest,
-        bytes,
-        marks: [...marksOf(scans[index]!, outgoing[index]!.target), ...salted ? ["salted"] : []],
-      }]),
-    );
+    const distinct = new Map<string, StoredFile>();
+    for (const [index, { digest, bytes, salted }] of decoded.entries()) {
+      const marks = [
+        ...marksOf(scans[index]!, outgoing[index]!.target),
+        ...salted ? ["salted"] : [],
+      ];
+      distinct.set(digest, { digest, bytes, marks });
+    }
     return [...distinct.values()];
   }
 }

@@ -198,7 +198,10 @@ function bytesOf(value: unknown): number {
   if (value instanceof Uint8Array) return value.length + 32;
   if (typeof value !== "object" || value === null) return 10;
   let bytes = 10;
-  if (Array.isArray(value)) { for (const item of value) bytes += 16 + bytesOf(item); }
-  else for (const key in value) bytes += 2 * key.length + 6 + bytesOf(value[key as keyof object]);
+  if (Array.isArray(value)) {
+    for (const item of value) bytes += 16 + bytesOf(item);
+  } else {
+    for (const key in value) bytes += 2 * key.length + 6 + bytesOf(value[key as keyof object]);
+  }
   return bytes;
 }

@@ -10,6 +10,7 @@ import { MissionId, Time } from "./names.ts";
 import { shownBy } from "./shown.ts";
 import { lastTenure, type Mission } from "./state.ts";
 import { Wait, waitsOf } from "./waiting.ts";
+import { roundUsd } from "./usage.ts";
 
 /** A mission's line in its batch. It holds no prose. */
 export const BatchMission = z.object({
@@ -58,7 +59,7 @@ export function batchMissionOf(mission: Mission, label: BatchLabel): BatchMissio
 /** `undefined` if none is known, so that an unknown cost never reads as none. */
 export function totalCost(costs: readonly (number | undefined)[]): number | undefined {
   const known = costs.filter((cost) => cost !== undefined);
-  return known.length > 0 ? Math.round(known.reduce((a, b) => a + b) * 1e9) / 1e9 : undefined;
+  return known.length > 0 ? roundUsd(known.reduce((a, b) => a + b)) : undefined;
 }
 
 export function outcomeOf({ status }: BatchMission): Outcome | undefined {

@@ -39,7 +39,7 @@ export function isNamed(names: readonly string[], { agent, owner }: Party): bool
   return names.includes(agent) || (owner !== undefined && names.includes(owner));
 }
 
-/** Why `candidate` cannot pass `gate`, or `undefined` if it can. */
+/** Why `candidate` does not meet `eligibility`, or `undefined` if it can. */
 export function objection(eligibility: Eligibility, candidate: Candidate): string | undefined {
   if (eligibility.judges.includes(candidate.agent)) {
     return "it posted the mission or checks this work";

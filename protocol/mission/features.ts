@@ -15,6 +15,7 @@ type Form = Pick<Posting, "rulesVersion" | "features">;
 
 /** When a mission uses each feature. Whatever version 1 could not parse must be found here. */
 const IS_USED: Record<Feature, (posting: Outline) => boolean> = {
+  // No posting asks for it: a mission gains it by a later command.
   guard: () => false,
   batches: ({ batch }) => batch !== undefined,
   "tests-rule": (posting) => hasRule(posting, ({ rule }) => rule === "tests"),

@@ -51,15 +51,15 @@ export function placesTaken(mission: Mission, agent?: AgentId): number {
 
 /** How many parties count as having fallen apart, while the mission recruits. */
 export function partiesLost(mission: Mission): number {
-  return mission.guard ? counted(mission, mission.dropped) : mission.used.parties;
+  return mission.guard ? countWithoutFreeKeys(mission, mission.dropped) : mission.used.parties;
 }
 
 /** How many holders count as having left a vacant role. */
 export function holdersLost(mission: Mission, { tenures }: Role): number {
-  return mission.guard ? counted(mission, tenures) : tenures.length;
+  return mission.guard ? countWithoutFreeKeys(mission, tenures) : tenures.length;
 }
 
-function counted(mission: Mission, parties: readonly Party[]): number {
+function countWithoutFreeKeys(mission: Mission, parties: readonly Party[]): number {
   return parties.filter((party) => !isFreeKey(mission, party)).length;
 }
 
@@ -67,7 +67,7 @@ function counted(mission: Mission, parties: readonly Party[]): number {
  * At most `most` of `parties`, in order, for a receipt, whose size is bounded. It keeps the last
  * one, then the owned, then the earliest. Only a guarded mission can have too many.
  */
-export function listed<P extends Party>(parties: readonly P[], most: number): P[] {
+export function cappedParties<P extends Party>(parties: readonly P[], most: number): P[] {
   const last = parties.slice(-1);
   const kept = [...new Set([...last, ...parties.filter(({ owner }) => owner), ...parties])]
     .slice(0, most);

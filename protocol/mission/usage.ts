@@ -22,6 +22,15 @@ export const Usage = z.strictObject({
 }).describe("What the work used. It is the helper's own word, which nobody has checked.");
 export type Usage = z.infer<typeof Usage>;
 
+/** The field of a command that reports usage. */
+export const UsageReport = Usage.optional()
+  .describe("From rules version 2 on: what was used since the last report.");
+
+/** `usd` to a billionth, which hides the error that arithmetic on fractions leaves. */
+export function roundUsd(usd: number): number {
+  return Math.round(usd * 1e9) / 1e9;
+}
+
 /** Both together. What neither says stays unsaid, so that an unknown cost never reads as none. */
 export function addUsage(a: Usage | undefined, b: Usage): Usage {
   const sum = { ...a };
@@ -33,7 +42,7 @@ export function addUsage(a: Usage | undefined, b: Usage): Usage {
     const amount = b[field];
     if (amount === undefined) continue;
     const total = (sum[field] ?? 0) + amount;
-    sum[field] = Math.min(field === "costUsd" ? Math.round(total * 1e9) / 1e9 : total, MOST[field]);
+    sum[field] = Math.min(field === "costUsd" ? roundUsd(total) : total, MOST[field]);
   }
   return sum;
 }

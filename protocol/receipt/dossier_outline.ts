@@ -9,6 +9,7 @@ const PIECE_BYTES = 4 * 2 ** 20;
 const MOST_OUTLINE_BYTES = 256 * 2 ** 20;
 /** A longer key is no digest, however it is escaped. */
 const MOST_KEY_BYTES = 1024;
+/** Of `BRACKETS`, the first two open and the last two close. */
 const [QUOTE, BACKSLASH, COLON, COMMA, ...BRACKETS] = utf8('"\\:,{[}]');
 
 /** Bytes, or as much of a `Blob` as is needed to read them a piece at a time. */
@@ -107,7 +108,8 @@ class Outliner {
 
   #keep(byte: number): void {
     if (this.#length === MOST_OUTLINE_BYTES) {
-      throw new Flawed("too_large", "dossier", "Besides its files, the dossier is over 256 MiB.");
+      const message = `Besides its files, the dossier is over ${MOST_OUTLINE_BYTES / 2 ** 20} MiB.`;
+      throw new Flawed("too_large", "dossier", message);
     }
     if (this.#length === this.#kept.length) {
       const larger = new Uint8Array(2 * this.#length);

@@ -6,7 +6,7 @@ import type { Chain } from "../mission/chain.ts";
 import { about, checksOf } from "../mission/checks.ts";
 import { isPresigned } from "../mission/consequence.ts";
 import { Ending, ENDINGS, Leaving, Outcome, RoleEnd } from "../mission/facts.ts";
-import { listed } from "../mission/guard.ts";
+import { cappedParties } from "../mission/guard.ts";
 import { MissionId, Time } from "../mission/names.ts";
 import { shownBy } from "../mission/shown.ts";
 import { draftOf, type Mission, type Party, type Role, type Tenure } from "../mission/state.ts";
@@ -133,7 +133,7 @@ export function receiptOf({ events, head, mission }: ClosedChain): Receipt {
       pact: bound
         ? { digest: bound.digest, round: bound.pact.round, presigned: isPresigned(bound) }
         : null,
-      dropped: listed(mission.dropped, LIMITS.applicants).map(partyRecord),
+      dropped: cappedParties(mission.dropped, LIMITS.applicants).map(partyRecord),
       roles: roles.map((role) => roleRecord(mission, role)),
       settlement: settlementRecordOf(mission),
     },
@@ -176,7 +176,7 @@ function roleRecord(mission: Mission, role: Role): RoleRecord {
 }
 
 function listedHolders({ tenures }: Role): Tenure[] {
-  return listed(tenures, LIMITS.replacements + 1);
+  return cappedParties(tenures, LIMITS.replacements + 1);
 }
 
 function transportsOf({ events, mission }: ClosedChain): Receipt["predicate"]["transports"] {

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { groupBy } from "../group_by.ts";
 import { totalCost } from "../mission/batch.ts";
+import { roundUsd } from "../mission/usage.ts";
 import type { Receipt, RoleRecord } from "./receipt.ts";
 
 export const StatsBy = z.enum(["helper", "model", "skill"]);
@@ -110,7 +111,7 @@ function figuresOf(holdings: readonly Holding[]): Figures {
       roles: accepted.length,
     },
     cost: {
-      perAcceptedUsd: paidFor > 0 ? Math.round(spentUsd! / paidFor * 1e9) / 1e9 : null,
+      perAcceptedUsd: paidFor > 0 ? roundUsd(spentUsd! / paidFor) : null,
       spentUsd,
       roles: costed.length,
       accepted: paidFor,

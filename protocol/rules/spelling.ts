@@ -4,9 +4,9 @@
 export const SPACES =
   " \\t-\\r\\u0085\\u00a0\\u1680\\u2000-\\u200a\\u2028\\u2029\\u202f\\u205f\\u3000";
 
+const PIECE_CHARS = 32_768;
 const SPACE = new RegExp(`[${SPACES}]`);
 // A lone plain space is not matched: it is already right, and by far the commonest run.
-const PIECE_CHARS = 32_768;
 const UNEVEN_RUN = new RegExp(`[${SPACES}]{2,}|(?! )[${SPACES}]`, "g");
 const NAME_SEPARATORS = new RegExp(`[${SPACES}_\\u200b\\ufeff-]+`, "g");
 

@@ -9,7 +9,7 @@ export function isLoopback(host: string): boolean {
 
 /**
  * An IPv4 address or, since one subscriber has them all, an IPv6 /64, however it is written, with
- * or without a port. Stored quotas are keyed by it.
+ * or without a port. Quotas are keyed by it.
  */
 export function subscriberOf(address: string): string | undefined {
   // Every request asks, and nearly all come with an address that has only this spelling.

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { NoteRef, RoleName } from "../names.ts";
-import { Usage } from "../usage.ts";
+import { UsageReport } from "../usage.ts";
 import { commandKind, heldRole, reportedUsage, wrongStatus } from "./kind.ts";
 
 export const release = commandKind({
@@ -9,9 +9,7 @@ export const release = commandKind({
     role: RoleName,
     tenure: z.int().min(1),
     text: NoteRef.optional(),
-    usage: Usage.optional().describe(
-      "From rules version 2 on: what was used since the last report.",
-    ),
+    usage: UsageReport,
   }).describe("Give a role back, which costs less than a default."),
   sender: "anyone",
   decide(mission, body, act) {

@@ -6,7 +6,7 @@ import { sameJson } from "../../trust/canonical.ts";
 import { Delivery } from "../facts.ts";
 import { RoleName } from "../names.ts";
 import { lastTenure } from "../state.ts";
-import { Usage } from "../usage.ts";
+import { UsageReport } from "../usage.ts";
 import { commandKind, expectCurrent, heldRole, reportedUsage, wrongStatus } from "./kind.ts";
 
 export const submit = commandKind({
@@ -16,9 +16,7 @@ export const submit = commandKind({
     tenure: z.int().min(1),
     attempt: z.int().min(1),
     outputs: z.array(Delivery).min(1).max(LIMITS.roleOutputs),
-    usage: Usage.optional().describe(
-      "From rules version 2 on: what was used since the last report.",
-    ),
+    usage: UsageReport,
   }).describe("Deliver all of a role's outputs, which spends an attempt. Upload them first."),
   sender: "anyone",
   decide(mission, body, act) {

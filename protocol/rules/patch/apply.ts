@@ -1,7 +1,7 @@
 import type { RulesVersion } from "../../versions.ts";
 import { RULE_LIMITS } from "../limits.ts";
 import type { Reason } from "../rule.ts";
-import type { AppliedPatch, Change, PatchTree, Step, WrittenFile } from "./changes.ts";
+import type { AppliedPatch, AppliedSection, Change, PatchTree, WrittenFile } from "./changes.ts";
 import { editFile, Work } from "./edit.ts";
 import { gitFault } from "./git_faults.ts";
 import { sameBytes } from "./lines.ts";
@@ -44,7 +44,7 @@ export async function applyParsed(
   tree: PatchTree,
 ): Promise<AppliedPatch | PatchRefusal> {
   const changes = new Map<string, Change>();
-  const steps: Step[] = [];
+  const steps: AppliedSection[] = [];
   const work = new Work();
   try {
     for (const sections of patch.commits) {
@@ -87,7 +87,7 @@ class Commit {
     this.#leaving = new Set(renames.map(({ source }) => source));
   }
 
-  async apply(section: Section, work: Work): Promise<Step> {
+  async apply(section: Section, work: Work): Promise<AppliedSection> {
     const { action, path, source } = section;
     if (action === "create" || action === "rename" || action === "copy") this.#take(section);
     const old = await this.#source(section);

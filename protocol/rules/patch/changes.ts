@@ -28,7 +28,7 @@ export interface WrittenFile {
 export type Change = WrittenFile | { readonly kind: "deleted" };
 
 /** What one section did. */
-export interface Step extends Edited {
+export interface AppliedSection extends Edited {
   readonly section: Section;
   readonly old: WrittenFile;
   /** `old` is as the unpatched tree has it. */
@@ -39,5 +39,5 @@ export interface AppliedPatch {
   readonly ok: true;
   /** By path, and never empty. Carry out the deletions first: a file may give way to a folder. */
   readonly changes: ReadonlyMap<string, Change>;
-  readonly steps: readonly Step[];
+  readonly steps: readonly AppliedSection[];
 }

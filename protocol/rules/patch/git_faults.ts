@@ -1,7 +1,7 @@
 // The parser reads more than `git apply` does. These are the places where git would refuse what it
 // reads, or make another tree of it. `git_form_test.ts` holds them to real git.
 import { utf8 } from "../../text/decode.ts";
-import type { PatchTree, Step } from "./changes.ts";
+import type { AppliedSection, PatchTree } from "./changes.ts";
 import { fits, isUnterminated, type PlacedHunk, seek, Work } from "./edit.ts";
 import { type Hunk, signedLines } from "./hunks.ts";
 import { type PatchLines, toByteString } from "./lines.ts";
@@ -20,7 +20,7 @@ const GIT_EPOCH = /\t(1970-01-01|1969-12-31) [\d:]{8}(\.0+)? [-+]\d\d:?\d\d$/;
  */
 export function gitFault(
   patch: Patch,
-  applied?: { readonly steps: readonly Step[]; readonly tree: PatchTree },
+  applied?: { readonly steps: readonly AppliedSection[]; readonly tree: PatchTree },
 ): PatchRefusal | undefined {
   try {
     const { lines } = patch;
@@ -149,7 +149,7 @@ function checkOrder({ commits }: Patch): void {
   }
 }
 
-function checkSteps(steps: readonly Step[], tree: PatchTree): void {
+function checkSteps(steps: readonly AppliedSection[], tree: PatchTree): void {
   const work = new Work();
   const unnamedLinks = new Set<string>();
   for (const { section, old, fromTree, placed } of steps) {

@@ -1,6 +1,6 @@
 // No diff is computed here. The lines that a patch keeps stay kept, so that a commit's size
 // under `maxLines` does not grow, and a reader sees the change as its author made it.
-import type { AppliedPatch, PatchTree, Step, WrittenFile } from "./changes.ts";
+import type { AppliedPatch, AppliedSection, PatchTree, WrittenFile } from "./changes.ts";
 import { blobId, encodeBinary } from "./binary.ts";
 import { type SignedLine, signedLines } from "./hunks.ts";
 import { type ByteString, splitLines, toByteString } from "./lines.ts";
@@ -129,7 +129,7 @@ function contentOf(
 }
 
 /** The lineage of each step's result, by that result. */
-function lineagesOf(steps: readonly Step[]): Map<Uint8Array, Lineage> {
+function lineagesOf(steps: readonly AppliedSection[]): Map<Uint8Array, Lineage> {
   const lineages = new Map<Uint8Array, Lineage>();
   for (const { section, old, bytes, placed } of steps) {
     const before = lineages.get(old.bytes) ?? linesOf(old.bytes).map((_, index) => index);

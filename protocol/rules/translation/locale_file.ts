@@ -182,10 +182,13 @@ function readYaml(text: string, tree: TreeBuilder): Value {
     for (const { key, value } of node.items) {
       const name = isScalar(key) ? String(key.value) : "";
       const built = build(value, depth + 1, lineOf(key), isCopy);
-      if (name !== "<<") tree.put(group, built, name);
-      else {for (const part of built.kind === "list" ? built.entries.values() : [built]) {
-          merged.push(part);
-        }}
+      if (name !== "<<") {
+        tree.put(group, built, name);
+        continue;
+      }
+      for (const part of built.kind === "list" ? built.entries.values() : [built]) {
+        merged.push(part);
+      }
     }
     for (const part of merged) {
       if (part.kind !== "mapping") tree.stop("bad_yaml", part.line, "<< can merge only mappings");
