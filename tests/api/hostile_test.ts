@@ -110,7 +110,8 @@ function hindered(hinder) {
 Deno.test("a check that holds its process does not hold up another mission", async () => {
   const [begun, freed] = [Promise.withResolvers(), Promise.withResolvers()];
   const checker = hindered((pool, given, read) =>
-    pool.run("judge", given, async (file) => {
+    // With no file at hand, the process must ask for one, and is held there.
+    pool.run("judge", { ...given, atHand: undefined }, async (file) => {
       begun.resolve();
       await freed.promise;
       return read(file);

@@ -141,8 +141,7 @@ export async function expectHallTooOld(newer, examples, oldHall) {
     const { json, stderr } = await posting.exit(2);
     assert.equal(json.error.code, "unsupported_version");
     assert.match(stderr, /this hall is older/);
-    // It asks how the hall scans, and then connects.
-    assert.deepEqual(hall.requests, ["GET /api/v1/hall", "GET /api/v1/hall"]);
+    assert.deepEqual(hall.requests, ["GET /api/v1/hall"]);
   }
 }
 
