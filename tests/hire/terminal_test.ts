@@ -12,7 +12,10 @@ sandboxTest(
   async () => {
     await using hiring = await hiringWorld(["a"]);
     const { me, repo, backlog, helper } = hiring;
-    const work = `if grep -q "Use the blue one" BRIEF.md; then ${MEND}
+    // The work lasts until it has been seen, or it could end between two redraws.
+    const go = shellWord(hiring.dir.at("shared/go"));
+    const work = `if grep -q "Use the blue one" BRIEF.md
+    then until [ -e ${go} ]; do sleep 0.05; done; ${MEND}
     else echo "Which one?" > QUESTION.md; fi`;
     const hire = [Deno.execPath(), ...commandArgs(), "hire", "--each", backlog, ...TEST]
       .concat("--name", "x", helper(work)).map(shellWord).join(" ");
@@ -26,9 +29,10 @@ sandboxTest(
 
     await until(() => /Which one\?\s+Your answer/.test(screen), () => `the question in ${screen}`);
     terminal.stdin.write("Use the blue one\n");
+    await until(() => /a {2}working {2}script {2}attempt 1/.test(screen), () => screen);
+    hiring.dir.put({ "shared/go": "" });
     assert.deepEqual(await closed, [0, null], screen);
     const left = screen.split("\x1b[J").at(-1);
-    assert.match(screen, /a {2}working {2}script {2}attempt 1/);
     assert.match(left, /^a {2}completed .* guild\/x\/a /);
   },
 );
