@@ -14,9 +14,11 @@ export async function chargeEnter(
   { quotas, registry, space }: Actors,
   user: User,
   agent: AgentId,
-): Promise<void> {
+): Promise<{ isNew: boolean }> {
   quotas.spend("enter", user);
-  if (!await registry.find(agent)) await space.expectRoom("new");
+  const isNew = !await registry.find(agent);
+  if (isNew) await space.expectRoom("new");
+  return { isNew };
 }
 
 /** Looking is free: pages do it all the time, and it guesses at no secret. */

@@ -133,8 +133,10 @@ export const HANDLERS: Handlers = {
   "agent.wait": ({ board }, query, { version, signal }) => board.wait(query, version, signal),
 
   async "agent.enter"(actors, { profile }, { caller, version }) {
-    await chargeEnter(actors, caller, profile.payload.signer);
-    return await actors.registry.enter(profile, version);
+    const { isNew } = await chargeEnter(actors, caller, profile.payload.signer);
+    const entered = await actors.registry.enter(profile, version);
+    if (isNew && !entered.owner) actors.conduct.sawNewGuest(caller.address);
+    return entered;
   },
 
   async "file.upload"(actors, input, { caller }) {

@@ -10,6 +10,8 @@ import { setNewest } from "../runtime/newest.ts";
 
 /** An address is in doubt while its guests have let missions down this often, this lately. */
 export const DOUBT = { letDowns: 6, withinMs: LIMITS.activeMs } as const;
+/** An address is crowded while this many guests have entered from it, as lately. */
+const CROWD = 8;
 const MOST_REMEMBERED = 50_000;
 /** Who is asking for work is read once in this time, however many guests apply. */
 const PRESENT_MS = 1000;
@@ -27,6 +29,8 @@ export class Conduct {
   readonly #addresses = new Map<AgentId, string>();
   /** By address: when each of its newest let-downs was, by mission and agent. */
   readonly #letDowns = new Map<string, Map<string, number>>();
+  /** By address: when each of its newest guests first entered. */
+  readonly #entries = new Map<string, number[]>();
   readonly #present = new Map<string, { at: number; helpers: Promise<PresentHelper[]> }>();
 
   constructor(
@@ -35,6 +39,12 @@ export class Conduct {
     private readonly presence: Presence,
     private readonly reference: readonly AgentId[],
   ) {}
+
+  sawNewGuest(address: string | undefined): void {
+    if (!address) return;
+    const times = [...this.#entries.get(address) ?? [], this.now()].slice(-CROWD);
+    setNewest(this.#entries, address, times, MOST_REMEMBERED);
+  }
 
   sawGuest(agent: AgentId, address: string | undefined): void {
     if (address) setNewest(this.#addresses, agent, address, MOST_REMEMBERED);
@@ -69,6 +79,12 @@ export class Conduct {
     return this.letDowns(agent) >= DOUBT.letDowns;
   }
 
+  /** Whether many fresh keys have lately come from the address that a guest last came from. */
+  isInCrowd(agent: AgentId): boolean {
+    const times = this.#entries.get(this.#addresses.get(agent) ?? "") ?? [];
+    return times.length === CROWD && this.now() - times[0]! < DOUBT.withinMs;
+  }
+
   #letDownsAtAddressOf(agent: AgentId): Map<string, number> | undefined {
     return this.#letDowns.get(this.#addresses.get(agent) ?? "");
   }
@@ -83,6 +99,10 @@ export class Conduct {
       const trust = isProven ? "proven" : this.isInDoubt(party.agent) ? "suspect" : "unknown";
       return { ...party, trust };
     });
+  }
+
+  async hasProvenHelper(eligibility: Eligibility): Promise<boolean> {
+    return (await this.present(eligibility)).some(({ trust }) => trust === "proven");
   }
 
   /** The helpers that could take a role, and have lately asked for work. */

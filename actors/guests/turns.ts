@@ -13,6 +13,8 @@ import { mayGuard } from "./client_versions.ts";
 
 /** How long an opening is kept from suspect guests, and a mission from one that was passed over. */
 const HEAD_START_MS = 30_000;
+/** The same for one of many fresh keys, which may all be honest: enough for an idle helper. */
+const SHORT_HEAD_START_MS = 2000;
 /** A guarded mission takes unproven guests at this pace, so that they cannot take all its places. */
 const PACE = { atOnce: 96, everyMs: 60_000, most: LIMITS.guardedGuests - 32 } as const;
 /** Of an unguarded mission's places for applicants, those kept from suspect guests. */
@@ -43,23 +45,51 @@ export async function expectTurn(
   if (passedOver && now() - passedOver.at < HEAD_START_MS) throw wait("it was just passed over");
 
   const isAhead = !(agent in mission.used.applications) && isAheadOfPace(mission, now());
-  if (!isAhead && !conduct.isInDoubt(agent)) return;
+  if (!isAhead && !conduct.isInDoubt(agent)) {
+    return await expectShortHeadStartOver(actors, mission, body, guest);
+  }
   const [rated] = await conduct.rate([guest]);
   if (rated!.trust === "proven") return;
   if (isAhead) throw wait("too many guests with no accepted work have tried this mission");
 
   const doubt = "guests from its address have lately let missions down";
-  for (const role of mission.terms.roles) {
-    if (body.type === "apply" ? !body.roles.includes(role.name) : body.role !== role.name) continue;
+  for (const role of rolesAskedFor(mission, body)) {
     if (isLastChance(mission, role) && !await mayGuard(store, mission)) {
       throw wait(`${doubt}, and this one could not outlast another`);
     }
     if (now() - openSince(mission, role) >= HEAD_START_MS) continue;
-    const present = await conduct.present(eligibilityOf(mission, role));
-    if (present.some(({ trust }) => trust === "proven")) {
+    if (await conduct.hasProvenHelper(eligibilityOf(mission, role))) {
       throw wait(`${doubt}, so helpers with accepted work go first`);
     }
   }
+}
+
+/**
+ * Lets proven helpers go ahead of a crowd of fresh keys, before any of those has let a mission down.
+ * The refusal is a plain one, which every client waits out by itself.
+ */
+async function expectShortHeadStartOver(
+  { conduct, context: { now } }: Actors,
+  mission: Mission,
+  body: BodyOf<"apply" | "claim">,
+  guest: Party,
+): Promise<void> {
+  if (!conduct.isInCrowd(guest.agent)) return;
+  for (const role of rolesAskedFor(mission, body)) {
+    const retryAfterMs = Math.min(openSince(mission, role) - now(), 0) + SHORT_HEAD_START_MS;
+    if (retryAfterMs <= 0 || !await conduct.hasProvenHelper(eligibilityOf(mission, role))) continue;
+    if ((await conduct.rate([guest]))[0]!.trust === "proven") return;
+    const why = "Many new guests share this address, so helpers with accepted work go first.";
+    throw new GuildError("rate_limited", why, {
+      next: "Send the same request again in a moment.",
+      retryAfterMs,
+    });
+  }
+}
+
+function rolesAskedFor({ terms }: Mission, body: BodyOf<"apply" | "claim">): RoleTerms[] {
+  const names = body.type === "apply" ? body.roles : [body.role];
+  return terms.roles.filter(({ name }) => names.includes(name));
 }
 
 /** Where it is not, `decide` has the better refusal. */

@@ -189,11 +189,32 @@ Deno.test("after guests have let missions down, a helper with accepted work goes
   await t.complete(first, helper);
   await comeAndGo(t, await t.post(), 6);
   await t.offers(helper);
+  // The hall reads who is asking for work once a second.
+  await t.pass(SECOND);
   const [taken, left, fresh] = [await t.post(), await t.post(), await t.guest()];
   assert.equal(await outcome((await as(fresh, taken)).apply()), "rate_limited");
   await bind(taken, t.requester, helper);
   await t.pass(30 * SECOND);
   await bind(left, t.requester, fresh);
+});
+
+Deno.test("a helper with accepted work has 2 s ahead of many fresh keys, and none ahead of few", async () => {
+  await using t = await openHall();
+  const [helper, first] = [await t.guest(), await t.post()];
+  await bind(first, t.requester, helper);
+  await t.complete(first, helper);
+  await t.offers(helper);
+  const applies = async (agent, id) => outcome((await as(agent, id)).apply());
+  for (let n = 0; n < 5; n++) assert.equal(await applies(await t.guest(), await t.post()), "ok");
+
+  const [eighth, wanted, unwanted] = [await t.guest(), await t.post(), await t.post()];
+  await assert.rejects((await as(eighth, wanted)).apply(), {
+    code: "rate_limited",
+    where: undefined,
+  });
+  assert.equal(await applies(helper, wanted), "ok");
+  await t.pass(2 * SECOND);
+  assert.equal(await applies(eighth, unwanted), "ok");
 });
 
 Deno.test("the requester turns a drafted applicant down, and the next is drafted", async () => {

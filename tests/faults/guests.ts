@@ -29,10 +29,7 @@ export async function guests({ missions }) {
   for (const { guestsShare } of [beside, newcomers]) {
     assert.ok(guestsShare >= 0.49, `The guests fell behind: ${JSON.stringify(report)}`);
   }
-  // The hall learns of the guests only as they let the first few missions down.
-  for (const figure of ["medianMs", "p90Ms"]) {
-    assert.ok(report.withGuests[figure] <= 2 * usual[figure], JSON.stringify(report));
-  }
+  assert.equal(report.withGuests.overTwiceUsual, 0, JSON.stringify(report));
   return report;
 }
 
