@@ -5,7 +5,7 @@ import { formatDuration } from "../../protocol/text/duration.ts";
 import type { Context } from "../context.ts";
 import type { Write } from "../runtime/commits.ts";
 import type { Logger } from "../runtime/logger.ts";
-import { type Store, unchanged } from "../runtime/store.ts";
+import { type Store, unavailable, unchanged } from "../runtime/store.ts";
 import { timer } from "../runtime/timers.ts";
 
 export const HEARTBEAT_MS = 1000;
@@ -17,6 +17,8 @@ const BUSY_GAP_MS = 30_000;
 const FUTURE_MS = 30_000;
 /** Ends the key of an outage that an instance saw for itself, and that nobody declared. */
 const GAP = "gap";
+/** How long a gap that no mission can make up for is taken for a wrong clock. */
+const DOUBT_MS = 86_400_000;
 const HEARTBEAT_KEY = ["heartbeat"];
 
 /** The times when the hall was away: derived from its heartbeat, or declared by its operator. */
@@ -84,8 +86,11 @@ export class Outages {
     if (!isSetBack && to - from <= LIMITS.outageMs) return;
     const message = isSetBack
       ? `The clock is ${formatDuration(from - to, 2)} behind the hall's last heartbeat`
-      : `The clock is ${formatDuration(to - from, 2)} past the hall's last heartbeat, and ` +
-        `deadlines move by ${formatDuration(LIMITS.outageMs)} at most`;
+      : `The clock is ${formatDuration(to - from, 2)} past the hall's last heartbeat. ` +
+        (isTooLong({ from, to })
+          ? `Deadlines move by ${formatDuration(LIMITS.missionOutageMs)} at most, so overdue ` +
+            `missions stand still for ${formatDuration(DOUBT_MS)}: if the clock is wrong, set it`
+          : "That counts as an outage");
     this.logger.log("error", "clock", message, { aheadMs: to - from });
   }
 
@@ -96,10 +101,17 @@ export class Outages {
     return now - this.#future.seenAt >= GAP_MS;
   }
 
-  /** Deletes the outages that ended between `now` and `beat`, which would move new deadlines. */
+  /**
+   * Deletes the outages that ended between `now` and `beat`, which would move new deadlines. Of a
+   * gap that began before `now`, that much has truly passed, and stays.
+   */
   async #withoutSkipped(now: number, beat: number): Promise<Write[]> {
     const range = { start: ["outage", now], end: ["outage", beat + 1] };
-    return (await this.context.store.page(range, { limit: 100 })).map(({ key }) => ({ key }));
+    const entries = await this.context.store.page<Outage>(range, { limit: 100 });
+    return entries.flatMap(({ key, value: { from } }) => [
+      { key },
+      ...key[3] === GAP && from < now ? recordedGap({ from, to: now }) : [],
+    ]);
   }
 
   async declare(outage: Outage): Promise<Outage> {
@@ -112,35 +124,54 @@ export class Outages {
     return outage;
   }
 
-  /** The outages that end after `time`, in order. A gap that ended by `now` is among them. */
+  /**
+   * The outages that end after `time`, in order, each short enough to count in full. A gap that
+   * ended by `now` is among them. Throws `busy` while a gap since `time` is in doubt.
+   */
   async after(time: number, now: number): Promise<Outage[]> {
     await this.beat();
     const latest = now + FUTURE_MS;
-    const entries = this.context.store.list<Outage>({
-      prefix: ["outage"],
-      start: ["outage", time],
-    });
+    const entries = await Array.fromAsync(
+      this.context.store.list<Outage>({ prefix: ["outage"], start: ["outage", time] }),
+    );
+    // Nothing that is signed can be taken back, so the clock first gets time to be put right.
+    const isInDoubt = ({ key, value }: Deno.KvEntry<Outage>): boolean =>
+      key[3] === GAP && isTooLong(value) && now < value.to + DOUBT_MS &&
+      time < value.to;
+    if (entries.some(isInDoubt)) {
+      throw unavailable("The hall's clock may be wrong, so this mission stands still.", undefined);
+    }
     // Another instance has followed a jump that this one has yet to. Were its gap credited now, a
     // deadline that is set here meanwhile would get none of it, and pass at once over there.
     const isEarly = ({ key, value }: Deno.KvEntry<Outage>): boolean =>
       key[3] === GAP && value.to > latest;
-    return (await Array.fromAsync(entries)).filter((entry) => !isEarly(entry))
-      .map(({ value }) => value).sort((a, b) => a.from - b.from);
+    return entries.filter((entry) => !isEarly(entry)).flatMap(({ value }) => piecesOf(value))
+      .sort((a, b) => a.from - b.from);
   }
+}
+
+function isTooLong({ from, to }: Outage): boolean {
+  return to - from > LIMITS.missionOutageMs;
+}
+
+/** The rules cap each outage, so a long one is several. The last takes all that cannot count. */
+function piecesOf({ from, to }: Outage): Outage[] {
+  const count = Math.ceil(Math.min(to - from, LIMITS.missionOutageMs) / LIMITS.outageMs);
+  return Array.from({ length: count }, (_, index) => {
+    const start = from + index * LIMITS.outageMs;
+    return { from: start, to: index === count - 1 ? to : start + LIMITS.outageMs };
+  });
 }
 
 /**
  * Records that the hall of a copied store has been away since its last heartbeat, or else since
- * `copiedAt`, and says for how long. A gap in the heartbeat would count as one outage, with its cap.
+ * `copiedAt`, and says for how long. Its operator is at hand, so the time is not in doubt.
  */
 export async function recordAbsence(store: Store, copiedAt: number, now: number): Promise<number> {
   const since = (await store.get<number>(HEARTBEAT_KEY)).value ?? copiedAt;
   const end = Math.min(now, since + LIMITS.missionOutageMs);
-  const writes: Write[] = [{ key: HEARTBEAT_KEY, value: now }];
-  for (let from = since; from < end; from += LIMITS.outageMs) {
-    writes.push(...recorded({ from, to: Math.min(from + LIMITS.outageMs, end) }));
-  }
-  await store.commit({ writes });
+  const outages = piecesOf({ from: since, to: end }).flatMap((piece) => recorded(piece));
+  await store.commit({ writes: [{ key: HEARTBEAT_KEY, value: now }, ...outages] });
   return Math.max(0, now - since);
 }
 

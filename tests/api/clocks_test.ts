@@ -80,6 +80,62 @@ Deno.test("a jump that no outage could cover is never followed", async () => {
   assert.match(lines.join(), /jumped 365d ahead.*until the clock is put right/);
 });
 
+/** A hall with a role at work, which is stopped and then opened `gapMs` later by its clock. */
+async function afterGap(stack, gapMs) {
+  const { time, lines, settings, run } = machine();
+  const store = stack.use(await sharedStore());
+  const open = async () =>
+    stack.use(await testHall({ ...store.settings, ...settings, report() {} }));
+  const first = await open();
+  const { id } = await bound(first);
+  const { deadline } = await roleOf(first, id);
+  await first.close();
+  time.aheadMs = gapMs;
+  const t = await open();
+  await t.settle();
+  return { t, id, deadline, time, lines, run, open };
+}
+
+Deno.test("a hall that was down for weeks gives all of that time back", async () => {
+  for (const gapMs of [7 * DAY + HOUR, 30 * DAY]) {
+    await using stack = new AsyncDisposableStack();
+    const { t, id, deadline } = await afterGap(stack, gapMs);
+    const role = await roleOf(t, id);
+    assert.deepEqual([role.status, role.deadline], ["working", deadline + gapMs]);
+  }
+});
+
+Deno.test("a start a year ahead costs no time, however the clock is put right", async () => {
+  for (const restarts of [false, true]) {
+    await using stack = new AsyncDisposableStack();
+    const { t: wrong, id, deadline, time, lines, run, open } = await afterGap(stack, 365 * DAY);
+    assert.match(lines.join(), /365d past the hall's last heartbeat.*if the clock is wrong/);
+    time.passedMs += HOUR;
+    await wrong.settle();
+    if (restarts) await wrong.close();
+    time.aheadMs = 0;
+    const t = restarts ? await open() : wrong;
+    await run(t, 3 * MINUTE);
+    const role = await roleOf(t, id);
+    assert.equal(role.status, "working");
+    assert.ok(role.deadline >= deadline + HOUR && role.deadline < deadline + HOUR + 2 * MINUTE);
+  }
+});
+
+Deno.test("a gap of over 30 days holds up only older missions, and is believed after a day", async () => {
+  await using stack = new AsyncDisposableStack();
+  const { t, id, time, run } = await afterGap(stack, 40 * DAY);
+  const fresh = await bound(t, { work: "10s" });
+  await run(t, 10_000);
+  assert.equal((await roleOf(t, fresh.id)).status, "vacant");
+  const late = await as(fresh.helper, id);
+  await assert.rejects(late.say("Anyone?"), { code: "busy", message: /clock may be wrong/ });
+  assert.equal((await roleOf(t, id)).status, "working");
+  time.passedMs += DAY;
+  await t.settle();
+  assert.equal((await roleOf(t, id)).status, "vacant");
+});
+
 Deno.test("once a clock is set back, work from before is checked, and new deadlines are true", async () => {
   for (const restarts of [false, true]) {
     const { time, lines, settings, run } = machine();

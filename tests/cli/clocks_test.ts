@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { pause } from "../../client/transport/pause.ts";
 import { cliWorld, exists, GUILDHALL, ROOT, until } from "../support/cli.ts";
 import { bind, enterAgent, GOOD, NOTE_MISSION, post, submit } from "../support/hall.ts";
-import { HOUR } from "../support/story.ts";
+import { DAY, HOUR } from "../support/story.ts";
 
 const YEAR = 365 * 24 * HOUR;
 const [deno, run, ...rest] = GUILDHALL;
@@ -58,7 +58,7 @@ async function startWork(world, running, env) {
 Deno.test("real processes whose clocks jump", async (test) => {
   await using world = await cliWorld({ command });
   const hallsClock = await systemClock(world, "hall.clock");
-  const start = (name) => world.hall({ data: world.path(name), env: hallsClock.env });
+  const start = (name, port) => world.hall({ data: world.path(name), port, env: hallsClock.env });
 
   for (const [name, aheadMs] of [["an hour", HOUR], ["a year", YEAR]]) {
     await test.step(`a hall that is ${name} ahead for a moment logs it, and nothing moves`, async () => {
@@ -74,6 +74,26 @@ Deno.test("real processes whose clocks jump", async (test) => {
       await submit(helper, id, "writer", GOOD);
       await accepted(running, id);
       await running.process.line(/clock jumped \w+ ahead[^]*clock jumped \w+ back/);
+      await running.process.stop();
+    });
+  }
+
+  for (const [name, aheadMs] of [["20 days", 20 * DAY], ["a year", YEAR]]) {
+    await test.step(`a hall that is started ${name} ahead blames nobody`, async () => {
+      let running = await start(`started ${name}`);
+      const { id, helper } = await bound(running);
+      const restart = async (ms) => {
+        await running.process.stop();
+        await hallsClock.set(ms);
+        running = await start(`started ${name}`, running.port);
+      };
+      await restart(aheadMs);
+      // Long enough for a heartbeat and a sweep.
+      await pause(1500);
+      await restart(0);
+      assert.equal((await roleOf(running, id)).status, "working");
+      await submit(helper, id, "writer", GOOD);
+      await accepted(running, id);
       await running.process.stop();
     });
   }
