@@ -8,23 +8,30 @@ import {
   unknownNeeds,
   VERSION_HEADER,
 } from "../../protocol/versions.ts";
+import { readsUpToGuard } from "../guests/older_clients.ts";
 import type { Missions } from "../mission/missions.ts";
+import type { Caller } from "./callers.ts";
 
 // A client is never sent a mission of a newer version than it names. Lists leave such missions out,
 // and a request about one is refused here. Files and the log are the same for every version.
 
-/** Refuses a query, not yet parsed, about a mission that is newer than `version`. */
+/**
+ * Refuses a query, not yet parsed, about a mission that is newer than `version`. Only a query whose
+ * answer stops short of a guard gives its `caller`, who is let through if it has held a role.
+ */
 export async function expectReadable(
   missions: Missions,
   version: number,
   query: unknown,
+  caller?: () => Promise<Caller>,
 ): Promise<void> {
   if (version >= RULES_VERSION) return;
   const id = MissionId.safeParse((query as { mission?: unknown } | null)?.mission).data;
   const needs = id && await missions.needsOf(id);
-  if (needs && needs.rulesVersion > version) {
-    throw clientTooOld(`The mission ${id}`, needs, version);
-  }
+  if (!needs || needs.rulesVersion <= version) return;
+  const agent = (await caller?.())?.agent;
+  if (agent && readsUpToGuard((await missions.read(id)).chain.mission!, version, agent)) return;
+  throw clientTooOld(`The mission ${id}`, needs, version);
 }
 
 /**

@@ -71,7 +71,8 @@ export class Door implements Hall, OwnerApi, Downloads {
     return this.#guarded(name, async () => {
       // A newcomer needs the hall's key to sign the request that makes it a member.
       if (name !== "hall.get") await this.#expectReader();
-      await expectReadable(this.shared.actors.missions, this.#version, input);
+      const caller = name === "mission.events" ? () => this.#caller() : undefined;
+      await expectReadable(this.shared.actors.missions, this.#version, input, caller);
       const answer = (stop?: AbortSignal): Promise<OutputOf<Name>> =>
         this.#handle(QUERIES, name, input, stop);
       return await (name === "agent.wait" ? this.#waiting(answer, signal) : answer());

@@ -14,6 +14,7 @@ import { FEATURE_VERSIONS } from "../../protocol/versions.ts";
 import type { Actors } from "../assemble.ts";
 import { LOG_HANDLERS } from "../log/handlers.ts";
 import { batchMissions, batchNames } from "../mission/batches.ts";
+import { eventsKnownTo } from "../guests/older_clients.ts";
 import { readInbox } from "../mission/inbox.ts";
 import { readReceipt } from "../mission/receipts.ts";
 import { OWNER_HANDLERS } from "../agents/owner_handlers.ts";
@@ -64,8 +65,8 @@ export const HANDLERS: Handlers = {
     return { ...view, next, agents: await registry.profiles([...signers, ...checkers]) };
   },
 
-  async "mission.events"({ missions }, { mission, from, limit }) {
-    const { events } = (await missions.read(mission)).chain;
+  async "mission.events"({ missions }, { mission, from, limit }, { version }) {
+    const events = eventsKnownTo(version, (await missions.read(mission)).chain);
     return { events: events.slice(from, from + limit), more: from + limit < events.length };
   },
 

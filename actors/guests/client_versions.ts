@@ -1,5 +1,7 @@
 import { checksOf } from "../../protocol/mission/checks.ts";
+import { hasSigned } from "../../protocol/mission/consequence.ts";
 import { needsOf } from "../../protocol/mission/guard.ts";
+import { helpersOf } from "../../protocol/mission/pact.ts";
 import { hasEnded, holderOf, type Mission } from "../../protocol/mission/state.ts";
 import type { AgentId } from "../../protocol/trust/keys.ts";
 import { FEATURES } from "../../protocol/versions.ts";
@@ -33,7 +35,16 @@ export async function mayGuard(
   mission: Mission,
   others: readonly AgentId[] = [],
 ): Promise<boolean> {
-  if (readsGuarded(needsOf(mission).rulesVersion)) return true;
+  return (await shutOutByGuard(store, mission, others)).length === 0;
+}
+
+/** Those of the requester, the checkers, the holders and `others` that a guard would shut out. */
+export async function shutOutByGuard(
+  store: Store,
+  mission: Mission,
+  others: readonly AgentId[],
+): Promise<AgentId[]> {
+  if (readsGuarded(needsOf(mission).rulesVersion)) return [];
   const needed = new Set([
     mission.requester.agent,
     ...mission.terms.roles.flatMap((role) => checksOf(mission, role).map(({ by }) => by)),
@@ -41,5 +52,12 @@ export async function mayGuard(
     ...others,
   ]);
   needed.delete(mission.hall);
-  return (await readersAmong(store, [...needed])).length === needed.size;
+  const readers = await readersAmong(store, [...needed]);
+  return [...needed].filter((agent) => !readers.includes(agent));
+}
+
+/** The helpers that have signed the draft, and so can become holders with no further move. */
+export function signersOf({ stage }: Mission): AgentId[] {
+  if (stage.phase !== "signing") return [];
+  return helpersOf(stage.draft.pact.split).filter((agent) => hasSigned(stage.draft, agent));
 }

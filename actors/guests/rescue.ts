@@ -5,7 +5,7 @@ import { guestsStandingBy } from "../../protocol/mission/commands/guard.ts";
 import { isFreeKey, placesTaken } from "../../protocol/mission/guard.ts";
 import type { Mission, Party } from "../../protocol/mission/state.ts";
 import type { Store } from "../runtime/store.ts";
-import { mayGuard } from "./client_versions.ts";
+import { mayGuard, signersOf } from "./client_versions.ts";
 import type { Conduct } from "./conduct.ts";
 
 /** With fewer `replacements` than lets this many guests leave, a mission has asked to end early. */
@@ -23,7 +23,8 @@ export async function rescueBefore(
 ): Promise<Body | undefined> {
   if (before.terms.helpers !== "anyone") return undefined;
   if (!before.guard) {
-    const isNeeded = isUsedUpByGuests(link) && await mayGuard(store, link.mission);
+    const isNeeded = isUsedUpByGuests(link) &&
+      await mayGuard(store, link.mission, signersOf(link.mission));
     return isNeeded ? { type: "guard", passOver: [] } : undefined;
   }
   if (!takesLastPlace(link)) return undefined;
@@ -36,12 +37,12 @@ export async function rescueBefore(
 function isUsedUpByGuests({ event, mission }: Link): boolean {
   const guestsIn = (parties: readonly Party[]): number =>
     parties.filter((party) => isFreeKey(mission, party)).length;
+  const isFull = (): boolean => placesTaken(mission) >= limitsOf(mission.terms).applicants;
   return event.facts.some((fact) => {
-    if (fact.type === "applied") {
-      return placesTaken(mission) >= limitsOf(mission.terms).applicants;
-    }
+    if (fact.type === "applied") return isFull();
     if (fact.type === "dropped") {
-      return mission.stage.phase === "closed" && guestsIn(mission.dropped) > 0;
+      // The last place may have gone while a signer of this draft stood in the way of a guard.
+      return (mission.stage.phase === "closed" || isFull()) && guestsIn(mission.dropped) > 0;
     }
     if (fact.type !== "vacated") return false;
     const { state, tenures } = mission.roles.find(({ terms }) => terms.name === fact.role)!;

@@ -10,6 +10,7 @@ import { chargeCommand, chargeUpload } from "../api/charge_quotas.ts";
 import type { Call } from "../api/handler.ts";
 import type { Actors } from "../assemble.ts";
 import { clientWrite } from "../guests/client_versions.ts";
+import { expectAcknowledgeable, expectNobodyStranded } from "../guests/older_clients.ts";
 import { expectTurn } from "../guests/turns.ts";
 import { FileStore } from "../runtime/file_store.ts";
 import { busy } from "../runtime/store.ts";
@@ -118,6 +119,7 @@ function commit(actors: Actors, request: CommandRequest, admitted: ExtraWrites):
   const client = joins ? [clientWrite(signer, call.version)] : [];
   const extra = ({ chain }: MissionActor): ExtraWrites => ({
     async transaction() {
+      await expectNobodyStranded(actors.context.store, chain.mission, body, call.version);
       const { checks = [], writes } = await admitted.transaction();
       const entry = body.type === "apply" || body.type === "claim"
         ? await expectOneEntry(actors.context.store, chain.mission!, signer)
@@ -151,6 +153,7 @@ function answer(
   { sender, given, call: { version } }: CommandRequest,
   acknowledgement: Acknowledgement,
 ): Sent {
+  expectAcknowledgeable(version, chain, acknowledgement.payload.seq);
   const { from } = given;
   const mission = chain.mission!;
   const next = stepsKnownTo(version, nextSteps(mission, candidateOf(sender.profile)));

@@ -256,3 +256,30 @@ Deno.test("a released requester's mission is never guarded, and keeps its last p
   await t.complete(id, helper);
   assert.equal((await t.dossier(id)).format, "guildhall.dossier.v1");
 });
+
+Deno.test("a released helper that a guard overtakes is not given the role", async () => {
+  await using t = await openHall();
+  const [id, old, guest] = [await t.post(), await t.released(["writing"]), await t.guest()];
+  for (const agent of [old, guest]) await (await as(agent, id)).apply();
+  const [moves, { pact }] = [await as(old, id), await t.view(id)];
+  await (await as(t.requester, id)).decline(guest.id);
+  await assert.rejects(moves.accept(pact.digest), { code: "not_found", message: /now guarded/ });
+  assert.equal((await t.view(id)).status, "signing");
+});
+
+Deno.test("no guard shuts out a released helper that has signed", async () => {
+  await using t = await openHall();
+  const [id, old] = [await t.post({ presign: false }), await t.released(["writing"])];
+  await (await as(old, id)).apply();
+  await (await as(old, id)).accept((await t.view(id)).pact.digest);
+  const guests = [];
+  while (guests.length < 63) {
+    guests.push(await t.guest());
+    await (await as(guests.at(-1), id)).apply();
+  }
+  const requester = await as(t.requester, id);
+  await assert.rejects(requester.decline(guests[0].id), { message: /could then no longer read/ });
+  assert.equal((await old.mirror(id)).mission.guard, undefined);
+  await (await as(old, id)).withdraw();
+  assert.ok((await t.requester.mirror(id)).mission.guard);
+});

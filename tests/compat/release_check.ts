@@ -2,6 +2,7 @@
 // deno run -A tests/compat/release_check.ts [WORDS], where WORDS picks the parts that have them.
 import { part } from "../outside/built.ts";
 import { buildRelease, HEAD } from "./builds.ts";
+import { expectHelpersOutlastGuards } from "./guarded_missions.ts";
 import { NEWER_MISSIONS } from "./newer_missions.ts";
 import { buildNextRelease, NEXT_MISSION } from "./next_release.ts";
 import {
@@ -46,6 +47,8 @@ const PARTS = {
     expectUpgrade(released, head),
   "released clients carry on beside newer missions": () =>
     expectOlderClientsCarryOn(head, newer, [asReleased]),
+  "a released helper outlasts a guard on its mission": () =>
+    expectHelpersOutlastGuards(released, head),
   "newer missions are not sent to the released hall": () =>
     expectHallTooOld(head, newer, releasedHall),
   "the released hall refuses a store of newer missions": () =>
