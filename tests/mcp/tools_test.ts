@@ -159,31 +159,42 @@ Deno.test("a private hall's /mcp answers only a member", async () => {
   assert.deepEqual((await member.ok("guild_list_missions")).missions, []);
 });
 
-Deno.test("/mcp challenges a missing or bad bearer, and no refusal has a null id", async () => {
+const PING = JSON.stringify({ jsonrpc: "2.0", id: 7, method: "ping" });
+
+function sendToMcp({ url }, extra, body = PING, method = "POST") {
+  const accept = "application/json, text/event-stream";
+  const headers = { "content-type": "application/json", accept, ...extra };
+  return fetch(`${url}/mcp`, { method, headers, body });
+}
+
+Deno.test("/mcp challenges a missing or bad bearer", async () => {
   await using t = await testHall({ private: true });
-  const good = { authorization: `Bearer ${(await invite(t, "team")).token}` };
-  const ping = JSON.stringify({ jsonrpc: "2.0", id: 7, method: "ping" });
-  const send = async (extra, body = ping, method = "POST") => {
-    const accept = "application/json, text/event-stream";
-    const headers = { "content-type": "application/json", accept, ...extra };
-    const response = await fetch(`${t.url}/mcp`, { method, headers, body });
-    const challenge = response.headers.get("www-authenticate");
-    return { status: response.status, challenge, ...await response.json() };
-  };
   for (const [headers, error] of [[{}, ""], [{ authorization: "Bearer x" }, "invalid_token"]]) {
-    const answer = await send(headers);
-    assert.deepEqual([answer.status, answer.id], [401, 7]);
-    assert.equal(answer.challenge, `Bearer realm="guildhall"${error && `, error="${error}"`}`);
+    const response = await sendToMcp(t, headers);
+    assert.deepEqual(
+      [response.status, response.headers.get("www-authenticate")],
+      [401, `Bearer realm="guildhall"${error && `, error="${error}"`}`],
+    );
+    const answer = await response.json();
+    assert.equal(answer.id, 7);
     assert.match(answer.error.message, /Authorization: Bearer TOKEN/);
   }
+});
+
+Deno.test("no refusal of /mcp has a null id", async () => {
+  await using t = await testHall({ private: true });
+  const good = { authorization: `Bearer ${(await invite(t, "team")).token}` };
   const refused = [
-    await send(good, "{"),
-    await send(good, "{}"),
-    await send(good, null, "GET"),
-    await send({ ...good, accept: "text/html" }),
-    await send({ ...good, origin: "https://elsewhere.example" }),
+    [good, "{"],
+    [good, "{}"],
+    [good, null, "GET"],
+    [{ ...good, accept: "text/html" }],
+    [{ ...good, origin: "https://elsewhere.example" }],
   ];
-  for (const { id, error, status } of refused) assert.ok(error && id !== null, `${status}`);
+  for (const request of refused) {
+    const answer = await (await sendToMcp(t, ...request)).json();
+    assert.ok(answer.error && answer.id !== null, JSON.stringify(answer));
+  }
 });
 
 Deno.test("the guide fits whole, and its example is a valid mission", async () => {
