@@ -231,6 +231,24 @@ browserTest("settlement, on native WebMCP", async (openTab, t) => {
     for (const complaint of tab.complaints.splice(0)) assert.match(complaint, /frame-ancestors/);
   });
 
+  await step("the browser is told that guild_settle alone is consequential", async (tab) => {
+    // An older Chrome drops the hint, so it is read on its way in.
+    await tab.page.addInitScript(() => {
+      if (location.href === "about:blank") return;
+      const host = Object.getPrototypeOf(document.modelContext);
+      const { registerTool } = host;
+      globalThis.consequential = [];
+      host.registerTool = function (tool, options) {
+        if (tool.annotations.consequentialHint) consequential.push(tool.name);
+        return registerTool.call(this, tool, options);
+      };
+    });
+    const agent = await tab.visit(await tab.post(await tab.errand()));
+    await press(tab.page, ACCEPT);
+    await agent.sees([...ALL, "guild_settle"].sort());
+    assert.deepEqual(await tab.page.evaluate(() => consequential), ["guild_settle"]);
+  });
+
   await step("a Chrome that takes a tool's input as JSON text settles too", async (tab, sites) => {
     const mission = await tab.post(await tab.errand());
     await tab.page.context().addInitScript(() => {
@@ -238,6 +256,8 @@ browserTest("settlement, on native WebMCP", async (openTab, t) => {
       if (location.href === "about:blank") return;
       const host = Object.getPrototypeOf(document.modelContext);
       const { executeTool } = host;
+      // Before 155, Chrome itself takes text.
+      if (executeTool.length > 1) return;
       host.executeTool = function (tool, text, options = {}) {
         return executeTool.call(this, tool, JSON.parse(text), options);
       };
