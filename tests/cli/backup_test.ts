@@ -18,7 +18,7 @@ import { digestOf } from "../../protocol/trust/digest.ts";
 import { jwkOf, seedOf } from "../../protocol/trust/jwk.ts";
 import { signerFromSeed } from "../../protocol/trust/keys.ts";
 import { NO_QUOTAS, Traffic } from "../faults/traffic.ts";
-import { cliWorld, until } from "../support/cli.ts";
+import { cliWorld, ROOT, until } from "../support/cli.ts";
 import { bind, newSeed, NOTE_MISSION, post, submit, testHall } from "../support/hall.ts";
 import { invite } from "../support/owners.ts";
 
@@ -122,6 +122,26 @@ Deno.test("a running hall is backed up, and restored", async (test) => {
     }));
     assert.equal(existsSync(world.path("fresh")), false);
   });
+});
+
+// A whole move needs a real KV server, and is in faults/move.ts.
+Deno.test("backup and restore go to the server that --kv names, with its token", async (test) => {
+  await using world = await cliWorld();
+  const operator = world.user("operator", { DENO_KV_ACCESS_TOKEN: "plum" });
+  const files = { backup: "new.backup", restore: `${ROOT}fixtures/format_1/hall.backup` };
+  for (const [command, file] of Object.entries(files)) {
+    await test.step(command, async () => {
+      const heard = new Set();
+      await using server = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, (req) => {
+        heard.add(req.headers.get("authorization"));
+        return new Response(null, { status: 401 });
+      });
+      const kv = `http://127.0.0.1:${server.addr.port}`;
+      const { message } = await refusal(operator, command, file, "--data", "hall", "--kv", kv);
+      assert.match(message, /token is missing or wrong/);
+      assert.deepEqual([...heard], ["Bearer plum"]);
+    });
+  }
 });
 
 Deno.test("nobody defaults for the 20 days between a backup and its restoring", async () => {
