@@ -12,8 +12,9 @@ const NEW_SHARE = 0.9;
 const FRESH_MS = 5000;
 /** Less than this is not worth a commit to tell. */
 const LEAST_TOLD_BYTES = 64 * 1024;
-/** How long a request waits for a count. */
+/** How long a request waits for a count, by the hall's clock. */
 const PATIENCE_MS = 2000;
+const LOOK_MS = 100;
 /** After a count, the next waits this many times as long as it took. */
 const REST_FACTOR = 20;
 const FULL_RECOUNT_MS = 60_000;
@@ -59,12 +60,13 @@ export class Space {
   async expectRoom(use: "new" | "open", bytes = 0): Promise<void> {
     if (this.mostBytes === undefined) return;
     const room = this.mostBytes * (use === "new" ? NEW_SHARE : 1) - bytes;
+    const askedAt = this.context.now();
     if (this.#since(this.#readAt) >= FRESH_MS) await this.#sync();
+    // A count that is under way may have begun before the writes that fill the store.
+    if (this.bytes > room) await this.#awaitCount(askedAt);
     if (this.#isCountDue(this.bytes > room)) this.#countSoon();
     if (this.bytes <= room) return;
-    if (this.#counting && !await inTime(this.#counting.then(() => true), PATIENCE_MS)) {
-      throw busy("The hall is working out how much room it has left.");
-    }
+    await this.#awaitCount(askedAt);
     if (this.bytes > room) throw this.#refusal(use, this.mostBytes);
   }
 
@@ -75,9 +77,9 @@ export class Space {
 
   /** Adds up the store. A blob's head says its size, so its chunks are not read. */
   async count(): Promise<void> {
-    const { store, now } = this.context;
+    const { store, clock, now } = this.context;
     await this.#sync((usage) => usage);
-    const [began, { written: before }] = [now(), this.#usage];
+    const [began, before] = [now(), this.#usage];
     let counted = 0;
     for (const range of [{ end: ["chunk"] }, { start: ["chunk", true] }]) {
       for await (const { key, value } of store.list({ prefix: [], ...range })) {
@@ -86,10 +88,15 @@ export class Space {
         counted += entryBytes(key, value) + (head && !head.inline ? head.size : 0);
       }
     }
-    await this.#sync(({ written }) => ({
-      ...{ counted, countedAt: now(), tookMs: this.#since(began) },
-      written: Math.max(0, written - before),
-    }));
+    const countedAt = now();
+    // Time that the process slept through, or that its clock skipped, is not the count's.
+    const tookMs = clock.resumedAt > began ? before.tookMs : Math.max(0, countedAt - began);
+    await this.#sync((usage) => {
+      // A count that another instance has stored meanwhile has taken the same writes off the sum.
+      const isOvertaken = usage.countedAt !== before.countedAt || usage.counted !== before.counted;
+      const written = Math.max(0, usage.written - before.written);
+      return isOvertaken ? usage : { counted, countedAt, tookMs, written };
+    });
   }
 
   async close(): Promise<void> {
@@ -110,6 +117,14 @@ export class Space {
     const isVague = this.bytes - counted > this.mostBytes! / 100;
     const restMs = !isFull ? ROUTINE_RECOUNT_MS : isVague ? 0 : FULL_RECOUNT_MS;
     return this.#since(countedAt) >= Math.max(restMs, REST_FACTOR * tookMs);
+  }
+
+  async #awaitCount(askedAt: number): Promise<void> {
+    const done = this.#counting?.then(() => true);
+    while (done && !await inTime(done, LOOK_MS)) {
+      if (this.#since(askedAt) < PATIENCE_MS) continue;
+      throw busy("The hall is working out how much room it has left.");
+    }
   }
 
   #countSoon(): void {
