@@ -54,7 +54,7 @@ export class OwnHall implements AsyncDisposable {
 
   /** The home's agent. */
   async requester(): Promise<Agent> {
-    const signer = await signerFromSeed(await ensureKey(this.home.keyPath));
+    const signer = await signerFromSeed(await this.home.ensureKey());
     return await this.#member(signer, REQUESTER, [], this.home);
   }
 

@@ -50,6 +50,12 @@ export class Home implements Keeper, CheckpointMemory {
     return this.#path("key.jwk");
   }
 
+  /** The agent's key, which is made if there is none. */
+  async ensureKey(): Promise<Uint8Array> {
+    await this.#mark();
+    return await ensureKey(this.keyPath);
+  }
+
   get gitCache(): string {
     return this.#path("git-cache");
   }
@@ -72,7 +78,7 @@ export class Home implements Keeper, CheckpointMemory {
   /** The agent at any hall, with a key made and the hall's pinned if this is the first time. */
   async agentAt(url: string, via: Transport): Promise<Agent> {
     const halls = await this.halls();
-    const signer = await signerFromSeed(await ensureKey(this.keyPath));
+    const signer = await signerFromSeed(await this.ensureKey());
     const agent = await connect(url, { signer, via, hallKey: halls?.keys[url], keeper: this });
     if (!halls?.keys[url]) {
       expectOwnKey(halls, url, agent.info.key);
@@ -185,9 +191,14 @@ export class Home implements Keeper, CheckpointMemory {
     return join(this.folder, ...names);
   }
 
-  async #store(path: string, data: unknown): Promise<void> {
-    if (!this.#isMarked) await store(this.#path(FORMAT_FILE), { format: FORMAT });
+  async #mark(): Promise<void> {
+    const path = this.#path(FORMAT_FILE);
+    if (!this.#isMarked) await store(path, { format: FORMAT });
     this.#isMarked = true;
+  }
+
+  async #store(path: string, data: unknown): Promise<void> {
+    await this.#mark();
     await store(path, data);
   }
 

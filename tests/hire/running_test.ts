@@ -94,6 +94,7 @@ sandboxTest("--budget starts nothing new once it is spent, even after resuming",
   }
   await hire("10").exit(0);
   assert.deepEqual(runs(), ["a", "b", "c"]);
+  assert.deepEqual(JSON.parse(await Deno.readTextFile(`${me.home}/format.json`)), { format: 1 });
 });
 
 sandboxTest("a task that one harness fails goes to the next, with the reasons", async () => {
