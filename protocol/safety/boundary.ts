@@ -6,7 +6,7 @@ import { formatPath } from "../parse.ts";
 import type { ScanMode } from "./mode.ts";
 import { scanPatch } from "./patches.ts";
 import type { Exposure } from "./refusal.ts";
-import { type Hit, type HitKind, scanFile, scanText, WAIVABLE } from "./scan.ts";
+import { CONTACT_KINDS, type Hit, type HitKind, scanFile, scanText } from "./scan.ts";
 import { Waivers } from "./waivers.ts";
 
 export { type Exposure, refuseExposures } from "./refusal.ts";
@@ -50,7 +50,7 @@ export function scanOutgoing(file: Placed, mode: ScanMode, waivers: Waivers): Fi
   if (target) hits = hits.filter(({ kind }) => !isCovered(name, kind));
 
   const found = [...new Set(hits.map(({ kind }) => kind))];
-  const holds = WAIVABLE.filter((kind) => file.public.includes(kind) && found.includes(kind));
+  const holds = CONTACT_KINDS.filter((kind) => file.public.includes(kind) && found.includes(kind));
   const rest = found.filter((kind) => !(holds as string[]).includes(kind));
   const waived = target
     ? []

@@ -3,7 +3,7 @@ import { groupBy } from "../group_by.ts";
 import type { Hit, HitKind } from "./hit.ts";
 import { SAFETY_LIMITS } from "./limits.ts";
 import { groupPaths } from "./path_groups.ts";
-import { WAIVABLE } from "./scan.ts";
+import { CONTACT_KINDS } from "./scan.ts";
 import { canWaiveInProse, type Waiver } from "./waivers.ts";
 
 export interface Exposure extends Hit {
@@ -74,7 +74,7 @@ export function refuseExposures(exposures: readonly Exposure[], mission?: Waivab
 }
 
 function isContact({ kind }: Hit): boolean {
-  return (WAIVABLE as readonly HitKind[]).includes(kind);
+  return (CONTACT_KINDS as readonly HitKind[]).includes(kind);
 }
 
 function countOf(hits: readonly Hit[]): number {

@@ -12,7 +12,7 @@ import { findUnsafeUrls } from "./urls.ts";
 export { type Hit, HIT_KINDS, type HitKind } from "./hit.ts";
 
 /** The kinds that a sender may declare already public, with no waiver in the mission. */
-export const WAIVABLE = ["email", "phone"] as const satisfies readonly HitKind[];
+export const CONTACT_KINDS = ["email", "phone"] as const satisfies readonly HitKind[];
 
 /**
  * What in a file must not go public, by kind and then by line. Never throws, and takes time in

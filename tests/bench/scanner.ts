@@ -11,11 +11,11 @@
 import { createHash } from "node:crypto";
 import { join } from "node:path";
 import {
+  CONTACT_KINDS,
   HIT_KINDS,
   type HitKind,
   scanFile,
   scanText,
-  WAIVABLE,
 } from "../../protocol/safety/scan.ts";
 import { utf8 } from "../../protocol/text/decode.ts";
 
@@ -56,7 +56,7 @@ function exists(path: string): boolean {
 }
 
 function measureAlarms(folders: readonly string[], list: boolean): boolean {
-  const waivable: readonly HitKind[] = WAIVABLE;
+  const contactKinds: readonly HitKind[] = CONTACT_KINDS;
   const seen = new Set<string>();
   const stopped = new Map<HitKind, number>();
   let refused = 0;
@@ -76,7 +76,7 @@ function measureAlarms(folders: readonly string[], list: boolean): boolean {
     totalBytes += bytes.length;
     const kinds = new Set(hits.map((hit) => hit.kind));
     for (const kind of kinds) stopped.set(kind, (stopped.get(kind) ?? 0) + 1);
-    const isRefused = [...kinds].some((kind) => !waivable.includes(kind));
+    const isRefused = [...kinds].some((kind) => !contactKinds.includes(kind));
     if (isRefused) refused++;
     if (path.includes("@secretlint")) {
       samples++;

@@ -5,7 +5,7 @@ import type { PublicKinds } from "../../../protocol/mission/names.ts";
 import { inheritedPublic } from "../../../protocol/mission/terms.ts";
 import { pullRequestInstructions } from "../../../protocol/rules/pull_request/rule.ts";
 import { UnsafeContent } from "../../../protocol/safety/refusal.ts";
-import { WAIVABLE } from "../../../protocol/safety/scan.ts";
+import { CONTACT_KINDS } from "../../../protocol/safety/scan.ts";
 import { counted } from "../../measures.tsx";
 import { Brief, PostedRules } from "../../mission/brief.tsx";
 import { Reasons } from "../../mission/reasons.tsx";
@@ -55,12 +55,12 @@ function Outputs({ view, agent, actions, work, step }: FormProps): JSX.Element {
 
   const run = (delivers: boolean): Choice["run"] => async (field, _, fields) => {
     setChecked(undefined);
-    const own: PublicKinds = field("/public") ? [...WAIVABLE] : [];
+    const own: PublicKinds = field("/public") ? [...CONTACT_KINDS] : [];
     const files = (await readOutputs(fields, names, delivers ? "all" : "some"))
       .map((file) => ({ ...file, public: inheritedPublic(view.posting, own) }));
     const result = await work.check(files).catch((error) => {
       if (!(error instanceof UnsafeContent)) throw error;
-      if (error.exposures.some(({ kind }) => WAIVABLE.some((it) => it === kind))) {
+      if (error.exposures.some(({ kind }) => CONTACT_KINDS.some((it) => it === kind))) {
         setHasContacts(true);
       }
       // Its own cure names a flag of the command line.
