@@ -6,6 +6,7 @@ import { type HallInfo, PROTOCOL_VERSION } from "../protocol/manifest/operations
 import { passOf } from "../protocol/manifest/pass.ts";
 import type { Acknowledgement } from "../protocol/mission/acknowledgement.ts";
 import type { Event } from "../protocol/mission/chain.ts";
+import type { BatchLabel } from "../protocol/mission/batch_label.ts";
 import { Body, type Command, type Transport } from "../protocol/mission/command.ts";
 import type { Candidate } from "../protocol/mission/eligibility.ts";
 import { MissionId, missionIdOf } from "../protocol/mission/names.ts";
@@ -44,6 +45,8 @@ export interface Keeper {
   kept(mission: MissionId): Promise<Acknowledgement[]>;
   /** Keeps a mission's packed hidden tests or mutants, for when this agent runs its tests. */
   keepWithheld?(digest: Digest, bytes: Uint8Array): Promise<void>;
+  /** Keeps which task a mission was posted for, since a hall that loses it no longer says. */
+  keepPosted?(label: BatchLabel, mission: MissionId): Promise<void>;
 }
 
 export interface AgentOptions {
@@ -207,7 +210,9 @@ export class Agent {
     const mission = missionIdOf(this.id, id);
     const files = await this.carryOrUpload(mission, parcel, onProgress, retry);
     const command = { mission, id, seen: null, body: { type: "post", terms } } as const;
-    return await retry(() => this.#send(command, { files }));
+    const sent = await retry(() => this.#send(command, { files }));
+    if (terms.batch) await this.options.keeper?.keepPosted?.(terms.batch, mission);
+    return sent;
   }
 
   /** Sends a command that rests on the mission as `mirror` has it. */

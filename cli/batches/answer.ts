@@ -2,6 +2,7 @@ import type { BatchTask } from "../../protocol/mission/batch.ts";
 import { counted } from "../../protocol/rules/reasons.ts";
 import type { Terminal } from "../output/terminal.ts";
 import type { Followed } from "./follow_many.ts";
+import { asideJson, asideLines } from "./rolled_back_missions.ts";
 
 /** The failed tasks that the text names. The JSON has them all. */
 const SHOWN_FAILURES = 20;
@@ -19,7 +20,7 @@ export function answerForBatch(followed: Followed, terminal: Terminal): void {
   terminal.answer({ ...jsonOf(followed), ...asideJson(setAside) }, [
     ...linesOf(followed),
     ...asideLines(setAside),
-  ], isComplete(followed));
+  ], isComplete(followed) && setAside.size === 0);
 }
 
 export function answerForAll(
@@ -38,14 +39,6 @@ export function answerForAll(
       : "You have no open mission.",
     all.every(isComplete) && setAside.size === 0,
   );
-}
-
-function asideJson(missions: ReadonlySet<string>): { setAside?: string[] } {
-  return missions.size > 0 ? { setAside: [...missions] } : {};
-}
-
-function asideLines(missions: ReadonlySet<string>): string[] {
-  return [...missions].map((id) => `${id} was set aside, as the hall has rolled it back.`);
 }
 
 function isComplete(followed: Followed): boolean {

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import type { Agent } from "../../client/agent.ts";
-import { type BatchState, readBatch } from "../../client/hire/batch.ts";
+import type { BatchState } from "../../client/hire/batch.ts";
 import { serveDuties } from "../../client/hire/duties.ts";
 import type { Mirror } from "../../client/mirror.ts";
 import { pause } from "../../client/transport/pause.ts";
@@ -116,9 +116,8 @@ export async function followMany(
   const followed: Followed[] = [];
   for (const [index, group] of groups.entries()) {
     const state = states[index]!;
-    const isWhole = !state.tasks.some(({ missions }) =>
-      missions.some(({ mission }) => aside.ids.has(mission))
-    );
+    const isWhole = aside.tasksIn(state.name).size === 0 &&
+      !group.loose?.some(({ id }) => aside.ids.has(id));
     const joining = isDone && isWhole
       ? await saveJoined(agent, state, group.out)
       : { joined: {}, lines: [], isWhole: false };
@@ -146,7 +145,7 @@ async function stateOf(
   agents: Profiles,
   aside: RolledBackMissions,
 ): Promise<BatchState> {
-  if (name !== undefined) return await readBatch(agent, name);
+  if (name !== undefined) return await aside.readBatch(agent, name);
   const missions = [];
   for (const [index, mirror] of loose!.entries()) {
     if (mirror.mission.stage.phase !== "closed" && !aside.ids.has(mirror.id)) {

@@ -1,7 +1,6 @@
 import { join } from "node:path";
 import { type Command, Option } from "commander";
 import type { Agent } from "../../client/agent.ts";
-import { expectBatch } from "../../client/hire/batch.ts";
 import type { Mirror } from "../../client/mirror.ts";
 import { Moves } from "../../client/moves.ts";
 import { GuildError } from "../../protocol/errors.ts";
@@ -75,9 +74,9 @@ async function followOne(id: string, flags: Flags, terminal: Terminal): Promise<
 
 async function followBatch(name: string, flags: Flags, terminal: Terminal): Promise<void> {
   const agent = await agentFor(new Home(), terminal, { batch: name }, true);
-  const { tasks } = await expectBatch(agent, name);
-  const open = tasks.flatMap(({ missions }) => missions).filter((each) => !outcomeOf(each));
   const aside = new RolledBackMissions(terminal);
+  const { tasks } = await aside.expectBatch(agent, name);
+  const open = tasks.flatMap(({ missions }) => missions).filter((each) => !outcomeOf(each));
   const mirrors = await mirrorsOf(agent, open.map(({ mission }) => mission), aside);
   await using runner = await runnerOf(agent, mirrors, flags, terminal);
   const groups = [{ name, out: flags.out ?? defaultOut(name) }];

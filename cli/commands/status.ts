@@ -1,16 +1,17 @@
 import type { Command } from "commander";
 import type { Agent } from "../../client/agent.ts";
-import { batchNamesOf, expectBatch, readBatch } from "../../client/hire/batch.ts";
+import { batchNamesOf, readBatch } from "../../client/hire/batch.ts";
 import type { HttpHall } from "../../client/transport/http_hall.ts";
 import { pause } from "../../client/transport/pause.ts";
 import { LIMITS } from "../../protocol/limits.ts";
 import { resultingOutcome } from "../../protocol/mission/batch.ts";
 import { batchAddress, BatchName } from "../../protocol/mission/batch_label.ts";
 import { parse } from "../../protocol/parse.ts";
+import { RolledBackMissions } from "../batches/rolled_back_missions.ts";
 import { agentFor, ownHallAgent } from "../hire/find_agent.ts";
 import { OwnHall } from "../hire/own_hall.ts";
 import { BatchFolder } from "../hire/plan.ts";
-import { resultOf } from "../hire/task_results.ts";
+import { resultUnlessAside } from "../hire/task_results.ts";
 import { Home } from "../home/home.ts";
 import { inColumns, tallyOf } from "../output/batch_lines.ts";
 import { batchData, batchSummary } from "../output/batch_summary.ts";
@@ -33,13 +34,14 @@ async function showBatch(name: string, web: boolean, terminal: Terminal): Promis
   const agent = await agentFor(home, terminal, { batch: name });
   const folder = new BatchFolder(home, name);
   const plan = await folder.plan();
-  const batch = await (plan ? readBatch : expectBatch)(agent, name);
+  const aside = new RolledBackMissions(terminal, home);
+  const batch = await (plan ? aside.readBatch(agent, name) : aside.expectBatch(agent, name));
   const branches = await folder.branches();
   const results = [];
   for (const task of batch.tasks) {
-    results.push({ ...await resultOf(agent, task), branch: branches.get(task.id) });
+    results.push({ ...await resultUnlessAside(agent, task, aside), branch: branches.get(task.id) });
   }
-  const report = { batch, results, plan, now: agent.now() };
+  const report = { batch, results, plan, setAside: aside.ids, now: agent.now() };
   const isOver = results.length === plan?.tasks.length &&
     results.every(({ outcome, branch }) => outcome && (branch || outcome !== "completed"));
   const isStopped = plan && !isOver && !await folder.isRunning();

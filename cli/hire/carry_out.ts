@@ -1,9 +1,10 @@
 import type { Agent } from "../../client/agent.ts";
-import { type BatchState, readBatch } from "../../client/hire/batch.ts";
+import type { BatchState } from "../../client/hire/batch.ts";
 import type { HttpHall } from "../../client/transport/http_hall.ts";
 import { resultingOutcome } from "../../protocol/mission/batch.ts";
 import { batchAddress } from "../../protocol/mission/batch_label.ts";
 import { GuildError } from "../../protocol/errors.ts";
+import { RolledBackMissions } from "../batches/rolled_back_missions.ts";
 import { localRunner } from "../commands/runner_flags.ts";
 import { confinementOf } from "../commands/sandbox_flags.ts";
 import { entryAt } from "../files/paths.ts";
@@ -24,7 +25,7 @@ import { expectSoundTasks } from "./soundness.ts";
 import { TaskBranches } from "./task_branches.ts";
 import { TaskNotes } from "./task_notes.ts";
 import { TaskPosts } from "./task_posts.ts";
-import { resultOf } from "./task_results.ts";
+import { resultUnlessAside } from "./task_results.ts";
 
 export interface Hiring {
   readonly home: Home;
@@ -44,7 +45,8 @@ export async function carryOut(hiring: Hiring, terminal: Terminal): Promise<void
   const report = (line: string): void => terminal.progress(line);
   await using own = hiring.hall ? undefined : await OwnHall.open(home, { listen: true });
   const agent = await own?.requester() ?? await joinedAgent(home, hiring.hall!, terminal);
-  const start = await readBatch(agent, folder.name);
+  const aside = new RolledBackMissions(terminal, home);
+  const start = await aside.readBatch(agent, folder.name);
   const { plan, notes: remarks } = hiring.replan(start, failedIn(start));
   remarks.forEach(report);
   if (plan.hall && plan.flags.budget !== undefined) {
@@ -60,7 +62,7 @@ export async function carryOut(hiring: Hiring, terminal: Terminal): Promise<void
   const { logsFolder } = home;
   const notes = new TaskNotes(logsFolder, report);
   const pool = own && await Pool.ready(plan, { hall: own, folder: folder.path, logsFolder, notes });
-  const context = { plan, repository, agent, pool };
+  const context = { plan, repository, agent, pool, aside };
   const posts = await TaskPosts.due(context, start);
   const confinement = pool?.confinement ?? await confinementOf(plan.flags);
   const sandbox = withProgramsOf(confinement.sandbox, commandsOf(plan), notes.say);
@@ -87,9 +89,11 @@ export async function carryOut(hiring: Hiring, terminal: Terminal): Promise<void
   const merge = tasks.length > 0 ? await mergeTasks({ ...stack, branch: branch! }) : undefined;
   if (plan.isRetrying && !ran.stopped) await folder.keepPlan({ ...plan, isRetrying: false });
   const results = await Promise.all(
-    ran.batch.tasks.map((task) => branches.results.get(task.id) ?? resultOf(agent, task)),
+    ran.batch.tasks.map((task) =>
+      branches.results.get(task.id) ?? resultUnlessAside(agent, task, aside)
+    ),
   );
-  answerBatch({ ...ran, results, plan, merge, now: agent.now() }, terminal);
+  answerBatch({ ...ran, results, plan, merge, setAside: aside.ids, now: agent.now() }, terminal);
 }
 
 async function joinedAgent(home: Home, hall: string, terminal: Terminal): Promise<Agent> {

@@ -39,7 +39,7 @@ export interface Ran {
 
 /** Posts, works, tests and makes branches, all at once, until no task can move. */
 export async function runBatch(run: BatchRun, start: BatchState): Promise<Ran> {
-  const { plan, agent, pool, runner, branches, notes, terminal } = run;
+  const { plan, agent, pool, runner, branches, notes, terminal, aside } = run;
   const ended = new AbortController();
   const signal = AbortSignal.any([terminal.interrupted, ended.signal]);
   const failures: unknown[] = [];
@@ -68,12 +68,17 @@ export async function runBatch(run: BatchRun, start: BatchState): Promise<Ran> {
     let wasSpent = false;
     for await (const batch of watchBatch(agent, plan.name, signal)) {
       ran = { ...ran, batch };
-      const open = batch.tasks.flatMap(({ missions }) => missions).filter((each) => !each.closedAt);
+      await aside.look(agent, batch);
+      const lost = aside.tasksIn(plan.name);
+      const tasks = batch.tasks.filter(({ id }) => !lost.has(id));
+      const open = tasks.flatMap(({ missions }) => missions).filter((each) => !each.closedAt);
       await notes.refresh(open.filter(({ holder }) => holder).map(({ mission }) => mission));
       progress.update(batch, agent.now());
-      await vacancies?.update(batch);
-      await inParallel(batch.tasks.filter(isDue), jobsOf(plan), (task) => branches.settle(task));
-      if (branches.results.size === planned.size) return void (ran = { batch });
+      await vacancies?.update({ ...batch, tasks }).catch(aside.note);
+      const settle = (task: BatchTask): Promise<void> => branches.settle(task).catch(aside.note);
+      await inParallel(tasks.filter(isDue), jobsOf(plan), settle);
+      const isOver = plan.tasks.every(({ id }) => branches.results.has(id) || lost.has(id));
+      if (isOver) return void (ran = { batch });
       const isHeldUp = open.length > 0 &&
         open.every(({ mission }) => (obstacles.get(mission) ?? 0) >= OBSTACLES);
       if (signal.aborted) return;
@@ -122,7 +127,7 @@ async function postAll(run: BatchRun, signal: AbortSignal): Promise<void> {
 }
 
 function serve(
-  { plan, agent, runner, notes, terminal }: BatchRun,
+  { plan, agent, runner, notes, terminal, aside }: BatchRun,
   obstacles: Map<string, number>,
   signal: AbortSignal,
   inBackground: (work: Promise<unknown>) => unknown,
@@ -135,14 +140,16 @@ function serve(
     return run;
   };
   return serveDuties(agent, {
-    wants: (mission) => notes.tasks.has(mission),
+    wants: (mission) => notes.tasks.has(mission) && !aside.ids.has(mission),
+    onRolledBack: aside.note,
     runner: runTests,
     // The tester has a narrower limit of its own.
     atOnce: Math.max(16, 4 * jobsOf(plan)),
     onDuty(moves, duty): void {
       const { id, mission } = moves.mirror;
-      if (duty.action === "say") inBackground(questions.ask(notes.tasks.get(id)!, moves));
-      else terminal.progress(dutyNotice(mission, { ...duty, duty: true }));
+      if (duty.action === "say") {
+        inBackground(questions.ask(notes.tasks.get(id)!, moves).catch(aside.note));
+      } else terminal.progress(dutyNotice(mission, { ...duty, duty: true }));
     },
   }, signal);
 }

@@ -5,6 +5,7 @@ import { isRefusal } from "../../protocol/errors.ts";
 import type { BatchTask } from "../../protocol/mission/batch.ts";
 import { receiptDigestOf } from "../../protocol/receipt/receipt.ts";
 import type { TestsRule } from "../../protocol/rules/tests/rule.ts";
+import type { RolledBackMissions } from "../batches/rolled_back_missions.ts";
 import { branchNameOf } from "../files/branch_name.ts";
 import type { Repository } from "../files/repository.ts";
 import type { Home } from "../home/home.ts";
@@ -25,6 +26,7 @@ export interface Branching {
   readonly agent: Agent;
   readonly home: Home;
   readonly folder: BatchFolder;
+  readonly aside: RolledBackMissions;
 }
 
 /** Turns each task that has ended into its result, and an accepted one into its branch. */
@@ -47,7 +49,9 @@ export class TaskBranches {
   async toMerge(): Promise<MergeTask[]> {
     const tasks: MergeTask[] = [];
     for (const made of this.on.plan.tasks.flatMap(({ id }) => this.#made.get(id) ?? [])) {
-      const mirror = await this.on.agent.mirror(this.results.get(made.id)!.mission.mission);
+      const { mission } = this.results.get(made.id)!.mission;
+      const mirror = await this.on.agent.mirror(mission).catch(this.on.aside.note);
+      if (!mirror) continue;
       const [posting, { read, readMany }, none] = [await mirror.posting(), mirror, new Map()];
       const role = posting.roles[0]!;
       const rule = role.outputs[0]!.rules.at(-1) as TestsRule;

@@ -7,6 +7,7 @@ import { SharedInputs } from "../../client/hire/shared_inputs.ts";
 import { withhold } from "../../client/work/withhold.ts";
 import { GuildError, isRefusal, type Problem } from "../../protocol/errors.ts";
 import { type BatchLabel, postIdOf } from "../../protocol/mission/batch_label.ts";
+import type { RolledBackMissions } from "../batches/rolled_back_missions.ts";
 import { diskFiles } from "../files/read_mission.ts";
 import type { Repository } from "../files/repository.ts";
 import type { Plan, PlannedTask } from "./plan.ts";
@@ -40,6 +41,7 @@ export interface PostContext {
   readonly repository: Repository;
   readonly agent: Agent;
   readonly pool?: Pool;
+  readonly aside: RolledBackMissions;
 }
 
 /** The missions that a plan calls for and the hall does not have yet. */
@@ -56,16 +58,19 @@ export class TaskPosts {
 
   /** Throws if a mission could not be posted. */
   static async due(context: PostContext, batch: BatchState): Promise<TaskPosts> {
-    const { plan, agent } = context;
+    const { plan, agent, aside } = context;
     const posts = new TaskPosts(context);
     const known = new Map(batch.tasks.map((task) => [task.id, task]));
     for (const [index, task] of plan.tasks.entries()) {
       const { missions = [], earlier = [] } = known.get(task.id) ?? {};
       const posted = new Set(missions.map(({ label }) => postIdOf(label)));
       const labels = labelsOf(plan, index).filter((label) => !posted.has(postIdOf(label)));
-      if (labels.length === 0) continue;
+      // Posted again, a lost mission would have the same id, and contradict its acknowledgement.
+      if (labels.length === 0 || aside.tasksIn(plan.name).has(task.id)) continue;
       const last = [...earlier, ...missions].filter(({ label }) => label.round === task.round - 1);
-      const story = (await whyNot(agent, last)).map((line) => `- ${withhold(line, agent.scan)}`);
+      const why = await whyNot(agent, last).catch(aside.note);
+      if (!why) continue;
+      const story = why.map((line) => `- ${withhold(line, agent.scan)}`);
       const brief = story.length > 0 ? withStory("", story) : "";
       for (const label of labels) {
         const draft = { task, label, brief };

@@ -11,6 +11,7 @@ import { mustRead } from "../../protocol/mission/files.ts";
 import { deliveredOf } from "../../protocol/mission/judge.ts";
 import { patchSizeOf, winnerOf } from "../../protocol/rules/tests/contest.ts";
 import { describeScore } from "../../protocol/rules/tests/score.ts";
+import type { RolledBackMissions } from "../batches/rolled_back_missions.ts";
 import { PATCH } from "./task_mission.ts";
 
 /** Where a task stands, once its contest is decided. */
@@ -38,6 +39,16 @@ export async function resultOf(agent: Agent, task: BatchTask): Promise<TaskResul
     entries.push({ mission, score: mission.score, ...patchSizeOf(patch) });
   }
   return { ...first, mission: winnerOf(entries)!.mission, why: [] };
+}
+
+/** The same, but a task whose chains cannot be read for a rollback has only the hall's word. */
+export async function resultUnlessAside(
+  agent: Agent,
+  task: BatchTask,
+  aside: RolledBackMissions,
+): Promise<TaskResult> {
+  return await resultOf(agent, task).catch(aside.note) ??
+    { task, mission: task.missions[0]!, outcome: resultingOutcome(task), why: [] };
 }
 
 /** What went wrong in the missions of one round of a task that has no winner. */

@@ -9,6 +9,7 @@ import { HttpHall } from "../../client/transport/http_hall.ts";
 import type { RestoreEvidence } from "../../client/restore_evidence.ts";
 import { GuildError } from "../../protocol/errors.ts";
 import { Acknowledgement } from "../../protocol/mission/acknowledgement.ts";
+import { type BatchLabel, BatchName } from "../../protocol/mission/batch_label.ts";
 import type { Transport } from "../../protocol/mission/command.ts";
 import { MissionId } from "../../protocol/mission/names.ts";
 import { parse, parseJson } from "../../protocol/parse.ts";
@@ -34,6 +35,8 @@ export type Halls = z.infer<typeof Halls>;
 const FORMAT = 1;
 const FORMAT_FILE = "format.json";
 const Format = z.object({ format: z.int().min(1) });
+
+const Posted = z.object({ mission: MissionId, task: z.string() });
 
 const SignIn = z.object({ hall: z.string(), token: z.string() });
 
@@ -96,9 +99,18 @@ export class Home implements Keeper, CheckpointMemory {
 
   /** A mission's acknowledgements, but for those whose loss the user has accepted. */
   async kept(mission: MissionId): Promise<Acknowledgement[]> {
-    const all = await readAcknowledgements(this.#acknowledgements(mission));
-    const lost = all.length > 0 ? await readAcknowledgements(this.#lost(mission)) : [];
+    const all = await readLines(this.#acknowledgements(mission), Acknowledgement);
+    const lost = all.length > 0 ? await readLines(this.#lost(mission), Acknowledgement) : [];
     return all.filter(({ signature }) => !lost.some((each) => each.signature === signature));
+  }
+
+  keepPosted({ name, task }: BatchLabel, mission: MissionId): Promise<void> {
+    return appendLine(this.#posted(name), JSON.stringify({ mission, task }));
+  }
+
+  /** The missions that were posted from here, at any hall, in a batch of this name. */
+  postedIn(batch: string): Promise<z.infer<typeof Posted>[]> {
+    return readLines(this.#posted(batch), Posted);
   }
 
   /** All that is kept here of a mission and its hall, for an audit to hold a dossier to. */
@@ -214,6 +226,10 @@ export class Home implements Keeper, CheckpointMemory {
     return this.#path("acknowledgements", `${mission}.jsonl`);
   }
 
+  #posted(batch: string): string {
+    return this.#path("posted", `${BatchName.parse(batch)}.jsonl`);
+  }
+
   #lost(mission: MissionId): string {
     return this.#path("restores", "lost", `${mission}.jsonl`);
   }
@@ -239,11 +255,12 @@ export function expectOwnKey(halls: Halls | undefined, url: string, key: AgentId
   });
 }
 
-async function readAcknowledgements(path: string): Promise<Acknowledgement[]> {
+/** A line that a crash tore is left out. */
+async function readLines<T>(path: string, schema: z.ZodType<T>): Promise<T[]> {
   const text = new TextDecoder().decode(await readIfThere(path));
   return text.split("\n").flatMap((line) => {
     try {
-      return [Acknowledgement.parse(JSON.parse(line))];
+      return [schema.parse(JSON.parse(line))];
     } catch {
       return [];
     }

@@ -2,6 +2,7 @@ import type { BatchState } from "../../client/hire/batch.ts";
 import { shellWord } from "../../protocol/manifest/connections.ts";
 import { costOf } from "../../protocol/mission/batch.ts";
 import { counted } from "../../protocol/rules/reasons.ts";
+import { asideJson, asideLines } from "../batches/rolled_back_missions.ts";
 import type { Merged } from "../hire/merge.ts";
 import type { Plan } from "../hire/plan.ts";
 import type { Ran } from "../hire/run_batch.ts";
@@ -22,18 +23,20 @@ export interface BatchReport extends Ran {
   /** Absent for a batch that `hire` did not post. */
   readonly plan?: Plan;
   readonly merge?: Merged;
+  /** The missions that the hall has rolled back. */
+  readonly setAside: ReadonlySet<string>;
   readonly now: number;
 }
 
 /** What passed and what was shown of it, what failed and why, and the next command. */
 export function answerBatch(report: BatchReport, terminal: Terminal): void {
-  const { results, plan, merge, stopped } = report;
-  const isDone = !stopped && !merge?.left.length &&
+  const { results, plan, merge, stopped, setAside } = report;
+  const isDone = !stopped && setAside.size === 0 && !merge?.left.length &&
     results.every(({ outcome, branch }) => outcome === "completed" && (!plan || branch));
   terminal.answer(batchData(report), batchSummary(report), isDone);
 }
 
-export function batchData({ batch, results, plan, merge, now }: BatchReport): object {
+export function batchData({ batch, results, plan, merge, setAside, now }: BatchReport): object {
   return {
     batch: batch.name,
     base: plan?.base,
@@ -53,6 +56,7 @@ export function batchData({ batch, results, plan, merge, now }: BatchReport): ob
       )),
     ],
     merge,
+    ...asideJson(setAside),
   };
 }
 
@@ -82,6 +86,7 @@ export function batchSummary(report: BatchReport): string[] {
     "",
     `${batch.name}: ${tally.join(", ")}.`,
     ...merge ? mergeLines(merge) : [],
+    ...asideLines(report.setAside),
     ...nextSteps(report),
   ];
 }
