@@ -1,8 +1,8 @@
 import type { Command } from "commander";
 import { cancelBatch } from "../../client/hire/cancel_batch.ts";
-import { expectBatch } from "../../client/hire/batch.ts";
 import { GuildError } from "../../protocol/errors.ts";
 import { counted } from "../../protocol/rules/reasons.ts";
+import { asideJson, asideLines, RolledBackMissions } from "../batches/rolled_back_missions.ts";
 import { agentFor } from "../hire/find_agent.ts";
 import { Home } from "../home/home.ts";
 import type { Terminal } from "../output/terminal.ts";
@@ -23,12 +23,10 @@ export function cancelCommand(program: Command, terminal: Terminal): void {
       }
       if (id !== undefined) return await act(terminal, id, (moves) => moves.cancel(reason));
       const agent = await agentFor(new Home(), terminal, { batch: name! });
-      const { cancelled, checking } = await cancelBatch(
-        agent,
-        await expectBatch(agent, name!),
-        reason,
-      );
-      terminal.answer({ batch: name, cancelled, checking }, [
+      const aside = new RolledBackMissions(terminal);
+      const batch = await aside.expectBatch(agent, name!);
+      const { cancelled, checking } = await cancelBatch(agent, batch, reason, aside.note);
+      terminal.answer({ batch: name, cancelled, checking, ...asideJson(aside.ids) }, [
         cancelled.length > 0
           ? `Cancelled ${counted(cancelled.length, "mission")} of ${name}.`
           : `${name} has no mission left to cancel.`,
@@ -36,6 +34,7 @@ export function cancelCommand(program: Command, terminal: Terminal): void {
           `Delivered work in ${counted(checking.length, "mission")} is still to be checked. ` +
           `Run: guildhall follow --batch ${name}`,
         ],
+        ...asideLines(aside.ids),
       ]);
     });
 }

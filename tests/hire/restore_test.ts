@@ -73,6 +73,13 @@ Deno.test("a restore rolls back some missions of a posted batch", async (test) =
     expectSetAside(all, [whole]);
   });
 
+  await test.step("cancel goes past them", async () => {
+    const late = (await post("x", "sound", "reopened", "closed", "late")).at(-1);
+    const cancelling = await ended(0, "cancel", "--batch", "x");
+    expectSetAside(cancelling, lost);
+    assert.deepEqual(cancelling.json.cancelled, [late]);
+  });
+
   await test.step("after accept-restore, none is set aside", async () => {
     await me.ok("accept-restore");
     await me.ok("cancel", reopened);
@@ -81,6 +88,7 @@ Deno.test("a restore rolls back some missions of a posted batch", async (test) =
       "sound completed",
       "reopened cancelled",
       "closed completed",
+      "late cancelled",
     ]);
     assert.equal(json.setAside, undefined);
   });
