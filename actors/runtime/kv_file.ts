@@ -9,6 +9,18 @@ import { retryWhileLocked } from "./store.ts";
 /** How Deno KV marks a value that is stored as plain bytes. */
 const BYTES_ENCODING = 3;
 
+/**
+ * SQLite gives a row that is over a quarter of a page an overflow page to itself. Most events are just
+ * over a quarter of its default, so twice that halves a store, and what each commit writes.
+ */
+const PAGE_BYTES = 8192;
+
+/** Makes an empty store's file, unless there is one. Its page size cannot be chosen later. */
+export async function ensureFile(path: string): Promise<void> {
+  if (await Deno.stat(path).then(() => true, () => false)) return;
+  await execute(path, `PRAGMA page_size = ${PAGE_BYTES}; PRAGMA journal_mode = WAL`);
+}
+
 /** The value under a key of plain words, or `undefined`. The file is left as it was. */
 export function peek<T>(path: string, key: readonly string[]): Promise<T | undefined> {
   return reading(path, (database) => {
@@ -30,12 +42,16 @@ export async function sizeOfFile(path: string): Promise<number> {
 }
 
 /** Gives a file's free pages back to the disk, with whatever was deleted from them. */
-export async function shrinkFile(path: string): Promise<void> {
+export function shrinkFile(path: string): Promise<void> {
+  return execute(path, "VACUUM; PRAGMA wal_checkpoint(TRUNCATE)");
+}
+
+async function execute(path: string, statements: string): Promise<void> {
   const { DatabaseSync } = await import("node:sqlite");
   await retryWhileLocked(() => {
     const database = new DatabaseSync(path);
     try {
-      return Promise.resolve(database.exec("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)"));
+      return Promise.resolve(database.exec(statements));
     } finally {
       database.close();
     }
