@@ -20,6 +20,12 @@ const MOST_AGENDAS = 1000;
 /** Open roles are read at least this many at a time, as some may not fit the helper. */
 const LEAST_READ = 25;
 
+/**
+ * A long wait ends on a multiple of this, a little early. Waits then end, and are renewed, many at a
+ * time, which takes far less of the processor than waking it for each.
+ */
+const SHARED_END = { everyMs: 1000, leastWaitMs: 20_000 } as const;
+
 type Answer = OutputOf<"agent.wait">;
 
 interface OfferQuery {
@@ -37,6 +43,12 @@ export function titleKey(id: MissionId): Deno.KvKey {
 /** Puts the most urgent first, and those with no deadline last. */
 export function byDeadline(a: Duty, b: Duty): number {
   return (a.deadline ?? Number.MAX_VALUE) - (b.deadline ?? Number.MAX_VALUE);
+}
+
+/** When a wait that begins at `now` gives up. */
+export function endOfWait(now: number, timeoutMs: number): number {
+  const latest = now + timeoutMs;
+  return timeoutMs < SHARED_END.leastWaitMs ? latest : latest - latest % SHARED_END.everyMs;
 }
 
 /** Reads the indexes that the missions keep: the board, duties and open roles. */
@@ -104,7 +116,7 @@ export class Board {
     const { agent, timeoutMs, unless, skip, limit = LIMITS.pageItems } = query;
     const wanted = { from: query.from?.split(","), skip, limit, version };
     const question = JSON.stringify(wanted);
-    const until = performance.now() + timeoutMs;
+    const until = endOfWait(performance.now(), timeoutMs);
     const isNews = ({ answer: { duties, offers, state } }: Reading): boolean =>
       unless === undefined ? duties.length + offers.length > 0 : state !== unless;
     // Memory only ever says that there is no news yet. News, and a mere look, come from the store.

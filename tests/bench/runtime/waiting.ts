@@ -11,6 +11,8 @@ import { connect, requestBytes } from "./wire.ts";
 const SAMPLES = 500;
 const CROWD = 5000;
 const ARRIVAL_MS = 20_000;
+/** Enough for new passes, rechecks and full collections, none of which comes in every cycle. */
+const CYCLES = 4;
 
 /** A helper waits for its offers to change, and a requester cancels the one that it has. */
 export async function wake() {
@@ -70,7 +72,8 @@ export async function idle() {
     return { percentOfACore, renewals: ended - endedBefore };
   };
   const held = await between(ARRIVAL_MS + 5000, timeoutMs - 1000);
-  const wholeCycle = await between(timeoutMs - 500, 2 * timeoutMs - 500);
+  const cycles = await between(timeoutMs - 500, (1 + CYCLES) * timeoutMs - 500);
+  const wholeCycle = { ...cycles, renewals: Math.round(cycles.renewals / CYCLES) };
   const megabytes = Math.round(usageOf(ours.pid).megabytes);
   over = true;
   for (const socket of sockets) socket[Symbol.dispose]();
