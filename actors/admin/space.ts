@@ -1,7 +1,7 @@
 import { GuildError } from "../../protocol/errors.ts";
 import type { Context } from "../context.ts";
 import type { BlobHead } from "../runtime/blobs.ts";
-import { entryBytes } from "../runtime/commits.ts";
+import { entryBytes } from "../runtime/transaction_size.ts";
 import { busy, unavailable, unchanged } from "../runtime/store.ts";
 import { inTime } from "./in_time.ts";
 

@@ -57,15 +57,14 @@ export class Appender {
 
   async #prepare(): Promise<Transaction & { result: { taken: number; logged: MissionId[] } }> {
     const { store, signer } = this.context;
-    const { head, check } = await this.log.head();
-    const reputation = new ReputationIndex(store, head.edition);
     const waiting = this.#queue.slice(0, BATCH_RECEIPTS);
-    const indexes = await Promise.all(waiting.map(({ mission }) => this.log.indexOf(mission)));
+    const { head, check, areLogged } = await this.log.head(waiting.map(({ mission }) => mission));
+    const reputation = new ReputationIndex(store, head.edition);
     const batch = new Batch(store);
     const result = { taken: 0, logged: [] as MissionId[] };
     let { tree } = head;
     for (const [at, { mission, envelope, receipt, timerKey }] of waiting.entries()) {
-      if (indexes[at] === undefined && !result.logged.includes(mission)) {
+      if (!areLogged[at] && !result.logged.includes(mission)) {
         const leaf = withLeaf(tree, mission, envelope);
         const credit = await reputation.writesFor(batch, receipt, tree.size);
         if (!batch.take([...leaf.writes, ...credit, { key: timerKey }])) break;

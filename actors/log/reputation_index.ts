@@ -54,11 +54,11 @@ export class ReputationIndex {
     const skilled = touched.flatMap(([agent, { skills }]) =>
       skills.map(({ skill }) => ({ agent, skill }))
     );
-    const [repeats, careers, scores] = await Promise.all([
-      batch.read<number>(pairs.map((pair) => this.#key("p", pair))),
-      batch.read<StoredCareer>(touched.map(([agent]) => this.#careerKey(agent))),
-      batch.read<StoredScore>(skilled.map(({ agent, skill }) => this.#scoreKey(agent, skill))),
-    ]);
+    const [repeats, careers, scores] = await batch.read<[number, StoredCareer, StoredScore]>(
+      pairs.map((pair) => this.#key("p", pair)),
+      touched.map(([agent]) => this.#careerKey(agent)),
+      skilled.map(({ agent, skill }) => this.#scoreKey(agent, skill)),
+    );
     pairs.forEach((pair, at) => fold.repeats.set(pair, repeats[at] ?? 0));
     touched.forEach(([agent], at) => fold.careers.set(agent, careers[at]?.career ?? NO_CAREER));
     skilled.forEach(({ agent, skill }, at) => {

@@ -30,9 +30,17 @@ export interface Head {
 export class StoredLog {
   constructor(private readonly store: Store) {}
 
-  async head(): Promise<{ head: Head; check: KvCheck }> {
-    const entry = await this.store.get<Head>(HEAD_KEY);
-    return { head: entry.value ?? { tree: EMPTY_TREE, edition: 0 }, check: unchanged(entry) };
+  /** The head, and which of `missions` the log held at that moment or later. */
+  async head(
+    missions: readonly MissionId[] = [],
+  ): Promise<{ head: Head; check: KvCheck; areLogged: boolean[] }> {
+    const { lock, entries } = await this.store
+      .getUnder<Head, number>(HEAD_KEY, missions.map(indexKey));
+    return {
+      head: lock.value ?? { tree: EMPTY_TREE, edition: 0 },
+      check: unchanged(lock),
+      areLogged: entries.map(({ value }) => value !== null),
+    };
   }
 
   async indexOf(mission: MissionId): Promise<number | undefined> {

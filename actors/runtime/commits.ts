@@ -1,4 +1,5 @@
 import { Histogram } from "./metrics.ts";
+import { fitsIn, MOST, NO_SIZE, plus, type Size, sizeOf } from "./transaction_size.ts";
 
 /** A key and the versionstamp that it must still have; `null` means that it must be absent. */
 export type KvCheck = Deno.AtomicCheck;
@@ -22,12 +23,6 @@ export interface Backend {
   commit(transaction: Required<Transaction>): Promise<boolean>;
   versionstamps(keys: readonly Deno.KvKey[]): Promise<(string | null)[]>;
 }
-
-/** KV's limits on one atomic operation. The sizes here are estimates that err high. */
-const MOST = { checks: 100, writes: 1000, bytes: 800_000, keyBytes: 80_000 } as const;
-const LARGEST = { valueBytes: 65_536, keyBytes: 2048 } as const;
-type Size = Record<keyof typeof MOST, number>;
-const MEASURES = Object.keys(MOST) as (keyof Size)[];
 
 /**
  * A busy thread hears that a commit has ended only once it has worked through its requests, and the
@@ -65,7 +60,7 @@ export class SharedCommits {
 
   /** False if a check failed. A rejection leaves it unknown whether the writes were made. */
   commit({ checks = [], writes }: Transaction): Promise<boolean> {
-    const size = sizeOf({ checks, writes });
+    const size = sizeOf(writes, checks);
     return new Promise((resolve, reject) => {
       this.#queue.push({ checks, writes, size, resolve, reject });
       const isRipe = ++this.#arrived >= EARLY.batch && this.#flushers < EARLY.underWay;
@@ -97,20 +92,25 @@ export class SharedCommits {
   // KV runs all checks before any write. A transaction that checks what an earlier one in the batch
   // writes would be judged on stale state, so it waits for the next batch.
   #takeBatch(): Waiting[] {
+    if (this.#queue.length === 1) return this.#queue.splice(0);
     const batch: Waiting[] = [];
     const later: Waiting[] = [];
     const written = new Set<string>();
     const most = { ...MOST, checks: this.backend.mostChecks ?? MOST.checks };
-    const total: Size = { checks: 0, writes: 0, bytes: 0, keyBytes: 0 };
+    // Most writes are to indexes, which nothing checks.
+    const checkedPrefixes = new Set<Deno.KvKeyPart | undefined>();
+    for (const { checks } of this.#queue) for (const { key } of checks) checkedPrefixes.add(key[0]);
+    let total = NO_SIZE;
     for (const waiting of this.#queue) {
+      const grown = plus(total, waiting.size);
       const joins = batch.length === 0 ||
-        (MEASURES.every((measure) => total[measure] + waiting.size[measure] <= most[measure]) &&
-          !waiting.checks.some(({ key }) => written.has(keyText(key))));
+        (fitsIn(grown, most) && !waiting.checks.some(({ key }) => written.has(keyText(key))));
       (joins ? batch : later).push(waiting);
       if (!joins) continue;
-      for (const measure of MEASURES) total[measure] += waiting.size[measure];
-      if (waiting === this.#queue.at(-1)) break;
-      for (const { key } of waiting.writes) written.add(keyText(key));
+      total = grown;
+      for (const { key } of waiting.writes) {
+        if (checkedPrefixes.has(key[0])) written.add(keyText(key));
+      }
     }
     this.#queue = later;
     return batch;
@@ -143,65 +143,6 @@ export class SharedCommits {
   }
 }
 
-/** Splits groups of writes into transactions that KV takes, with room to spare in each. */
-export function packed<W extends Write>(groups: Iterable<readonly W[]>, share = 0.6): W[][] {
-  const packs: W[][] = [];
-  let total: Size | undefined;
-  for (const writes of groups) {
-    const size = sizeOf({ checks: [], writes });
-    if (!total || MEASURES.some((each) => total![each] + size[each] > MOST[each] * share)) {
-      total = { checks: 0, writes: 0, bytes: 0, keyBytes: 0 };
-      packs.push([]);
-    }
-    for (const measure of MEASURES) total[measure] += size[measure];
-    packs.at(-1)!.push(...writes);
-  }
-  return packs;
-}
-
 export function keyText(key: Deno.KvKey): string {
   return key.join("\0");
-}
-
-/** About how much room an entry takes. */
-export function entryBytes(key: Deno.KvKey, value: unknown): number {
-  return sum(key.map(keyPartBytes)) + bytesOf(value);
-}
-
-function sizeOf({ checks, writes }: Required<Transaction>): Size {
-  const keys = [...checks, ...writes].map(({ key }) => sum(key.map(keyPartBytes)));
-  const values = writes.map(({ value }) => bytesOf(value));
-  // KV refuses a whole operation for one oversize entry, so whatever may hold one goes alone.
-  const suspect = keys.some((bytes) => bytes > LARGEST.keyBytes) ||
-    values.some((bytes) => bytes > LARGEST.valueBytes);
-  const keyBytes = sum(keys);
-  // Towards its total, KV counts the key of a write twice.
-  const bytes = suspect ? Infinity : 2 * keyBytes + sum(values);
-  return { checks: checks.length, writes: writes.length, keyBytes, bytes };
-}
-
-function sum(numbers: readonly number[]): number {
-  return numbers.reduce((total, each) => total + each, 0);
-}
-
-function keyPartBytes(part: Deno.KvKeyPart): number {
-  if (part instanceof Uint8Array) return 2 * part.length + 2;
-  return typeof part === "string" ? (isPlain(part) ? 1 : 3) * part.length + 2 : 10;
-}
-
-function isPlain(text: string): boolean {
-  return /^[ -~]*$/.test(text);
-}
-
-function bytesOf(value: unknown): number {
-  if (typeof value === "string") return 2 * value.length + 6;
-  if (value instanceof Uint8Array) return value.length + 32;
-  if (typeof value !== "object" || value === null) return 10;
-  let bytes = 10;
-  if (Array.isArray(value)) {
-    for (const item of value) bytes += 16 + bytesOf(item);
-  } else {
-    for (const key in value) bytes += 2 * key.length + 6 + bytesOf(value[key as keyof object]);
-  }
-  return bytes;
 }

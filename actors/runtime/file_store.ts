@@ -1,6 +1,7 @@
 import { blobDeletes, type BlobHead, blobWrites, joined, type Pieces, piecesOf } from "./blobs.ts";
-import { type KvCheck, packed, type Transaction, type Write } from "./commits.ts";
+import type { KvCheck, Transaction, Write } from "./commits.ts";
 import { busy, KEYS_A_READ, type Store, unchanged } from "./store.ts";
+import { packed } from "./transaction_size.ts";
 
 export interface StorageUsage {
   readonly bytes: number;
@@ -150,19 +151,10 @@ export class FileStore {
     return { usages, files: new Map(found.map(({ key, value }) => [key[2] as string, value])) };
   }
 
-  /** The usage is the lock, so no file is read before it. The first few share its read. */
   async #readWithUsage(digests: readonly string[]): Promise<Stored> {
-    const keys = [this.#usageKey, ...digests.map((digest) => this.#key(digest))];
-    const [usages, ...entries] = [
-      ...await this.store.getMany(keys.slice(0, KEYS_A_READ)),
-      ...await this.store.getMany(keys.slice(KEYS_A_READ)),
-    ];
-    return {
-      usages: usages as Stored["usages"],
-      files: new Map(
-        digests.map((digest, at) => [digest, entries[at]!.value as FileRecord | null]),
-      ),
-    };
+    const { lock: usages, entries } = await this.store
+      .getUnder<UsageByAgent, FileRecord>(this.#usageKey, digests.map((each) => this.#key(each)));
+    return { usages, files: new Map(digests.map((digest, at) => [digest, entries[at]!.value])) };
   }
 
   #plan(

@@ -2,11 +2,11 @@ import { GuildError } from "../../protocol/errors.ts";
 import {
   type Backend,
   type KvCheck,
-  packed,
   SharedCommits,
   type Transaction,
   type Write,
 } from "./commits.ts";
+import { packed } from "./transaction_size.ts";
 
 export type Kv =
   & Pick<Deno.Kv, "get" | "getMany" | "list" | "atomic" | "close">
@@ -53,6 +53,19 @@ export class Store {
       for (const some of await Promise.all(reads)) entries.push(...some);
     }
     return entries;
+  }
+
+  /** Reads `lock`, and then `keys`. So if its check holds, none of them is older than it. */
+  async getUnder<Lock, T>(
+    lock: Deno.KvKey,
+    keys: readonly Deno.KvKey[],
+  ): Promise<{ lock: Deno.KvEntryMaybe<Lock>; entries: Deno.KvEntryMaybe<T>[] }> {
+    // The first few share its read, which is one snapshot.
+    const [first, ...entries] = await this.getMany([lock, ...keys.slice(0, KEYS_A_READ - 1)]);
+    if (keys.length >= KEYS_A_READ) {
+      entries.push(...await this.getMany(keys.slice(KEYS_A_READ - 1)));
+    }
+    return { lock: first as Deno.KvEntryMaybe<Lock>, entries: entries as Deno.KvEntryMaybe<T>[] };
   }
 
   /** At most `limit` entries, in one read. */
