@@ -2,8 +2,8 @@ import * as z from "zod";
 import { GuildError } from "../errors.ts";
 import { LIMITS } from "../limits.ts";
 import { utf8 } from "../text/decode.ts";
-import { canonical, sameJson } from "../trust/canonical.ts";
-import { Digest, digestOf, digestOfJson } from "../trust/digest.ts";
+import { canonical, CanonicalText, sameJson } from "../trust/canonical.ts";
+import { Digest, digestOf } from "../trust/digest.ts";
 import { type AgentId, verifyBytes } from "../trust/keys.ts";
 import { signedBytes, verify } from "../trust/signing.ts";
 import { type Command, SignedCommand, Transport } from "./command.ts";
@@ -30,6 +30,8 @@ declare const verified: unique symbol;
 /** A command whose signature holds. Only `verifyCommand` and `ownCommand` make one. */
 export interface VerifiedCommand {
   readonly signed: SignedCommand;
+  /** The canonical form of its payload, and the digest of that. */
+  readonly text: string;
   readonly digest: Digest;
   readonly [verified]: true;
 }
@@ -41,7 +43,8 @@ export async function verifyCommand(
 ): Promise<VerifiedCommand> {
   const { payload, signature } = signed;
   expectHall(hall, payload.hall);
-  const bytes = utf8(canonical(payload));
+  const text = canonical(payload);
+  const bytes = utf8(text);
   if (bytes.length > LIMITS.commandBytes) {
     throw new GuildError("too_large", `The command is over ${LIMITS.commandBytes} bytes.`, {
       where: "command",
@@ -51,12 +54,13 @@ export async function verifyCommand(
   if (!await verifyBytes(payload.signer, signedBytes("command", bytes), signature)) {
     throw badSignature("command");
   }
-  return { signed, digest: digestOf(bytes) } as VerifiedCommand;
+  return { signed, text, digest: digestOf(bytes) } as VerifiedCommand;
 }
 
 /** A command that the caller has just signed itself. */
 export function ownCommand(signed: SignedCommand): VerifiedCommand {
-  return { signed, digest: digestOfJson(signed.payload) } as VerifiedCommand;
+  const text = canonical(signed.payload);
+  return { signed, text, digest: digestOf(utf8(text)) } as VerifiedCommand;
 }
 
 export function expectHall(hall: AgentId, named: AgentId): void {
@@ -122,7 +126,7 @@ export class Chain {
   }
 
   /** The event that `command` would make. Throws a `GuildError` to refuse it, and changes nothing. */
-  async link({ signed, digest }: VerifiedCommand, arrival: Arrival): Promise<Link> {
+  async link({ signed, text, digest }: VerifiedCommand, arrival: Arrival): Promise<Link> {
     const { payload } = signed;
     this.#expectPlace(payload);
     const at = Math.max(arrival.at, this.#events.at(-1)?.at ?? 0);
@@ -141,7 +145,8 @@ export class Chain {
     }
     const prev = this.head?.hash ?? null;
     const event = { ...arrival, at, seq: this.#events.length, prev, command: signed, facts };
-    const bytes = utf8(canonical(event));
+    const command = { ...signed, payload: new CanonicalText(text) };
+    const bytes = utf8(canonical({ ...event, command }));
     return { event, bytes, hash: digestOf(bytes), mission };
   }
 

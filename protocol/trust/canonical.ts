@@ -1,5 +1,10 @@
 const NEEDS_NO_ESCAPE = /^[ !#-[\]-~]*$/;
 
+/** Stands in a larger value for one whose canonical form is known already. */
+export class CanonicalText {
+  constructor(readonly text: string) {}
+}
+
 /**
  * The RFC 8785 form of `value`. Fields that are `undefined` are left out, as in JSON. Throws on
  * what JSON cannot carry, which a library would drop or flatten in silence.
@@ -24,6 +29,7 @@ export function canonical(value: unknown): string {
   }
   const prototype = typeof value === "object" ? Object.getPrototypeOf(value) : undefined;
   if (prototype !== Object.prototype && prototype !== null) {
+    if (value instanceof CanonicalText) return value.text;
     throw new TypeError(`Cannot canonicalize ${Object.prototype.toString.call(value)}: not JSON`);
   }
   // The default order is by UTF-16 code unit, as the RFC wants.

@@ -13,7 +13,7 @@ export type Digest = z.infer<typeof Digest>;
 /** The digest of a short run of bytes. */
 export function digestOf(bytes: Uint8Array): Digest {
   if (!native) return format(sha256(bytes));
-  return `sha256:${native.createHash("sha256").update(bytes).digest("hex")}` as Digest;
+  return `sha256:${native.hash("sha256", bytes, "hex")}` as Digest;
 }
 
 /** The digest of the canonical form of `value`. */
