@@ -19,10 +19,17 @@ const SELF_CONTAINED = ["--no-config", "--no-lock", "--no-npm", "--no-remote"];
 
 /**
  * Left alone, V8 lets a heap grow to four times what is in use, and a busy hall to twice the memory.
- * It can be told otherwise only at the start, so the tasks in `deno.json` repeat this.
+ * It also keeps shrinking the space for new objects, which it must then collect more often, and
+ * collects an idle heap twice over. It can be told otherwise only at the start, so the tasks in
+ * `deno.json` repeat this.
  */
-export const FRUGAL_HEAP =
-  "--v8-flags=--heap-growing-percent=40,--initial-old-space-size=64,--max-semi-space-size=16";
+export const FRUGAL_HEAP: string = "--v8-flags=" + [
+  "--heap-growing-percent=40",
+  "--initial-old-space-size=64",
+  "--min-semi-space-size=16",
+  "--max-semi-space-size=16",
+  "--memory-reducer-gc-count=1",
+].join();
 
 export function pathOf(file: string): string {
   return fileURLToPath(new URL(file, ROOT));

@@ -28,7 +28,8 @@ export class CheckerProcess {
   #ended: Promise<void> | undefined;
 
   constructor(program: string, heapMiB: number) {
-    const heap = `${FRUGAL_HEAP},--max-semi-space-size=4,--max-old-space-size=${heapMiB}`;
+    const young = "--min-semi-space-size=4,--max-semi-space-size=4";
+    const heap = `${FRUGAL_HEAP},${young},--max-old-space-size=${heapMiB}`;
     const args = ["run", "--quiet", "--no-prompt", heap, ...checkerArgs()];
     this.#child = new Deno.Command(program, {
       args,

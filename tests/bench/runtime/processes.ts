@@ -1,9 +1,9 @@
 // The two servers, each a process of its own on loopback, with its data in a temporary folder.
 import { join } from "node:path";
+import { pathToFileURL } from "node:url";
 import { QUOTAS } from "../../../actors/api/quotas.ts";
 import { HttpHall } from "../../../client/transport/http_hall.ts";
 import { pause } from "../../../client/transport/pause.ts";
-import { commandArgs } from "../../../packaging/layout.ts";
 import { ROOT } from "../../support/cli.ts";
 
 /** It is large, so only a benchmark downloads it, and the lock file does not hold it. */
@@ -24,9 +24,10 @@ export async function scratchFolder() {
  */
 export async function hallProcess(data, { root = ROOT, quotas = QUOTAS } = {}) {
   const profile = root === ROOT && Deno.env.get("BENCH_PROFILE");
+  const { commandArgs } = await import(pathToFileURL(join(root, "packaging/layout.ts")).href);
   const child = new Deno.Command(Deno.execPath(), {
     args: [
-      ...commandArgs().map((arg) => arg.replace(ROOT, join(root, "/"))).toSpliced(
+      ...commandArgs().toSpliced(
         1,
         0,
         ...profile ? ["--cpu-prof", `--cpu-prof-dir=${profile}`] : [],
