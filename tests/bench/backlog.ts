@@ -93,7 +93,8 @@ async function byHire(tasks) {
     ...[...first, "hire", "--each", "../tasks.csv", "--test", TEST, "--jobs", flags.jobs],
     ...["--run", "echo right > inputs/repo/values/$GUILDHALL_TASK"],
   ];
-  const ran = await timed(dir, program, args, { ready: /^Running the tests/m, working: /working/ });
+  const marks = { ready: /^Running the tests/m, surveyed: /^Before any work/m, working: /working/ };
+  const ran = await timed(dir, program, args, marks);
   assert.equal(dir.git("repo", "branch", "--list", "guild/*").split("\n").length, tasks);
   return { ...ran, taskMs: (ran.ms - ran.working) / tasks };
 }
@@ -106,8 +107,9 @@ for (let round = 0; round < Number(flags.rounds); round++) {
 const of = (runs, key) => Math.round(median(runs.map((run) => run[key])));
 const ratios = hires.map(({ ms }, round) => (ms / loops[round].ms).toFixed(2));
 const size = (tasks, runs) =>
-  `${tasks} tasks: ready in ${of(runs, "ready")} ms, the first helper at work in ` +
-  `${of(runs, "working")} ms, then ${of(runs, "taskMs")} ms a task, in ${of(runs, "peakMb")} MB.`;
+  `${tasks} tasks: the baseline from ${of(runs, "ready")} to ${of(runs, "surveyed")} ms, ` +
+  `the first helper at work at ${of(runs, "working")} ms, ` +
+  `then ${of(runs, "taskMs")} ms a task, in ${of(runs, "peakMb")} MB.`;
 console.log(`The loop: ${of(loops, "ms")} ms. hire: ${of(hires, "ms")} ms. Ratios: ${ratios}.`);
 console.log(size(TASKS, hires));
 if (Number(flags.large) > 0) console.log(size(flags.large, [await byHire(Number(flags.large))]));
