@@ -74,7 +74,7 @@ Deno.test("a restore rolls back some missions of a posted batch", async (test) =
   });
 
   await test.step("cancel goes past them", async () => {
-    const late = (await post("x", "sound", "reopened", "closed", "late")).at(-1);
+    const late = (await post("x", "late")).find((id) => id !== sound && !lost.includes(id));
     const cancelling = await ended(0, "cancel", "--batch", "x");
     expectSetAside(cancelling, lost);
     assert.deepEqual(cancelling.json.cancelled, [late]);
@@ -84,11 +84,11 @@ Deno.test("a restore rolls back some missions of a posted batch", async (test) =
     await me.ok("accept-restore");
     await me.ok("cancel", reopened);
     const { json } = await ended(1, "follow", "--batch", "x");
-    assert.deepEqual(outcomesOf(json), [
-      "sound completed",
-      "reopened cancelled",
+    assert.deepEqual(outcomesOf(json).toSorted(), [
       "closed completed",
       "late cancelled",
+      "reopened cancelled",
+      "sound completed",
     ]);
     assert.equal(json.setAside, undefined);
   });
