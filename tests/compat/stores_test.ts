@@ -130,6 +130,10 @@ Deno.test("a batch that release 2 hired for is still known to its home", async (
   await cp(`${ROOT}fixtures/release_2/hirer`, hirer.home, { recursive: true });
   const hired = await readJson(`${ROOT}fixtures/release_2/hired.json`);
   assert.partialDeepStrictEqual(await hirer.ok("status", hired.batch), hired);
+  assert.deepEqual(await new Home(hirer.home).postedIn(hired.batch), [
+    { mission: hired.tasks[0].mission, task: "task" },
+    { mission: "iop44qmcpk6zuf5n57bm", task: "task" },
+  ]);
 
   const dossier = await hirer.spawn("export", hired.tasks[0].mission).exit(0);
   assert.equal((await audit(JSON.parse(dossier.stdout))).verdict, "pass");
