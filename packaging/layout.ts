@@ -20,8 +20,8 @@ const SELF_CONTAINED = ["--no-config", "--no-lock", "--no-npm", "--no-remote"];
 /**
  * Left alone, V8 lets a heap grow to four times what is in use, and a busy hall to twice the memory.
  * It also keeps shrinking the space for new objects, which it must then collect more often, and
- * collects an idle heap twice over. It can be told otherwise only at the start, so the tasks in
- * `deno.json` repeat this.
+ * collects a whole heap twice in every quiet half minute. It can be told otherwise only at the start,
+ * so the tasks in `deno.json` repeat this. Deploy's older Deno must know each flag, for a restore.
  */
 export const FRUGAL_HEAP: string = "--v8-flags=" + [
   "--heap-growing-percent=40",
@@ -29,6 +29,7 @@ export const FRUGAL_HEAP: string = "--v8-flags=" + [
   "--min-semi-space-size=16",
   "--max-semi-space-size=16",
   "--memory-reducer-gc-count=1",
+  "--gc-memory-reducer-start-delay-ms=300000",
 ].join();
 
 export function pathOf(file: string): string {
