@@ -1,9 +1,11 @@
-import { checkerArgs, FRUGAL_HEAP, IS_BUILT } from "../../packaging/layout.ts";
+import { checkerArgs, IS_BUILT } from "../../packaging/layout.ts";
 import type { ReadFile } from "../../protocol/mission/files.ts";
 import { frame, frames } from "./frames.ts";
 import type { JobName, Reply } from "./jobs.ts";
 
 const START_MS = 30_000;
+/** A checker keeps nothing from job to job, so it needs none of the head start that a hall's heap has. */
+const SMALL_HEAP = "--v8-flags=--heap-growing-percent=40,--max-semi-space-size=4";
 
 /** What Deno itself needs in order to start, and to find its cache. The checker can read none. */
 const RUNTIME_VARIABLES = [
@@ -28,8 +30,7 @@ export class CheckerProcess {
   #ended: Promise<void> | undefined;
 
   constructor(program: string, heapMiB: number) {
-    const young = "--min-semi-space-size=4,--max-semi-space-size=4";
-    const heap = `${FRUGAL_HEAP},${young},--max-old-space-size=${heapMiB}`;
+    const heap = `${SMALL_HEAP},--max-old-space-size=${heapMiB}`;
     const args = ["run", "--quiet", "--no-prompt", heap, ...checkerArgs()];
     this.#child = new Deno.Command(program, {
       args,
