@@ -23,6 +23,7 @@ import { accessTopic } from "../agents/access.ts";
 import type { Actors } from "../assemble.ts";
 import { type Caller, type Credentials, expectAccess, expectMember, identify } from "./callers.ts";
 import type { CallResult } from "../admin/metrics.ts";
+import { eventsKnownTo } from "../guests/older_clients.ts";
 import { noSuchFile } from "../mission/files.ts";
 import { chargeOpenWait, chargeOwnerOperation } from "./charge_quotas.ts";
 import { expectPostable, expectReadable } from "./client_version.ts";
@@ -158,13 +159,14 @@ export class Door implements Hall, OwnerApi, Downloads {
     do {
       const { chain } = await this.#guarded("mission.stream", async () => {
         await this.#expectReader();
-        await expectReadable(missions, this.#version, { mission: id });
+        await expectReadable(missions, this.#version, { mission: id }, () => this.#caller());
         return await missions.readUnless(id, () => listener.heardOnlyHere);
       }, null);
       // The chain grows while a slow reader holds this up, and what is newer needs a new check.
-      const [{ length }, { stage }] = [chain.events, chain.mission!];
+      const { length } = eventsKnownTo(this.#version, chain);
+      const isLast = chain.mission!.stage.phase === "closed" || length < chain.events.length;
       while (from < length) yield chain.events[from++]!;
-      if (stage.phase === "closed") return;
+      if (isLast) return;
       await listener.changed(WATCH_REREAD_MS, signal);
     } while (!signal.aborted);
   }

@@ -9,7 +9,8 @@ import { readsGuarded, shutOutByGuard, signersOf } from "./client_versions.ts";
 
 // The first release's `work` reads a mission once more after it has lost a role there, and exits
 // if that is refused, or if the chain lacks an event that was acknowledged to it. So a former holder
-// may still read the events before the guard, and no later one is acknowledged to it.
+// may still read the events before the guard, and no later one is acknowledged to it. Its stream
+// brings those too, since that is how it learns to stop its command.
 
 const NOW_GUARDED = "The mission is now guarded, and this client cannot read it.";
 
