@@ -1,5 +1,6 @@
 import { LIMITS } from "../../protocol/limits.ts";
 import { type Candidate, type Eligibility, objection } from "../../protocol/mission/eligibility.ts";
+import type { MissionId } from "../../protocol/mission/names.ts";
 import type { AgentId } from "../../protocol/trust/keys.ts";
 import type { Context } from "../context.ts";
 import { setNewest } from "../runtime/newest.ts";
@@ -9,6 +10,9 @@ const MOST_REMEMBERED = 10_000;
 /** A record is renewed by this age. From `SHARED_AGE_MS`, it is renewed along with any other. */
 const DUE_AGE_MS = LIMITS.activeMs / 2;
 const SHARED_AGE_MS = LIMITS.activeMs / 3;
+
+/** Of the offers that a helper is sent, how many it may be about to apply for. */
+const FIRST_OFFERS = 4;
 
 /** Under `["present", skill, agent]`. */
 export interface LastSeen extends Candidate {
@@ -23,7 +27,34 @@ export class Presence {
   /** Sightings that may wait for another's commit. */
   readonly #unwritten = new Map<AgentId, LastSeen>();
 
+  /** How many waits for offers each agent has open here, and the first that it was last sent. */
+  readonly #openWaits = new Map<AgentId, number>();
+  readonly #offered = new Map<AgentId, readonly MissionId[]>();
+
   constructor(private readonly context: Context) {}
+
+  /** Counts `agent` as waiting for offers, until the result is disposed of. */
+  waiting(agent: AgentId): Disposable {
+    this.#openWaits.set(agent, (this.#openWaits.get(agent) ?? 0) + 1);
+    return {
+      [Symbol.dispose]: () => {
+        const left = this.#openWaits.get(agent)! - 1;
+        if (left > 0) this.#openWaits.set(agent, left);
+        else this.#openWaits.delete(agent);
+      },
+    };
+  }
+
+  sawOffered(agent: AgentId, offers: readonly { mission: MissionId }[]): void {
+    if (offers.length === 0) return;
+    const missions = offers.slice(0, FIRST_OFFERS).map(({ mission }) => mission);
+    setNewest(this.#offered, agent, missions, MOST_REMEMBERED);
+  }
+
+  /** Whether this instance has just offered `mission` to `agent`, or can do so at once. */
+  isReadyFor(agent: AgentId, mission: MissionId): boolean {
+    return this.#openWaits.has(agent) || !!this.#offered.get(agent)?.includes(mission);
+  }
 
   /** Notes that `helper` is asking for work. One record serves for a while, to spare writes. */
   async sawLooking(helper: Candidate, version: number): Promise<void> {

@@ -101,8 +101,9 @@ export class Conduct {
     });
   }
 
-  async hasProvenHelper(eligibility: Eligibility): Promise<boolean> {
-    return (await this.present(eligibility)).some(({ trust }) => trust === "proven");
+  /** The proven helpers among those that are `present`. */
+  async provenHelpers(eligibility: Eligibility): Promise<PresentHelper[]> {
+    return (await this.present(eligibility)).filter(({ trust }) => trust === "proven");
   }
 
   /** The helpers that could take a role, and have lately asked for work. */

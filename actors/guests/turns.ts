@@ -58,18 +58,18 @@ export async function expectTurn(
       throw wait(`${doubt}, and this one could not outlast another`);
     }
     if (now() - openSince(mission, role) >= HEAD_START_MS) continue;
-    if (await conduct.hasProvenHelper(eligibilityOf(mission, role))) {
+    if ((await conduct.provenHelpers(eligibilityOf(mission, role))).length > 0) {
       throw wait(`${doubt}, so helpers with accepted work go first`);
     }
   }
 }
 
 /**
- * Lets proven helpers go ahead of a crowd of fresh keys, before any of those has let a mission down.
- * The refusal is a plain one, which every client waits out by itself.
+ * Lets a proven helper that waits for work go ahead of a crowd of fresh keys, before any of those
+ * has let a mission down. The refusal is a plain one, which every client waits out by itself.
  */
 async function expectShortHeadStartOver(
-  { conduct, context: { now } }: Actors,
+  { conduct, presence, context: { now } }: Actors,
   mission: Mission,
   body: BodyOf<"apply" | "claim">,
   guest: Party,
@@ -77,7 +77,9 @@ async function expectShortHeadStartOver(
   if (!conduct.isInCrowd(guest.agent)) return;
   for (const role of rolesAskedFor(mission, body)) {
     const retryAfterMs = Math.min(openSince(mission, role) - now(), 0) + SHORT_HEAD_START_MS;
-    if (retryAfterMs <= 0 || !await conduct.hasProvenHelper(eligibilityOf(mission, role))) continue;
+    if (retryAfterMs <= 0) continue;
+    const helpers = await conduct.provenHelpers(eligibilityOf(mission, role));
+    if (!helpers.some(({ agent }) => presence.isReadyFor(agent, mission.id))) continue;
     if ((await conduct.rate([guest]))[0]!.trust === "proven") return;
     const why = "Many new guests share this address, so helpers with accepted work go first.";
     throw new GuildError("rate_limited", why, {

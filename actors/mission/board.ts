@@ -117,6 +117,7 @@ export class Board {
     const wanted = { from: query.from?.split(","), skip, limit, version };
     const question = JSON.stringify(wanted);
     const until = endOfWait(performance.now(), timeoutMs);
+    using _waiting = limit > 0 ? this.presence.waiting(agent) : undefined;
     const isNews = ({ answer: { duties, offers, state } }: Reading): boolean =>
       unless === undefined ? duties.length + offers.length > 0 : state !== unless;
     // Memory only ever says that there is no news yet. News, and a mere look, come from the store.
@@ -128,6 +129,7 @@ export class Board {
       // A wait is a read, and is answered even while nothing can be stored.
       await this.presence.sawLooking(candidateOf(reading.agent.profile), version)
         .catch((error) => report(error, "A wait"));
+      this.presence.sawOffered(agent, reading.answer.offers);
       const leftMs = until - performance.now();
       if (isNews(reading) || leftMs < 1) return reading.answer;
       if (!signals.isQuietSince(reading.mark, reading.topics)) continue;

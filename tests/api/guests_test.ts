@@ -203,11 +203,12 @@ Deno.test("a helper with accepted work has 2 s ahead of many fresh keys, and non
   const [helper, first] = [await t.guest(), await t.post()];
   await bind(first, t.requester, helper);
   await t.complete(first, helper);
-  await t.offers(helper);
   const applies = async (agent, id) => outcome((await as(agent, id)).apply());
-  for (let n = 0; n < 5; n++) assert.equal(await applies(await t.guest(), await t.post()), "ok");
+  const [wanted, unwanted] = [await t.post(), await t.post()];
+  await t.offers(helper);
+  for (let n = 0; n < 5; n++) await bind(await t.post(), t.requester, await t.guest());
 
-  const [eighth, wanted, unwanted] = [await t.guest(), await t.post(), await t.post()];
+  const eighth = await t.guest();
   await assert.rejects((await as(eighth, wanted)).apply(), {
     code: "rate_limited",
     where: undefined,
@@ -215,6 +216,8 @@ Deno.test("a helper with accepted work has 2 s ahead of many fresh keys, and non
   assert.equal(await applies(helper, wanted), "ok");
   await t.pass(2 * SECOND);
   assert.equal(await applies(eighth, unwanted), "ok");
+  // Nobody waits for a helper that has stopped asking.
+  assert.equal(await applies(await t.guest(), await t.post()), "ok");
 });
 
 Deno.test("the requester turns a drafted applicant down, and the next is drafted", async () => {
@@ -243,6 +246,24 @@ Deno.test("a released client is never sent a guarded mission, nor a step that it
   assert.equal(await offers(), 0);
   assert.deepEqual(await recent(), []);
   await assert.rejects(old.mirror(id), /version 2 \(guard\)/);
+});
+
+Deno.test("a released former holder's stream brings its departure, and ends at the guard", async () => {
+  await using t = await openHall();
+  const [holder, id] = [await t.released(["writing"]), await t.post()];
+  await bind(id, t.requester, holder);
+  await (await as(holder, id)).release("writer");
+  for (let n = 0; n < 2; n++) {
+    const guest = await t.guest();
+    await claim(guest, id);
+    await (await as(guest, id)).release("writer");
+  }
+  const streamed = async (headers) =>
+    await (await fetch(`${t.url}/api/v1/missions/${id}/stream`, { headers })).text();
+  const own = await streamed({ authorization: `Bearer ${await holder.pass()}` });
+  assert.match(own, /"vacated"/);
+  assert.doesNotMatch(own, /"guarded"/);
+  assert.match(await streamed({}), /upgrade/i);
 });
 
 Deno.test("a released requester's mission is never guarded, and keeps its last party", async () => {
