@@ -13,6 +13,8 @@ const SHARED_AGE_MS = LIMITS.activeMs / 3;
 
 /** Of the offers that a helper is sent, how many it may be about to apply for. */
 const FIRST_OFFERS = 4;
+/** A helper still counts as waiting for this long after a wait, while it makes one move. */
+const BETWEEN_WAITS_MS = 250;
 
 /** Under `["present", skill, agent]`. */
 export interface LastSeen extends Candidate {
@@ -27,13 +29,14 @@ export class Presence {
   /** Sightings that may wait for another's commit. */
   readonly #unwritten = new Map<AgentId, LastSeen>();
 
-  /** How many waits for offers each agent has open here, and the first that it was last sent. */
+  /** By agent: its open waits here, when the last one ended, and the first offers it was last sent. */
   readonly #openWaits = new Map<AgentId, number>();
+  readonly #waitedAt = new Map<AgentId, number>();
   readonly #offered = new Map<AgentId, readonly MissionId[]>();
 
   constructor(private readonly context: Context) {}
 
-  /** Counts `agent` as waiting for offers, until the result is disposed of. */
+  /** Counts `agent` as waiting, until the result is disposed of. */
   waiting(agent: AgentId): Disposable {
     this.#openWaits.set(agent, (this.#openWaits.get(agent) ?? 0) + 1);
     return {
@@ -41,6 +44,7 @@ export class Presence {
         const left = this.#openWaits.get(agent)! - 1;
         if (left > 0) this.#openWaits.set(agent, left);
         else this.#openWaits.delete(agent);
+        setNewest(this.#waitedAt, agent, this.context.now(), MOST_REMEMBERED);
       },
     };
   }
@@ -51,9 +55,10 @@ export class Presence {
     setNewest(this.#offered, agent, missions, MOST_REMEMBERED);
   }
 
-  /** Whether this instance has just offered `mission` to `agent`, or can do so at once. */
+  /** Whether this instance has just offered `mission` to `agent`, or hears from it right now. */
   isReadyFor(agent: AgentId, mission: MissionId): boolean {
-    return this.#openWaits.has(agent) || !!this.#offered.get(agent)?.includes(mission);
+    return this.#openWaits.has(agent) || !!this.#offered.get(agent)?.includes(mission) ||
+      this.context.now() - (this.#waitedAt.get(agent) ?? -Infinity) < BETWEEN_WAITS_MS;
   }
 
   /** Notes that `helper` is asking for work. One record serves for a while, to spare writes. */
