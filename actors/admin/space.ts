@@ -22,6 +22,8 @@ const ROUTINE_RECOUNT_MS = 86_400_000;
 /** The prefixes whose values are the heads of blobs. */
 const BLOBS: readonly unknown[] = ["file", "receipt", "kept"];
 
+type Use = "new" | "open";
+
 interface Usage {
   /** What the last count found. */
   readonly counted: number;
@@ -42,7 +44,10 @@ export class Space {
   #readAt = -Infinity;
   /** How much of this instance's writing `#usage` has in it. */
   #told = 0;
+  /** Room that is promised to uploads on their way into the store. */
+  #reserved = 0;
   #syncing: Promise<void> = Promise.resolve();
+  #reading: Promise<void> | undefined;
   #counting: Promise<void> | undefined;
 
   constructor(
@@ -57,17 +62,26 @@ export class Space {
   }
 
   /** Throws unless `bytes` more fit, for something new or for a mission that is open. */
-  async expectRoom(use: "new" | "open", bytes = 0): Promise<void> {
-    if (this.mostBytes === undefined) return;
+  async expectRoom(use: Use, bytes = 0): Promise<void> {
+    using _room = await this.reserve(use, bytes);
+  }
+
+  /** The same, and keeps that room from other requests until the result is disposed of. */
+  async reserve(use: Use, bytes: number): Promise<Disposable | undefined> {
+    if (this.mostBytes === undefined) return undefined;
     const room = this.mostBytes * (use === "new" ? NEW_SHARE : 1) - bytes;
+    const isFull = (): boolean => this.bytes + this.#reserved > room;
     const askedAt = this.context.now();
-    if (this.#since(this.#readAt) >= FRESH_MS) await this.#sync();
+    if (this.#since(this.#readAt) >= FRESH_MS) {
+      await (this.#reading ??= this.#sync().finally(() => this.#reading = undefined));
+    }
     // A count that is under way may have begun before the writes that fill the store.
-    if (this.bytes > room) await this.#awaitCount(askedAt);
-    if (this.#isCountDue(this.bytes > room)) this.#countSoon();
-    if (this.bytes <= room) return;
-    await this.#awaitCount(askedAt);
-    if (this.bytes > room) throw this.#refusal(use, this.mostBytes);
+    if (isFull()) await this.#awaitCount(askedAt);
+    if (this.#isCountDue(isFull())) this.#countSoon();
+    if (isFull()) await this.#awaitCount(askedAt);
+    if (isFull()) throw this.#refusal(use, this.mostBytes);
+    this.#reserved += bytes;
+    return { [Symbol.dispose]: () => this.#reserved -= bytes };
   }
 
   /** Tells the other instances what this one has written, if that is enough to matter. */
@@ -136,8 +150,8 @@ export class Space {
   /** Reads the shared record, and adds this instance's writing to it. Calls take turns. */
   #sync(change?: (usage: Usage) => Usage): Promise<void> {
     const { store, now } = this.context;
-    this.#readAt = now();
     return this.#syncing = this.#syncing.catch(() => {}).then(async () => {
+      const readAt = now();
       const untold = change || this.#untold >= LEAST_TOLD_BYTES ? this.#untold : 0;
       this.#usage = await store.transact(async () => {
         const stored = await store.get<Usage>(USAGE_KEY);
@@ -148,10 +162,11 @@ export class Space {
         return { checks: [unchanged(stored)], writes, result: value };
       });
       this.#told += untold;
+      this.#readAt = readAt;
     });
   }
 
-  #refusal(use: "new" | "open", mostBytes: number): GuildError {
+  #refusal(use: Use, mostBytes: number): GuildError {
     const limit = `its limit of ${Math.round(mostBytes / 2 ** 20)} MiB`;
     const cause = new Error(`The store is near ${limit}: see --store-mib and --keep-files`);
     this.context.report(cause, "Taking more");

@@ -14,7 +14,8 @@ async function world() {
   const instance = () => {
     const store = new Store(kv);
     const clock = new SteadyClock({ system: () => time.now, mostAheadMs: 0 }, new Logger());
-    const context = { store, clock, now: clock.now, report: assert.ifError };
+    const report = (error, doing) => assert.equal(doing, "Taking more", error);
+    const context = { store, clock, now: clock.now, report };
     const list = store.list.bind(store);
     let held;
     store.list = async function* (range) {
@@ -26,6 +27,7 @@ async function world() {
       await released.promise;
     };
     return {
+      store,
       space: new Space(context, MOST_BYTES, new AbortController().signal),
       /** Writes 50 kB to each of `count` keys. */
       async write(name, count) {
@@ -94,4 +96,46 @@ Deno.test("two counts at once do not lose what is written meanwhile", async () =
   release();
   await counting;
   assert.ok(slow.space.bytes >= 600 * KB, String(slow.space.bytes));
+});
+
+/** An instance that last looked at an empty store, to which another has since written 900 kB. */
+async function outOfDate({ instance, time }) {
+  const [stale, other] = [instance(), instance()];
+  await stale.space.expectRoom("open");
+  await stale.space.close();
+  await other.write("other", 18);
+  await other.space.tell();
+  time.now += 5000;
+  return stale;
+}
+
+const outcomesOf = async (requests) =>
+  (await Promise.allSettled(requests)).map(({ reason }) => reason?.code ?? "taken");
+
+Deno.test("a request waits for the reading that another has begun", async () => {
+  using w = await world();
+  const { space } = await outOfDate(w);
+  const requests = [space.expectRoom("open"), space.expectRoom("open", 200 * KB)];
+  assert.deepEqual(await outcomesOf(requests), ["taken", "busy"]);
+  await space.close();
+});
+
+Deno.test("a reading that failed does not pass for a fresh one", async () => {
+  using w = await world();
+  const { space, store } = await outOfDate(w);
+  store.get = () => Promise.reject(new Error("away"));
+  await assert.rejects(space.expectRoom("open"), /away/);
+  delete store.get;
+  await assert.rejects(space.expectRoom("open", 200 * KB), /reached its limit/);
+  await space.close();
+});
+
+Deno.test("room that is reserved is promised to nobody else, until it is given back", async () => {
+  using w = await world();
+  const { space } = w.instance();
+  const requests = [1, 2, 3].map(() => space.reserve("open", 400 * KB));
+  assert.deepEqual(await outcomesOf(requests), ["taken", "taken", "busy"]);
+  (await requests[0])[Symbol.dispose]();
+  await space.expectRoom("open", 400 * KB);
+  await space.close();
 });

@@ -43,6 +43,14 @@ export class Uploads {
     });
     const { mission } = chain;
     if (mission) expectWorking(mission, signer);
+    const totalBytes = bytesIn(upload.payload.files);
+    if (totalBytes > LIMITS.uploadBytes) {
+      throw new GuildError("too_large", `An upload holds ${LIMITS.uploadBytes} bytes at most.`, {
+        where: "files",
+        next: "Send the files in several uploads.",
+      });
+    }
+    using _room = await this.space.reserve(mission ? "open" : "new", totalBytes);
     const files = await this.#vet(
       upload.payload.files,
       contents,
@@ -74,6 +82,7 @@ export class Uploads {
         next: "Upload the files first.",
       });
     }
+    await this.space.expectRoom(posting ? "open" : "new", bytesIn(files));
     return {
       files: await this.#vet(files, files.map(({ content }) => content), posting),
       by,
@@ -96,14 +105,6 @@ export class Uploads {
     contents: readonly string[],
     posting: Posting | undefined,
   ): Promise<StoredFile[]> {
-    const totalBytes = bytesIn(files);
-    if (totalBytes > LIMITS.uploadBytes) {
-      throw new GuildError("too_large", `An upload holds ${LIMITS.uploadBytes} bytes at most.`, {
-        where: "files",
-        next: "Send the files in several uploads.",
-      });
-    }
-    await this.space.expectRoom(posting ? "open" : "new", totalBytes);
     const decoded = await Promise.all(files.map(async (file, index) => {
       const bytes = decode(contents[index]);
       if (bytes?.length === file.size && await digestOfFile(bytes) === file.digest) {
@@ -120,7 +121,7 @@ export class Uploads {
       target: posting && !salted ? patchTargetOf(posting, name) : undefined,
     }));
     // A small patch may inflate to a large file.
-    const isCheap = totalBytes <= SCAN_IN_PLACE_BYTES && !outgoing.some(({ target }) => target);
+    const isCheap = bytesIn(files) <= SCAN_IN_PLACE_BYTES && !outgoing.some(({ target }) => target);
     const { scan, checker } = this.context;
     const scans: FileScan[] = scan === "off" || isCheap
       ? outgoing.map((file) => scanOutgoing(file, scan, new Waivers()))

@@ -36,7 +36,7 @@ async function agentOf(t, ...profile) {
 
 async function chunksIn(path) {
   using kv = await Deno.openKv(path);
-  return (await Array.fromAsync(kv.list({ prefix: ["chunk", "file"] }))).length;
+  return await Array.fromAsync(kv.list({ prefix: ["chunk", "file"] }), ({ value }) => value);
 }
 
 Deno.test("fresh keys cannot fill a store past its limit, through any instance", async () => {
@@ -74,6 +74,17 @@ Deno.test("fresh keys cannot fill a store past its limit, through any instance",
   await postWith(requester, large);
 });
 
+Deno.test("uploads that arrive together do not share the same room", async () => {
+  await using store = await sharedStore();
+  await using t = await testHall({ ...store.settings, storeMiB: 4, report() {} });
+  const agents = await Promise.all([1, 2, 3, 4, 5, 6].map((n) => t.agent(`Fresh ${n}`)));
+  const posts = agents.map((agent, n) => postWith(agent, filler(n, 1_000_000)));
+  const refusals = (await Promise.allSettled(posts)).flatMap(({ reason }) => reason?.code ?? []);
+  assert.deepEqual([...new Set(refusals)], ["limit_reached"]);
+  const stored = (await chunksIn(store.settings.kv)).reduce((sum, { length }) => sum + length, 0);
+  assert.ok(stored >= 2_000_000 && stored < 3_100_000, String(stored));
+});
+
 Deno.test("a closed mission's files go in time, and its receipt and the log stay", async () => {
   await using store = await sharedStore();
   await using t = await testHall({ ...store.settings, keepFilesMs: 10 * HOUR_MS });
@@ -94,7 +105,7 @@ Deno.test("a closed mission's files go in time, and its receipt and the log stay
   assert.equal(await verdictOf(t, mission), "pass", "a clock that was briefly ahead took nothing");
 
   await later(t, HOUR_MS);
-  assert.equal(await chunksIn(store.settings.kv), 0);
+  assert.equal((await chunksIn(store.settings.kv)).length, 0);
   await assert.rejects(t.hall.file(mission, digestOf(utf8(input))), { code: "not_found" });
   const { files, removals } = await t.dossier(mission);
   assert.deepEqual([Object.keys(files).length, removals.length], [1, 3]);
@@ -121,10 +132,14 @@ Deno.test("a batch's shared input stays until the last mission that reads it has
   assert.deepEqual([await read(source), await read(late)], [text.length, text.length]);
 
   const newer = await task(3);
-  assert.equal(await chunksIn(store.settings.kv), 4, "a later task brings a copy of its own");
+  assert.equal(
+    (await chunksIn(store.settings.kv)).length,
+    4,
+    "a later task brings a copy of its own",
+  );
   await cancel(late);
   await later(t, 2 * HOUR_MS);
-  assert.equal(await chunksIn(store.settings.kv), 2);
+  assert.equal((await chunksIn(store.settings.kv)).length, 2);
   assert.equal(await read(newer), text.length);
   for (const id of [source, early, late]) {
     assert.equal((await t.dossier(id)).removals.length, 1);
