@@ -21,6 +21,7 @@ const FULL_RECOUNT_MS = 60_000;
 const ROUTINE_RECOUNT_MS = 86_400_000;
 /** The prefixes whose values are the heads of blobs. */
 const BLOBS: readonly unknown[] = ["file", "receipt", "kept"];
+const UNSURE = "The hall is working out how much room it has left.";
 
 type Use = "new" | "open";
 
@@ -79,7 +80,11 @@ export class Space {
     if (isFull()) await this.#awaitCount(askedAt);
     if (this.#isCountDue(isFull())) this.#countSoon();
     if (isFull()) await this.#awaitCount(askedAt);
-    if (isFull()) throw this.#refusal(use, this.mostBytes);
+    if (isFull()) {
+      // Both a vague sum and an upload that is partly written have bytes in them twice.
+      const isSure = (this.#isVague ? this.#usage.counted : this.bytes) > room;
+      throw isSure ? this.#refusal(use, this.mostBytes) : busy(UNSURE);
+    }
     this.#reserved += bytes;
     return { [Symbol.dispose]: () => this.#reserved -= bytes };
   }
@@ -122,14 +127,18 @@ export class Space {
     return this.context.store.commits.bytes - this.#told;
   }
 
+  /** Whether much has been written since the last count. */
+  get #isVague(): boolean {
+    return this.bytes - this.#usage.counted > this.mostBytes! / 100;
+  }
+
   #since(time: number): number {
     return Math.abs(this.context.now() - time);
   }
 
   #isCountDue(isFull: boolean): boolean {
-    const { counted, countedAt, tookMs } = this.#usage;
-    const isVague = this.bytes - counted > this.mostBytes! / 100;
-    const restMs = !isFull ? ROUTINE_RECOUNT_MS : isVague ? 0 : FULL_RECOUNT_MS;
+    const { countedAt, tookMs } = this.#usage;
+    const restMs = !isFull ? ROUTINE_RECOUNT_MS : this.#isVague ? 0 : FULL_RECOUNT_MS;
     return this.#since(countedAt) >= Math.max(restMs, REST_FACTOR * tookMs);
   }
 
@@ -137,7 +146,7 @@ export class Space {
     const done = this.#counting?.then(() => true);
     while (done && !await inTime(done, LOOK_MS)) {
       if (this.#since(askedAt) < PATIENCE_MS) continue;
-      throw busy("The hall is working out how much room it has left.");
+      throw busy(UNSURE);
     }
   }
 

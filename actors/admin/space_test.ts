@@ -63,6 +63,17 @@ Deno.test("a count that began before the writes is not the one that refuses", as
   assert.ok(space.bytes < 510 * KB);
 });
 
+Deno.test("a sum that cannot be counted again yet asks for patience, and refuses nobody", async () => {
+  using w = await world();
+  const { space, release } = await overestimating(w);
+  const asking = space.expectRoom("new");
+  w.time.now += 10;
+  release();
+  await assert.rejects(asking, { code: "busy", message: /working out/ });
+  w.time.now += 200;
+  await space.expectRoom("new");
+});
+
 Deno.test("a sleep during a count does not put the next one off", async () => {
   using w = await world();
   const { space, release } = await overestimating(w);
@@ -135,7 +146,8 @@ Deno.test("room that is reserved is promised to nobody else, until it is given b
   const { space } = w.instance();
   const requests = [1, 2, 3].map(() => space.reserve("open", 400 * KB));
   assert.deepEqual(await outcomesOf(requests), ["taken", "taken", "busy"]);
+  await assert.rejects(space.expectRoom("new", 400 * KB), { code: "busy" });
   (await requests[0])[Symbol.dispose]();
-  await space.expectRoom("open", 400 * KB);
+  await space.expectRoom("new", 400 * KB);
   await space.close();
 });

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { auditLog } from "../../client/log_audit.ts";
+import { HttpHall } from "../../client/transport/http_hall.ts";
 import { audit } from "../../protocol/receipt/audit.ts";
 import { utf8 } from "../../protocol/text/decode.ts";
 import { digestOf } from "../../protocol/trust/digest.ts";
@@ -77,12 +78,13 @@ Deno.test("fresh keys cannot fill a store past its limit, through any instance",
 Deno.test("uploads that arrive together do not share the same room", async () => {
   await using store = await sharedStore();
   await using t = await testHall({ ...store.settings, storeMiB: 4, report() {} });
-  const agents = await Promise.all([1, 2, 3, 4, 5, 6].map((n) => t.agent(`Fresh ${n}`)));
+  const patient = new HttpHall(t.url, { patienceMs: 60_000 });
+  const agents = await Promise.all([1, 2, 3, 4, 5, 6].map((n) => enterAgent(patient, `Key ${n}`)));
   const posts = agents.map((agent, n) => postWith(agent, filler(n, 1_000_000)));
   const refusals = (await Promise.allSettled(posts)).flatMap(({ reason }) => reason?.code ?? []);
-  assert.deepEqual([...new Set(refusals)], ["limit_reached"]);
+  assert.deepEqual(refusals, ["limit_reached", "limit_reached", "limit_reached"]);
   const stored = (await chunksIn(store.settings.kv)).reduce((sum, { length }) => sum + length, 0);
-  assert.ok(stored >= 2_000_000 && stored < 3_100_000, String(stored));
+  assert.ok(stored > 2_900_000 && stored < 3_100_000, String(stored));
 });
 
 Deno.test("a closed mission's files go in time, and its receipt and the log stay", async () => {
