@@ -88,8 +88,10 @@ export class Outages {
       ? `The clock is ${formatDuration(from - to, 2)} behind the hall's last heartbeat`
       : `The clock is ${formatDuration(to - from, 2)} past the hall's last heartbeat. ` +
         (isTooLong({ from, to })
-          ? `Deadlines move by ${formatDuration(LIMITS.missionOutageMs)} at most, so overdue ` +
-            `missions stand still for ${formatDuration(DOUBT_MS)}: if the clock is wrong, set it`
+          ? `Deadlines move by ${formatDuration(LIMITS.missionOutageMs)} at most, so missions ` +
+            `that need more stand still for ${
+              formatDuration(DOUBT_MS)
+            }: if the clock is wrong, set it`
           : "That counts as an outage");
     this.logger.log("error", "clock", message, { aheadMs: to - from });
   }
@@ -126,9 +128,10 @@ export class Outages {
 
   /**
    * The outages that end after `time`, in order, each short enough to count in full. A gap that
-   * ended by `now` is among them. Throws `busy` while a gap since `time` is in doubt.
+   * ended by `now` is among them. Throws `busy` while a gap since `time` is in doubt, unless it ended
+   * before `savedUntil`, the latest that the caller's deadline can be moved to.
    */
-  async after(time: number, now: number): Promise<Outage[]> {
+  async after(time: number, now: number, savedUntil = -Infinity): Promise<Outage[]> {
     await this.beat();
     const latest = now + FUTURE_MS;
     const entries = await Array.fromAsync(
@@ -137,7 +140,7 @@ export class Outages {
     // Nothing that is signed can be taken back, so the clock first gets time to be put right.
     const isInDoubt = ({ key, value }: Deno.KvEntry<Outage>): boolean =>
       key[3] === GAP && isTooLong(value) && now < value.to + DOUBT_MS &&
-      time < value.to;
+      time < value.to && savedUntil <= Math.max(now, value.to);
     if (entries.some(isInDoubt)) {
       throw unavailable("The hall's clock may be wrong, so this mission stands still.", undefined);
     }

@@ -1,3 +1,4 @@
+import { limitsOf } from "../../protocol/limits.ts";
 import type { Acknowledgement } from "../../protocol/mission/acknowledgement.ts";
 import {
   type Arrival,
@@ -191,7 +192,8 @@ export class MissionActor {
     const deadline = mission && nextDeadline(mission);
     if (!mission || deadline === undefined || (deadline > at && !always)) return false;
     const since = Math.min(...clocksOf(mission).map((clock) => clock.since));
-    const outage = (await this.services.outages.after(since, at))
+    const creditMs = limitsOf(mission.terms).missionOutageMs - mission.used.outageMs;
+    const outage = (await this.services.outages.after(since, at, deadline + creditMs))
       .find((outage) => outageCredit(mission, outage, at));
     if (outage) await this.commitOwn({ type: "outage", ...outage }, { writes: [] }, at);
     else if (deadline <= at) {

@@ -81,13 +81,13 @@ Deno.test("a jump that no outage could cover is never followed", async () => {
 });
 
 /** A hall with a role at work, which is stopped and then opened `gapMs` later by its clock. */
-async function afterGap(stack, gapMs) {
+async function afterGap(stack, gapMs, terms) {
   const { time, lines, settings, run } = machine();
   const store = stack.use(await sharedStore());
   const open = async () =>
     stack.use(await testHall({ ...store.settings, ...settings, report() {} }));
   const first = await open();
-  const { id } = await bound(first);
+  const { id } = await bound(first, terms);
   const { deadline } = await roleOf(first, id);
   await first.close();
   time.aheadMs = gapMs;
@@ -103,6 +103,13 @@ Deno.test("a hall that was down for weeks gives all of that time back", async ()
     const role = await roleOf(t, id);
     assert.deepEqual([role.status, role.deadline], ["working", deadline + gapMs]);
   }
+});
+
+Deno.test("a gap of over 30 days does not hold up a mission that 30 days save", async () => {
+  await using stack = new AsyncDisposableStack();
+  const { t, id, deadline } = await afterGap(stack, 30 * DAY + HOUR, { work: "12h" });
+  const role = await roleOf(t, id);
+  assert.deepEqual([role.status, role.deadline], ["working", deadline + 30 * DAY]);
 });
 
 Deno.test("a start a year ahead costs no time, however the clock is put right", async () => {

@@ -88,8 +88,8 @@ Deno.test("real processes whose clocks jump", async (test) => {
         running = await start(`started ${name}`, running.port);
       };
       await restart(aheadMs);
-      // Long enough for a heartbeat and a sweep.
-      await pause(1500);
+      if (aheadMs === YEAR) await running.process.line(/this mission stands still/);
+      else await until(async () => (await roleOf(running, id)).deadline > Date.now() + aheadMs);
       await restart(0);
       assert.equal((await roleOf(running, id)).status, "working");
       await submit(helper, id, "writer", GOOD);
