@@ -13,6 +13,7 @@ const SHARED_AGE_MS = LIMITS.activeMs / 3;
 
 /** Of the offers that a helper is sent, how many it may be about to apply for. */
 const FIRST_OFFERS = 4;
+const ABOUT_TO_APPLY_MS = 2000;
 /** A helper still counts as waiting for this long after a wait, while it makes one move. */
 const BETWEEN_WAITS_MS = 250;
 
@@ -32,11 +33,11 @@ export class Presence {
   /** By agent: its open waits here, when the last one ended, and the first offers it was last sent. */
   readonly #openWaits = new Map<AgentId, number>();
   readonly #waitedAt = new Map<AgentId, number>();
-  readonly #offered = new Map<AgentId, readonly MissionId[]>();
+  readonly #offered = new Map<AgentId, { missions: readonly MissionId[]; at: number }>();
 
   constructor(private readonly context: Context) {}
 
-  /** Counts `agent` as waiting, until the result is disposed of. */
+  /** Counts `agent` as waiting for anyone's work, until the result is disposed of. */
   waiting(agent: AgentId): Disposable {
     this.#openWaits.set(agent, (this.#openWaits.get(agent) ?? 0) + 1);
     return {
@@ -52,13 +53,15 @@ export class Presence {
   sawOffered(agent: AgentId, offers: readonly { mission: MissionId }[]): void {
     if (offers.length === 0) return;
     const missions = offers.slice(0, FIRST_OFFERS).map(({ mission }) => mission);
-    setNewest(this.#offered, agent, missions, MOST_REMEMBERED);
+    setNewest(this.#offered, agent, { missions, at: this.context.now() }, MOST_REMEMBERED);
   }
 
   /** Whether this instance has just offered `mission` to `agent`, or hears from it right now. */
   isReadyFor(agent: AgentId, mission: MissionId): boolean {
-    return this.#openWaits.has(agent) || !!this.#offered.get(agent)?.includes(mission) ||
-      this.context.now() - (this.#waitedAt.get(agent) ?? -Infinity) < BETWEEN_WAITS_MS;
+    const [now, offered] = [this.context.now(), this.#offered.get(agent)];
+    if (offered?.missions.includes(mission) && now - offered.at < ABOUT_TO_APPLY_MS) return true;
+    return this.#openWaits.has(agent) ||
+      now - (this.#waitedAt.get(agent) ?? -Infinity) < BETWEEN_WAITS_MS;
   }
 
   /** Notes that `helper` is asking for work. One record serves for a while, to spare writes. */

@@ -117,7 +117,8 @@ export class Board {
     const wanted = { from: query.from?.split(","), skip, limit, version };
     const question = JSON.stringify(wanted);
     const until = endOfWait(performance.now(), timeoutMs);
-    using _waiting = this.presence.waiting(agent);
+    // A helper that works only for some is ready for a mission once it has been offered it.
+    using _waiting = limit > 0 && !wanted.from ? this.presence.waiting(agent) : undefined;
     const isNews = ({ answer: { duties, offers, state } }: Reading): boolean =>
       unless === undefined ? duties.length + offers.length > 0 : state !== unless;
     // Memory only ever says that there is no news yet. News, and a mere look, come from the store.

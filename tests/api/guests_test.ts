@@ -218,6 +218,11 @@ Deno.test("a helper with accepted work has 2 s ahead of many fresh keys, and non
   assert.equal(await applies(eighth, unwanted), "ok");
   // Nobody waits for a helper that has stopped asking.
   assert.equal(await applies(await t.guest(), await t.post()), "ok");
+  // Nor for one that has no room, or that works for others.
+  for (const asking of [{ limit: 0 }, { from: eighth.id }]) {
+    await t.hall.query("agent.wait", { agent: helper.id, timeoutMs: 0, ...asking });
+    assert.equal(await applies(await t.guest(), await t.post()), "ok");
+  }
 });
 
 Deno.test("the requester turns a drafted applicant down, and the next is drafted", async () => {
