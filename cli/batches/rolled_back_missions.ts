@@ -2,7 +2,7 @@ import type { Agent } from "../../client/agent.ts";
 import { batchNamesOf, type BatchState, noSuchBatch, readBatch } from "../../client/hire/batch.ts";
 import { RolledBack } from "../../client/rolled_back.ts";
 import { inParallel } from "../../client/transport/in_parallel.ts";
-import { isRefusal } from "../../protocol/errors.ts";
+import { isRefusal, unless } from "../../protocol/errors.ts";
 import type { Acknowledgement } from "../../protocol/mission/acknowledgement.ts";
 import { type BatchMission, LineState, stateOf } from "../../protocol/mission/batch.ts";
 import type { MissionId } from "../../protocol/mission/names.ts";
@@ -25,7 +25,10 @@ export class RolledBackMissions {
   readonly ids: Set<MissionId> = new Set();
   readonly #batches = new Map<string, Map<MissionId, Known>>();
 
-  constructor(private readonly terminal: Terminal, private readonly home: Home = new Home()) {}
+  constructor(
+    private readonly terminal: Pick<Terminal, "progress">,
+    private readonly home: Home = new Home(),
+  ) {}
 
   /** A `catch` handler that sets a rolled-back mission aside. Any other error is thrown on. */
   readonly note = (error: unknown): undefined => {
@@ -81,6 +84,12 @@ export class RolledBackMissions {
     return new Set([...this.ids].flatMap((mission) => known?.get(mission)?.task ?? []));
   }
 
+  /** `batch` without those tasks. Posted again, a lost mission would contradict its acknowledgement. */
+  restOf(batch: BatchState): BatchState {
+    const aside = this.tasksIn(batch.name);
+    return { ...batch, tasks: batch.tasks.filter(({ id }) => !aside.has(id)) };
+  }
+
   async #kept({ info }: Agent, mission: MissionId): Promise<Acknowledged[]> {
     if (this.ids.has(mission)) return [];
     return (await this.home.kept(mission)).map(({ payload }) => payload)
@@ -104,8 +113,9 @@ async function holdsAll(
   if (kept.some(({ seq, at }) => seq === 0 && at !== postedAt)) return false;
   const last = kept.toSorted((a, b) => a.seq - b.seq).at(-1);
   if (!last || last.seq === 0) return true;
-  const { events } = await hall.query("mission.events", { mission, from: last.seq, limit: 1 });
-  return events.length > 0 && digestOfJson(events[0]) === last.event;
+  const page = await hall.query("mission.events", { mission, from: last.seq, limit: 1 })
+    .catch(unless("not_found"));
+  return !!page?.events[0] && digestOfJson(page.events[0]) === last.event;
 }
 
 /** Work that comes back for another attempt looks the same, and costs one needless reading. */

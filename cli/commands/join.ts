@@ -8,7 +8,6 @@ import { TypedSkill } from "../../protocol/mission/names.ts";
 import { parse } from "../../protocol/parse.ts";
 import { signerFromSeed } from "../../protocol/trust/keys.ts";
 import { expectOwnKey, Home } from "../home/home.ts";
-import { ensureKey } from "../home/stored.ts";
 import type { Terminal } from "../output/terminal.ts";
 import { commaList, hallAddress } from "./arguments.ts";
 
@@ -38,7 +37,7 @@ export function joinCommand(program: Command, terminal: Terminal): void {
       const home = new Home();
       const halls = await home.halls();
       const url = flags.hall ?? halls?.current ?? missing("--hall URL");
-      const signer = await signerFromSeed(await ensureKey(home.keyPath));
+      const signer = await signerFromSeed(await home.ensureKey());
       const hallKey = flags.repin ? undefined : halls?.keys[url];
       const agent = await connect(url, { signer, via: "http", hallKey });
       if (!flags.repin) expectOwnKey(halls, url, agent.info.key);

@@ -21,6 +21,7 @@ import { suggest } from "../../protocol/text/suggest.ts";
 import { digestOfFile, digestOfJson, hexOf } from "../../protocol/trust/digest.ts";
 import { answerForBatch, taskJson } from "../batches/answer.ts";
 import { followMany } from "../batches/follow_many.ts";
+import { asideJson, asideLines, RolledBackMissions } from "../batches/rolled_back_missions.ts";
 import { readFile } from "../files/named_file.ts";
 import { Home } from "../home/home.ts";
 import { publishedLines, readersOf } from "../output/published_text.ts";
@@ -75,8 +76,10 @@ export async function postBatch(
   for (const line of plan.warnings) terminal.progress(line);
 
   const agent = await new Home().agent(terminal, flags.wait, source.known);
-  const before = await readBatch(agent, name);
-  const isPosted = new Set(before.tasks.map(({ id }) => id));
+  const aside = new RolledBackMissions(terminal);
+  const before = await aside.readBatch(agent, name);
+  const isAside = aside.tasksIn(name);
+  const isPosted = new Set([...before.tasks.map(({ id }) => id), ...isAside]);
   const toRun: { posting: Posting }[] = [];
   const withTests = new Set<string>();
   const changed: string[] = [];
@@ -94,7 +97,9 @@ export async function postBatch(
     const { takesBaseline, needsRunner } = runsOnPosting(terms, agent.id, asked);
     if (takesBaseline) withTests.add(task.id);
     if (needsRunner) toRun.push({ posting });
-    if (await differsFromPosted(agent, before, posting)) changed.push(task.id);
+    if (!isAside.has(task.id) && await differsFromPosted(agent, before, posting)) {
+      changed.push(task.id);
+    }
     checked();
   });
   for (const line of [...notices].slice(0, MOST_NOTICES)) terminal.progress(line);
@@ -156,6 +161,7 @@ export async function postBatch(
       terminal,
       {
         runner,
+        aside,
         jobs: flags.jobs,
         meanwhile: (signal) => post(signal).then(() => terminal.progress(summary)),
       },
@@ -164,10 +170,12 @@ export async function postBatch(
   }
   await post(terminal.interrupted);
   const { tasks } = await readBatch(agent, name);
-  terminal.answer({ batch: name, posted: due.length, tasks: tasks.map(taskJson) }, [
+  const json = { batch: name, posted: due.length, tasks: tasks.map(taskJson) };
+  terminal.answer({ ...json, ...asideJson(aside.ids) }, [
     summary,
+    ...asideLines(aside.ids),
     `To run their checks and collect the results, run: guildhall follow --batch ${name}`,
-  ]);
+  ], !plan.tasks.some(({ id }) => isAside.has(id)));
 }
 
 /** Rows may be added to the file, so the batch is known by the file's place, not by its content. */

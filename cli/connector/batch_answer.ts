@@ -1,5 +1,6 @@
 import type { Agent } from "../../client/agent.ts";
 import type { BatchState } from "../../client/hire/batch.ts";
+import { IF_RESTORED } from "../../client/rolled_back.ts";
 import { type Answer, type Next, paged } from "../../client/tools/result.ts";
 import { type BatchTask, costOf } from "../../protocol/mission/batch.ts";
 import { clip } from "../../protocol/rules/reasons.ts";
@@ -18,6 +19,8 @@ export interface BatchReading {
   readonly plan: Plan | undefined;
   readonly branches: ReadonlyMap<string, string>;
   readonly isRunning: boolean;
+  /** How many tasks `batch` leaves out, as the hall has rolled them back. */
+  readonly setAside: number;
   readonly process: HireProcess | undefined;
 }
 
@@ -32,16 +35,16 @@ export function hasFailed({ outcome }: Pick<BatchTask, "outcome">): boolean {
 
 /** A batch as a model reads it: questions first, then failures, then the rest. */
 export async function batchAnswer(reading: BatchReading, offset: number): Promise<Answer> {
-  const { batch, plan, isRunning, process } = reading;
+  const { batch, plan, isRunning, process, setAside } = reading;
   const rows: Row[] = [];
   for (const task of batch.tasks) rows.push(await rowOf(task, reading));
   const rank = (row: Row): number => row.question ? 0 : hasFailed(row) ? 1 : 2;
   rows.sort((a, b) => rank(a) - rank(b));
 
-  const tasks = Math.max(rows.length, plan?.tasks.length ?? 0);
+  const tasks = Math.max(rows.length + setAside, plan?.tasks.length ?? 0);
   const failed = rows.filter(hasFailed).length;
   const completed = rows.filter(({ outcome }) => outcome === "completed");
-  const open = tasks - failed - completed.length;
+  const open = tasks - failed - completed.length - setAside;
   const unbranched = plan && !isRunning ? completed.find(({ branch }) => !branch) : undefined;
   const state = isRunning ? "running" : open > 0 ? "stopped" : "ended";
   const args = { batch: batch.name };
@@ -65,10 +68,13 @@ export async function batchAnswer(reading: BatchReading, offset: number): Promis
     { tool: "guild_get_batch", args: { ...args, seconds: 0 } },
     (some) => ({
       ...{ ...args, state, tasks, completed: completed.length, failed, open },
+      setAside: setAside || undefined,
       costUsd: costOf(batch.tasks),
       merge: merge &&
         { branch: merge.branch, merged: merge.merged.length, left: merge.left.length },
-      note: state === "ended" && completed.length > 0
+      note: setAside > 0
+        ? `The hall has rolled some tasks back, so they are set aside. Tell the user: ${IF_RESTORED}`
+        : state === "ended" && completed.length > 0
         ? "Read a branch's diff before you merge it: other agents wrote it."
         : undefined,
       untrusted: {

@@ -1,5 +1,4 @@
 import { isDeepStrictEqual } from "node:util";
-import { expectBatch, readBatch } from "../../client/hire/batch.ts";
 import { watchBatch } from "../../client/hire/watch_batch.ts";
 import type { HiringTools } from "../../client/tools/context.ts";
 import type { Answer } from "../../client/tools/result.ts";
@@ -8,6 +7,7 @@ import { GuildError } from "../../protocol/errors.ts";
 import type { ToolInput } from "../../protocol/manifest/tools.ts";
 import { BatchName } from "../../protocol/mission/batch_label.ts";
 import { parse } from "../../protocol/parse.ts";
+import { RolledBackMissions } from "../batches/rolled_back_missions.ts";
 import { expectBranchName } from "../files/branch_name.ts";
 import { Repository } from "../files/repository.ts";
 import { applyMission } from "../hire/apply.ts";
@@ -117,8 +117,12 @@ export class ConnectorHiring implements HiringTools, AsyncDisposable {
     const isRunning = async (): Promise<boolean> =>
       process && process.stage !== "ended" ? true : !!plan && await folder.isRunning();
 
-    const failed = (await (plan ? readBatch : expectBatch)(agent, name)).tasks.filter(hasFailed);
-    for await (const { tasks } of watchBatch(agent, name, signal)) {
+    // The answer says what is set aside.
+    const aside = new RolledBackMissions({ progress(): void {} }, home);
+    const first = await (plan ? aside.readBatch(agent, name) : aside.expectBatch(agent, name));
+    const failed = aside.restOf(first).tasks.filter(hasFailed);
+    for await (const whole of watchBatch(agent, name, signal)) {
+      const { tasks } = aside.restOf(whole);
       const isNews = tasks.some((task) => askingIn(task).length > 0) ||
         tasks.filter(hasFailed).length > failed.length;
       const isOver = plan ? !await isRunning() : tasks.every(({ outcome }) => outcome);
@@ -128,9 +132,11 @@ export class ConnectorHiring implements HiringTools, AsyncDisposable {
       return await this.guild_get_batch({ batch: name, seconds, offset }, signal);
     }
     // In this order, a batch that is said to have ended has all its branches.
-    const [wasRunning, batch] = [await isRunning(), await readBatch(agent, name)];
+    const wasRunning = await isRunning();
+    const batch = aside.restOf(await aside.readBatch(agent, name));
     return await batchAnswer({
       ...{ agent, batch, plan, process },
+      setAside: aside.tasksIn(name).size,
       isRunning: plan ? wasRunning : batch.tasks.some(({ outcome }) => !outcome),
       branches: await folder.branches(),
     }, offset);

@@ -38,13 +38,6 @@ export async function batchAt(hall: Hall, agent: AgentId, name: string): Promise
   return { name, tasks: tasksOf(missions), agents };
 }
 
-/** One of the agent's own batches. Throws `not_found` if it has no tasks. */
-export async function expectBatch(agent: Agent, name: string): Promise<BatchState> {
-  const batch = await readBatch(agent, name);
-  if (batch.tasks.length > 0) return batch;
-  throw noSuchBatch(name, await batchNamesOf(agent));
-}
-
 export function noSuchBatch(name: string, names: readonly string[]): GuildError {
   return new GuildError("not_found", `You have no batch named ${JSON.stringify(name)}.`, {
     next: `Name another: ${suggest(name, names)}`,

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { exists, until } from "../support/cli.ts";
 import { bind, enterAgent, GOOD, NOTE_MISSION, submit } from "../support/hall.ts";
 import { hiringWorld, MEND, outcomesOf, TEST } from "../support/hiring.ts";
+import { connectorTools } from "../support/mcp.ts";
 
 /** A hall that `backUp` copies, and that `restore` then replaces with the copy at the same address. */
 async function restorableHall(world) {
@@ -73,6 +74,15 @@ Deno.test("a restore rolls back some missions of a posted batch", async (test) =
     expectSetAside(all, [whole]);
   });
 
+  await test.step("post does not post them again", async () => {
+    await world.write("x.csv", "id\nsound\nreopened\nclosed\ngone\n");
+    const again = await ended(1, "post", "m.json", "--each", "x.csv", "--name", "x");
+    expectSetAside(again, lost);
+    await assert.rejects(served.hall.query("mission.get", { mission: gone }), {
+      code: "not_found",
+    });
+  });
+
   await test.step("cancel goes past them", async () => {
     const late = (await post("x", "late")).find((id) => id !== sound && !lost.includes(id));
     const cancelling = await ended(0, "cancel", "--batch", "x");
@@ -92,6 +102,30 @@ Deno.test("a restore rolls back some missions of a posted batch", async (test) =
     ]);
     assert.equal(json.setAside, undefined);
   });
+});
+
+Deno.test("retry and the connector go past the rounds that a restore has lost", async () => {
+  await using hiring = await hiringWorld([]);
+  const { world } = hiring;
+  const served = await restorableHall(world);
+  const me = await world.join(served, "Requester");
+  await world.write("m.json", { ...NOTE_MISSION, title: "Note {{id}}" });
+  await world.write("x.csv", "id\nlost\nsound\n");
+  const { tasks } = await me.ok("post", "m.json", "--each", "x.csv", "--name", "x");
+  await me.ok("cancel", tasks[0].mission);
+  await served.backUp();
+  const [{ mission: lost }] = (await me.ok("retry", "x")).tasks;
+  await served.restore();
+  await me.ok("cancel", tasks[1].mission);
+
+  const retried = await me.spawn("retry", "x", "--json").exit(1);
+  expectSetAside(retried, [lost]);
+  assert.deepEqual(retried.json.tasks.map(({ id }) => id), ["sound"]);
+
+  await using tools = await connectorTools(served.url, { env: { GUILDHALL_HOME: me.home } });
+  const answer = await tools.ok("guild_get_batch", { batch: "x", seconds: 0 });
+  assert.deepEqual([answer.tasks, answer.open, answer.setAside], [2, 1, 1]);
+  assert.match(answer.note, /accept-restore/);
 });
 
 Deno.test("a restore rolls back some tasks of a hire", async (test) => {
