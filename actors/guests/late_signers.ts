@@ -16,7 +16,11 @@ import type { Conduct, Trust } from "./conduct.ts";
 const PATIENCE_MS = 60_000;
 /** An unproven guest's time is divided by this for each other let-down from its address. */
 const IMPATIENCE = 3;
+/** With this many of a crowd in line, a minute for each would keep a proven helper out for long. */
+const LONG_QUEUE = 3;
 const LONGEST_PAUSE_MS = 30_000;
+
+type Rated = { readonly agent: AgentId; readonly trust: Trust };
 
 /** Passes over the drafted guests that do not sign, once another helper could take their roles. */
 export class LateSigners {
@@ -57,10 +61,18 @@ export class LateSigners {
     if (waitedMs < LIMITS.guestSignMs) return [];
     const holdingUp = guestsHoldingUp(mission);
     for (const { agent } of holdingUp) this.conduct.sawLetDown(mission.id, agent);
-    const late = (await this.conduct.rate(holdingUp)).filter(({ agent, trust }) => {
+    const queue = await this.conduct.rate(guestsStandingBy(mission));
+    const isOfCrowd = ({ agent, trust }: Rated): boolean =>
+      trust !== "proven" && this.conduct.isInCrowd(agent);
+    const isOverrun = queue.filter(isOfCrowd).length >= LONG_QUEUE &&
+      (await this.#rivals(mission, draft, holdingUp.map(({ agent }) => agent))).includes("proven");
+    const hasHadItsTime = ({ agent, trust }: Rated): boolean => {
       const others = trust === "proven" ? 0 : Math.max(0, this.conduct.letDowns(agent) - 1);
       return waitedMs >= PATIENCE_MS / IMPATIENCE ** others;
-    }).map(({ agent }) => agent);
+    };
+    const late = (await this.conduct.rate(holdingUp))
+      .filter((guest) => hasHadItsTime(guest) || (isOverrun && isOfCrowd(guest)))
+      .map(({ agent }) => agent);
     if (late.length === 0) return [];
     const staying = helpersOf(draft.pact.split).filter((agent) => !late.includes(agent));
     if (!await mayGuard(this.context.store, mission, staying)) return [];
@@ -68,8 +80,9 @@ export class LateSigners {
     if (rivals.length === 0) return [];
     if (rivals.every((trust) => trust === "suspect")) return late;
     // Each of these would be drafted in its turn, ahead of the helper that is waiting.
-    const queued = (await this.conduct.rate(guestsStandingBy(mission)))
-      .filter(({ trust }) => trust === "suspect");
+    const queued = queue.filter((each) =>
+      each.trust === "suspect" || (isOverrun && isOfCrowd(each))
+    );
     return [...late, ...queued.map(({ agent }) => agent)];
   }
 

@@ -31,6 +31,7 @@ async function openHall() {
     requester,
     view,
     guest: () => t.agent("Guest", ["writing"]),
+    crowd: () => Promise.all(Array.from({ length: 8 }, () => t.agent("Guest", ["writing"]))),
     post: (changes = {}, by = requester) => post(by, { ...NOTE_MISSION, ...changes }),
     party: async (id) => (await requester.mirror(id)).mission.stage.draft?.pact.split[0].helper,
     offers: async ({ id }) =>
@@ -223,6 +224,34 @@ Deno.test("a helper with accepted work has 2 s ahead of many fresh keys, and non
     await t.hall.query("agent.wait", { agent: helper.id, timeoutMs: 0, ...asking });
     assert.equal(await applies(await t.guest(), await t.post()), "ok");
   }
+});
+
+Deno.test("a queue of fresh keys is passed over at once for a helper with accepted work", async () => {
+  await using t = await openHall();
+  const [helper, first] = [await t.guest(), await t.post()];
+  await bind(first, t.requester, helper);
+  const [id, guests] = [await t.post(), await t.crowd()];
+  for (const guest of guests.slice(0, 4)) await (await as(guest, id)).apply();
+  await t.offers(helper);
+  await t.pass(3 * SECOND);
+  assert.equal(await t.party(id), guests[0].id, "the helper has nothing accepted yet");
+
+  await t.complete(first, helper);
+  await t.pass(SECOND);
+  await (await as(helper, id)).apply();
+  assert.equal(await t.party(id), helper.id);
+});
+
+Deno.test("a slow guest keeps its minute while few of its crowd are queued", async () => {
+  await using t = await openHall();
+  const [helper, first] = [await t.guest(), await t.post()];
+  await bind(first, t.requester, helper);
+  await t.complete(first, helper);
+  const [id, guests] = [await t.post(), await t.crowd()];
+  for (const guest of guests.slice(0, 3)) await (await as(guest, id)).apply();
+  await t.offers(helper);
+  await t.pass(50 * SECOND);
+  assert.equal(await t.party(id), guests[0].id);
 });
 
 Deno.test("the requester turns a drafted applicant down, and the next is drafted", async () => {
